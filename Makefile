@@ -1,8 +1,7 @@
 FUNCTIONS := webhook drain-queue refresh alert api migrate
 TOOLS := $(CURDIR)/.tools
 GOLANGCI_LINT := $(TOOLS)/golangci-lint-v2.15.0/golangci-lint
-# Leaves out a megabyte of pgx that only its type-guessing modes use.
-TAGS := lambda.norpc,nopgxregisterdefaulttypes
+TAGS := lambda.norpc
 BUILD := CGO_ENABLED=0 go build -trimpath -ldflags='-s -w' -tags $(TAGS)
 export PATH := $(TOOLS)/bin:$(PATH):/usr/sbin
 
@@ -17,13 +16,12 @@ test: tools-test
 
 build: dist/tingting functions
 
-# Without inlining (-l), to keep api under 15 MB; functions mostly wait for the network.
 # The tests set ARCH and OUT.
 ARCH := arm64
 OUT := .
 functions:
 	for f in $(FUNCTIONS); do \
-		GOOS=linux GOARCH=$(ARCH) $(BUILD) -gcflags=all=-l -o '$(OUT)'/dist/$$f/bootstrap ./functions/$$f || exit 1; \
+		GOOS=linux GOARCH=$(ARCH) $(BUILD) -o '$(OUT)'/dist/$$f/bootstrap ./functions/$$f || exit 1; \
 	done
 
 dist/tingting:
@@ -61,7 +59,7 @@ $(N8N)/installed:
 
 # The storm of `make test`, at full size. Try another with SEED=2.
 chaos:
-	go test -count=1 -timeout 60m -v ./infra/chaos -args -transfers 10000 -seed $(or $(SEED),1)
+	go test -count=1 -timeout 60m -v ./infra/test/chaos -args -transfers 10000 -seed $(or $(SEED),1)
 
 bench: dist/tingting
 	@go run -C infra/bench . -tingting $(CURDIR)/dist/tingting

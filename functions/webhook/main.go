@@ -8,4 +8,4 @@ import (
 	"github.com/tingting/tingting/shared/cloud"
 )
 
-func main() { lambda.Start(new(cloud.Function).HTTP((*app.App).Webhooks)) }
+func main() { lambda.Start(new(cloud.Function).HTTP(app.WithWebhooks, (*app.App).Webhooks)) }

@@ -13,11 +13,11 @@ import (
 	"os/signal"
 	"regexp"
 
-	"github.com/tingting/tingting/infra/postgres"
+	"github.com/tingting/tingting/infra/tingting/embeddedpg"
 )
 
 type bench struct {
-	server  *postgres.Server
+	server  *embeddedpg.Server
 	command string // the built tingting
 	rounds  int
 	figures []string
@@ -52,7 +52,7 @@ func run(ctx context.Context, b *bench, only string) (err error) {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	if b.server, err = postgres.Open(ctx, dir, postgres.Options{}); err != nil {
+	if b.server, err = embeddedpg.Open(ctx, dir, embeddedpg.Options{}); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, b.server.Close()) }()

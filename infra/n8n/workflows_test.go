@@ -16,9 +16,9 @@ import (
 
 	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
-	"github.com/tingting/tingting/infra/pgtest"
-	"github.com/tingting/tingting/infra/rig"
 	"github.com/tingting/tingting/infra/standin"
+	"github.com/tingting/tingting/infra/test/pgtest"
+	"github.com/tingting/tingting/infra/test/rig"
 )
 
 const oaID = "4200000000000000042"

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tingting/tingting/shared/app"
 	"github.com/tingting/tingting/shared/bank"
+	"github.com/tingting/tingting/shared/gateway"
 	"github.com/tingting/tingting/shared/ledger"
 )
 
@@ -48,7 +49,7 @@ func (c reconcileCmd) Run(ctx context.Context) error {
 		return err
 	}
 	return withApp(ctx, func(a *app.App) (err error) {
-		if len(a.Lists()) == 0 {
+		if len(gateway.Lists(a.Settings)) == 0 {
 			return errors.New("there is no gateway to reconcile with: set TINGTING_SEPAY_API_TOKEN or TINGTING_CASSO_API_KEY")
 		}
 		var results []ledger.Reconciled
@@ -76,7 +77,7 @@ func printReconciled(r ledger.Reconciled) {
 	if r.Err != nil && r.Listed == 0 {
 		return // "0 missing" would be a claim
 	}
-	fmt.Printf("%s: %d listed, %d missing and now booked (%s in, %s out).\n", ledger.GatewayName(r.Gateway),
+	fmt.Printf("%s: %d listed, %d missing and now booked (%s in, %s out).\n", gateway.Name(r.Gateway),
 		r.Listed, r.In.Count+r.Out.Count, bank.Format(r.In.Amount), bank.Format(r.Out.Amount))
 	if r.Unreadable > 0 {
 		fmt.Printf("  %d more could not be read, and are kept in tingting.unreadable_bodies.\n", r.Unreadable)

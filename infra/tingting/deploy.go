@@ -4,7 +4,7 @@ import (
 	"context"
 	"os"
 
-	"github.com/tingting/tingting/infra/deploy"
+	"github.com/tingting/tingting/infra/tingting/deploy"
 )
 
 type deployCmd struct {

@@ -6,8 +6,8 @@ import (
 	"os"
 	"strings"
 
-	"github.com/tingting/tingting/infra/deploy"
-	"github.com/tingting/tingting/infra/doctor"
+	"github.com/tingting/tingting/infra/tingting/deploy"
+	"github.com/tingting/tingting/infra/tingting/doctor"
 	"github.com/tingting/tingting/shared/app"
 	"github.com/tingting/tingting/shared/config"
 )

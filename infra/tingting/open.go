@@ -10,7 +10,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"github.com/tingting/tingting/infra/postgres"
+	"github.com/tingting/tingting/infra/tingting/embeddedpg"
 	"github.com/tingting/tingting/migrations"
 	"github.com/tingting/tingting/shared/app"
 	"github.com/tingting/tingting/shared/config"
@@ -50,7 +50,7 @@ func withSettings(ctx context.Context, settings *config.Settings, host app.Host,
 	defer func() { err = explain(err, settings) }()
 	embedded := settings.DatabaseURL == ""
 	if embedded {
-		server, openErr := postgres.Open(ctx, filepath.Join(settings.DataDir, "postgres"), postgres.Options{})
+		server, openErr := embeddedpg.Open(ctx, filepath.Join(settings.DataDir, "postgres"), embeddedpg.Options{})
 		if openErr != nil {
 			return openErr
 		}

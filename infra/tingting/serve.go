@@ -7,7 +7,7 @@ import (
 	"net"
 	"os"
 
-	"github.com/tingting/tingting/infra/sandbox"
+	"github.com/tingting/tingting/infra/tingting/sandbox"
 	"github.com/tingting/tingting/migrations"
 	"github.com/tingting/tingting/shared/app"
 )

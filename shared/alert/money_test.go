@@ -8,8 +8,9 @@ import (
 
 	"github.com/tingting/tingting/infra/standin"
 	"github.com/tingting/tingting/shared/bank"
+	"github.com/tingting/tingting/shared/gateway"
+	"github.com/tingting/tingting/shared/gateway/sepay"
 	"github.com/tingting/tingting/shared/ledger"
-	"github.com/tingting/tingting/shared/sepay"
 )
 
 func TestUnreadableBodyIsReportedAndSoIsTheNextOne(t *testing.T) {
@@ -52,10 +53,10 @@ func TestMoneyComingIntoReviewIsNewsWhateverItsAge(t *testing.T) {
 func TestFailingReconciliationIsReportedUntilItSucceeds(t *testing.T) {
 	t.Parallel()
 	s := newShop(t)
-	gateway := httptest.NewServer(&standin.SePay{APIToken: "right"})
-	defer gateway.Close()
+	atSePay := httptest.NewServer(&standin.SePay{APIToken: "right"})
+	defer atSePay.Close()
 	reconcileWith := func(key string) error {
-		s.opts.Ledger = ledger.New(s.DB, ledger.Options{Lists: []ledger.List{sepay.NewList(gateway.URL, key)}})
+		s.opts.Ledger = ledger.New(s.DB, ledger.Options{Lists: []gateway.List{sepay.NewList(atSePay.URL, key)}})
 		_, err := s.opts.Ledger.Reconcile(t.Context())
 		return err
 	}

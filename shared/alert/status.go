@@ -32,6 +32,9 @@ type Problem struct {
 	deadLetter  int64
 }
 
+// Check looks at one more part of the shop, and returns what needs a person.
+type Check func(context.Context, *Watcher) ([]Problem, error)
+
 // Status reads, and changes nothing.
 func (w *Watcher) Status(ctx context.Context) (Status, error) {
 	var s Status
@@ -53,6 +56,13 @@ func (w *Watcher) Status(ctx context.Context) (Status, error) {
 		return Status{}, fmt.Errorf("read the books' health: %w", err)
 	}
 	s.Problems = slices.Concat(w.zaloProblems(s.OAs, s.DeadLetters), w.taskProblems(s.Tasks), w.moneyProblems(s.Money))
+	for _, check := range w.opts.Checks {
+		problems, err := check(ctx, w)
+		if err != nil {
+			return Status{}, err
+		}
+		s.Problems = append(s.Problems, problems...)
+	}
 	return s, nil
 }
 

@@ -40,6 +40,7 @@ type Options struct {
 	DB        store.Querier
 	Tokens    *token.Keeper
 	Ledger    *ledger.Ledger
+	Checks    []Check
 	Channels  []Channel // with none, alerts are logged by every run
 	Language  string    // "vi", the default, or "en"
 	PublicURL string    // for links to the console; empty if there is none

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tingting/tingting/infra/pgtest"
+	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/shared/alert"
 	"github.com/tingting/tingting/shared/fault"
 	"github.com/tingting/tingting/shared/ledger"

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tingting/tingting/infra/pgtest"
+	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/shared/api"
 	"github.com/tingting/tingting/shared/ledger"
 )

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tingting/tingting/infra/pgtest"
-	"github.com/tingting/tingting/infra/rig"
 	"github.com/tingting/tingting/infra/standin"
+	"github.com/tingting/tingting/infra/test/pgtest"
+	"github.com/tingting/tingting/infra/test/rig"
 	"github.com/tingting/tingting/shared/fault"
 	"github.com/tingting/tingting/shared/ledger"
 )

@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tingting/tingting/infra/pgtest"
 	"github.com/tingting/tingting/infra/standin"
+	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/shared/api"
 	"github.com/tingting/tingting/shared/outbound"
 	"github.com/tingting/tingting/shared/seal"

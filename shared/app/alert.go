@@ -7,7 +7,14 @@ import (
 	"github.com/tingting/tingting/shared/alert"
 )
 
-func (a *App) wireAlerts() error {
+// WithAlerts builds the alert function.
+func WithAlerts(a *App) error {
+	if a.Alerts != nil {
+		return nil
+	}
+	if err := a.build(checked("TELEGRAM_"), withLedger, WithTokens); err != nil {
+		return err
+	}
 	s := a.Settings
 	channels := slices.Clone(a.host.Channels)
 	if s.TelegramBotToken != "" {
@@ -32,14 +39,4 @@ func (a *App) wireAlerts() error {
 func (a *App) Alert(ctx context.Context) error {
 	_, err := a.Alerts.Run(ctx)
 	return err
-}
-
-// AlertIfWoken answers a wake in a process that ends without ever serving.
-func (a *App) AlertIfWoken(ctx context.Context) error {
-	select {
-	case <-a.alertWakes:
-		return a.Alert(ctx)
-	default:
-		return nil
-	}
 }

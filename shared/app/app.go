@@ -1,6 +1,6 @@
 // Package app wires the packages into the functions, so that Lambda and
-// `tingting serve` run the same code. Building an App checks every setting and
-// does no I/O.
+// `tingting serve` run the same code. A function builds only the parts that it
+// uses, so a fault in one feature's settings stops no other. Building does no I/O.
 package app
 
 import (
@@ -11,91 +11,85 @@ import (
 
 	"github.com/tingting/tingting/shared/alert"
 	"github.com/tingting/tingting/shared/config"
-	"github.com/tingting/tingting/shared/ledger"
-	"github.com/tingting/tingting/shared/queue"
+	"github.com/tingting/tingting/shared/i18n"
 	"github.com/tingting/tingting/shared/seal"
 	"github.com/tingting/tingting/shared/store"
-	"github.com/tingting/tingting/shared/token"
-	"github.com/tingting/tingting/shared/vietqr"
 )
 
-// Host is what differs between AWS and one process. The zero Host is one process.
-type Host struct {
-	// A wake is a hint: it must return soon, and its failure is only logged.
-	WakeDrainer, WakeAlert func(context.Context)
-	Escrow                 token.Escrow
-	Channels               []alert.Channel // beside Telegram
-	Sandbox                bool            // pages say so
-}
-
-// App is one shop's back office.
+// App is one shop's back office. A field is nil unless a Part has built it.
 type App struct {
 	Settings *config.Settings
 	Log      *slog.Logger
 	DB       *store.DB
-	Ledger   *ledger.Ledger
-	Tokens   *token.Keeper
-	Alerts   *alert.Watcher
-	Drainer  *queue.Drainer
+	books
+	webhooks
+	drain
+	tokens
+	pages
+	Alerts *alert.Watcher
 
-	host       Host
-	key        seal.Key // zero if none is set
-	alertWakes chan struct{}
+	host Host
 }
 
-// New returns an App, or an error that names the setting at fault.
-func New(settings *config.Settings, log *slog.Logger, host Host) (_ *App, err error) {
-	a := &App{Settings: settings, Log: log, host: host, alertWakes: make(chan struct{}, 1)}
-	if host.WakeDrainer == nil {
-		a.host.WakeDrainer = func(context.Context) { a.Drainer.Wake() }
-	}
-	if host.WakeAlert == nil {
-		a.host.WakeAlert = func(context.Context) {
-			select {
-			case a.alertWakes <- struct{}{}:
-			default:
-			}
-		}
-	}
-	if settings.EncryptionKey != "" {
-		if a.key, err = seal.ParseKey(settings.EncryptionKey); err != nil {
-			return nil, blame("ENCRYPTION_KEY", err)
-		}
-	}
+// Part checks the settings of one thing, and builds it with all that it needs.
+// Building it again does nothing.
+type Part func(*App) error
+
+// New returns an App with every part, or an error that names the setting at fault.
+func New(settings *config.Settings, log *slog.Logger, host Host) (*App, error) {
+	everySetting := func(*App) error { return settings.Check() }
+	return Open(settings, log, host, everySetting, WithWebhooks, WithDrainer, WithTokens, WithAlerts, WithAPI)
+}
+
+// Open returns an App with only these parts.
+func Open(settings *config.Settings, log *slog.Logger, host Host, parts ...Part) (*App, error) {
+	a := &App{Settings: settings, Log: log, host: host}
+	a.fillHost()
 	if settings.DatabaseURL == "" {
 		return nil, errors.New("TINGTING_DATABASE_URL is not set")
 	}
-	if a.DB, err = store.Open(settings.DatabaseURL); err != nil {
-		return nil, blame("DATABASE_URL", err)
+	var err error
+	if a.DB, err = openDatabase(settings); err != nil {
+		return nil, err
 	}
-	for _, wire := range []func() error{a.wireLedger, a.wireDrainer, a.wireTokens, a.wireAlerts, a.checkPassword} {
-		if err := wire(); err != nil {
-			a.Close()
-			return nil, err
-		}
+	if err := a.build(parts...); err != nil {
+		a.Close()
+		return nil, err
 	}
 	return a, nil
+}
+
+func (a *App) build(parts ...Part) error {
+	for _, part := range parts {
+		if err := part(a); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checked is a Part that only checks the settings whose names start with these prefixes.
+func checked(prefixes ...string) Part {
+	return func(a *App) error { return a.Settings.Check(prefixes...) }
 }
 
 // Close closes the connections to the database.
 func (a *App) Close() { a.DB.Close() }
 
-func blame(setting string, err error) error { return fmt.Errorf("TINGTING_%s: %w", setting, err) }
+// WakeDrainer is for a caller that has made tasks due.
+func (a *App) WakeDrainer(ctx context.Context) { a.host.WakeDrainer(ctx) }
 
-func (a *App) wireLedger() (err error) {
-	s := a.Settings
-	options := ledger.Options{
-		Notices: s.TelegramBotToken != "", Events: s.ForwardURL != "", English: s.Language == "en",
-		PublicURL: s.PublicURL, Console: s.AdminPassword != "", Wake: a.host.WakeDrainer, Lists: a.Lists(),
+func (a *App) language() i18n.Language { return i18n.Language(a.Settings.Language) }
+
+// key is zero if none is set.
+func (a *App) key() (seal.Key, error) { return rootKey(a.Settings) }
+
+// consoleURL is where messages may link to, or "" if there is no console to reach.
+func (a *App) consoleURL() string {
+	if a.Settings.AdminPassword == "" || a.Settings.PublicURL == "" {
+		return ""
 	}
-	if s.Bank != "" {
-		if options.Payee, err = vietqr.NewPayee(s.Bank, s.BankAccount, s.MemoPrefix); err != nil {
-			return blame("BANK, TINGTING_BANK_ACCOUNT or TINGTING_MEMO_PREFIX", err)
-		}
-	}
-	if !a.key.IsZero() {
-		options.LinkKey = a.key.Derive("pay link")
-	}
-	a.Ledger = ledger.New(a.DB, options)
-	return nil
+	return a.Settings.PublicURL + "/console"
 }
+
+func blame(setting string, err error) error { return fmt.Errorf("TINGTING_%s: %w", setting, err) }

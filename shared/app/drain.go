@@ -1,68 +1,19 @@
 package app
 
-import (
-	"context"
-	"errors"
-	"time"
+import "github.com/tingting/tingting/shared/queue"
 
-	"github.com/tingting/tingting/shared/deliver"
-	"github.com/tingting/tingting/shared/queue"
-	"github.com/tingting/tingting/shared/telegram"
-)
+type drain struct{ Drainer *queue.Drainer }
 
-// kindsOff returns each kind of task that has no destination, with the setting that it lacks.
-func (a *App) kindsOff() map[string]string {
-	off := map[string]string{}
-	if a.Settings.TelegramBotToken == "" {
-		off[queue.KindTelegram] = "TINGTING_TELEGRAM_BOT_TOKEN"
+// WithDrainer builds the drain-queue function.
+func WithDrainer(a *App) error {
+	if err := a.build(checked("TELEGRAM_", "FORWARD_", "SEPAY_URL", "CASSO_URL"), withLedger); err != nil {
+		return err
 	}
-	if a.Settings.ForwardURL == "" {
-		off[queue.KindWebhook] = "TINGTING_FORWARD_URL"
+	handlers, err := a.destinations()
+	if err != nil {
+		return err
 	}
-	return off
-}
-
-func (a *App) wireDrainer() error {
-	s := a.Settings
-	handlers := []queue.Handler{a.Ledger.Handler()}
-	for kind, setting := range a.kindsOff() {
-		handlers = append(handlers, deliver.Off(kind, setting))
-	}
-	if s.TelegramBotToken != "" {
-		chat, err := a.chat("TELEGRAM_CHAT_ID", s.TelegramChatID)
-		if err != nil {
-			return err
-		}
-		handlers = append(handlers, chat.Handler())
-	}
-	if s.ForwardURL != "" {
-		forwarder, err := deliver.NewForwarder(s.ForwardURL, s.ForwardSecret)
-		if err != nil {
-			return blame("FORWARD_SECRET", err)
-		}
-		handlers = append(handlers, forwarder.Handler())
-	}
-	a.Drainer = queue.NewDrainer(a.DB, a.Log, queue.Options{Secrets: s.Secrets()}, handlers...)
+	handlers = append(handlers, a.Ledger.Handler())
+	a.Drainer = queue.NewDrainer(a.DB, a.Log, queue.Options{Secrets: a.Settings.Secrets()}, handlers...)
 	return nil
-}
-
-func (a *App) chat(setting, id string) (*deliver.Chat, error) {
-	client, err := telegram.New(a.Settings.TelegramURL, a.Settings.TelegramBotToken)
-	if err != nil {
-		return nil, blame("TELEGRAM_BOT_TOKEN", err)
-	}
-	chat, err := telegram.ParseChat(id)
-	if err != nil {
-		return nil, blame(setting, err)
-	}
-	return deliver.NewChat(a.DB, client, chat, a.Log), nil
-}
-
-// WakeDrainer is for a caller that has made tasks due.
-func (a *App) WakeDrainer(ctx context.Context) { a.host.WakeDrainer(ctx) }
-
-// Sweep does the hourly chores that come before a drain. One that fails stops no other.
-func (a *App) Sweep(ctx context.Context) error {
-	a.reconcile(ctx) // first, so that the summary counts what it finds
-	return errors.Join(a.Ledger.Summarise(ctx, time.Now()), queue.Prune(ctx, a.DB))
 }

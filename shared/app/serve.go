@@ -41,7 +41,7 @@ func (a *App) Serve(ctx context.Context, listener net.Listener, handler http.Han
 	// A server's database does not sleep, so a lost chain or a failed task can be noticed sooner than on Lambda.
 	refreshes := min(max(time.Duration(a.Settings.RefreshEvery)/4, time.Second), 15*time.Minute)
 	running.Go(func() { a.every(ctx, "refresh", refreshes, nil, a.Refresh) })
-	running.Go(func() { a.every(ctx, "alert", 15*time.Minute, a.alertWakes, a.Alert) })
+	running.Go(func() { a.every(ctx, "alert", 15*time.Minute, a.host.alertWakes, a.Alert) })
 
 	server := &http.Server{
 		Handler: withDeadline(handler), ErrorLog: slog.NewLogLogger(a.Log.Handler(), slog.LevelWarn),

@@ -5,15 +5,29 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/tingting/tingting/shared/api"
 	"github.com/tingting/tingting/shared/outbound"
 	"github.com/tingting/tingting/shared/token"
 	"github.com/tingting/tingting/shared/zalo"
 )
 
-func (a *App) wireTokens() error {
+type tokens struct{ Tokens *token.Keeper }
+
+// WithTokens builds the refresh function.
+func WithTokens(a *App) error {
+	if a.Tokens != nil {
+		return nil
+	}
+	if err := a.Settings.Check("ZALO_APP_", "ZALO_PKCE", "ZALO_CODE_VERIFIER", "ZALO_OAUTH_URL", "ZALO_API_URL", "REFRESH_", "ENCRYPTION_KEY"); err != nil {
+		return err
+	}
+	key, err := a.key()
+	if err != nil {
+		return err
+	}
 	s := a.Settings
 	options := token.Options{
-		DB: a.DB, Key: a.key, Escrow: a.host.Escrow, Log: a.Log, WakeAlert: a.host.WakeAlert,
+		DB: a.DB, Key: key, Escrow: a.host.Escrow, Log: a.Log, WakeAlert: a.host.WakeAlert,
 		Every: time.Duration(s.RefreshEvery), Settle: time.Duration(s.RefreshSettle),
 		PKCE: token.PKCE(s.ZaloPKCE), Verifier: s.ZaloCodeVerifier,
 	}
@@ -31,6 +45,14 @@ func (a *App) wireTokens() error {
 	}
 	a.Tokens = token.New(options)
 	return nil
+}
+
+func (a *App) zaloRoutes() api.Zalo {
+	s := a.Settings
+	return api.Zalo{
+		Tokens: a.Tokens, ReadKey: s.ZaloReadKey, Language: s.Language, Console: s.AdminPassword != "",
+		VerifierFile: s.ZaloVerifierFile, VerifierContent: s.ZaloVerifierContent,
+	}
 }
 
 // Refresh is one run of the refresh function.

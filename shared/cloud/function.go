@@ -42,13 +42,13 @@ const (
 )
 
 // invoke runs work on the current App, and leaves the process fit to be frozen.
-func (f *Function) invoke(ctx context.Context, work func(context.Context, *app.App) error) error {
+func (f *Function) invoke(ctx context.Context, part app.Part, work func(context.Context, *app.App) error) error {
 	if deadline, ok := ctx.Deadline(); ok {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithDeadline(ctx, deadline.Add(-deadlineMargin))
 		defer cancel()
 	}
-	if err := f.keepCurrent(ctx); err != nil {
+	if err := f.keepCurrent(ctx, part); err != nil {
 		f.log().ErrorContext(ctx, "cannot start", "error", err)
 		return err
 	}
@@ -61,19 +61,19 @@ func (f *Function) invoke(ctx context.Context, work func(context.Context, *app.A
 }
 
 // keepCurrent fails only if there have never been good settings.
-func (f *Function) keepCurrent(ctx context.Context) error {
+func (f *Function) keepCurrent(ctx context.Context, part app.Part) error {
 	if f.app == nil {
-		return f.load(ctx, firstReadLimit)
+		return f.load(ctx, part, firstReadLimit)
 	}
 	if time.Since(f.readAt) >= cmp.Or(f.SettingsLife, 2*time.Minute) {
-		if err := f.load(ctx, rereadLimit); err != nil {
+		if err := f.load(ctx, part, rereadLimit); err != nil {
 			f.log().ErrorContext(ctx, "going on with the last good settings", "error", err)
 		}
 	}
 	return nil
 }
 
-func (f *Function) load(ctx context.Context, limit time.Duration) error {
+func (f *Function) load(ctx context.Context, part app.Part, limit time.Duration) error {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	f.readAt = time.Now().Round(0)
@@ -86,7 +86,7 @@ func (f *Function) load(ctx context.Context, limit time.Duration) error {
 	if err != nil || f.app != nil && secret.Version == f.version {
 		return err
 	}
-	settings, err := config.Load(nil, secret.Values)
+	settings, err := config.Read(nil, secret.Values)
 	if err != nil {
 		return err
 	}
@@ -95,12 +95,14 @@ func (f *Function) load(ctx context.Context, limit time.Duration) error {
 	if f.channels != nil {
 		host.Channels = f.channels(f.stack)
 	}
-	next, err := app.New(settings, log, host)
+	next, err := app.Open(settings, log, host, part)
 	if err != nil {
 		return err
 	}
 	if f.app != nil {
-		next.Tokens.Inherit(f.app.Tokens)
+		if next.Tokens != nil {
+			next.Tokens.Inherit(f.app.Tokens)
+		}
 		f.app.Close()
 	}
 	f.app, f.version = next, secret.Version

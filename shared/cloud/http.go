@@ -28,7 +28,7 @@ const requestPatience = 3 * time.Second
 type HTTPHandler func(context.Context, events.APIGatewayV2HTTPRequest) (events.APIGatewayV2HTTPResponse, error)
 
 // HTTP returns the handler of a function that serves routes.
-func (f *Function) HTTP(routes func(*app.App) http.Handler) HTTPHandler {
+func (f *Function) HTTP(part app.Part, routes func(*app.App) http.Handler) HTTPHandler {
 	var handler http.Handler
 	var builtFrom *app.App
 	return func(ctx context.Context, event events.APIGatewayV2HTTPRequest) (events.APIGatewayV2HTTPResponse, error) {
@@ -40,7 +40,7 @@ func (f *Function) HTTP(routes func(*app.App) http.Handler) HTTPHandler {
 			}
 		}
 		w := &reply{header: http.Header{}}
-		err := f.invoke(ctx, func(ctx context.Context, a *app.App) error {
+		err := f.invoke(ctx, part, func(ctx context.Context, a *app.App) error {
 			if a != builtFrom {
 				handler, builtFrom = routes(a), a
 			}

@@ -15,8 +15,8 @@ const jobPatience = 10 * time.Second
 
 // job is invoke for work that needs the database. If that stays away the work
 // runs all the same, and says what it means: to alert, it is the news.
-func (f *Function) job(ctx context.Context, work func(context.Context, *app.App) error) error {
-	return f.invoke(ctx, func(ctx context.Context, a *app.App) error {
+func (f *Function) job(ctx context.Context, part app.Part, work func(context.Context, *app.App) error) error {
+	return f.invoke(ctx, part, func(ctx context.Context, a *app.App) error {
 		persist(ctx, jobPatience, func() bool { return a.DB.Ping(ctx) == nil })
 		return work(ctx, a)
 	})
@@ -24,13 +24,13 @@ func (f *Function) job(ctx context.Context, work func(context.Context, *app.App)
 
 // Refresh is the handler of the refresh function.
 func (f *Function) Refresh(ctx context.Context) error {
-	return f.job(ctx, func(ctx context.Context, a *app.App) error { return a.Refresh(ctx) })
+	return f.job(ctx, app.WithTokens, func(ctx context.Context, a *app.App) error { return a.Refresh(ctx) })
 }
 
 // Alert is the handler of the alert function.
 func (f *Function) Alert(ctx context.Context) error {
 	f.channels = func(s Stack) []alert.Channel { return []alert.Channel{mail{s, os.Getenv("STACK_TOPIC_ARN")}} }
-	return f.job(ctx, func(ctx context.Context, a *app.App) error { return a.Alert(ctx) })
+	return f.job(ctx, app.WithAlerts, func(ctx context.Context, a *app.App) error { return a.Alert(ctx) })
 }
 
 // Wake is the event of the drain-queue function. Only the hourly one asks for the sweep.
@@ -41,7 +41,7 @@ type Wake struct {
 // Drain is the handler of the drain-queue function. It never invokes itself:
 // what it leaves undone gets a schedule, and Lambda retries a run that fails.
 func (f *Function) Drain(ctx context.Context, wake Wake) error {
-	return f.job(ctx, func(ctx context.Context, a *app.App) error {
+	return f.job(ctx, app.WithDrainer, func(ctx context.Context, a *app.App) error {
 		var swept, armed error
 		if wake.Sweep {
 			swept = a.Sweep(ctx)

@@ -46,7 +46,8 @@ func (f *Function) migrate(ctx context.Context, apply func(context.Context, *sto
 	defer cancel()
 	done := make(chan error, 1)
 	go func() {
-		done <- f.job(ctx, func(ctx context.Context, a *app.App) (err error) {
+		everySetting := func(a *app.App) error { return a.Settings.Check() }
+		done <- f.job(ctx, everySetting, func(ctx context.Context, a *app.App) (err error) {
 			defer func() {
 				if cause := recover(); cause != nil {
 					err = fmt.Errorf("panic: %v", cause)

@@ -9,12 +9,17 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 )
 
-// check reports every fault at once, so that one edit can mend them all. The
-// form of a key, chat or bank is checked by the package that uses it.
-func (s *Settings) check() error {
-	c := checker{values: Values{}}
+// MinKeyLength is the fewest characters in a key or password that the shop chooses.
+const MinKeyLength = 12
+
+// Check reports every fault of the settings whose names, after TINGTING_, start
+// with one of the prefixes; with none, of all settings. The form of a key, chat
+// or bank is checked by the package that uses it.
+func (s *Settings) Check(prefixes ...string) error {
+	c := checker{values: Values{}, prefixes: prefixes}
 	for _, v := range s.variables() {
 		if text, ok := v.value.Interface().(string); ok {
 			c.values[strings.TrimPrefix(v.name, "TINGTING_")] = text
@@ -33,6 +38,7 @@ func (s *Settings) check() error {
 	c.together("BANK", "BANK_ACCOUNT")
 	c.needs("MEMO_PREFIX", "BANK")
 
+	c.longEnough("ADMIN_PASSWORD")
 	c.oneOf("LANGUAGE", "vi", "en")
 	c.oneOf("ZALO_PKCE", "request", "fixed", "off")
 	if s.ZaloPKCE == "fixed" && s.ZaloCodeVerifier == "" {
@@ -67,11 +73,16 @@ func (s *Settings) check() error {
 }
 
 type checker struct {
-	values Values // by name, without the prefix
-	faults []error
+	values   Values // by name, without the prefix
+	prefixes []string
+	faults   []error
 }
 
 func (c *checker) refuse(name, why string) {
+	asked := func(prefix string) bool { return strings.HasPrefix(name, prefix) }
+	if len(c.prefixes) > 0 && !slices.ContainsFunc(c.prefixes, asked) {
+		return
+	}
 	c.faults = append(c.faults, fmt.Errorf("TINGTING_%s %s", name, why))
 }
 
@@ -84,6 +95,12 @@ func (c *checker) needs(name, needed string) {
 func (c *checker) together(a, b string) {
 	c.needs(a, b)
 	c.needs(b, a)
+}
+
+func (c *checker) longEnough(name string) {
+	if n := utf8.RuneCountInString(c.values[name]); n > 0 && n < MinKeyLength {
+		c.refuse(name, fmt.Sprintf("must have at least %d characters; make one with `openssl rand -base64 18`", MinKeyLength))
+	}
 }
 
 func (c *checker) oneOf(name string, allowed ...string) {

@@ -56,7 +56,6 @@ func TestAFaultNamesItsVariableAndNoValue(t *testing.T) {
 func TestDotenvAsEditorsSaveIt(t *testing.T) {
 	for name, text := range map[string]string{
 		"plain":        "K=pa$WORD",
-		"CR alone":     "# a comment\rK=pa$WORD\r",
 		"BOM and CRLF": "\uFEFFK=pa$WORD\r\n\r\n",
 		"UTF-16":       "\xff\xfeK\x00=\x00p\x00a\x00$\x00W\x00O\x00R\x00D\x00",
 		"shell style":  "# keys\nexport K = \"pa$WORD\"  # mine\n",

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
 	"strings"
 
 	"github.com/joho/godotenv"
@@ -31,7 +30,7 @@ func ReadDotenv(path string) (Values, error) {
 	}
 	values := Values{}
 	// Line by line, because godotenv's error quotes the rest of its input, secrets and all.
-	for i, line := range regexp.MustCompile(`\r\n?|\n`).Split(text, -1) {
+	for i, line := range strings.Split(text, "\n") {
 		if strings.ContainsAny(line, "\uFFFD\x00") && !strings.HasPrefix(line, "#") {
 			return nil, fmt.Errorf("%s line %d is not UTF-8; save the file as UTF-8", path, i+1)
 		}

@@ -16,7 +16,10 @@ type Values map[string]string
 
 // Load returns checked settings: those of the .env file, overridden by the
 // environment, overridden by the secret. Either Values may be nil.
-func Load(dotenv, secret Values) (*Settings, error) {
+func Load(dotenv, secret Values) (*Settings, error) { return checked(Read(dotenv, secret)) }
+
+// Read is Load without Check, for a function that checks only what it uses.
+func Read(dotenv, secret Values) (*Settings, error) {
 	var s Settings
 	if err := s.set(dotenv); err != nil {
 		return nil, err
@@ -38,7 +41,17 @@ func Load(dotenv, secret Values) (*Settings, error) {
 }
 
 // From returns checked settings made of values alone, ignoring the environment.
-func From(values Values) (*Settings, error) { return new(Settings).finish(values) }
+func From(values Values) (*Settings, error) { return checked(new(Settings).finish(values)) }
+
+func checked(s *Settings, err error) (*Settings, error) {
+	if err != nil {
+		return nil, err
+	}
+	if err := s.Check(); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
 
 // Given returns the settings of the .env file, overridden by the environment,
 // as a person gave them: unchecked, and without defaults or empty ones.
@@ -71,9 +84,6 @@ func (s *Settings) finish(last Values) (*Settings, error) {
 		}
 	}
 	s.fillDefaults()
-	if err := s.check(); err != nil {
-		return nil, err
-	}
 	return s, nil
 }
 

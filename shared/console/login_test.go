@@ -1,7 +1,6 @@
 package console_test
 
 import (
-	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -11,13 +10,14 @@ import (
 
 	"github.com/tingting/tingting/shared/app"
 	"github.com/tingting/tingting/shared/config"
+	"github.com/tingting/tingting/shared/seal"
 )
 
 // eachRoute calls visit with every route that needs a login, for things that exist.
 func (s shop) eachRoute(visit func(method, path string)) {
 	order := s.NewOrder(s.t, `{"reference":"guarded","amount":100000}`)
 	fill := strings.NewReplacer("{code}", order.Code, "{id}", "1", "{oa}", oaID, "{$}", "")
-	patterns := s.app.Console().Patterns()
+	patterns := s.app.Console.Patterns()
 	if len(patterns) < 20 {
 		s.t.Fatalf("only %d routes are guarded", len(patterns))
 	}
@@ -158,17 +158,10 @@ func TestGuessingIsSlowedAndLocksNobodyElseOut(t *testing.T) {
 	newcomer.login(password).leadsTo("/console")
 }
 
-func TestAWeakPasswordIsRefusedAtStartUp(t *testing.T) {
-	for password, weak := range map[string]bool{
-		"short-one": true, "0912345678901": true, "password12345": true, "matkhau123456": true, "aaaaaaaaaaaaaaaa": true,
-		"abcdefghijklmnop": true, "tingtingadmin123": true, "qwertyuiop123456": true,
-		"bốn từ không liên quan": false, "correct horse battery staple": false, "LZ4Y2MQH7KXV3NWD5RTB6PJA2C": false,
-	} {
-		a, err := app.New(&config.Settings{DatabaseURL: "postgres://127.0.0.1:9/none", AdminPassword: password}, slog.Default(), app.Host{})
-		if err == nil {
-			a.Close()
-		}
-		if (err != nil) != weak || weak && strings.Contains(err.Error(), password) {
+func TestAShortPasswordIsRefusedAtStartUp(t *testing.T) {
+	for password, short := range map[string]bool{"short-one": true, "mười một kí": true, "bốn từ không liên quan": false} {
+		_, err := config.From(config.Values{"TINGTING_ENCRYPTION_KEY": seal.NewKey().Base64(), "TINGTING_ADMIN_PASSWORD": password})
+		if (err != nil) != short || short && strings.Contains(err.Error(), password) {
 			t.Errorf("%q: %v", password, err)
 		}
 	}

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tingting/tingting/infra/pgtest"
-	"github.com/tingting/tingting/infra/rig"
+	"github.com/tingting/tingting/infra/test/pgtest"
+	"github.com/tingting/tingting/infra/test/rig"
 	"github.com/tingting/tingting/shared/app"
 )
 

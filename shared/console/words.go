@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/tingting/tingting/shared/bank"
-	"github.com/tingting/tingting/shared/ledger"
+	"github.com/tingting/tingting/shared/gateway"
 )
 
 //go:embed phrases.json
@@ -76,5 +76,5 @@ func (w words) gateway(name string) string {
 	if phrase, ok := w.find("gateway." + name); ok {
 		return phrase
 	}
-	return ledger.GatewayName(name)
+	return gateway.Name(name)
 }

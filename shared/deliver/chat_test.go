@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tingting/tingting/infra/pgtest"
 	"github.com/tingting/tingting/infra/standin"
+	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/shared/deliver"
 	"github.com/tingting/tingting/shared/queue"
 	"github.com/tingting/tingting/shared/telegram"

@@ -8,7 +8,9 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/tingting/tingting/shared/gateway"
 	"github.com/tingting/tingting/shared/queue"
+	"github.com/tingting/tingting/shared/seal"
 	"github.com/tingting/tingting/shared/store"
 	"github.com/tingting/tingting/shared/vietqr"
 )
@@ -19,15 +21,15 @@ type Options struct {
 	Notices bool         // queue Telegram notices
 	Events  bool         // queue events for the shop
 	English bool         // notices in English, not Vietnamese
-	// With both PublicURL and LinkKey, orders have a pay_url.
+	// With both PublicURL and PayLinks, orders have a pay_url.
 	PublicURL string
-	LinkKey   []byte
+	PayLinks  seal.Signer
 	Console   bool // notices may link to the console
 	// Wake is called after an operator's act that queued tasks. Record leaves
 	// waking to its caller, who knows how long the gateway will wait.
 	Wake func(context.Context)
 	// Lists are the gateways to reconcile with.
-	Lists []List
+	Lists []gateway.List
 }
 
 // Ledger is one shop's books.

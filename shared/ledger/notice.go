@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tingting/tingting/shared/bank"
+	"github.com/tingting/tingting/shared/gateway"
 	"github.com/tingting/tingting/shared/plain"
 )
 
@@ -84,14 +85,9 @@ func (l *Ledger) Explain(reason Reason) string {
 	return ""
 }
 
-func (l *Ledger) pingNotice(gateway string) string {
+func (l *Ledger) pingNotice(id string) string {
 	return l.say("🔔 Đã nhận webhook thử từ %s: kết nối tốt. Giao dịch thử không được ghi sổ.",
-		"🔔 A test call from %s arrived. The connection works; no money was booked.", GatewayName(gateway))
-}
-
-// GatewayName spells a gateway as it spells itself.
-func GatewayName(gateway string) string {
-	return strings.NewReplacer("sepay", "SePay", "casso", "Casso", "payos", "payOS").Replace(gateway)
+		"🔔 A test call from %s arrived. The connection works; no money was booked.", gateway.Name(id))
 }
 
 func orderName(order Order) string {

@@ -8,17 +8,10 @@ import (
 	"time"
 
 	"github.com/tingting/tingting/shared/bank"
+	"github.com/tingting/tingting/shared/gateway"
 	"github.com/tingting/tingting/shared/plain"
 	"github.com/tingting/tingting/shared/store"
 )
-
-// List is a gateway's own list of what it has seen at the bank.
-type List interface {
-	Gateway() string
-	// Page returns one page, counted from 1 and oldest first, of at least the
-	// transfers booked in [from, until).
-	Page(ctx context.Context, from, until time.Time, page int) (batch bank.Batch, more bool, err error)
-}
 
 // overlap is how far before the last complete pass the next one looks, because a
 // bank may report a transfer long after booking it. It is widened to whole days.
@@ -38,7 +31,7 @@ type Reconciled struct {
 // deadline, and may run beside another: recording is harmless to repeat. Wake or
 // run the drainer afterwards, after an error too.
 func (l *Ledger) Reconcile(ctx context.Context) ([]Reconciled, error) {
-	return l.eachList(func(list List, found *Reconciled) error {
+	return l.eachList(func(list gateway.List, found *Reconciled) error {
 		pages, err := l.catchUp(ctx, list, found)
 		if err == nil {
 			return nil
@@ -54,14 +47,14 @@ func (l *Ledger) Reconcile(ctx context.Context) ([]Reconciled, error) {
 }
 
 // eachList works on all lists at once, so that a slow gateway holds up no other.
-func (l *Ledger) eachList(work func(List, *Reconciled) error) ([]Reconciled, error) {
+func (l *Ledger) eachList(work func(gateway.List, *Reconciled) error) ([]Reconciled, error) {
 	results, errs := make([]Reconciled, len(l.options.Lists)), make([]error, len(l.options.Lists))
 	var running sync.WaitGroup
 	for i, list := range l.options.Lists {
 		running.Go(func() {
 			results[i].Gateway = list.Gateway()
 			if results[i].Err = work(list, &results[i]); results[i].Err != nil {
-				errs[i] = fmt.Errorf("reconcile with %s: %w", GatewayName(list.Gateway()), results[i].Err)
+				errs[i] = fmt.Errorf("reconcile with %s: %w", gateway.Name(list.Gateway()), results[i].Err)
 			}
 		})
 	}
@@ -88,7 +81,7 @@ func (p pass) days() span {
 }
 
 // catchUp finishes a pass that was cut short, if there is one, and makes a new one.
-func (l *Ledger) catchUp(ctx context.Context, list List, found *Reconciled) (pages int, err error) {
+func (l *Ledger) catchUp(ctx context.Context, list gateway.List, found *Reconciled) (pages int, err error) {
 	for range 2 {
 		p, err := store.One[pass](ctx, l.db, `
 			INSERT INTO tingting.reconciliations AS r (gateway, pass_began_at) VALUES ($1, now())
@@ -115,7 +108,7 @@ func (l *Ledger) catchUp(ctx context.Context, list List, found *Reconciled) (pag
 
 // advance notes that a page is in the books. It changes nothing if another run
 // has ended or replaced the pass.
-func (l *Ledger) advance(ctx context.Context, list List, p pass, page int, more bool) error {
+func (l *Ledger) advance(ctx context.Context, list gateway.List, p pass, page int, more bool) error {
 	if more {
 		_, err := l.db.Exec(ctx, `
 			UPDATE tingting.reconciliations SET next_page = greatest(next_page, $3) WHERE gateway = $1 AND pass_began_at = $2`,
@@ -129,7 +122,7 @@ func (l *Ledger) advance(ctx context.Context, list List, p pass, page int, more 
 	return err
 }
 
-func (l *Ledger) noteFailure(ctx context.Context, list List, cause error) error {
+func (l *Ledger) noteFailure(ctx context.Context, list gateway.List, cause error) error {
 	ctx, cancel := lastWord(ctx)
 	defer cancel()
 	_, err := l.db.Exec(ctx, `

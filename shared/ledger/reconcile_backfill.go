@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tingting/tingting/shared/bank"
+	"github.com/tingting/tingting/shared/gateway"
 	"github.com/tingting/tingting/shared/queue"
 )
 
@@ -15,7 +16,7 @@ import (
 // does not move the sweep's place; if it fails, run it again.
 func (l *Ledger) Backfill(ctx context.Context, from, until time.Time) ([]Reconciled, error) {
 	days := span{from, until}
-	results, err := l.eachList(func(list List, found *Reconciled) (err error) {
+	results, err := l.eachList(func(list gateway.List, found *Reconciled) (err error) {
 		for page, more := 1, true; more && err == nil; page++ {
 			more, err = l.takePage(ctx, list, days, page, true, found)
 		}

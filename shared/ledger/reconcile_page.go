@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/tingting/tingting/shared/bank"
+	"github.com/tingting/tingting/shared/gateway"
 )
 
 // span is the times [from, until).
@@ -14,7 +15,7 @@ type span struct{ from, until time.Time }
 var errNoAccount = errors.New("the list hides the account number: give its API key the permission to read accounts")
 
 // takePage records the shop's transfers on one page of a list.
-func (l *Ledger) takePage(ctx context.Context, list List, days span, page int, quiet bool, found *Reconciled) (more bool, err error) {
+func (l *Ledger) takePage(ctx context.Context, list gateway.List, days span, page int, quiet bool, found *Reconciled) (more bool, err error) {
 	batch, more, err := list.Page(ctx, days.from, days.until, page)
 	if err != nil {
 		return false, err

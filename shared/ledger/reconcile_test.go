@@ -12,13 +12,14 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tingting/tingting/infra/pgtest"
 	"github.com/tingting/tingting/infra/standin"
+	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/shared/bank"
-	"github.com/tingting/tingting/shared/casso"
+	"github.com/tingting/tingting/shared/gateway"
+	"github.com/tingting/tingting/shared/gateway/casso"
+	"github.com/tingting/tingting/shared/gateway/sepay"
 	"github.com/tingting/tingting/shared/ledger"
 	"github.com/tingting/tingting/shared/queue"
-	"github.com/tingting/tingting/shared/sepay"
 	"github.com/tingting/tingting/shared/vietqr"
 )
 
@@ -45,7 +46,7 @@ func newReconciler(t *testing.T) *reconciler {
 	t.Cleanup(atSePay.Close)
 	r.Ledger = ledger.New(r.DB, ledger.Options{
 		Notices: true, English: true, Payee: vietqr.Payee{BIN: "970422", Account: standin.ShopAccount},
-		Lists: []ledger.List{sepay.NewList(atSePay.URL, "token"), casso.NewList(atCasso.URL, "key")},
+		Lists: []gateway.List{sepay.NewList(atSePay.URL, "token"), casso.NewList(atCasso.URL, "key")},
 	})
 	return r
 }

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/tingting/tingting/infra/pgtest"
+	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/shared/bank"
 )
 

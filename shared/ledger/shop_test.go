@@ -7,10 +7,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tingting/tingting/infra/pgtest"
+	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/shared/bank"
 	"github.com/tingting/tingting/shared/ledger"
 	"github.com/tingting/tingting/shared/queue"
+	"github.com/tingting/tingting/shared/seal"
 	"github.com/tingting/tingting/shared/vietqr"
 )
 
@@ -38,7 +39,7 @@ func shopOn(t *testing.T, pg *pgtest.Database) *shop {
 	}
 	return &shop{ledger.New(pg.DB, ledger.Options{
 		Payee: payee, Notices: true, Events: true, English: true,
-		PublicURL: "https://shop.example", LinkKey: []byte("key"), Console: true,
+		PublicURL: "https://shop.example", PayLinks: seal.NewKey().Signer("pay link", 18), Console: true,
 	}), t, pg}
 }
 

@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/tingting/tingting/infra/pgtest"
+	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/shared/fault"
 	"github.com/tingting/tingting/shared/queue"
 )

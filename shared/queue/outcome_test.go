@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tingting/tingting/infra/pgtest"
+	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/shared/queue"
 	"github.com/tingting/tingting/shared/store"
 )

@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tingting/tingting/infra/pgtest"
 	"github.com/tingting/tingting/infra/standin"
+	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/shared/seal"
 	"github.com/tingting/tingting/shared/token"
 )

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tingting/tingting/infra/banktest"
+	"github.com/tingting/tingting/infra/test/banktest"
 	"github.com/tingting/tingting/shared/bank"
 	"github.com/tingting/tingting/shared/vietqr"
 )

@@ -8,13 +8,13 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/tingting/tingting/infra/pgtest"
 	"github.com/tingting/tingting/infra/standin"
-	"github.com/tingting/tingting/shared/casso"
+	"github.com/tingting/tingting/infra/test/pgtest"
+	"github.com/tingting/tingting/shared/config"
+	"github.com/tingting/tingting/shared/gateway"
+	"github.com/tingting/tingting/shared/intake"
 	"github.com/tingting/tingting/shared/ledger"
-	"github.com/tingting/tingting/shared/payos"
 	"github.com/tingting/tingting/shared/queue"
-	"github.com/tingting/tingting/shared/sepay"
 	"github.com/tingting/tingting/shared/webhook"
 )
 
@@ -37,11 +37,12 @@ type shop struct {
 func openShop(t *testing.T, db *pgtest.Database, changes ...func(*webhook.Options)) *shop {
 	s := &shop{Database: db, t: t, ledger: ledger.New(db.DB, ledger.Options{Notices: true, English: true})}
 	options := webhook.Options{
-		Log: silent, Ledger: s.ledger,
-		SePay: sepay.Webhook{APIKey: "sepay-key", HMACSecret: "sepay-secret"},
-		Casso: casso.Webhook{SecureToken: "casso-token", HMACSecret: "casso-secret"},
-		PayOS: payos.Webhook{ChecksumKey: "payos-key"},
-		Wake:  func(context.Context) { s.wakes.Add(1) },
+		Log: silent, Recorder: intake.NewRecorder(s.ledger),
+		Gateways: gateway.All(&config.Settings{
+			SepayAPIKey: "sepay-key", SepayHMACSecret: "sepay-secret",
+			CassoSecureToken: "casso-token", CassoHMACSecret: "casso-secret", PayosChecksumKey: "payos-key",
+		}),
+		Wake: func(context.Context) { s.wakes.Add(1) },
 	}
 	for _, change := range changes {
 		change(&options)

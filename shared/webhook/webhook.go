@@ -12,11 +12,9 @@ import (
 	"time"
 
 	"github.com/tingting/tingting/shared/bank"
-	"github.com/tingting/tingting/shared/casso"
 	"github.com/tingting/tingting/shared/fault"
-	"github.com/tingting/tingting/shared/ledger"
-	"github.com/tingting/tingting/shared/payos"
-	"github.com/tingting/tingting/shared/sepay"
+	"github.com/tingting/tingting/shared/gateway"
+	"github.com/tingting/tingting/shared/intake"
 	"github.com/tingting/tingting/shared/web"
 )
 
@@ -29,33 +27,18 @@ const (
 
 // Options are what the routes work with. A gateway without a credential is off.
 type Options struct {
-	Log    *slog.Logger
-	Ledger *ledger.Ledger
-	SePay  sepay.Webhook
-	Casso  casso.Webhook
-	PayOS  payos.Webhook
+	Log      *slog.Logger
+	Recorder *intake.Recorder
+	Gateways []gateway.Gateway
 	// Wake wakes the drainer, and returns by the time its context ends. A wake
 	// that is lost only leaves the work to the sweep.
 	Wake func(context.Context)
 }
 
-type gateway interface {
-	On() bool
-	Authenticate(http.Header, []byte) error
-	Parse(http.Header, []byte) (bank.Batch, error)
-}
+type handler struct{ Options }
 
-type handler struct {
-	Options
-	gateways map[string]gateway
-}
-
-// New returns the handler of POST /webhooks/sepay, /casso and /payos.
-func New(options Options) http.Handler {
-	return &handler{options, map[string]gateway{
-		sepay.Gateway: options.SePay, casso.Gateway: options.Casso, payos.Gateway: options.PayOS,
-	}}
-}
+// New returns the handler of POST /webhooks/{gateway}.
+func New(options Options) http.Handler { return &handler{options} }
 
 func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if err := h.receive(w, r); err != nil {
@@ -68,13 +51,14 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func (h *handler) receive(w http.ResponseWriter, r *http.Request) error {
 	// No gateway follows a redirect, so a slash typed at the end is simply accepted.
-	name := strings.TrimPrefix(strings.TrimSuffix(r.URL.Path, "/"), "/webhooks/")
-	g, known := h.gateways[name]
+	i := slices.IndexFunc(h.Gateways, func(g gateway.Gateway) bool { return g.Path() == strings.TrimSuffix(r.URL.Path, "/") })
+	if i < 0 {
+		return fault.NotFound("unknown_route", "the gateways' webhooks are /webhooks/%s", strings.Join(gateway.IDs(), ", /webhooks/"))
+	}
+	name, g := h.Gateways[i].ID, h.Gateways[i].Webhook
 	switch {
-	case !known:
-		return fault.NotFound("unknown_route", "the webhooks are /webhooks/sepay, /webhooks/casso and /webhooks/payos")
 	case !g.On():
-		return fault.NotFound("gateway_off", "%s is off: none of its webhook credentials is set", ledger.GatewayName(name))
+		return fault.NotFound("gateway_off", "%s is off: none of its webhook credentials is set", h.Gateways[i].Name)
 	case r.Method != http.MethodPost:
 		w.Header().Set("Allow", http.MethodPost)
 		return fault.WrongMethod("wrong_method", "this route takes POST")
@@ -102,33 +86,17 @@ func (h *handler) receive(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (h *handler) store(ctx context.Context, name string, batch bank.Batch) error {
-	made, err := h.Ledger.Record(ctx, batch.Transfers...)
-	if made > 0 || err == nil && h.leftWork(ctx, batch.Transfers) {
+	recorded, err := h.Recorder.Record(ctx, name, batch)
+	if recorded.Wake {
 		h.wake(ctx)
 	}
 	if err != nil {
 		return err
 	}
 	for _, part := range batch.Unreadable {
-		if err := h.Ledger.KeepUnreadable(ctx, name, part.Raw, part.Cause); err != nil {
-			return err
-		}
 		h.Log.WarnContext(ctx, "webhook kept unread", "gateway", name, "code", fault.Code(part.Cause))
 	}
 	return nil
-}
-
-// leftWork reports whether the drainer has something to do although no
-// transaction was made. In doubt it has: a spare wake is harmless.
-func (h *handler) leftWork(ctx context.Context, transfers []bank.Transfer) bool {
-	if len(transfers) == 0 {
-		return false
-	}
-	if slices.ContainsFunc(transfers, func(t bank.Transfer) bool { return t.Ping }) {
-		return true
-	}
-	due, err := h.Ledger.MatchingIsDue(ctx)
-	return due || err != nil
 }
 
 // wake runs before the answer, because Lambda freezes after it, and runs even if

@@ -9,9 +9,10 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/tingting/tingting/infra/pgtest"
 	"github.com/tingting/tingting/infra/standin"
-	"github.com/tingting/tingting/shared/payos"
+	"github.com/tingting/tingting/infra/test/pgtest"
+	"github.com/tingting/tingting/shared/config"
+	"github.com/tingting/tingting/shared/gateway"
 	"github.com/tingting/tingting/shared/webhook"
 )
 
@@ -69,7 +70,7 @@ func TestOneTransferOnEveryRoadAtOnceIsBookedOnce(t *testing.T) {
 func TestARefusedCallNeverTouchesTheDatabase(t *testing.T) {
 	t.Parallel()
 	s := openShop(t, pgtest.New(t))
-	withoutPayOS := openShop(t, s.Database, func(o *webhook.Options) { o.PayOS = payos.Webhook{} })
+	withoutPayOS := openShop(t, s.Database, func(o *webhook.Options) { o.Gateways = gateway.All(&config.Settings{}) })
 	payment := standin.Payment{ID: 1, Amount: 1000}
 	before := s.DB.Stat().AcquireCount()
 

@@ -1,0 +1,110 @@
+package e2e_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/tingting/tingting/infra/standin"
+	"github.com/tingting/tingting/infra/test/pgtest"
+	"github.com/tingting/tingting/infra/test/rig"
+	"github.com/tingting/tingting/shared/ledger"
+)
+
+func TestAFlashSaleIsAnnouncedWithoutWaitingOutTheMinute(t *testing.T) {
+	t.Parallel()
+	const payments, payers = 300, 20
+	r := rig.New(t, pgtest.New(t))
+	r.Telegram.Limit(20)
+	r.Serve(t)
+	var orders []ledger.Order
+	for i := range payments {
+		orders = append(orders, r.NewOrder(t, fmt.Sprintf(`{"reference":"flash-sale-%04d","amount":1500000}`, i)))
+	}
+
+	var paying sync.WaitGroup
+	for payer := range payers {
+		paying.Go(func() {
+			for i := payer; i < payments; i += payers {
+				r.Pay(t, standin.Payment{ID: int64(i + 1), Amount: 1_500_000, Memo: orders[i].Code})
+			}
+		})
+	}
+	paying.Wait()
+	r.Settle(t)
+
+	// A twentieth message is the first that would have had to wait for the minute to pass.
+	if messages := len(r.Telegram.Messages()); messages >= 20 || r.Telegram.Throttled() > 0 {
+		t.Errorf("%d messages, and %d refused", messages, r.Telegram.Throttled())
+	}
+	events := map[string]int{}
+	for _, event := range r.Shop.Events("order.paid") {
+		var order ledger.Order
+		if err := json.Unmarshal(event.Data, &order); err != nil {
+			t.Fatal(err)
+		}
+		events[order.Code]++
+	}
+	transcript := r.Telegram.Transcript()
+	for _, order := range orders {
+		if notices := strings.Count(transcript, "+1.500.000đ · đơn "+order.Code); notices != 1 || events[order.Code] != 1 {
+			t.Errorf("order %s has %d notices and %d signed events", order.Code, notices, events[order.Code])
+		}
+	}
+}
+
+func TestAHangingShopHoldsUpNoNoticeAndLosesNoEvent(t *testing.T) {
+	t.Parallel()
+	const backlog = 10_000
+	r := rig.New(t, pgtest.New(t))
+	r.Shop.FailAlways(standin.Mishap{Hang: true})
+	r.PG.Exec(t, `
+		SELECT tingting.enqueue('webhook.send', jsonb_build_object('type', 'stock.low', 'data', n))
+		FROM generate_series(1, $1::int) n`, backlog)
+	r.Serve(t)
+	pgtest.Eventually(t, "the shop hangs", func() bool { return r.Shop.Requests() > 0 })
+
+	order := r.NewOrder(t, `{"reference":"during-the-outage","amount":250000}`)
+	r.Pay(t, standin.Payment{ID: 1, Amount: 250_000, Memo: order.Code})
+	pgtest.Eventually(t, "the payment is announced", func() bool { return strings.Contains(r.Telegram.Transcript(), order.Code) })
+	if tried := r.Shop.Requests(); tried > backlog/100 {
+		t.Errorf("the notice came after %d events had been tried", tried)
+	}
+
+	pgtest.Eventually(t, "an attempt times out", func() bool { return strings.Contains(r.Log.String(), "no answer from the shop") })
+	r.Shop.Recover()
+	r.Settle(t)
+	arrived := map[string]bool{}
+	for _, event := range r.Shop.Events("stock.low") {
+		arrived[string(event.Data)] = true
+	}
+	if paid := len(r.Shop.Events("order.paid")); len(arrived) != backlog || paid != 1 {
+		t.Errorf("%d of %d events arrived, and order.paid %d times", len(arrived), backlog, paid)
+	}
+}
+
+func TestAKickedBotKeepsItsNoticesUntilTheOperatorRetries(t *testing.T) {
+	t.Parallel()
+	const alertChat = "-1001000000002"
+	r := rig.New(t, pgtest.New(t))
+	r.Settings["TINGTING_TELEGRAM_ALERT_CHAT_ID"] = alertChat
+	r.Telegram.Join(alertChat)
+	r.Telegram.Kick(standin.TeamChat)
+	r.Serve(t)
+	r.Call(t, http.MethodPost, "/v1/tasks", `{"kind":"telegram.send","payload":{"text":"kept for later"}}`)
+	pgtest.Eventually(t, "tasks names the cause", func() bool { return strings.Contains(r.MustRun(t, "", "tasks"), "bot was kicked") })
+	r.MustRun(t, "", "run", "alert")
+	if alerts := r.Telegram.Transcript(); !strings.Contains(alerts, "bot was kicked") {
+		t.Errorf("the alerts say: %s", alerts)
+	}
+
+	r.Telegram.Join(standin.TeamChat)
+	r.MustRun(t, "", "tasks", "retry", "--all")
+	r.Settle(t)
+	if got := strings.Count(r.Telegram.Transcript(), "kept for later"); got != 1 {
+		t.Errorf("the notice was posted %d times", got)
+	}
+}

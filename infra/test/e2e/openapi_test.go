@@ -1,0 +1,206 @@
+package e2e_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/getkin/kin-openapi/openapi3"
+	"github.com/getkin/kin-openapi/openapi3filter"
+	"github.com/getkin/kin-openapi/routers"
+
+	"github.com/tingting/tingting/infra/standin"
+	"github.com/tingting/tingting/infra/test/pgtest"
+	"github.com/tingting/tingting/infra/test/rig"
+	"github.com/tingting/tingting/shared/api"
+	"github.com/tingting/tingting/shared/outbound"
+)
+
+// description is the served OpenAPI document, and the product that it must fit.
+type description struct {
+	*rig.Rig
+	t        *testing.T
+	routes   map[string]*routers.Route // by "METHOD /path/{name}"
+	answered map[string]bool           // each route and status seen, such as "GET /healthz 200"
+}
+
+func newDescription(t *testing.T) *description {
+	d := &description{Rig: rig.New(t, pgtest.New(t)), t: t, routes: map[string]*routers.Route{}, answered: map[string]bool{}}
+	d.Start(t)
+	doc, err := openapi3.NewLoader().LoadFromData(d.CallWith(t, "", http.MethodGet, "/openapi.yaml", "").Body)
+	if err == nil {
+		err = doc.Validate(t.Context())
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	for path, item := range doc.Paths.Map() {
+		for method, operation := range item.Operations() {
+			d.routes[method+" "+path] = &routers.Route{Spec: doc, Path: path, PathItem: item, Method: method, Operation: operation}
+			for _, response := range operation.Responses.Map() {
+				if body := response.Value.Content.Get("application/json"); body != nil {
+					allowNoOtherFields(body.Schema.Value)
+				}
+			}
+		}
+	}
+	return d
+}
+
+// allowNoOtherFields makes a field that is sent but not described an error.
+func allowNoOtherFields(schema *openapi3.Schema) {
+	for _, property := range schema.Properties {
+		schema.WithoutAdditionalProperties()
+		allowNoOtherFields(property.Value)
+	}
+	if schema.Items != nil {
+		allowNoOtherFields(schema.Items.Value)
+	}
+}
+
+// request is a call of a route with its key and the description's own examples.
+func (d *description) request(pattern, parameter string) *http.Request {
+	route := d.routes[pattern]
+	path, query, body := route.Path, url.Values{}, []byte(nil)
+	if before, rest, ok := strings.Cut(path, "{"); ok {
+		_, after, _ := strings.Cut(rest, "}")
+		path = before + parameter + after
+	}
+	for _, p := range route.Operation.Parameters {
+		if p.Value.Example != nil {
+			query.Set(p.Value.Name, fmt.Sprint(p.Value.Example))
+		}
+	}
+	if described := route.Operation.RequestBody; described != nil {
+		body, _ = json.Marshal(described.Value.Content.Get("application/json").Example)
+	}
+	request, _ := http.NewRequestWithContext(d.t.Context(), route.Method, d.URL+path+"?"+query.Encode(), bytes.NewReader(body))
+	key := d.Settings["TINGTING_API_KEY"]
+	if s := route.Operation.Security; s != nil && len(*s) > 0 && (*s)[0]["zaloReadKey"] != nil {
+		key = d.Settings["TINGTING_ZALO_READ_KEY"]
+	}
+	request.Header.Set("Authorization", "Bearer "+key)
+	return request
+}
+
+// expect sends a request, and holds the reply to the route's description.
+func (d *description) expect(pattern string, request *http.Request, status int) {
+	d.t.Helper()
+	reply, err := outbound.Do(http.DefaultClient, request, 1<<20)
+	if err == nil {
+		err = openapi3filter.ValidateResponse(d.t.Context(), &openapi3filter.ResponseValidationInput{
+			RequestValidationInput: &openapi3filter.RequestValidationInput{Request: request, Route: d.routes[pattern]},
+			Status:                 reply.Status, Header: reply.Header, Body: io.NopCloser(bytes.NewReader(reply.Body)),
+			Options: &openapi3filter.Options{IncludeResponseStatus: true},
+		})
+	}
+	if err != nil || reply.Status != status {
+		d.t.Errorf("%s %s: want %d, got %d %.300s\n%v", request.Method, request.URL, status, reply.Status, reply.Body, err)
+	}
+	d.answered[fmt.Sprint(pattern, " ", reply.Status)] = true
+}
+
+// call expects a status of a route's example, or of another body.
+func (d *description) call(pattern, parameter string, status int, body ...string) {
+	d.t.Helper()
+	request := d.request(pattern, parameter)
+	for _, other := range body {
+		request.Body, request.ContentLength, request.GetBody = io.NopCloser(strings.NewReader(other)), int64(len(other)), nil
+	}
+	d.expect(pattern, request, status)
+}
+
+func TestOpenAPIListsTheRealRoutesAndWhichNeedAKey(t *testing.T) {
+	t.Parallel()
+	d := newDescription(t)
+	served := append(api.New(api.Options{}).Patterns(), "POST /webhooks/sepay", "POST /webhooks/casso", "POST /webhooks/payos")
+	if slices.Sort(served); !slices.Equal(served, slices.Sorted(maps.Keys(d.routes))) {
+		t.Errorf("served %q\ndescribed %q", served, slices.Sorted(maps.Keys(d.routes)))
+	}
+	for pattern, route := range d.routes {
+		status := http.StatusUnauthorized
+		if route.Operation.Responses.Status(status) == nil {
+			status = http.StatusOK
+		}
+		if request := d.request(pattern, "1"); route.Path != "/zalo/callback" {
+			request.Header.Del("Authorization")
+			d.expect(pattern, request, status)
+		}
+	}
+}
+
+func TestOpenAPIFitsTheRealReplies(t *testing.T) {
+	t.Parallel()
+	d := newDescription(t)
+	d.call("GET /healthz", "", 200)
+	d.call("GET /openapi.yaml", "", 200)
+
+	d.call("POST /v1/orders", "", 201)
+	d.call("POST /v1/orders", "", 200)
+	d.call("POST /v1/orders", "", 409, `{"reference":"web-1042","amount":1}`)
+	d.call("POST /v1/orders", "", 400, `{"amount":1}`)
+	d.call("POST /v1/orders", "", 201, `{"reference":"own code","amount":900000,"code":"DH1042"}`)
+	d.NewOrder(t, `{"reference":"another","amount":900000,"code":"DH2000"}`)
+
+	for i, gateway := range []string{"sepay", "casso", "payos"} {
+		payment := standin.Payment{ID: int64(i + 1), Amount: int64(i+1) * 1000, Memo: "coc DH1042"}
+		call := []standin.Webhook{d.SePay.Webhook(payment), d.Casso.WebhookV2(payment), d.PayOS.Webhook(1, payment)}[i]
+		request, err := call.Request(t.Context(), d.URL+"/webhooks/"+gateway)
+		if err != nil {
+			t.Fatal(err)
+		}
+		d.expect("POST /webhooks/"+gateway, request, 200)
+	}
+	d.Settle(t)
+	d.call("GET /v1/transactions/{id}", "1", 200)
+	d.call("GET /v1/transactions/{id}", "99", 404)
+	d.call("POST /v1/transactions/{id}/assign", "1", 200, `{"order_code":"DH2000"}`)
+	d.call("POST /v1/transactions/{id}/assign", "1", 200)
+	d.call("POST /v1/transactions/{id}/ignore", "2", 200)
+
+	d.call("PATCH /v1/orders/{code}", "DH1042", 200)
+	d.call("POST /v1/orders/{code}/entries", "DH1042", 201)
+	d.call("POST /v1/orders/{code}/entries", "DH1042", 200)
+	d.call("GET /v1/orders/{code}", "DH1042", 200)
+	d.call("GET /v1/orders/{code}", "DH9", 404)
+	d.call("POST /v1/orders/{code}/cancel", "DH1042", 200)
+	d.call("PATCH /v1/orders/{code}", "DH1042", 409, `{"amount":1}`)
+	for _, list := range []string{"GET /v1/transactions", "GET /v1/audit", "GET /v1/export"} {
+		d.call(list, "", 200) // with every filter, and so empty
+		request := d.request(list, "")
+		request.URL.RawQuery = ""
+		d.expect(list, request, 200)
+		request.URL.RawQuery = "typo=1"
+		d.expect(list, request, 400)
+	}
+
+	d.call("POST /v1/tasks", "", 201)
+	d.call("POST /v1/tasks", "", 200)
+	d.call("POST /v1/tasks", "", 413, strings.Repeat(" ", 1<<20+1))
+	d.call("POST /v1/wake", "", 202)
+	d.call("GET /v1/tasks/{id}", "1", 200)
+	d.PG.Exec(t, `UPDATE tingting.task_queue SET errors = jsonb_build_array(jsonb_build_object('at', now(), 'message', 'no answer')) WHERE id = 1`)
+	d.call("GET /v1/tasks/{id}", "1", 200)
+
+	d.call("GET /zalo/callback", "", 400)
+	d.call("GET /v1/zalo/{oa_id}/token", "42", 404)
+	d.MustRun(t, d.Zalo.Mint("42").Refresh, "zalo", "import", "42")
+	d.call("GET /v1/zalo/{oa_id}/token", "42", 200)
+	d.PG.Exec(t, `UPDATE tingting.zalo_oa_token SET access_expires_at = now()`)
+	d.call("GET /v1/zalo/{oa_id}/token", "42", 503)
+
+	for pattern, route := range d.routes {
+		for status := range route.Operation.Responses.Map() {
+			if status[0] == '2' && !d.answered[pattern+" "+status] {
+				t.Errorf("no call of %s gave its described %s", pattern, status)
+			}
+		}
+	}
+}

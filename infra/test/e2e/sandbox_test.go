@@ -1,0 +1,52 @@
+package e2e_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/tingting/tingting/infra/test/pgtest"
+	"github.com/tingting/tingting/infra/test/rig"
+)
+
+func TestSandboxPlaysItsStoryApartFromTheRealShopAndLeavesNoProcess(t *testing.T) {
+	t.Parallel()
+	r := rig.New(t, pgtest.New(t)) // the real shop, whose settings the sandbox is given
+	if err := os.WriteFile(filepath.Join(r.Dir, ".env"), []byte("this would not even parse"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for range 2 {
+		sandbox := r.Spawn(t, r.Command(t, "serve", "--sandbox", "--listen", "127.0.0.1:0"))
+		sandbox.Await(t, `Ctrl-C`)
+		story := sandbox.Output.String()
+		for _, want := range []string{"SANDBOX", "[200 200 200]", "hold 1 transaction", `"deposited"`, "got 1 notice", "saw 0 refresh tokens twice"} {
+			if !strings.Contains(story, want) {
+				t.Errorf("the story lacks %q:\n%s", want, story)
+			}
+		}
+		suggested := regexp.MustCompile(`(?m)^  curl .*`).FindAllString(story, -1)
+		for _, line := range suggested {
+			if out, err := exec.Command("sh", "-c", line+" --fail-with-body").CombinedOutput(); err != nil {
+				t.Errorf("%s: %v: %s", line, err, out)
+			}
+		}
+		sandbox.Await(t, `Telegram \(stand-in\):\n.*\+1\.000\.000đ`)
+
+		state, err := os.ReadFile(filepath.Join(r.Dir, ".tingting-sandbox", "postgres", "data", "postmaster.pid"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		postmaster, _ := strconv.Atoi(strings.Fields(string(state))[0])
+		if code := sandbox.Signal(syscall.SIGINT); code != 0 || syscall.Kill(postmaster, 0) == nil {
+			t.Errorf("after Ctrl-C: exit code %d, and Postgres: %v", code, syscall.Kill(postmaster, 0))
+		}
+	}
+	if r.PG.Int(t, `SELECT count(*) FROM tingting.orders`) != 0 || r.Telegram.Requests() != 0 || r.Zalo.Counts().Refreshes != 0 {
+		t.Error("the sandbox touched the real shop")
+	}
+}

@@ -1,0 +1,106 @@
+package lambda_test
+
+import (
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/tingting/tingting/infra/test/pgtest"
+	"github.com/tingting/tingting/infra/test/rig"
+	"github.com/tingting/tingting/shared/outbound"
+)
+
+// build runs the Makefile's own recipe, so that what is tested is what ships.
+func build(root, out string, variables ...string) error {
+	printed, err := exec.Command("make", append(variables, "-C", root, "functions", "OUT="+out)...).CombinedOutput()
+	if err != nil {
+		return fmt.Errorf("%w: %s", err, printed)
+	}
+	return nil
+}
+
+var buildOnce sync.Once
+
+// nativeCode returns the folder in which each CodeUri holds a build for this machine.
+func nativeCode(t *testing.T) string {
+	t.Helper()
+	out := filepath.Dir(rig.Binary(t))
+	buildOnce.Do(func() { must(t, build(rig.Root(t), out, "ARCH="+runtime.GOARCH)) })
+	return out
+}
+
+// awsEnv leaves a program no way to a real account.
+func awsEnv(key, endpoint string) []string {
+	return []string{
+		"AWS_EC2_METADATA_DISABLED=true", "AWS_ACCESS_KEY_ID=" + key, "AWS_SECRET_ACCESS_KEY=test", "AWS_REGION=" + region,
+		"AWS_ENDPOINT_URL=" + endpoint, "AWS_CONFIG_FILE=/dev/null", "AWS_SHARED_CREDENTIALS_FILE=/dev/null",
+	}
+}
+
+func loopback(t *testing.T) string { return fmt.Sprint("127.0.0.1:", pgtest.QuietPort(t)) }
+
+// spawn runs a server until the test ends, and returns its output once it listens.
+func spawn(t *testing.T, address string, env []string, program string, args ...string) *rig.Buffer {
+	t.Helper()
+	cmd, output := exec.Command(rig.Tool(t, program), args...), &rig.Buffer{}
+	cmd.Env = append(append(awsEnv("test", "http://127.0.0.1:9"), "PATH="+os.Getenv("PATH"), "HOME="+os.Getenv("HOME")), env...)
+	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = output, output, time.Second
+	must(t, cmd.Start())
+	t.Cleanup(func() {
+		_ = cmd.Process.Signal(syscall.SIGTERM) // the emulator then ends its function
+		stubborn := time.AfterFunc(10*time.Second, func() { _ = cmd.Process.Kill() })
+		_ = cmd.Wait() // it was told to end
+		stubborn.Stop()
+		if log := output.String(); t.Failed() {
+			t.Logf("%s %v:\n%s", program, args, log[max(0, len(log)-1500):])
+		}
+	})
+	pgtest.Eventually(t, program+" listens", func() bool {
+		conn, err := net.Dial("tcp", address)
+		return err == nil && conn.Close() == nil
+	})
+	return output
+}
+
+// emulator is one instance of a function, under AWS's runtime interface emulator.
+type emulator struct {
+	url string
+	log *rig.Buffer
+	mu  sync.Mutex // overlapping invokes crash it
+}
+
+func startEmulator(t *testing.T, f properties, awsURL string) *emulator {
+	env := append(awsEnv(shortName(f.FunctionName), awsURL), fmt.Sprint("AWS_LAMBDA_FUNCTION_TIMEOUT=", f.Timeout))
+	for name, value := range f.Environment.Variables {
+		env = append(env, name+"="+value)
+	}
+	// Without both addresses it would listen on every interface.
+	address := loopback(t)
+	log := spawn(t, address, env, "aws-lambda-rie", "--runtime-interface-emulator-address", address,
+		"--runtime-api-address", loopback(t), filepath.Join(nativeCode(t), f.CodeURI, f.Handler))
+	return &emulator{url: "http://" + address + "/2015-03-31/functions/function/invocations", log: log}
+}
+
+// invoke returns the function's result. The emulator answers 200 for an error and a timeout too.
+func (e *emulator) invoke(event string) ([]byte, error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	request, err := http.NewRequest(http.MethodPost, e.url, strings.NewReader(event))
+	if err != nil {
+		return nil, err
+	}
+	reply, err := outbound.Do(http.DefaultClient, request, 6<<20)
+	if text := string(reply.Body); err == nil && (reply.Status != http.StatusOK || strings.HasPrefix(text, `{"errorMessage"`) || strings.HasPrefix(text, "Task timed out")) {
+		err = fmt.Errorf("HTTP %d: %s", reply.Status, text)
+	}
+	return reply.Body, err
+}

@@ -1,0 +1,291 @@
+package lambda_test
+
+import (
+	"image/png"
+	"io"
+	"math"
+	"net/http"
+	"net/http/cookiejar"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/aws/aws-lambda-go/cfn"
+	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
+
+	"github.com/tingting/tingting/infra/standin"
+	"github.com/tingting/tingting/infra/test/pgtest"
+	"github.com/tingting/tingting/infra/test/rig"
+	"github.com/tingting/tingting/shared/app"
+	"github.com/tingting/tingting/shared/config"
+	"github.com/tingting/tingting/shared/ledger"
+	"github.com/tingting/tingting/shared/token"
+)
+
+// The steps share one stack, so that the last can hold the roles to all that was called.
+func TestTheStackOnLambda(t *testing.T) {
+	t.Parallel()
+	s := newStack(t, pgtest.Empty(t)).start()
+	for _, step := range []struct {
+		name string
+		run  func(*stack, *testing.T)
+	}{
+		{"each gateway's money is booked once and announced", (*stack).money},
+		{"a waking database and a failed wake fail no webhook", (*stack).hardTimes},
+		{"the console keeps its login, and its images whole", (*stack).console},
+		{"a retry arms one schedule", (*stack).retry},
+		{"the token is rotated once", (*stack).rotation},
+		{"a rotated pair outlives the database in escrow", (*stack).escrowedRotation},
+		{"so does a pair from consent", (*stack).escrowedConsent},
+		{"a lost chain is e-mailed", (*stack).lostChain},
+		{"the migration always answers", (*stack).migrations},
+		{"the roles allow what is called and nothing else", (*stack).leastPrivilege},
+		{"no secret is logged", (*stack).cleanLogs},
+	} {
+		if !t.Run(step.name, func(t *testing.T) { s.t = t; step.run(s, t) }) {
+			break
+		}
+	}
+}
+
+func (s *stack) money(t *testing.T) {
+	order := s.NewOrder(t, `{"reference":"áo dài","amount":400000}`)
+	if !strings.HasPrefix(order.PayURL, s.URL+"/pay/") {
+		t.Errorf("the pay link is %s", order.PayURL)
+	}
+	payment := func(id int64) standin.Payment {
+		return standin.Payment{ID: id, Amount: 97_500 + id*1000, Memo: order.Code + " tiền áo, cảm ơn"}
+	}
+	for _, call := range []struct {
+		gateway string
+		standin.Webhook
+	}{
+		{"sepay", s.SePay.Webhook(payment(1))},
+		{"sepay", s.SePay.MultipartWebhook(payment(2))}, // comes in base64
+		{"casso", s.Casso.WebhookV2(payment(3))},        // its signature has a comma
+		{"payos", s.PayOS.Webhook(7, payment(4))},
+	} {
+		for range 3 {
+			if answer, err := call.Deliver(t.Context(), s.URL+"/webhooks/"+call.gateway); err != nil || !answer.Accepted() {
+				t.Fatalf("%s: %+v, %v", call.gateway, answer, err)
+			}
+		}
+	}
+	s.runWakes()
+	if order = s.Order(t, order.Code); order.Status != ledger.OrderPaid || len(order.Transactions) != 4 {
+		t.Errorf("the order is %+v", order)
+	}
+	if notices, events := strings.Count(s.Telegram.Transcript(), order.Code), len(s.Shop.Events("order.paid")); notices != 4 || events != 1 {
+		t.Errorf("%d notices and %d order.paid events", notices, events)
+	}
+	if armed := s.aws.armed(); len(armed) > 0 {
+		t.Errorf("an empty queue armed %v", armed)
+	}
+}
+
+func (s *stack) hardTimes(t *testing.T) {
+	s.aws.with(func() { s.aws.lambdaDown = true })
+	s.line.cut(2)
+	s.Pay(t, standin.Payment{ID: 10, Amount: 123_000, Memo: "while it wakes"})
+	s.aws.with(func() { s.aws.lambdaDown = false })
+	if woken := s.runWakes(); len(woken) > 0 {
+		t.Fatalf("%v was woken", woken)
+	}
+	s.line.cut(2)
+	must(t, s.hourly("drain-queue"))
+	if !strings.Contains(s.Telegram.Transcript(), "while it wakes") {
+		t.Error("the sweep did not announce the payment")
+	}
+
+	s.line.cut(math.MaxInt)
+	defer s.line.cut(0)
+	answer, err := s.SePay.Deliver(t.Context(), s.URL+"/webhooks/sepay", standin.Payment{ID: 11, Amount: 1000})
+	if err != nil || answer.Status != http.StatusServiceUnavailable {
+		t.Errorf("with no database: %+v, %v", answer, err)
+	}
+}
+
+// post logs in to the console, sends a form, and returns a pattern's group on the page that follows.
+func (s *stack) post(t *testing.T, path string, form url.Values, pattern string) string {
+	jar, err := cookiejar.New(nil)
+	must(t, err)
+	send := func(path string, form url.Values, pattern string) string {
+		response, err := (&http.Client{Jar: jar}).PostForm(s.URL+path, form)
+		must(t, err)
+		defer response.Body.Close()
+		page, err := io.ReadAll(response.Body)
+		must(t, err)
+		match := regexp.MustCompile(pattern).FindSubmatch(page)
+		if match == nil {
+			t.Fatalf("HTTP %d, without %s: %s", response.StatusCode, pattern, page)
+		}
+		return string(match[1])
+	}
+	form.Set("csrf", send("/console/login", url.Values{"password": {s.Settings["TINGTING_ADMIN_PASSWORD"]}}, `name="csrf" value="([^"]+)"`))
+	return send(path, form, pattern)
+}
+
+func (s *stack) console(t *testing.T) {
+	qr := s.post(t, "/console/orders/new", url.Values{"key": {"k"}, "amount": {"250k"}, "reference": {"Chị Lan"}}, `(?s)Chị Lan.*class="qr" src="([^"]+)"`)
+	if _, err := png.Decode(strings.NewReader(string(s.CallWith(t, "", http.MethodGet, qr, "").Body))); err != nil {
+		t.Errorf("the QR image: %v", err)
+	}
+}
+
+func (s *stack) retry(t *testing.T) {
+	s.Shop.FailNext(standin.Mishap{Status: http.StatusServiceUnavailable, RetryAfter: 150})
+	rig.Decode[struct{}](t, s.Call(t, http.MethodPost, "/v1/tasks", `{"kind":"webhook.send","payload":{"type":"stock.low","data":1}}`), http.StatusCreated)
+	s.Call(t, http.MethodPost, "/v1/wake", "") // a second drainer agrees with the first
+	s.runWakes()
+	if armed := s.aws.armed(); len(armed) != 1 || len(s.Shop.Events("stock.low")) != 0 {
+		t.Fatalf("armed: %v", armed)
+	}
+	s.fire()
+	if armed := s.aws.armed(); len(armed) != 0 || len(s.Shop.Events("stock.low")) != 1 {
+		t.Errorf("after the schedule: %v, and %d events", armed, len(s.Shop.Events("stock.low")))
+	}
+}
+
+func (s *stack) wantLiveToken(t *testing.T) {
+	t.Helper()
+	reply := s.CallWith(t, s.Settings["TINGTING_ZALO_READ_KEY"], http.MethodGet, "/v1/zalo/"+oaID+"/token", "")
+	if rig.Decode[token.Access](t, reply, http.StatusOK).Token != s.Zalo.Live(oaID).Access || s.Zalo.Counts().Reuses != 0 {
+		t.Fatalf("readers do not get the live token; Zalo saw %+v", s.Zalo.Counts())
+	}
+}
+
+func (s *stack) rotation(t *testing.T) {
+	before := s.Zalo.Counts().Rotations
+	s.passTo(s.aws.now().Add(6 * time.Hour))
+	must(t, s.hourly("refresh"))
+	must(t, s.hourly("refresh")) // Scheduler delivers at least once
+	if n := s.Zalo.Counts().Rotations - before; n != 1 {
+		t.Errorf("%d rotations", n)
+	}
+	s.wantLiveToken(t)
+}
+
+// throughEscrow loses the database just as Zalo gives get its pair, and has it back for takeUp.
+func (s *stack) throughEscrow(t *testing.T, get, takeUp func()) {
+	entries := func() int {
+		list, err := s.secrets.ListSecrets(t.Context(), &secretsmanager.ListSecretsInput{})
+		must(t, err)
+		return len(list.SecretList) - 1
+	}
+	s.Zalo.Intercept(func(w http.ResponseWriter, r *http.Request, zalo http.Handler) {
+		if r.URL.Path == standin.ZaloTokenPath {
+			s.line.cut(math.MaxInt)
+		}
+		zalo.ServeHTTP(w, r)
+	})
+	get()
+	s.Zalo.Intercept(nil)
+	s.line.cut(0)
+	if n := entries(); n != 1 {
+		t.Fatalf("%d entries are in escrow", n)
+	}
+	takeUp()
+	s.wantLiveToken(t)
+	if n := entries(); n != 0 {
+		t.Errorf("%d entries were left in escrow", n)
+	}
+	s.runWakes()
+}
+
+func (s *stack) escrowedRotation(t *testing.T) {
+	s.passTo(s.aws.now().Add(6 * time.Hour))
+	s.throughEscrow(t, func() {
+		if err := s.hourly("refresh"); err == nil || !strings.Contains(err.Error(), "safe in escrow") {
+			t.Errorf("the refresh said: %v", err)
+		}
+	}, func() { must(t, s.hourly("refresh")) })
+}
+
+func (s *stack) consent(t *testing.T) (status int) {
+	s.Settings["TINGTING_PUBLIC_URL"] = s.URL
+	defer delete(s.Settings, "TINGTING_PUBLIC_URL")
+	link, err := s.App(t, app.Host{}).Tokens.ConsentLink()
+	must(t, err)
+	return s.CallWith(t, "", http.MethodGet, strings.TrimPrefix(s.Zalo.Consent(link, oaID), s.URL), "").Status
+}
+
+func (s *stack) escrowedConsent(t *testing.T) {
+	s.throughEscrow(t, func() { s.consent(t) }, func() { s.post(t, "/console/zalo/"+oaID+"/retry", url.Values{}, "(nothing to retry)") })
+}
+
+func (s *stack) lostChain(t *testing.T) {
+	s.Zalo.Mint(oaID)
+	if s.hourly("refresh") == nil {
+		t.Error("the run that found the loss did not fail, so no alarm would ring")
+	}
+	if woken := s.runWakes(); !slices.Contains(woken, "alert") {
+		t.Errorf("woken: %v", woken)
+	}
+	s.aws.with(func() {
+		if mail := strings.Join(s.aws.mail, "\n"); !strings.Contains(mail, oaID) || !strings.Contains(s.Telegram.Transcript(), oaID) {
+			t.Errorf("e-mail: %s\nTelegram: %s", mail, s.Telegram.Transcript())
+		}
+	})
+	s.post(t, "/console/zalo/"+oaID+"/retry", url.Values{}, "(Zalo refused the refresh)")
+	if woken := s.runWakes(); !slices.Contains(woken, "alert") {
+		t.Errorf("a retry that failed woke %v", woken)
+	}
+	if status := s.consent(t); status != http.StatusOK {
+		t.Errorf("reconnecting: HTTP %d", status)
+	}
+}
+
+func (s *stack) migrations(t *testing.T) {
+	updated := s.migrate(cfn.RequestUpdate)
+	s.changeSecret(config.Values{"TINGTING_TELEGRAM_CHAT_ID": ""})
+	defer s.changeSecret(nil)
+	failed, deleted := s.migrate(cfn.RequestUpdate), s.migrate(cfn.RequestDelete)
+	if updated.Status != cfn.StatusSuccess || deleted.Status != cfn.StatusSuccess || updated.PhysicalResourceID != failed.PhysicalResourceID ||
+		failed.Status != cfn.StatusFailed || !strings.Contains(failed.Reason, "TINGTING_TELEGRAM_CHAT_ID") {
+		t.Errorf("an update: %+v\nwith bad settings: %+v\na deletion: %+v", updated, failed, deleted)
+	}
+	if s.PG.Int(t, `SELECT count(*) FROM tingting.transactions`) == 0 {
+		t.Error("the books are gone")
+	}
+	for id, r := range s.template.Resources {
+		if r.Properties.CodeURI != "" && id != "Migrate" && r.DependsOn != "Schema" {
+			t.Errorf("%s may be updated before the schema", id)
+		}
+	}
+}
+
+// The account has failed the test for any call that a role does not allow. This is the other half.
+func (s *stack) leastPrivilege(t *testing.T) {
+	s.aws.mu.Lock()
+	defer s.aws.mu.Unlock()
+	// Only the command makes these, as its user.
+	called := []string{"PutSecretValue", "GetFunctionConfiguration"}
+	for id := range s.template.Resources {
+		for _, g := range s.template.grants(rolePrefix + id) {
+			service, operation, _ := strings.Cut(strings.Replace(g.action, "InvokeFunction", "Invoke", 1), ":")
+			if called = append(called, operation); !s.aws.used[g] && service != "logs" {
+				t.Errorf("no step needed %+v", g)
+			}
+		}
+	}
+	for _, operation := range inCloudCode(t, `&\w+\.(\w+)Input\{`) {
+		if !slices.Contains(called, operation) {
+			t.Errorf("the code calls %s, which no role allows", operation)
+		}
+	}
+}
+
+func (s *stack) cleanLogs(t *testing.T) {
+	settings, err := config.From(s.Settings)
+	must(t, err)
+	for name, f := range s.functions {
+		for _, secret := range append(settings.Secrets(), s.Zalo.Issued()...) {
+			if strings.Contains(f.log.String(), secret) {
+				t.Errorf("%s logged %s", name, secret)
+			}
+		}
+	}
+}

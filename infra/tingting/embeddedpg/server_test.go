@@ -1,0 +1,91 @@
+package embeddedpg_test
+
+import (
+	"net"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/tingting/tingting/infra/tingting/embeddedpg"
+)
+
+func open(t *testing.T, dir string) *embeddedpg.Server {
+	t.Helper()
+	server, err := embeddedpg.Open(t.Context(), dir, embeddedpg.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return server
+}
+
+func run(t *testing.T, server *embeddedpg.Server, sql string) int64 {
+	t.Helper()
+	conn, err := pgx.Connect(t.Context(), server.URL)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer conn.Close(t.Context())
+	tag, err := conn.Exec(t.Context(), sql)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return tag.RowsAffected()
+}
+
+func TestServerIsSharedUntilItsLastUserLeavesAndKeepsItsData(t *testing.T) {
+	t.Parallel()
+	private := filepath.Join(t.TempDir(), "my shop")
+	if err := os.Mkdir(private, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	dir := filepath.Join(private, "postgres")
+
+	starter, joiner := open(t, dir), open(t, dir)
+	if starter.URL != joiner.URL {
+		t.Fatal("the second user got another server")
+	}
+	if err := starter.Close(); err != nil {
+		t.Fatal(err)
+	}
+	run(t, joiner, "CREATE TABLE kept AS SELECT 1")
+	if err := joiner.Close(); err != nil {
+		t.Fatal(err)
+	}
+	if conn, err := net.Dial("tcp", "127.0.0.1:"+strconv.Itoa(joiner.Port)); err == nil {
+		conn.Close()
+		t.Fatal("the server outlived its last user")
+	}
+
+	again := open(t, dir)
+	run(t, again, "INSERT INTO kept SELECT 2")
+	if err := again.Crash(); err != nil {
+		t.Fatal(err)
+	}
+	recovered := open(t, dir)
+	defer recovered.Close()
+	if rows := run(t, recovered, "SELECT FROM kept"); rows != 2 {
+		t.Errorf("%d rows after a restart and a crash, want 2", rows)
+	}
+}
+
+func TestDataOfAnotherMajorVersionIsLeftAlone(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	marker := filepath.Join(dir, "data", "PG_VERSION")
+	if err := os.Mkdir(filepath.Dir(marker), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(marker, []byte("99\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := embeddedpg.Open(t.Context(), dir, embeddedpg.Options{}); err == nil || !strings.Contains(err.Error(), "needs Postgres 99") {
+		t.Errorf("got %v", err)
+	}
+	if _, err := os.Stat(marker); err != nil {
+		t.Error(err)
+	}
+}

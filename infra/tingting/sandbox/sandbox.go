@@ -1,0 +1,144 @@
+// Package sandbox runs the real product against stand-ins for the outside
+// services. It reads no setting from the environment or from the shop's .env,
+// and keeps its data in a folder of its own.
+package sandbox
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"github.com/tingting/tingting/infra/standin"
+	"github.com/tingting/tingting/infra/tingting/embeddedpg"
+	"github.com/tingting/tingting/migrations"
+	"github.com/tingting/tingting/shared/app"
+	"github.com/tingting/tingting/shared/config"
+)
+
+type sandbox struct {
+	*standin.World
+	app *app.App
+	dir string
+	// lastID numbers the bank's transfers. It starts from the clock, because the books outlive a run.
+	lastID atomic.Int64
+
+	mu  sync.Mutex
+	out io.Writer
+}
+
+// Run plays the story, says what to try next, and serves until ctx ends. With
+// no address to listen on, it takes port 8080 or, if that is in use, any other.
+func Run(ctx context.Context, dir, listen string, out io.Writer) (err error) {
+	s := &sandbox{World: standin.NewWorld(), dir: dir, out: out}
+	defer s.Close()
+	s.lastID.Store(time.Now().UnixMilli())
+	s.say("Tingting SANDBOX. The product and its Postgres are real. The bank, SePay, Telegram\n"+
+		"and Zalo are stand-ins on this machine, and no money moves. Data and log: %s\n", dir)
+
+	listener, err := net.Listen("tcp", cmp.Or(listen, "127.0.0.1:8080"))
+	if listen == "" && errors.Is(err, syscall.EADDRINUSE) {
+		listener, err = net.Listen("tcp", "127.0.0.1:0")
+	}
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	release, err := s.takeFolder()
+	if err != nil {
+		return err
+	}
+	defer release.Close()
+	database, err := embeddedpg.Open(ctx, filepath.Join(dir, "postgres"), embeddedpg.Options{})
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, database.Close()) }()
+
+	settings, err := s.settings("http://"+listener.Addr().String(), database.URL)
+	if err != nil {
+		return err
+	}
+	log, err := os.Create(filepath.Join(dir, "tingting.log"))
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+	if s.app, err = app.New(settings, app.NewLog(log, settings), app.Host{Sandbox: true}); err != nil {
+		return err
+	}
+	defer s.app.Close()
+	if _, err := migrations.Apply(ctx, s.app.DB); err != nil {
+		return err
+	}
+	// Before the refresher starts: this run's Zalo has never heard of the last run's pair.
+	if _, err := s.app.Tokens.Import(ctx, oaID, s.newOA().Refresh); err != nil {
+		return err
+	}
+
+	serving, stop := context.WithCancel(ctx)
+	defer stop()
+	served := make(chan error, 1)
+	go func() { served <- s.app.Serve(serving, listener, s.handler()) }()
+	if err := s.play(serving); err != nil && ctx.Err() == nil {
+		stop()
+		return errors.Join(fmt.Errorf("the story went wrong: %w", err), <-served)
+	}
+	return <-served
+}
+
+// takeFolder keeps a second sandbox out, whose drainer would send this one's notices to its own Telegram.
+func (s *sandbox) takeFolder() (io.Closer, error) {
+	if err := os.MkdirAll(s.dir, 0o700); err != nil {
+		return nil, err
+	}
+	folder, err := os.Open(s.dir)
+	if err != nil {
+		return nil, err
+	}
+	if syscall.Flock(int(folder.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) != nil {
+		return nil, errors.Join(fmt.Errorf("a sandbox is already running in %s; stop it first", s.dir), folder.Close())
+	}
+	return folder, nil
+}
+
+// settings keeps the last run's own keys, so that its links and logins still
+// work, and writes a .env with which other commands can join the sandbox.
+func (s *sandbox) settings(address, databaseURL string) (*config.Settings, error) {
+	path := filepath.Join(s.dir, ".env")
+	last, err := config.ReadDotenv(path)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range []string{"TINGTING_ENCRYPTION_KEY", "TINGTING_API_KEY", "TINGTING_ZALO_READ_KEY", "TINGTING_ADMIN_PASSWORD"} {
+		s.Settings[name] = cmp.Or(last[name], s.Settings[name])
+	}
+	s.Settings["TINGTING_PUBLIC_URL"], s.Settings["TINGTING_DATA_DIR"] = address, "."
+	var dotenv strings.Builder
+	dotenv.WriteString("# The sandbox's settings, written anew at each start.\n")
+	for _, name := range slices.Sorted(maps.Keys(s.Settings)) {
+		fmt.Fprintf(&dotenv, "%s=%s\n", name, s.Settings[name])
+	}
+	if err := os.WriteFile(path, []byte(dotenv.String()), 0o600); err != nil {
+		return nil, err
+	}
+	s.Settings["TINGTING_DATABASE_URL"], s.Settings["TINGTING_DATA_DIR"] = databaseURL, s.dir
+	return config.From(s.Settings)
+}
+
+func (s *sandbox) say(format string, args ...any) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	fmt.Fprintf(s.out, format+"\n", args...)
+}
