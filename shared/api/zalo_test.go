@@ -13,6 +13,7 @@ import (
 	"github.com/tingting/tingting/infra/standin"
 	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/shared/api"
+	"github.com/tingting/tingting/shared/blob"
 	"github.com/tingting/tingting/shared/outbound"
 	"github.com/tingting/tingting/shared/seal"
 	"github.com/tingting/tingting/shared/token"
@@ -35,7 +36,7 @@ func newZaloSite(t *testing.T) *zaloSite {
 	s.url = "http://" + site.Listener.Addr().String()
 	log := slog.New(slog.DiscardHandler)
 	s.tokens = token.New(token.Options{
-		DB: s.DB, Key: seal.NewKey(), Escrow: token.FileEscrow{Dir: t.TempDir()}, CallbackURL: s.url + "/zalo/callback", Log: log,
+		DB: s.DB, Key: seal.NewKey(), Escrow: token.EscrowIn(blob.Folder{Dir: t.TempDir()}), CallbackURL: s.url + "/zalo/callback", Log: log,
 		Zalo: &zalo.Client{AppID: "app", AppSecret: "app-secret", OAuthURL: upstream.URL, APIURL: upstream.URL, HTTP: outbound.Client(time.Minute)},
 	})
 	site.Config.Handler = api.New(api.Options{Log: log, DB: s.DB, APIKey: "shop-key", Zalo: api.Zalo{

@@ -2,10 +2,10 @@ package app
 
 import (
 	"context"
-	"path/filepath"
 	"time"
 
 	"github.com/tingting/tingting/shared/api"
+	"github.com/tingting/tingting/shared/blob"
 	"github.com/tingting/tingting/shared/outbound"
 	"github.com/tingting/tingting/shared/token"
 	"github.com/tingting/tingting/shared/zalo"
@@ -32,7 +32,7 @@ func WithTokens(a *App) error {
 		PKCE: token.PKCE(s.ZaloPKCE), Verifier: s.ZaloCodeVerifier,
 	}
 	if options.Escrow == nil {
-		options.Escrow = token.FileEscrow{Dir: filepath.Join(s.DataDir, "escrow")}
+		options.Escrow = token.EscrowIn(blob.Folder{Dir: s.DataDir})
 	}
 	if s.PublicURL != "" {
 		options.CallbackURL = s.PublicURL + "/zalo/callback"

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"net"
@@ -12,19 +13,26 @@ import (
 	"unicode/utf8"
 )
 
-// MinKeyLength is the fewest characters in a key or password that the shop chooses.
-const MinKeyLength = 12
-
 // Check reports every fault of the settings whose names, after TINGTING_, start
 // with one of the prefixes; with none, of all settings. The form of a key, chat
 // or bank is checked by the package that uses it.
 func (s *Settings) Check(prefixes ...string) error {
 	c := checker{values: Values{}, prefixes: prefixes}
 	for _, v := range s.variables() {
-		if text, ok := v.value.Interface().(string); ok {
-			c.values[strings.TrimPrefix(v.name, "TINGTING_")] = text
+		c.values[strings.TrimPrefix(v.name, namePrefix)] = *v.text
+	}
+	// A misspelt name would silently turn its feature off. It is no function's
+	// own fault, and may be a setting of the next version.
+	if len(prefixes) == 0 {
+		for _, name := range s.unknown {
+			c.faults = append(c.faults, fmt.Errorf("%s is not a setting; see docs/settings.md for the names", name))
 		}
 	}
+	for _, r := range s.unreadable {
+		c.refuse(r.name, r.why)
+	}
+	c.keys()
+	c.endpoints(s.Endpoints)
 
 	c.together("TELEGRAM_BOT_TOKEN", "TELEGRAM_CHAT_ID")
 	c.together("FORWARD_URL", "FORWARD_SECRET")
@@ -37,8 +45,20 @@ func (s *Settings) Check(prefixes ...string) error {
 	c.needs("ADMIN_PASSWORD", "ENCRYPTION_KEY")
 	c.together("BANK", "BANK_ACCOUNT")
 	c.needs("MEMO_PREFIX", "BANK")
+	c.needs("OTHER_ACCOUNTS", "BANK")
+	c.needs("FORWARD_EVENTS", "FORWARD_URL")
+	for _, name := range []string{"WOO_KEY", "WOO_SECRET", "WOO_WEBHOOK_SECRET"} {
+		c.together("WOO_URL", name)
+	}
 
-	c.longEnough("ADMIN_PASSWORD")
+	c.line("SHOP_NAME")
+	c.line("BANK_HOLDER")
+	if s.DatabaseCA != "" && !x509.NewCertPool().AppendCertsFromPEM([]byte(s.DatabaseCA)) {
+		c.refuse("DATABASE_CA", "must be the text of a certificate, from -----BEGIN CERTIFICATE-----; give a file's path as TINGTING_DATABASE_CA_FILE")
+	}
+	if s.GoogleKey != "" && privateKey(s.GoogleKey) == "" {
+		c.refuse("GOOGLE_KEY", "must be the JSON key of a service account; give a file's path as TINGTING_GOOGLE_KEY_FILE")
+	}
 	c.oneOf("LANGUAGE", "vi", "en")
 	c.oneOf("ZALO_PKCE", "request", "fixed", "off")
 	if s.ZaloPKCE == "fixed" && s.ZaloCodeVerifier == "" {
@@ -49,7 +69,10 @@ func (s *Settings) Check(prefixes ...string) error {
 	c.shaped("STACK", `^[a-z][a-z0-9-]{0,39}$`, "must be up to 40 small letters, digits and hyphens, such as tingting-hanoi")
 	c.shaped("REGION", `^[a-z]+(-[a-z]+)+-[0-9]+$`, "must be the code of an AWS region, such as ap-southeast-1")
 	c.shaped("ALERT_EMAIL", `^[^@\s,;<>"]+@[^@\s,;<>"]+\.[A-Za-z]+$`, "must be one e-mail address, such as owner@example.com")
-	for _, name := range []string{"PUBLIC_URL", "FORWARD_URL", "TELEGRAM_URL", "ZALO_OAUTH_URL", "ZALO_API_URL", "SEPAY_URL", "CASSO_URL"} {
+	for _, name := range []string{
+		"PUBLIC_URL", "FORWARD_URL", "TELEGRAM_URL", "ZALO_OAUTH_URL", "ZALO_API_URL", "SEPAY_URL", "CASSO_URL",
+		"ZALO_BUSINESS_URL", "SHEETS_URL", "GOOGLE_TOKEN_URL", "WOO_URL",
+	} {
 		c.webAddress(name)
 	}
 	if _, _, err := net.SplitHostPort(s.Listen); err != nil {
@@ -59,18 +82,11 @@ func (s *Settings) Check(prefixes ...string) error {
 	if time.Duration(s.RefreshEvery) > 23*time.Hour {
 		c.refuse("REFRESH_EVERY", "must be at most 23h, or the access token expires between rotations")
 	}
-
-	// The gateways hold their own keys, and must not thereby hold ours.
-	doors := []string{"API_KEY", "ZALO_READ_KEY", "ADMIN_PASSWORD", "ENCRYPTION_KEY"}
-	for i, name := range doors {
-		for _, other := range slices.Concat(doors[i+1:], []string{"SEPAY_API_KEY", "CASSO_SECURE_TOKEN"}) {
-			if c.values[name] != "" && c.values[name] == c.values[other] {
-				c.refuse(name, "must differ from TINGTING_"+other+": no key may open another's door")
-			}
-		}
-	}
 	return errors.Join(c.faults...)
 }
+
+// refusal is what is wrong with a setting, whose name lacks the prefix.
+type refusal struct{ name, why string }
 
 type checker struct {
 	values   Values // by name, without the prefix
@@ -97,9 +113,10 @@ func (c *checker) together(a, b string) {
 	c.needs(b, a)
 }
 
-func (c *checker) longEnough(name string) {
-	if n := utf8.RuneCountInString(c.values[name]); n > 0 && n < MinKeyLength {
-		c.refuse(name, fmt.Sprintf("must have at least %d characters; make one with `openssl rand -base64 18`", MinKeyLength))
+// line is for a name that a page shows.
+func (c *checker) line(name string) {
+	if utf8.RuneCountInString(c.values[name]) > 100 || strings.ContainsAny(c.values[name], "\r\n") {
+		c.refuse(name, "must be one line of at most 100 characters")
 	}
 }
 

@@ -7,8 +7,6 @@ import (
 	"strings"
 
 	"github.com/joho/godotenv"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // dollar stands in for "$" while a line is parsed: godotenv would expand it,
@@ -17,16 +15,12 @@ const dollar = "\uE000"
 
 // ReadDotenv reads a .env file. A file that does not exist is empty.
 func ReadDotenv(path string) (Values, error) {
-	raw, err := os.ReadFile(path)
+	text, err := readText(path)
 	if errors.Is(err, os.ErrNotExist) {
 		return nil, nil
 	}
 	if err != nil {
 		return nil, err
-	}
-	text, _, err := transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), string(raw))
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	values := Values{}
 	// Line by line, because godotenv's error quotes the rest of its input, secrets and all.

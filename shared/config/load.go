@@ -1,15 +1,17 @@
 package config
 
 import (
-	"errors"
-	"fmt"
-	"os"
+	"cmp"
+	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/kelseyhightower/envconfig"
 )
+
+const namePrefix = "TINGTING_"
 
 // Values are settings by name, from a .env file or from Secrets Manager.
 type Values map[string]string
@@ -18,30 +20,30 @@ type Values map[string]string
 // environment, overridden by the secret. Either Values may be nil.
 func Load(dotenv, secret Values) (*Settings, error) { return checked(Read(dotenv, secret)) }
 
-// Read is Load without Check, for a function that checks only what it uses.
+// Read is Load without Check, for a function that checks only what it uses. No
+// value makes it fail.
 func Read(dotenv, secret Values) (*Settings, error) {
-	var s Settings
-	if err := s.set(dotenv); err != nil {
+	environment, err := readEnvironment()
+	if err != nil {
 		return nil, err
 	}
-	var environment Settings
-	if err := envconfig.Process("", &environment); err != nil {
-		if e, ok := errors.AsType[*envconfig.ParseError](err); ok {
-			return nil, fmt.Errorf("%s %w", e.KeyName, e.Err)
-		}
-		return nil, err
-	}
-	mine := s.variables()
-	for i, v := range environment.variables() {
-		if !v.value.IsZero() {
-			mine[i].value.Set(v.value)
-		}
-	}
-	return s.finish(secret)
+	return parse(dotenv, environment, secret), nil
 }
 
 // From returns checked settings made of values alone, ignoring the environment.
-func From(values Values) (*Settings, error) { return checked(new(Settings).finish(values)) }
+func From(values Values) (*Settings, error) { return checked(parse(values), nil) }
+
+func readEnvironment() (Values, error) {
+	var s Settings
+	if err := envconfig.Process("", &s); err != nil {
+		return nil, err
+	}
+	values := endpointsInEnvironment()
+	for _, v := range s.variables() {
+		values[v.name] = *v.text
+	}
+	return values, nil
+}
 
 func checked(s *Settings, err error) (*Settings, error) {
 	if err != nil {
@@ -56,57 +58,69 @@ func checked(s *Settings, err error) (*Settings, error) {
 // Given returns the settings of the .env file, overridden by the environment,
 // as a person gave them: unchecked, and without defaults or empty ones.
 func Given(dotenv Values) Values {
-	given := Values{}
-	give := func(name, value string) {
-		if value = strings.TrimSpace(value); value != "" && strings.HasPrefix(strings.ToUpper(name), "TINGTING_") {
-			given[name] = value
-		}
-	}
-	for name, value := range dotenv {
-		give(name, value)
-	}
-	for _, name := range Names() {
-		give(name, os.Getenv(name))
-	}
-	return given
+	environment, _ := readEnvironment() // every field that it reads is text, so it cannot fail
+	return merge(dotenv, environment)
 }
 
 // SecretID returns the Secrets Manager secret that Load should be given, or "".
 func SecretID(dotenv Values) string { return Given(dotenv)["TINGTING_SECRET_ID"] }
 
-func (s *Settings) finish(last Values) (*Settings, error) {
-	if err := s.set(last); err != nil {
-		return nil, err
-	}
-	for _, v := range s.variables() {
-		if text, ok := v.value.Addr().Interface().(*string); ok {
-			*text = strings.TrimSpace(*text)
+// merge lets each layer override those before it. A setting and its _FILE form count as one.
+func merge(layers ...Values) Values {
+	merged := Values{}
+	for _, layer := range layers {
+		given := Values{}
+		for name, value := range layer {
+			if value = strings.TrimSpace(value); value != "" && strings.HasPrefix(strings.ToUpper(name), namePrefix) {
+				given[name] = value
+			}
 		}
+		for _, name := range fileSettings {
+			if given[name] != "" || given[name+fileSuffix] != "" {
+				delete(merged, name)
+				delete(merged, name+fileSuffix)
+			}
+		}
+		maps.Copy(merged, given)
 	}
-	s.fillDefaults()
-	return s, nil
+	return merged
 }
 
-func (s *Settings) set(values Values) error {
-	known := Names()
-	for name := range values {
-		// A misspelt name would silently turn its feature off.
-		if strings.HasPrefix(strings.ToUpper(name), "TINGTING_") && !slices.Contains(known, name) {
-			return fmt.Errorf("%s is not a setting; see docs/settings.md for the names", name)
-		}
-	}
+func parse(layers ...Values) *Settings {
+	values := merge(layers...)
+	s := &Settings{unreadable: readFiles(values)}
 	for _, v := range s.variables() {
-		value := strings.TrimSpace(values[v.name])
-		if value == "" {
-			continue
-		}
-		if decoder, ok := v.value.Addr().Interface().(envconfig.Decoder); !ok {
-			v.value.SetString(value)
-		} else if err := decoder.Decode(value); err != nil {
-			return fmt.Errorf("%s %w", v.name, err)
-		}
+		*v.text = values[v.name]
+		delete(values, v.name)
 	}
-	return nil
+	s.Endpoints = takeEndpoints(values)
+	s.unknown = slices.Sorted(maps.Keys(values))
+
+	s.RefreshEvery = s.duration("REFRESH_EVERY", s.RefreshEveryText, 6*time.Hour)
+	s.RefreshSettle = s.duration("REFRESH_SETTLE", s.RefreshSettleText, 10*time.Minute)
+	s.ZaloDailyLimit = s.count("ZALO_DAILY_LIMIT", s.ZaloDailyLimitText, 500)
+	s.fillDefaults()
+	return s
+}
+
+func (s *Settings) duration(name, text string, byDefault time.Duration) Duration {
+	if parsed, err := time.ParseDuration(text); err == nil && parsed > 0 {
+		return Duration(parsed)
+	}
+	if text != "" {
+		s.unreadable = append(s.unreadable, refusal{name, "must be a positive time with its unit, such as 6h or 10m"})
+	}
+	return Duration(byDefault)
+}
+
+func (s *Settings) count(name, text string, byDefault int) int {
+	if parsed, err := strconv.ParseInt(text, 10, 32); err == nil && parsed > 0 {
+		return int(parsed)
+	}
+	if text != "" {
+		s.unreadable = append(s.unreadable, refusal{name, "must be a whole number above 0, in digits only, such as 1000"})
+	}
+	return byDefault
 }
 
 func (s *Settings) fillDefaults() {
@@ -116,22 +130,21 @@ func (s *Settings) fillDefaults() {
 	fill(&s.Stack, DefaultStack)
 	fill(&s.TelegramAlertChatID, s.TelegramChatID)
 	fill(&s.ZaloPKCE, "request")
-	fill(&s.RefreshEvery, Duration(6*time.Hour))
-	fill(&s.RefreshSettle, Duration(10*time.Minute))
 	fill(&s.TelegramURL, DefaultTelegramURL)
 	fill(&s.ZaloOAuthURL, "https://oauth.zaloapp.com")
 	fill(&s.ZaloAPIURL, "https://openapi.zalo.me")
 	fill(&s.SepayURL, "https://userapi.sepay.vn")
 	fill(&s.CassoURL, "https://oauth.casso.vn")
+	fill(&s.ZaloBusinessURL, "https://business.openapi.zalo.me")
+	fill(&s.SheetsURL, "https://sheets.googleapis.com")
+	fill(&s.GoogleTokenURL, "https://oauth2.googleapis.com")
 	s.Language, s.ZaloPKCE = strings.ToLower(s.Language), strings.ToLower(s.ZaloPKCE)
-	for _, base := range []*string{&s.PublicURL, &s.TelegramURL, &s.ZaloOAuthURL, &s.ZaloAPIURL, &s.SepayURL, &s.CassoURL} {
+	for _, base := range []*string{
+		&s.PublicURL, &s.TelegramURL, &s.ZaloOAuthURL, &s.ZaloAPIURL, &s.SepayURL, &s.CassoURL,
+		&s.ZaloBusinessURL, &s.SheetsURL, &s.GoogleTokenURL, &s.WooURL,
+	} {
 		*base = strings.TrimRight(*base, "/")
 	}
 }
 
-func fill[T comparable](setting *T, value T) {
-	var unset T
-	if *setting == unset {
-		*setting = value
-	}
-}
+func fill(setting *string, byDefault string) { *setting = cmp.Or(*setting, byDefault) }

@@ -101,7 +101,7 @@ func TestEscrowedConsentLosesToALaterOne(t *testing.T) {
 func TestPairThatNothingWillTakeIsCarriedToTheNextRun(t *testing.T) {
 	t.Parallel()
 	s := dueShop(t)
-	dir := s.opts.Escrow.(token.FileEscrow).Dir
+	dir := s.escrowDir
 	wantFault(t, os.WriteFile(dir, nil, 0o600), "") // a file where the folder should be
 	mend := s.failCommits()
 	ctx, stop := context.WithCancel(t.Context())

@@ -46,6 +46,9 @@ type Options struct {
 
 	// WakeAlert, if set, is called after a run that left something to report.
 	WakeAlert func(context.Context)
+	// WakeRefresh, if set, is called when a pair was put in escrow. Readers get
+	// no live token until a refresh run has stored it.
+	WakeRefresh func(context.Context)
 	// RetryPause is the first of five doubling pauses between tries to store what
 	// Zalo answered. The default of 150 ms makes about five seconds in all.
 	RetryPause time.Duration
@@ -68,6 +71,9 @@ func New(opts Options) *Keeper {
 	opts.RetryPause = cmp.Or(opts.RetryPause, 150*time.Millisecond)
 	if opts.WakeAlert == nil {
 		opts.WakeAlert = func(context.Context) {}
+	}
+	if opts.WakeRefresh == nil {
+		opts.WakeRefresh = func(context.Context) {}
 	}
 	return &Keeper{opts: opts, db: opts.DB, log: cmp.Or(opts.Log, slog.Default())}
 }

@@ -54,6 +54,7 @@ func (k *Keeper) keep(ctx context.Context, r receipt) error {
 		escrowErr := k.putInEscrow(ctx, r)
 		if escrowErr == nil {
 			k.log.ErrorContext(ctx, "zalo pair put in escrow", "oa_id", r.OAID, "error", dbErr)
+			k.opts.WakeRefresh(context.WithoutCancel(ctx))
 			return fault.Unavailable("pair_in_escrow",
 				"OA %s: the database would not take the new pair; it is safe in escrow, and the next refresh run stores it", r.OAID)
 		}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/tingting/tingting/infra/standin"
 	"github.com/tingting/tingting/infra/test/pgtest"
+	"github.com/tingting/tingting/shared/blob"
 	"github.com/tingting/tingting/shared/seal"
 	"github.com/tingting/tingting/shared/store"
 	"github.com/tingting/tingting/shared/token"
@@ -25,7 +26,7 @@ import (
 type stage struct {
 	db           *store.DB
 	url          string
-	unusedEscrow token.FileEscrow
+	unusedEscrow token.Escrow
 	zalo         atomic.Pointer[standin.Zalo]
 }
 
@@ -39,7 +40,7 @@ func newStage(t *testing.T) *stage {
 	db, err := store.Open(pg.URL + "&search_path=stage,pg_catalog&default_query_exec_mode=cache_statement")
 	wantFault(t, err, "")
 	t.Cleanup(db.Close)
-	st := &stage{db: db, unusedEscrow: token.FileEscrow{Dir: t.TempDir()}}
+	st := &stage{db: db, unusedEscrow: token.EscrowIn(blob.Folder{Dir: t.TempDir()})}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		networkFates[fate(r.Header.Get(fateHeader))](w, r, st.zalo.Load())
 	}))

@@ -5,12 +5,14 @@ import (
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
+	"path/filepath"
 	"sync"
 	"testing"
 	"time"
 
 	"github.com/tingting/tingting/infra/standin"
 	"github.com/tingting/tingting/infra/test/pgtest"
+	"github.com/tingting/tingting/shared/blob"
 	"github.com/tingting/tingting/shared/fault"
 	"github.com/tingting/tingting/shared/outbound"
 	"github.com/tingting/tingting/shared/seal"
@@ -27,6 +29,7 @@ const (
 
 // shop is a database, a Zalo and a Keeper between them.
 type shop struct {
+	escrowDir string
 	*pgtest.Database
 	*token.Keeper
 	t    *testing.T
@@ -39,8 +42,9 @@ func newShop(t *testing.T) *shop {
 	s := &shop{Database: pgtest.New(t), t: t, zalo: standin.NewZalo("app", "app-secret")}
 	server := httptest.NewServer(s.zalo)
 	t.Cleanup(server.Close)
+	s.escrowDir = filepath.Join(t.TempDir(), "escrow")
 	s.opts = token.Options{
-		DB: s.DB, Key: seal.NewKey(), Zalo: clientAt(server.URL), Escrow: token.FileEscrow{Dir: t.TempDir() + "/escrow"},
+		DB: s.DB, Key: seal.NewKey(), Zalo: clientAt(server.URL), Escrow: token.EscrowIn(blob.Folder{Dir: filepath.Dir(s.escrowDir)}),
 		Every: every, Settle: settle, CallbackURL: "http://127.0.0.1/zalo/callback",
 		RetryPause: time.Millisecond, Log: slog.New(slog.DiscardHandler),
 	}

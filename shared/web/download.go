@@ -21,13 +21,18 @@ var (
 		"the file is larger than the 4 MiB that AWS Lambda can answer with: accept gzip (curl --compressed), ask for fewer days, or run tingting export")
 )
 
-// DownloadCSV answers with the file that write produces, compressed if the caller
+// DownloadCSV is Download for CSV in UTF-8.
+func DownloadCSV(w http.ResponseWriter, r *http.Request, name string, write func(io.Writer) error) error {
+	return Download(w, r, name, "text/csv; charset=utf-8", write)
+}
+
+// Download answers with the file that write produces, compressed if the caller
 // accepts that. The start is held back, so that an early failure is returned with
 // nothing sent. Past that a server streams, and Lambda, which cannot, refuses.
 // A file never arrives cut short and looking whole.
-func DownloadCSV(w http.ResponseWriter, r *http.Request, name string, write func(io.Writer) error) error {
+func Download(w http.ResponseWriter, r *http.Request, name, contentType string, write func(io.Writer) error) error {
 	d := &download{
-		w: w, name: name,
+		w: w, name: name, contentType: contentType,
 		gzipped:   acceptsGzip.MatchString(strings.Join(r.Header.Values("Accept-Encoding"), ",")),
 		canStream: r.Context().Value(http.ServerContextKey) != nil,
 	}
@@ -43,7 +48,7 @@ func DownloadCSV(w http.ResponseWriter, r *http.Request, name string, write func
 
 type download struct {
 	w                           http.ResponseWriter
-	name                        string
+	name, contentType           string
 	gzipped, canStream, started bool
 	held                        bytes.Buffer
 }
@@ -76,7 +81,7 @@ func (d *download) Write(p []byte) (int, error) {
 
 func (d *download) start() error {
 	h := d.w.Header()
-	h.Set("Content-Type", "text/csv; charset=utf-8")
+	h.Set("Content-Type", d.contentType)
 	h.Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": d.name}))
 	h.Set("Cache-Control", "no-store")
 	h.Set("X-Content-Type-Options", "nosniff")

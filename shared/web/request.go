@@ -9,6 +9,7 @@ import (
 	"io"
 	"net/http"
 	"reflect"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -39,11 +40,26 @@ func Body(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 // Decode reads a body of one JSON object. It refuses unknown fields, because a
 // misspelt "deposit" would otherwise make an order without one.
 func Decode[T any](w http.ResponseWriter, r *http.Request) (T, error) {
-	var value T
 	body, err := Body(w, r)
 	if err != nil {
-		return value, err
+		var zero T
+		return zero, err
 	}
+	return decode[T](body)
+}
+
+// NoFields is Decode for a route that takes nothing: the body is empty, or {}.
+func NoFields(w http.ResponseWriter, r *http.Request) error {
+	body, err := Body(w, r)
+	if err != nil || len(bytes.TrimSpace(body)) == 0 {
+		return err
+	}
+	_, err = decode[struct{}](body)
+	return err
+}
+
+func decode[T any](body []byte) (T, error) {
+	var value T
 	if !utf8.Valid(body) {
 		return value, fault.Invalid("malformed_json", "the body is not UTF-8; save or send it as UTF-8")
 	}
@@ -86,10 +102,11 @@ func describe(t reflect.Type) string {
 	}
 }
 
-// Bearer reports whether the request carries key as its bearer token.
-func Bearer(r *http.Request, key string) bool {
+// Bearer reports whether the request carries one of the keys as its bearer token.
+func Bearer(r *http.Request, keys ...string) bool {
 	scheme, given, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	return strings.EqualFold(scheme, "Bearer") && SameSecret(strings.TrimSpace(given), key)
+	matches := func(key string) bool { return SameSecret(strings.TrimSpace(given), key) }
+	return strings.EqualFold(scheme, "Bearer") && slices.ContainsFunc(keys, matches)
 }
 
 // SameSecret compares in a time that tells nothing of the secret, its length

@@ -1,0 +1,107 @@
+package blob
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+)
+
+// Folder is a Store on disk, with a file per entry. It is made when first needed.
+type Folder struct{ Dir string }
+
+// No part of a name starts with a dot, so a name never leaves the folder and is never a draft's.
+var (
+	nameShape   = regexp.MustCompile(`^[^./\\][^/\\]*/[^./\\][^/\\]*$`)
+	prefixShape = regexp.MustCompile(`^[^./\\][^/\\]*/[^/\\]*$`)
+)
+
+func (f Folder) path(name string) (string, error) {
+	if !nameShape.MatchString(name) {
+		return "", fmt.Errorf("%q is not a name such as spool/x", name)
+	}
+	return filepath.Join(f.Dir, name), nil
+}
+
+// Put writes a draft and renames it.
+func (f Folder) Put(_ context.Context, name string, data []byte) error {
+	path, err := f.path(name)
+	if err != nil {
+		return err
+	}
+	dir := filepath.Dir(path)
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	draft, err := os.CreateTemp(dir, ".draft-")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(draft.Name())
+	_, err = draft.Write(data)
+	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
+		return err
+	}
+	if err := os.Rename(draft.Name(), path); err != nil {
+		return err
+	}
+	// A new name survives a power cut only once the folder that holds it is synced.
+	return errors.Join(syncFolder(dir), syncFolder(filepath.Dir(dir)))
+}
+
+func syncFolder(path string) error {
+	dir, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(dir.Sync(), dir.Close())
+}
+
+// Get implements Store.
+func (f Folder) Get(_ context.Context, name string) ([]byte, error) {
+	path, err := f.path(name)
+	if err != nil {
+		return nil, err
+	}
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, ErrNotFound
+	}
+	return data, err
+}
+
+// List implements Store.
+func (f Folder) List(_ context.Context, prefix string) ([]string, error) {
+	if !prefixShape.MatchString(prefix) {
+		return nil, fmt.Errorf("%q is not a prefix such as spool/", prefix)
+	}
+	dir, _, _ := strings.Cut(prefix, "/")
+	files, err := os.ReadDir(filepath.Join(f.Dir, dir))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	var names []string
+	for _, file := range files {
+		name := dir + "/" + file.Name()
+		if !file.IsDir() && nameShape.MatchString(name) && strings.HasPrefix(name, prefix) {
+			names = append(names, name)
+		}
+	}
+	return names, nil
+}
+
+// Delete implements Store.
+func (f Folder) Delete(_ context.Context, name string) error {
+	path, err := f.path(name)
+	if err != nil {
+		return err
+	}
+	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
