@@ -5,14 +5,19 @@ import (
 	"unicode"
 )
 
-// NormalAccount returns an account number in upper case, without the spaces,
-// dots and hyphens that group its digits. Leading zeros count.
+// NormalAccount returns the form in which account numbers are compared.
 func NormalAccount(s string) string {
+	return strings.ToUpper(UngroupAccount(s))
+}
+
+// UngroupAccount returns an account number without the spaces, dots and hyphens
+// that group its digits. Leading zeros and letter case stay.
+func UngroupAccount(s string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) || r == '.' || r == '-' {
 			return -1
 		}
-		return unicode.ToUpper(r)
+		return r
 	}, s)
 }
 

@@ -1,140 +1,26 @@
 package console
 
-import (
-	"math/big"
-	"regexp"
-	"strconv"
-	"strings"
+import "github.com/tingting/tingting/shared/bank"
 
-	"golang.org/x/text/unicode/norm"
-
-	"github.com/tingting/tingting/shared/bank"
-	"github.com/tingting/tingting/shared/fault"
-	"github.com/tingting/tingting/shared/plain"
-)
-
-var (
-	errNoAmount   = fault.Invalid("amount_missing", "the amount is missing")
-	errNotAmount  = fault.Invalid("amount_unreadable", "the amount is not a number")
-	errNegative   = fault.Invalid("amount_negative", "the amount is negative")
-	errZero       = fault.Invalid("amount_zero", "the amount is zero")
-	errGrouping   = fault.Invalid("amount_grouping", "the digits are not in groups of three")
-	errFractional = fault.Invalid("amount_fractional", "đồng are whole")
-	errAmbiguous  = fault.Invalid("amount_ambiguous", "the amount can be read in two ways")
-	errSmall      = fault.Invalid("amount_small", "the amount may be meant in thousands")
-	errHuge       = fault.Invalid("amount_huge", "the amount is too large")
-)
-
-var (
-	currency   = regexp.MustCompile(`^(vn[dđ]|₫) ?| ?(vn[dđ]|đồng|dong|[dđ₫])$`)
-	amountText = regexp.MustCompile(`^(\d(?:[\d., ]*\d)?) ?(\pL*) ?(?:(\d{1,3}) ?(\pL*))?$`)
-	grouped    = regexp.MustCompile(`^(\d+|[1-9]\d{0,2}((\.\d{3})+|(,\d{3})+|( \d{3})+))$`)
-	fraction   = regexp.MustCompile(`^(\d+|[1-9]\d{0,2}(?:\.\d{3})+),(\d+)$|^(\d+|[1-9]\d{0,2}(?:,\d{3})+)\.(\d+)$`)
-	percentage = regexp.MustCompile(`^(\d{1,3}) ?%$`)
-	separators = strings.NewReplacer(".", "", ",", "", " ", "")
-
-	units = map[string]int64{
-		"": 1, "k": 1e3, "nghìn": 1e3, "nghin": 1e3, "ngàn": 1e3, "ngan": 1e3,
-		"tr": 1e6, "triệu": 1e6, "trieu": 1e6, "m": 1e6, "tỷ": 1e9, "tỉ": 1e9, "ty": 1e9,
-	}
-)
-
-// ReadAmount reads đồng as people type them: 1.500.000, 1,500,000, 1500k, 1,5tr
-// or 1tr5. What could mean two amounts is refused, never guessed.
-func ReadAmount(text string) (int64, error) {
-	written := strings.ToLower(plain.Line(norm.NFKC.String(text)))
-	bare := currency.ReplaceAllString(written, "")
-	parts := amountText.FindStringSubmatch(bare)
-	switch {
-	case written == "":
-		return 0, errNoAmount
-	case strings.HasPrefix(bare, "-"), strings.HasPrefix(bare, "−"):
-		return 0, errNegative
-	case len(bare) > 60:
-		return 0, errHuge
-	case parts == nil || units[parts[2]] == 0:
-		return 0, errNotAmount
-	}
-	unit := units[parts[2]]
-	digits, err := decimal(parts[1], unit)
-	if err == nil && parts[3] != "" {
-		digits, err = withTail(digits, unit, parts[3], units[parts[4]])
-	}
-	if err != nil {
-		return 0, err
-	}
-	exact, _ := new(big.Rat).SetString(digits)
-	exact.Mul(exact, big.NewRat(unit, 1))
-	switch amount := exact.Num().Int64(); {
-	case !exact.IsInt():
-		return 0, errFractional
-	case exact.Cmp(big.NewRat(bank.MaxAmount, 1)) > 0:
-		return 0, errHuge
-	case amount == 0:
-		return 0, errZero
-	case amount < 1000 && bare == written: // in a shop, "350" is as often 350k
-		return 0, errSmall
-	default:
-		return amount, nil
-	}
-}
-
-// decimal rewrites a number without grouping, and with a point before any fraction.
-func decimal(number string, unit int64) (string, error) {
-	if grouped.MatchString(number) {
-		if unit >= 1e6 && strings.Count(number, ".")+strings.Count(number, ",") == 1 {
-			return "", errAmbiguous // 1.250tr
-		}
-		return separators.Replace(number), nil
-	}
-	parts := fraction.FindStringSubmatch(number)
-	if parts == nil {
-		return "", errGrouping
-	}
-	whole, rest := parts[1]+parts[3], parts[2]+parts[4]
-	// 150.00 is more likely a dropped zero than a hundred and fifty đồng.
-	if unit == 1 && !strings.ContainsAny(whole, ".,") || unit == 1e3 && len(rest) > 1 {
-		return "", errGrouping
-	}
-	return separators.Replace(whole) + "." + rest, nil
-}
-
-// withTail adds what follows the unit in 1tr5 or 1tr50k.
-func withTail(whole string, unit int64, tail string, tailUnit int64) (string, error) {
-	switch {
-	case unit == 1 || strings.Contains(whole, "."):
-		return "", errNotAmount
-	case tailUnit*1000 == unit && tailUnit > 1:
-		return whole + "." + strings.Repeat("0", 3-len(tail)) + tail, nil
-	case tailUnit != 1:
-		return "", errNotAmount
-	case len(tail) == 2 && tail[1] == '0': // 1tr50 is said for 1.050.000, and typed for 1.500.000
-		return "", errAmbiguous
-	}
-	return whole + "." + tail, nil
-}
+// ReadAmount reads đồng as people type them.
+func ReadAmount(text string) (int64, error) { return bank.ReadAmount(text) }
 
 // amount reads a field of the posted form.
 func (v *visit) amount(field string) (int64, error) {
-	amount, err := ReadAmount(v.posted.Get(field))
+	amount, err := bank.ReadAmount(v.posted.Get(field))
 	if err != nil {
 		return 0, fieldError{err, field}
 	}
 	return amount, nil
 }
 
-// amounts reads an order's amount and its deposit, which may be blank, zero or a percentage.
+// amounts reads an order's amount and its deposit.
 func (v *visit) amounts() (amount, deposit int64, err error) {
 	if amount, err = v.amount("amount"); err != nil {
 		return 0, 0, err
 	}
-	if share := percentage.FindStringSubmatch(plain.Line(v.posted.Get("deposit"))); share != nil {
-		percent, err := strconv.ParseInt(share[1], 10, 64)
-		return amount, amount * percent / 100, err
+	if deposit, err = bank.ReadDeposit(v.posted.Get("deposit"), amount); err != nil {
+		return 0, 0, fieldError{err, "deposit"}
 	}
-	deposit, err = v.amount("deposit")
-	if code := fault.Code(err); code == "amount_missing" || code == "amount_zero" {
-		return amount, 0, nil
-	}
-	return amount, deposit, err
+	return amount, deposit, nil
 }

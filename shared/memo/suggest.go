@@ -54,19 +54,29 @@ func NearCodes(memo string) []string {
 		if typed[0] != Prefix[0] && typed[1] != Prefix[1] {
 			continue // one slip spares a letter of the prefix
 		}
-		for i := range len(typed) + 1 {
-			head, tail := typed[:i], typed[i:]
-			for _, c := range alphabet {
-				try(head + string(c) + tail)
-				if tail != "" {
-					try(head + string(c) + tail[1:])
-				}
-			}
-			if len(tail) >= 2 {
-				try(head + tail[1:])
-				try(head + tail[1:2] + tail[:1] + tail[2:])
-			}
+		for code := range slips(typed, alphabet) {
+			try(code)
 		}
 	}
 	return found.codes
+}
+
+// list keeps the first distinct codes that it is given.
+type list struct {
+	limit int
+	codes []string
+	seen  map[string]bool
+}
+
+func (l *list) full() bool { return len(l.codes) >= l.limit }
+
+func (l *list) add(code string) {
+	if l.full() || l.seen[code] {
+		return
+	}
+	if l.seen == nil {
+		l.seen = map[string]bool{}
+	}
+	l.seen[code] = true
+	l.codes = append(l.codes, code)
 }

@@ -19,9 +19,10 @@ var banks = map[string][]string{
 	"668888": {"KBank", "Kasikornbank"},
 	"796500": {"DBS"},
 	"801011": {"Nonghyup"},
+	"963369": {"Liobank"},
 	"963388": {"Timo"},
-	"970400": {"SaigonBank", "SGICB"},
-	"970403": {"Sacombank", "STB"},
+	"970400": {"SaigonBank", "SGICB", "Sai Gon Cong Thuong"},
+	"970403": {"Sacombank", "STB", "Sai Gon Thuong Tin"},
 	"970405": {"Agribank", "VBA"},
 	"970406": {"Vikki", "DongA Bank", "DOB"},
 	"970407": {"Techcombank", "TCB"},
@@ -50,12 +51,12 @@ var banks = map[string][]string{
 	"970434": {"Indovina Bank", "IVB"},
 	"970436": {"Vietcombank", "VCB", "Ngoai Thuong"},
 	"970437": {"HDBank", "HDB"},
-	"970438": {"BaoViet Bank"}, // not BVB, which is also BVBank's ticker
+	"970438": {"BaoViet Bank"},
 	"970439": {"Public Bank", "PBVN"},
 	"970440": {"SeABank", "SEAB"},
 	"970441": {"VIB"},
 	"970442": {"Hong Leong", "HLBVN"},
-	"970443": {"SHB"},
+	"970443": {"SHB", "Sai Gon Ha Noi"},
 	"970444": {"VCBNeo", "CBBank", "CBB"},
 	"970446": {"Co-opBank"},
 	"970448": {"OCB", "Phuong Dong"},
@@ -71,11 +72,24 @@ var banks = map[string][]string{
 	"971025": {"MoMo"},
 }
 
+// ambiguous lists the names that can mean two banks. Money sent to the wrong
+// one may reach a stranger who has the same account number there.
+var ambiguous = map[string]string{
+	"SAIGON":  "SCB or SaigonBank",
+	"VIET":    "VietBank, VietABank or BVBank",
+	"BVB":     "BVBank or BaoViet Bank",
+	"IBK":     "IBK HN or IBK HCM",
+	"KOOKMIN": "Kookmin HN or Kookmin HCM",
+}
+
 var binShape = regexp.MustCompile(`^\d{6}$`)
 
 // findBank returns a bank's BIN and name. A BIN that is not listed is taken on
 // trust, so that a new bank needs no new release; its name is then the number.
 func findBank(nameOrBIN string) (bin, name string, err error) {
+	if meanings, ok := ambiguous[withoutTitle(nameOrBIN)]; ok {
+		return "", "", fmt.Errorf("%.40q can mean more than one bank: write %s", nameOrBIN, meanings)
+	}
 	key := nameKey(nameOrBIN)
 	for bin, names := range banks {
 		for _, name := range names {
@@ -92,5 +106,10 @@ func findBank(nameOrBIN string) (bin, name string, err error) {
 
 // nameKey makes "MB", "mb bank" and "Ngân hàng MB" one name.
 func nameKey(name string) string {
-	return strings.TrimSuffix(strings.TrimPrefix(memo.Compact(name), "NGANHANG"), "BANK")
+	return strings.TrimSuffix(withoutTitle(name), "BANK")
+}
+
+// withoutTitle folds a name, and drops the "Ngân hàng TMCP" before it.
+func withoutTitle(name string) string {
+	return strings.TrimPrefix(strings.TrimPrefix(memo.Compact(name), "NGANHANG"), "TMCP")
 }

@@ -14,8 +14,16 @@ import (
 
 // named returns the orders that a memo names, as the ledger's look-up does.
 func named(text string, orders ...string) []string {
-	candidates := memo.Candidates(text)
+	candidates := codes(memo.Mentions(text, "SEVQR", "TKP 007"))
 	return slices.DeleteFunc(slices.Clone(orders), func(code string) bool { return !slices.Contains(candidates, code) })
+}
+
+func codes(mentions []memo.Mention) []string {
+	found := make([]string, len(mentions))
+	for i, m := range mentions {
+		found[i] = m.Code
+	}
+	return found
 }
 
 type sample struct {
@@ -112,7 +120,7 @@ func TestCodesSurviveAnyMangling(t *testing.T) {
 			t.Fatalf("%s is lost in %q", generated, text)
 		}
 
-		own := fmt.Sprint([]string{"DH", "INV", "SO"}[random.IntN(3)], 10+random.IntN(99990))
+		own := fmt.Sprint([]string{"DH", "INV", "HD"}[random.IntN(3)], 10+random.IntN(99990))
 		if text := fmt.Sprintf(wrapper, mangle(random, own)); len(named(text, own)) != 1 {
 			t.Fatalf("%s is lost in %q", own, text)
 		}
@@ -131,7 +139,7 @@ func TestAHugeMemoGivesABoundedLookUp(t *testing.T) {
 	}
 	code := memo.NewCode()
 	text := b.String() + code
-	if got := memo.Candidates(text); len(got) > 2000 || !slices.Contains(got, code) {
+	if got := codes(memo.Mentions(text)); len(got) > 2000 || !slices.Contains(got, code) {
 		t.Errorf("%d candidates; want at most 2000, with %s", len(got), code)
 	}
 	if fragments, near := len(memo.Fragments(text)), len(memo.NearCodes(text)); fragments > 8 || near > 100 {
@@ -139,7 +147,7 @@ func TestAHugeMemoGivesABoundedLookUp(t *testing.T) {
 	}
 }
 
-func FuzzCandidates(f *testing.F) {
+func FuzzMentions(f *testing.F) {
 	for _, c := range samples(f) {
 		f.Add(c.Memo)
 	}
@@ -149,7 +157,7 @@ func FuzzCandidates(f *testing.F) {
 		if folded := memo.Fold(text); memo.Fold(folded) != folded {
 			t.Errorf("folding %q twice changes it", text)
 		}
-		for _, piece := range append(memo.Candidates(text), memo.Fragments(text)...) {
+		for _, piece := range slices.Concat(codes(memo.Mentions(text)), memo.Hints(text), memo.Fragments(text)) {
 			if parsed, err := memo.ParseCode(piece); parsed != piece || !strings.Contains(compact, piece) {
 				t.Errorf("%q is not a code in %q: %v", piece, text, err)
 			}
@@ -165,9 +173,9 @@ func FuzzCandidates(f *testing.F) {
 	})
 }
 
-func BenchmarkCandidates(b *testing.B) {
+func BenchmarkMentions(b *testing.B) {
 	text := fmt.Sprintf(wrappers[1], memo.NewCode())
 	for b.Loop() {
-		memo.Candidates(text)
+		memo.Mentions(text)
 	}
 }

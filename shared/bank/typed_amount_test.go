@@ -1,4 +1,4 @@
-package console_test
+package bank_test
 
 import (
 	"math/rand/v2"
@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/tingting/tingting/shared/bank"
-	"github.com/tingting/tingting/shared/console"
 	"github.com/tingting/tingting/shared/fault"
 )
 
@@ -19,12 +18,13 @@ func TestAmountsAreReadAsPeopleTypeThem(t *testing.T) {
 		},
 		1_050_000:     {"1tr05", "1tr050", "1tr50k"},
 		1_250_000:     {"1tr25", "1,25tr"},
-		2_500:         {"2k5", "2,5k", "2.500"},
+		2_500:         {"2500đ", "2k5", "2,5k", "2.500"},
+		10_000:        {"10000"},
 		350:           {"350đ", "350 d"},
 		2_000_000_000: {"2 tỷ"},
 	} {
 		for _, text := range spellings {
-			if got, err := console.ReadAmount(text); got != want || err != nil {
+			if got, err := bank.ReadAmount(text); got != want || err != nil {
 				t.Errorf("%q is read as %d, %v; want %d", text, got, err, want)
 			}
 		}
@@ -40,11 +40,11 @@ func TestADoubtfulAmountIsRefusedWithItsCause(t *testing.T) {
 		"amount_grouping":   {"1.500.00", "1.5000", "150.00", "1,500.000,000", "1.5", "15 00 000", "1.50k"},
 		"amount_fractional": {"1.500.000,5", "1,0000001tr"},
 		"amount_ambiguous":  {"1.250tr", "1tr50"},
-		"amount_small":      {"350"},
+		"amount_small":      {"350", "1500", "9999", "01500"},
 		"amount_huge":       {"99999999999999", "99999 tỷ", strings.Repeat("9", 100_000)},
 	} {
 		for _, text := range spellings {
-			if got, err := console.ReadAmount(text); fault.Code(err) != cause {
+			if got, err := bank.ReadAmount(text); fault.Code(err) != cause {
 				t.Errorf("%.30q is read as %d, %v; want %s", text, got, err, cause)
 			}
 		}
@@ -56,7 +56,7 @@ func TestEveryAmountThatIsShownReadsBack(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 2000 {
 		amount := 1 + random.Int64N(bank.MaxAmount)>>random.IntN(44)
-		if got, err := console.ReadAmount(bank.Format(amount)); got != amount {
+		if got, err := bank.ReadAmount(bank.Format(amount)); got != amount {
 			t.Fatalf("%s is read as %d, %v", bank.Format(amount), got, err)
 		}
 	}
