@@ -4,12 +4,14 @@ import (
 	"github.com/tingting/tingting/shared/gateway"
 	"github.com/tingting/tingting/shared/intake"
 	"github.com/tingting/tingting/shared/ledger"
+	"github.com/tingting/tingting/shared/paylink"
 	"github.com/tingting/tingting/shared/vietqr"
 )
 
 type books struct {
 	Recorder *intake.Recorder
 	Ledger   *ledger.Ledger
+	PayLinks paylink.Links
 }
 
 // withRecorder needs no setting, so that no setting can turn a payment away.
@@ -32,6 +34,7 @@ func withLedger(a *App) error {
 		return err
 	}
 	s := a.Settings
+	a.PayLinks = paylink.New(key, s.PublicURL)
 	options := ledger.Options{
 		Notices: s.TelegramBotToken != "", Events: s.ForwardURL != "", English: s.Language == "en",
 		PublicURL: s.PublicURL, Console: a.consoleURL() != "", Wake: a.host.WakeDrainer, Lists: gateway.Lists(s),

@@ -45,6 +45,9 @@ func New(db *store.DB, options Options) *Ledger { return &Ledger{db, options, ne
 // Payee returns the shop's account, which is zero if none is set.
 func (l *Ledger) Payee() vietqr.Payee { return l.options.Payee }
 
+// PayeeOf returns the account that an order's QR code pays.
+func (l *Ledger) PayeeOf(Order) vietqr.Payee { return l.options.Payee }
+
 // books is the ledger during one change.
 type books struct {
 	*Ledger

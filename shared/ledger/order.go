@@ -62,6 +62,12 @@ func (o Order) DueNow() int64 {
 	return o.Owed()
 }
 
+// AsksDeposit reports whether what is due now is a deposit, and not all that is owed.
+func (o Order) AsksDeposit() bool { return o.DueNow() < o.Owed() }
+
+// Surplus is what was paid beyond the amount.
+func (o Order) Surplus() int64 { return max(o.Paid-o.Amount, 0) }
+
 // Order returns an order with its transactions. The code may be as a person types it.
 func (l *Ledger) Order(ctx context.Context, code string) (order Order, err error) {
 	// One snapshot, so that paid is the sum of the transactions shown.
