@@ -21,7 +21,7 @@ ARCH := arm64
 OUT := .
 functions:
 	for f in $(FUNCTIONS); do \
-		GOOS=linux GOARCH=$(ARCH) $(BUILD) -o '$(OUT)'/dist/$$f/bootstrap ./functions/$$f || exit 1; \
+		GOOS=linux GOARCH=$(ARCH) $(BUILD) -o '$(OUT)'/dist/$$f/bootstrap ./functions/$$f && chmod 755 '$(OUT)'/dist/$$f/bootstrap || exit 1; \
 	done
 
 dist/tingting:

@@ -129,6 +129,7 @@ func (s *Settings) fillDefaults() {
 	fill(&s.Language, "vi")
 	fill(&s.Stack, DefaultStack)
 	fill(&s.TelegramAlertChatID, s.TelegramChatID)
+	fill(&s.WooKeysIn, "header")
 	fill(&s.ZaloPKCE, "request")
 	fill(&s.TelegramURL, DefaultTelegramURL)
 	fill(&s.ZaloOAuthURL, "https://oauth.zaloapp.com")
@@ -138,7 +139,7 @@ func (s *Settings) fillDefaults() {
 	fill(&s.ZaloBusinessURL, "https://business.openapi.zalo.me")
 	fill(&s.SheetsURL, "https://sheets.googleapis.com")
 	fill(&s.GoogleTokenURL, "https://oauth2.googleapis.com")
-	s.Language, s.ZaloPKCE = strings.ToLower(s.Language), strings.ToLower(s.ZaloPKCE)
+	s.Language, s.ZaloPKCE, s.WooKeysIn = strings.ToLower(s.Language), strings.ToLower(s.ZaloPKCE), strings.ToLower(s.WooKeysIn)
 	for _, base := range []*string{
 		&s.PublicURL, &s.TelegramURL, &s.ZaloOAuthURL, &s.ZaloAPIURL, &s.SepayURL, &s.CassoURL,
 		&s.ZaloBusinessURL, &s.SheetsURL, &s.GoogleTokenURL, &s.WooURL,

@@ -56,6 +56,7 @@ type Settings struct {
 
 	WooURL           string `envconfig:"TINGTING_WOO_URL"`
 	WooKey           string `envconfig:"TINGTING_WOO_KEY" secret:"true"`
+	WooKeysIn        string `envconfig:"TINGTING_WOO_KEYS_IN"`
 	WooSecret        string `envconfig:"TINGTING_WOO_SECRET" secret:"true"`
 	WooWebhookSecret string `envconfig:"TINGTING_WOO_WEBHOOK_SECRET" secret:"true"`
 

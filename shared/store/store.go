@@ -4,56 +4,24 @@ package store
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"strings"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 )
 
-// DB is a pool of connections, opened on first use.
-type DB struct{ *pgxpool.Pool }
+// DB is a pool of connections, opened on first use. Its methods wait a moment
+// for a database that is waking.
+type DB struct {
+	*pgxpool.Pool
+	outage outage
+}
 
 // Querier is a DB or one of its transactions.
 type Querier interface {
 	Exec(ctx context.Context, sql string, args ...any) (pgconn.CommandTag, error)
 	Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error)
 	QueryRow(ctx context.Context, sql string, args ...any) pgx.Row
-}
-
-// ErrBadURL stands in for the parser's error, which may quote the password.
-var ErrBadURL = errors.New("not a Postgres URL such as postgres://user:password@host/database (percent-encode @ : / ? # % in the password)")
-
-// Open prepares a pool without connecting: a request that is refused for its
-// key never wakes the database.
-func Open(url string) (*DB, error) {
-	config, err := pgxpool.ParseConfig(url)
-	if err != nil {
-		return nil, ErrBadURL
-	}
-	// Named prepared statements collide behind PgBouncer before 1.21, so they must be
-	// asked for. The modes that guess a parameter's type are not built in.
-	if !strings.Contains(url, "default_query_exec_mode=cache_statement") {
-		config.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
-	}
-	if !strings.Contains(url, "pool_max_conns=") {
-		config.MaxConns = 8
-	}
-	if config.ConnConfig.ConnectTimeout == 0 {
-		config.ConnConfig.ConnectTimeout = 10 * time.Second
-	}
-	// Without this, a connection that died silently hangs its user until the deadline.
-	if config.PingTimeout == 0 {
-		config.PingTimeout = 500 * time.Millisecond
-	}
-	pool, err := pgxpool.NewWithConfig(context.Background(), config)
-	if err != nil {
-		return nil, fmt.Errorf("open database: %w", err)
-	}
-	return &DB{pool}, nil
 }
 
 // Tx runs work in one transaction, and commits if it returns nil. The level is

@@ -9,6 +9,7 @@ import (
 	"net/http"
 
 	"github.com/tingting/tingting/shared/fault"
+	"github.com/tingting/tingting/shared/store"
 )
 
 // JSON answers with body.
@@ -30,19 +31,20 @@ func Error(w http.ResponseWriter, r *http.Request, log *slog.Logger, err error) 
 }
 
 // Explain returns the status and the words for err. An error that is not a
-// fault.Error is logged and answered 503: behind these handlers it is the
-// database that fails, and every write is safe to send again.
+// fault.Error is logged, and its text is not shown. Every write is safe to send again.
 func Explain(r *http.Request, log *slog.Logger, err error) (int, *fault.Error) {
-	shown, ok := errors.AsType[*fault.Error](err)
-	if !ok {
-		log.ErrorContext(r.Context(), "request failed", "route", r.Pattern, "error", err)
-		shown = &fault.Error{
+	if shown, ok := errors.AsType[*fault.Error](err); ok {
+		return statuses[shown.Kind], shown
+	}
+	log.ErrorContext(r.Context(), "request failed", "route", r.Pattern, "error", err)
+	if store.Unavailable(err) {
+		return http.StatusServiceUnavailable, &fault.Error{
 			Kind:    fault.KindUnavailable,
 			Code:    "database_unavailable",
 			Message: "the database did not complete the request; it is safe to send it again",
 		}
 	}
-	return statuses[shown.Kind], shown
+	return http.StatusInternalServerError, &fault.Error{Code: "internal_error", Message: "the request failed; the log says why"}
 }
 
 var statuses = [...]int{

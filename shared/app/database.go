@@ -1,0 +1,18 @@
+package app
+
+import (
+	"github.com/tingting/tingting/shared/config"
+	"github.com/tingting/tingting/shared/store"
+)
+
+// connectDatabase does no I/O: the first statement connects.
+func connectDatabase(s *config.Settings) (*store.DB, error) {
+	if err := s.Check("DATABASE_CA"); err != nil {
+		return nil, err
+	}
+	db, err := store.OpenWith(store.Options{URL: s.DatabaseURL, CA: s.DatabaseCA})
+	if err != nil {
+		return nil, blame("DATABASE_URL", err)
+	}
+	return db, nil
+}
