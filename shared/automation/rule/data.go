@@ -1,0 +1,143 @@
+package rule
+
+import (
+	"bytes"
+	"encoding/json"
+	"strings"
+	"time"
+)
+
+// Data is what a rule reads. Its names are those of the API's JSON.
+type Data struct {
+	Event       Event
+	Order       *Order       // nil if the event has none
+	Transaction *Transaction // nil if the event has none
+}
+
+// Event is what happened.
+type Event struct {
+	ID        string    `json:"id" expr:"id"`
+	Type      string    `json:"type" expr:"type"`
+	Timestamp time.Time `json:"timestamp" expr:"timestamp"`
+	Origin    string    `json:"origin" expr:"origin"`
+	// Data is the shop's own JSON, from DecodeData, for a custom event. For any
+	// other, a rule finds the order or the transaction here.
+	Data any `json:"data" expr:"data"`
+}
+
+// Order is an order as a rule sees it.
+type Order struct {
+	Code      string            `json:"code" expr:"code"`
+	Reference string            `json:"reference" expr:"reference"`
+	Title     string            `json:"title" expr:"title"`
+	Customer  Customer          `json:"customer" expr:"customer"`
+	Amount    int64             `json:"amount" expr:"amount"`
+	Deposit   int64             `json:"deposit" expr:"deposit"`
+	Paid      int64             `json:"paid" expr:"paid"`
+	Owed      int64             `json:"owed" expr:"owed"`
+	Status    string            `json:"status" expr:"status"`
+	Version   int               `json:"version" expr:"version"`
+	CreatedAt time.Time         `json:"created_at" expr:"created_at"`
+	DueAt     *time.Time        `json:"due_at" expr:"due_at"`
+	Metadata  map[string]string `json:"metadata" expr:"metadata"`
+	Account   string            `json:"account" expr:"account"`
+	QR        string            `json:"qr" expr:"qr"`
+	PayURL    string            `json:"pay_url" expr:"pay_url"`
+	// PayToken stands for PayURL in a Zalo button, whose link takes one parameter of letters and digits.
+	PayToken string `json:"-" expr:"pay_token"`
+}
+
+// Customer is who an order is for.
+type Customer struct {
+	Name  string `json:"name" expr:"name"`
+	Phone string `json:"phone" expr:"phone"`
+	Email string `json:"email" expr:"email"`
+}
+
+// Transaction is a transaction as a rule sees it.
+type Transaction struct {
+	ID            int64        `json:"id" expr:"id"`
+	Gateway       string       `json:"gateway" expr:"gateway"`
+	Amount        int64        `json:"amount" expr:"amount"`
+	Direction     string       `json:"direction" expr:"direction"`
+	Memo          string       `json:"memo" expr:"memo"`
+	BookedAt      time.Time    `json:"booked_at" expr:"booked_at"`
+	Status        string       `json:"status" expr:"status"`
+	OrderCode     *string      `json:"order_code" expr:"order_code"`
+	ReviewReason  string       `json:"review_reason,omitempty" expr:"review_reason"`
+	Account       string       `json:"account" expr:"account"`
+	BankReference string       `json:"bank_reference" expr:"bank_reference"`
+	Allocations   []Allocation `json:"allocations" expr:"allocations"`
+	Unallocated   int64        `json:"unallocated" expr:"unallocated"`
+	Label         string       `json:"label" expr:"label"`
+}
+
+// Allocation is the part of a transaction that went to one order.
+type Allocation struct {
+	OrderCode string `json:"order_code" expr:"order_code"`
+	Amount    int64  `json:"amount" expr:"amount"`
+}
+
+// EventTypes are the types that When takes, apart from custom.<name>.
+var EventTypes = []string{
+	"order.created", "order.updated", "order.pending", "order.partial", "order.deposited", "order.paid", "order.overpaid",
+	"order.settled", "order.cancelled", Due, "transaction.received", "transaction.needs_review", "transaction.updated",
+}
+
+// choices are the values of the fields that have only a few.
+var choices = map[string][]string{
+	"order.status":          {"pending", "partial", "deposited", "paid", "overpaid", "cancelled"},
+	"transaction.status":    {"pending", "matched", "unmatched", "review", "ignored"},
+	"transaction.direction": {"in", "out"},
+	"event.origin":          {"live", "backfill", "import"},
+}
+
+// IsCustom reports whether an event of this type is the shop's own.
+func IsCustom(eventType string) bool { return strings.HasPrefix(eventType, "custom.") }
+
+func mayHaveOrder(eventType string) bool { return !IsCustom(eventType) }
+
+func mayHaveTransaction(eventType string) bool { return !IsCustom(eventType) && eventType != Due }
+
+// DecodeData reads a custom event's data. A whole number stays exact.
+func DecodeData(data json.RawMessage) any {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	var decoded any
+	if decoder.Decode(&decoded) != nil {
+		return nil
+	}
+	return withNumbers(decoded)
+}
+
+func withNumbers(decoded any) any {
+	switch v := decoded.(type) {
+	case map[string]any:
+		for name, item := range v {
+			v[name] = withNumbers(item)
+		}
+	case []any:
+		for i, item := range v {
+			v[i] = withNumbers(item)
+		}
+	case json.Number:
+		if whole, err := v.Int64(); err == nil {
+			return whole
+		}
+		if fraction, err := v.Float64(); err == nil && strings.ContainsAny(v.String(), ".eE") {
+			return fraction
+		}
+	}
+	return decoded
+}
+
+func (d Data) event() Event {
+	switch e := &d.Event; {
+	case IsCustom(e.Type):
+	case strings.HasPrefix(e.Type, "order."):
+		e.Data = d.Order
+	default:
+		e.Data = d.Transaction
+	}
+	return d.Event
+}

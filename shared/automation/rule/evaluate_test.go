@@ -1,0 +1,170 @@
+package rule_test
+
+import (
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tingting/tingting/shared/automation/rule"
+	"github.com/tingting/tingting/shared/telegram"
+)
+
+const hostile = "=1+1 \"a\" {{ order.amount }}\n../x?y=#&"
+
+func paidOrder() rule.Data {
+	due := time.Date(2027, 3, 4, 18, 30, 0, 0, time.UTC)
+	return rule.Data{
+		Event: rule.Event{ID: "evt_1", Type: "order.deposited", Timestamp: due, Origin: "live"},
+		Order: &rule.Order{
+			Code: "DH1", Title: hostile, Amount: 1_500_000, Paid: 500_000, Owed: 1_000_000, Status: "deposited", DueAt: &due,
+			Customer: rule.Customer{Name: "Lan", Phone: "0901234567"}, Metadata: map[string]string{"phòng": "A2", "phí": "20000"},
+		},
+		Transaction: &rule.Transaction{ID: 7, Amount: 500_000, Allocations: []rule.Allocation{{"DH1", 300_000}, {"DH2", 200_000}}},
+	}
+}
+
+func evaluate(t *testing.T, rest string, data rule.Data) rule.Result {
+	t.Helper()
+	rules, err := rule.ParseYAML([]byte("name: a\nwhen: [order.deposited, custom.x]\n" + rest))
+	if err != nil {
+		t.Fatal(err)
+	}
+	program, err := rule.Compile(rules[0])
+	if err != nil {
+		t.Fatal(err)
+	}
+	return program.Evaluate(data)
+}
+
+func step(t *testing.T, action string, data rule.Data) rule.Step {
+	t.Helper()
+	result := evaluate(t, "do:\n- "+action, data)
+	if len(result.Steps) != 1 {
+		t.Fatalf("%s gave %+v", action, result)
+	}
+	return result.Steps[0]
+}
+
+func say(text string) string { return "telegram:\n    text: |\n      " + text }
+
+func TestTemplatesWriteValuesAsPeopleReadThem(t *testing.T) {
+	t.Parallel()
+	for source, want := range map[string]string{
+		`{{ money(order.owed) }} {{ money(order.amount / 4) }} {{ money(order.metadata["phí"]) }}`: "1.000.000đ 375.000đ 20.000đ",
+		`{{ date(order.due_at) }}, {{ date(order.due_at, "HH:mm dd/mm") }}, {{ order.due_at }}`:    "05/03/2027, 01:30 05/03, 01:30 05/03/2027",
+		`{{ date(order.due_at + duration("24h")) }} {{ date("2027-01-02") }}`:                      "06/03/2027 02/01/2027",
+		`{{ order.amount * 1000 / 1 }} {{ order.metadata.phòng }}{{ order.metadata.none }}`:        "1500000000 A2",
+		`{{ transaction.order_code ?? "none" }}{{ transaction.order_code }}`:                       "none",
+		`{{ join(map(transaction.allocations, {.order_code}), "}}") }} {{ "{{" }}`:                 "DH1}}DH2 {{",
+		`{{ sum(transaction.allocations, .amount) }} {{ event.data.code }}`:                        "500000 DH1",
+	} {
+		if got := step(t, say(source), paidOrder()); got.Err != nil || got.Action.Telegram.Text != want {
+			t.Errorf("%s gave %q, %v", source, got.Action.Telegram.Text, got.Err)
+		}
+	}
+}
+
+func TestHostileTextStaysAValueWhereverItLands(t *testing.T) {
+	t.Parallel()
+	oneLine, _ := json.Marshal(strings.ReplaceAll(hostile, "\n", " "))
+	whole, _ := json.Marshal(hostile)
+	for action, want := range map[string]string{
+		`telegram: {text: "{{ order.title }}"}`: `{"telegram":{"text":` + string(oneLine) + `}}`,
+		`zalo: {template: 1, data: {a: "{{ order.title }}", b: "{{ order.owed }}", c: "{{ order.due_at }}"}}`: `{"zalo":{"template":"1","data":{"a":` +
+			string(oneLine) + `,"b":1000000,"c":"05/03/2027"},"phone":"0901234567"}}`,
+		`sheet: {spreadsheet: s, tab: t, row: {b: "{{ order.title }}", a: "{{ order.customer.phone }}", c: "{{ transaction.order_code }}"}}`: `{"sheet":{"spreadsheet":"s","tab":"t","row":{"b":` +
+			string(whole) + `,"a":"0901234567","c":""}}}`,
+		`http: {endpoint: e, body: {a: ["{{ order.title }}", "{{ order.owed > 0 }}", "{{ order.owed }}đ", "{{ order.customer }}"]}}`: `{"http":{"endpoint":"e","method":"POST","body":{"a":[` +
+			string(whole) + `,true,"1000000đ",{"name":"Lan","phone":"0901234567","email":""}]}}}`,
+		`http: {endpoint: e, method: GET, path: "/a/{{ order.title[-9:] }}?q={{ order.title[-9:] }}"}`: `{"http":{"endpoint":"e","method":"GET","path":"/a/..%2Fx%3Fy=%23\u0026?q=..%2Fx%3Fy%3D%23%26"}}`,
+	} {
+		got := step(t, action, paidOrder())
+		if encoded, _ := json.Marshal(got.Action); got.Err != nil || string(encoded) != want {
+			t.Errorf("%s\ngave %s, %v\nwant %s", action, encoded, got.Err, want)
+		}
+	}
+}
+
+func TestAValueCannotMoveAPath(t *testing.T) {
+	t.Parallel()
+	for _, path := range []string{"/orders/{{ order.title }}", "/orders/{{ order.title }}/paid"} {
+		for _, title := range []string{"..", ".", ""} {
+			data := paidOrder()
+			data.Order.Title = title
+			if got := step(t, `http: {endpoint: e, path: "`+path+`"}`, data); got.Err == nil {
+				t.Errorf("%q made the path %s", title, got.Action.HTTP.Path)
+			}
+		}
+	}
+}
+
+func TestWhatAnEventLacksIsBlankOrSkipped(t *testing.T) {
+	t.Parallel()
+	noOrder, noPhone := paidOrder(), paidOrder()
+	noOrder.Order, noPhone.Order.Customer.Phone, noPhone.Order.DueAt = nil, "", nil
+	if got := step(t, say("{{ transaction.id }} {{ order.code }}{{ order?.code ?? '-' }}"), noOrder); got.Action.Telegram.Text != "7 -" {
+		t.Errorf("gave %+v, %v", got.Action.Telegram, got.Err)
+	}
+	for _, c := range []struct{ got, want rule.Reason }{
+		{evaluate(t, "if: order.owed > 0\ndo: [cancel_order]", noOrder).Skip, rule.NoOrder},
+		{evaluate(t, "if: order.due_at != nil\ndo: [cancel_order]", noPhone).Skip, rule.ConditionFalse},
+		{step(t, "cancel_order", noOrder).Skip, rule.NoOrder},
+		{step(t, "zalo: {template: 1, data: {}}", noPhone).Skip, rule.NoPhone},
+		{step(t, say("{{ date(order.due_at) }}"), noPhone).Skip, rule.NoText},
+		{step(t, `sheet: {spreadsheet: s, tab: t, key: a, row: {a: "{{ order.code }}"}}`, noOrder).Skip, rule.NoKey},
+	} {
+		if c.got != c.want {
+			t.Errorf("skipped for %q, want %q", c.got, c.want)
+		}
+	}
+}
+
+func TestOnlyNamesMayBeShortened(t *testing.T) {
+	t.Parallel()
+	got := step(t, `zalo: {template: 1, data: {a: "Chị {{ order.customer.name }}", b: "{{ order.code }}", c: "{{ order.title }} {{ order.code }}", d: x}}`, paidOrder())
+	if !slices.Equal(got.Prose, []string{"a"}) {
+		t.Errorf("may shorten %v", got.Prose)
+	}
+}
+
+func custom(data string) rule.Data {
+	return rule.Data{Event: rule.Event{ID: "evt_2", Type: "custom.x", Data: rule.DecodeData([]byte(data))}}
+}
+
+func TestACustomEventKeepsItsNumbers(t *testing.T) {
+	t.Parallel()
+	data := custom(`{"id":9007199254740993,"left":2,"price":1.5}`)
+	result := evaluate(t, "if: event.data.left < 3\ndo: [{http: {endpoint: e}}]", data)
+	if body := result.Steps[0].Action.HTTP.Body; body.Get("data").String() != `{"id":9007199254740993,"left":2,"price":1.5}` {
+		t.Errorf("sent %s", body)
+	}
+	if result := evaluate(t, "if: event.data.none > 3\ndo: [{http: {endpoint: e}}]", data); result.Err == nil {
+		t.Errorf("comparing a missing value gave %+v", result)
+	}
+}
+
+func TestASlowOrHugeEvaluationIsCutOff(t *testing.T) {
+	t.Parallel()
+	data := custom(`{"list":[` + strings.Repeat("1,", 999) + `1],"text":"` + strings.Repeat("😀", 25_000) + `"}`)
+	nested := "all(event.data.list, all(event.data.list, all(event.data.list, # == 1)))"
+	if result := evaluate(t, "if: '"+nested+"'\ndo: [{http: {endpoint: e}}]", data); !errors.Is(result.Err, rule.ErrTooSlow) {
+		t.Errorf("three nested loops gave %v", result.Err)
+	}
+	for _, source := range []string{
+		"map(event.data.list, event.data)",
+		"join(map(event.data.list, event.data.text))",
+		"string(map(event.data.list, event.data.text))",
+		`replace(event.data.text, "", event.data.text)`,
+		"1 / 0",
+	} {
+		if got := step(t, say("{{ "+source+" }}"), data); got.Err == nil {
+			t.Errorf("%s was not refused", source)
+		}
+	}
+	if text := step(t, say("{{ event.data.text }}"), data).Action.Telegram.Text; telegram.Length(text) > telegram.MaxText || !strings.HasSuffix(text, "😀…") {
+		t.Errorf("a long text became %d units", telegram.Length(text))
+	}
+}
