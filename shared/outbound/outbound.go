@@ -9,45 +9,31 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"runtime"
 	"strconv"
-	"sync"
 	"time"
-	"weak"
 )
 
-// Client returns a client with connections of its own. It honours HTTPS_PROXY.
+// transport is shared by all clients. It honours HTTPS_PROXY.
+var transport = &http.Transport{
+	Proxy:                  http.ProxyFromEnvironment,
+	DialContext:            (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
+	TLSHandshakeTimeout:    10 * time.Second,
+	MaxIdleConnsPerHost:    16,
+	IdleConnTimeout:        30 * time.Second,
+	MaxResponseHeaderBytes: 64 << 10,
+}
+
+// Client returns a client whose every call ends within timeout.
 func Client(timeout time.Duration) *http.Client {
-	client := &http.Client{
-		Timeout:       timeout,
+	return &http.Client{
+		Timeout: timeout, Transport: transport,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-		Transport: &http.Transport{
-			Proxy:                  http.ProxyFromEnvironment,
-			DialContext:            (&net.Dialer{Timeout: timeout}).DialContext,
-			TLSHandshakeTimeout:    timeout,
-			MaxIdleConnsPerHost:    16,
-			IdleConnTimeout:        30 * time.Second,
-			MaxResponseHeaderBytes: 64 << 10,
-		},
-	}
-	made := weak.Make(client)
-	clients.Store(made, nil)
-	runtime.AddCleanup(client, func(gone weak.Pointer[http.Client]) { clients.Delete(gone) }, made)
-	return client
-}
-
-// clients has a weak pointer to each client in use as a key.
-var clients sync.Map
-
-// CloseIdle closes the idle connections of every client, for a process that is
-// about to be frozen: they would be dead when it thaws, and a send on one would hang.
-func CloseIdle() {
-	for made := range clients.Range {
-		if client := made.(weak.Pointer[http.Client]).Value(); client != nil {
-			client.CloseIdleConnections()
-		}
 	}
 }
+
+// CloseIdle closes the idle connections, for a process that is about to be
+// frozen: they would be dead when it thaws, and a send on one would hang.
+func CloseIdle() { transport.CloseIdleConnections() }
 
 // Reply is an answer that has been read and closed.
 type Reply struct {

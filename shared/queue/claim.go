@@ -3,71 +3,63 @@ package queue
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math/rand/v2"
 	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/tingting/tingting/shared/store"
 )
 
-// byIndex starts a batch, which is one transaction and one round trip, whose
-// statements walk indexes. A queue swings between empty and huge faster than
-// its statistics, and a plan that sorts the backlog would do so at every claim.
-func byIndex() *pgx.Batch {
-	batch := &pgx.Batch{}
-	batch.Queue(`SELECT set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),
-		set_config('enable_sort', 'off', true), set_config('jit', 'off', true)`)
-	return batch
+const taskColumns = `id, lane, kind, payload, created_at, retry_count, claim, crashes`
+
+// readTasks returns rows of taskColumns, oldest first.
+func readTasks(rows pgx.Rows) ([]Task, error) {
+	var tasks []Task
+	var t Task
+	_, err := pgx.ForEachRow(rows, []any{&t.ID, &t.Lane, &t.Kind, &t.Payload, &t.CreatedAt, &t.RetryCount, &t.claim, &t.crashes},
+		func() error { tasks = append(tasks, t); return nil })
+	slices.SortFunc(tasks, func(a, b Task) int { return cmp.Compare(a.ID, b.ID) })
+	return tasks, err
 }
 
-// Claim takes up to limit due tasks of a kind for the time of lease. A task
-// whose lease has run out is due again, with its worker's death counted.
+// Claim takes up to limit due tasks of a kind, from the lane of the same name,
+// for the time of lease. Unlike a Drainer, it does not take the lane.
 func Claim(ctx context.Context, db *store.DB, kind string, limit int, lease time.Duration) ([]Task, error) {
-	claim := rand.Int64()
-	var tasks []Task
-	batch := byIndex()
-	batch.Queue(`
-		UPDATE tingting.task_queue
-		SET status = 'processing', claim = $3, lease_until = now() + $4::interval,
-		    attempts = attempts + 1, crashes = crashes + (claim IS NOT NULL)::int
-		WHERE ctid = ANY (ARRAY(
-			SELECT ctid FROM tingting.task_queue
-			WHERE kind = $1 AND finished_at IS NULL AND run_at <= now() AND (claim IS NULL OR lease_until <= now())
-			ORDER BY run_at, id LIMIT $2
-			FOR UPDATE SKIP LOCKED))
-		RETURNING id, payload, created_at, retry_count, crashes`,
-		kind, limit, claim, lease,
-	).Query(func(rows pgx.Rows) error {
-		task := Task{claim: claim}
-		_, err := pgx.ForEachRow(rows, []any{&task.ID, &task.Payload, &task.CreatedAt, &task.RetryCount, &task.crashes},
-			func() error { tasks = append(tasks, task); return nil })
-		return err
-	})
-	if err := db.SendBatch(ctx, batch).Close(); err != nil {
+	rows, err := db.Query(ctx, `SELECT `+taskColumns+` FROM tingting.claim_tasks($1, $1, $2, $3, $4)`, kind, limit, rand.Int64(), lease)
+	if err != nil {
 		return nil, err
 	}
-	slices.SortFunc(tasks, func(a, b Task) int { return cmp.Compare(a.ID, b.ID) })
-	return tasks, nil
+	return readTasks(rows)
 }
 
-// The WHERE must not imply the predicate of a partial index: the planner
-// believes such an index empty, and would walk it instead of the primary key.
-const completeSQL = `
-	UPDATE tingting.task_queue SET status = 'completed', finished_at = now(), claim = NULL, lease_until = NULL, errors = NULL
-	WHERE id = ANY ($1) AND claim = $2`
-
-// Complete marks tasks of one batch completed, and returns those whose claim
-// still held. Called inside the transaction that does their work, it makes
-// that work happen exactly once.
+// Complete completes tasks of one batch, and returns those whose claim still
+// held. Called inside the transaction that does their work, it makes that work
+// happen exactly once.
 func Complete(ctx context.Context, q store.Querier, tasks []Task) ([]Task, error) {
-	rows, err := q.Query(ctx, completeSQL+` RETURNING id`, ids(tasks), tasks[0].claim)
+	rows, err := q.Query(ctx, `SELECT tingting.complete_tasks($1, $2, NULL)`, ids(tasks), tasks[0].claim)
 	if err != nil {
 		return nil, err
 	}
 	held, err := pgx.CollectRows(rows, pgx.RowTo[int64])
 	return slices.DeleteFunc(slices.Clone(tasks), func(t Task) bool { return !slices.Contains(held, t.ID) }), err
+}
+
+// CompleteIn adds a statement that completes tasks of one batch. If a claim was
+// lost, the whole pipeline fails with an error for which ClaimLost is true.
+func CompleteIn(batch *pgx.Batch, tasks []Task) {
+	if len(tasks) > 0 {
+		batch.Queue(`SELECT tingting.complete_all_tasks($1, $2)`, ids(tasks), tasks[0].claim)
+	}
+}
+
+// ClaimLost reports whether err means that another worker now has one of the tasks.
+func ClaimLost(err error) bool {
+	refusal, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && refusal.ConstraintName == "claim_lost"
 }
 
 func ids(tasks []Task) []int64 {

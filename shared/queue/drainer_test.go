@@ -149,7 +149,8 @@ func TestOnlyNearRetriesAndChosenTimesAskForAWake(t *testing.T) {
 	}{
 		"near retry":  {`retry_count = 6`, 30 * time.Second, 80 * time.Second},
 		"far retry":   {`retry_count = 10`, 0, 0},
-		"chosen time": {`run_at = now() + interval '2 days'`, 47 * time.Hour, 49 * time.Hour},
+		"chosen time": {`run_at = now() + interval '40 minutes'`, 35 * time.Minute, 41 * time.Minute},
+		"far time":    {`run_at = now() + interval '2 days'`, 0, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -1,30 +1,50 @@
 package queue
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"strings"
 	"time"
 
-	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5"
 
-	"github.com/tingting/tingting/shared/fault"
 	"github.com/tingting/tingting/shared/store"
 )
 
-// Draft is a task of our own making.
+// Draft is a task of our own making. Unless it has a key or an answer, it is
+// deleted when it completes.
 type Draft struct {
-	kind, key string
-	payload   json.RawMessage
-	err       error
+	kind, lane, key string
+	payload         json.RawMessage
+	at              time.Time
+	send            bool
+	err             error
 }
 
-// NewDraft drafts a task that is due at once.
+// NewDraft drafts a task that is due at once, in the lane that has its kind's name.
 func NewDraft[T any](kind string, payload T) Draft {
 	encoded, err := json.Marshal(payload)
 	return Draft{kind: kind, payload: encoded, err: err}
+}
+
+// NewSend is NewDraft for a task that goes to a destination. A person may cancel it.
+func NewSend[T any](kind string, payload T) Draft {
+	d := NewDraft(kind, payload)
+	d.send = true
+	return d
+}
+
+// In puts the task in a lane, which needs no setting up.
+func (d Draft) In(lane string) Draft {
+	d.lane = lane
+	return d
+}
+
+// At makes the task wait. On Lambda, a wait of over an hour ends at the first wake after its time.
+func (d Draft) At(at time.Time) Draft {
+	d.at = at
+	return d
 }
 
 // Once makes Add skip the draft if one with this key was added within KeepCompleted.
@@ -36,57 +56,41 @@ func (d Draft) Once(key string) Draft {
 // Add queues drafts in order. Give it the transaction whose change they
 // announce, and wake the drainer after the commit.
 func Add(ctx context.Context, q store.Querier, drafts ...Draft) error {
-	if len(drafts) == 0 {
-		return nil
+	columns, err := draftColumns(drafts)
+	if err != nil || len(drafts) == 0 {
+		return err
 	}
-	var kinds, payloads, keys []string
-	for _, d := range drafts {
-		if d.err != nil {
-			return fmt.Errorf("encode a %s task: %w", d.kind, d.err)
-		}
-		kinds, payloads, keys = append(kinds, d.kind), append(payloads, string(d.payload)), append(keys, d.key)
-	}
-	_, err := q.Exec(ctx, `
-		INSERT INTO tingting.task_queue (kind, payload, idempotency_key)
-		SELECT kind, payload::jsonb, nullif(key, '') FROM unnest($1::text[], $2::text[], $3::text[]) AS d (kind, payload, key)
-		ON CONFLICT (idempotency_key) WHERE idempotency_key IS NOT NULL DO NOTHING`,
-		kinds, payloads, keys)
+	_, err = q.Exec(ctx, insertDrafts, columns...)
 	return err
 }
 
-// Submission is a task from outside.
-type Submission struct {
-	Kind    string
-	Payload json.RawMessage
-	Key     string    // optional
-	RunAt   time.Time // optional
+// AddTo is Add as one statement of the caller's pipeline.
+func AddTo(batch *pgx.Batch, drafts ...Draft) error {
+	columns, err := draftColumns(drafts)
+	if err != nil || len(drafts) == 0 {
+		return err
+	}
+	batch.Queue(insertDrafts, columns...)
+	return nil
 }
 
-// Receipt answers a Submission.
-type Receipt struct {
-	ID      int64  `json:"id"`
-	Status  string `json:"status"`
-	Created bool   `json:"-"` // false for a repeat
-}
+const insertDrafts = `
+	INSERT INTO tingting.task_queue (kind, lane, payload, idempotency_key, run_at, is_send)
+	SELECT kind, lane, payload::jsonb, nullif(key, ''), greatest(at, now()), send
+	FROM unnest($1::text[], $2::text[], $3::text[], $4::text[], $5::timestamptz[], $6::boolean[]) AS d (kind, lane, payload, key, at, send)
+	ON CONFLICT (idempotency_key) WHERE idempotency_key IS NOT NULL DO NOTHING`
 
-// Submit checks and queues a task by the same rules as the SQL function
-// tingting.enqueue. A key that comes again with another payload is a conflict.
-func Submit(ctx context.Context, q store.Querier, s Submission) (Receipt, error) {
-	if len(s.Payload) == 0 {
-		s.Payload = json.RawMessage("null")
+func draftColumns(drafts []Draft) ([]any, error) {
+	var kinds, lanes, payloads, keys []string
+	var times []time.Time
+	var sends []bool
+	for _, d := range drafts {
+		if d.err != nil {
+			return nil, fmt.Errorf("encode a %s task: %w", d.kind, d.err)
+		}
+		kinds, lanes = append(kinds, d.kind), append(lanes, cmp.Or(d.lane, d.kind))
+		payloads, keys = append(payloads, string(d.payload)), append(keys, d.key)
+		times, sends = append(times, d.at), append(sends, d.send)
 	}
-	receipt, err := store.One[Receipt](ctx, q, `SELECT * FROM tingting.submit_task($1, $2::text::jsonb, nullif($3, ''), $4)`,
-		s.Kind, string(s.Payload), s.Key, s.RunAt)
-	refusal, ok := errors.AsType[*pgconn.PgError](err)
-	switch {
-	case !ok:
-		return receipt, err
-	case refusal.Code == "23505":
-		return receipt, fault.Conflict(refusal.ConstraintName, "%s", refusal.Message)
-	case refusal.Code == "22023":
-		return receipt, fault.Invalid(refusal.ConstraintName, "%s", refusal.Message)
-	case strings.HasPrefix(refusal.Code, "22"), refusal.Code == "54001": // NUL, half a surrogate pair, endless nesting
-		return receipt, fault.Invalid("invalid_payload", "the task cannot be stored: %s", strings.TrimSpace(refusal.Message+". "+refusal.Detail))
-	}
-	return receipt, err
+	return []any{kinds, lanes, payloads, keys, times, sends}, nil
 }

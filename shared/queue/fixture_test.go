@@ -15,10 +15,10 @@ var quiet = slog.New(slog.DiscardHandler)
 
 type work = func(context.Context, []queue.Task) []queue.Outcome
 
-// fill queues n tasks whose payloads are 1 to n.
+// fill queues n tasks whose payloads are 1 to n. They have keys, so they stay when they complete.
 func fill(t *testing.T, pg *pgtest.Database, kind string, n int) {
 	t.Helper()
-	pg.Exec(t, `INSERT INTO tingting.task_queue (kind, payload) SELECT $1, to_jsonb(n) FROM generate_series(1, $2::int) n`, kind, n)
+	pg.Exec(t, `INSERT INTO tingting.task_queue (kind, payload, idempotency_key) SELECT $1, to_jsonb(n), gen_random_uuid()::text FROM generate_series(1, $2::int) n`, kind, n)
 }
 
 func count(t *testing.T, pg *pgtest.Database, where string) int64 {

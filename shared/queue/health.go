@@ -10,10 +10,14 @@ import (
 // OverdueAfter is longer than the gap between sweeps, for which a retry may rightly wait.
 const OverdueAfter = 90 * time.Minute
 
-// KindHealth is the state of the unfinished and failed tasks of one kind.
-type KindHealth struct {
-	Kind    string
-	Waiting int64 // not finished, whether due or not
+// KindHealth is the former name of LaneHealth.
+type KindHealth = LaneHealth
+
+// LaneHealth is the state of the unfinished and failed tasks of one lane.
+type LaneHealth struct {
+	Lane    string
+	Kind    string // the former name of Lane
+	Waiting int64  // not finished, whether due or not
 	// Overdue tasks have been due for OverdueAfter, or have been failing for
 	// about that long and are still being retried.
 	Overdue int64
@@ -23,20 +27,33 @@ type KindHealth struct {
 	LastError    string
 	// Blocked is why the destination takes nothing until a person acts, or "".
 	Blocked string
+	// Paused is why else nothing is sent for now, such as a 429, or "".
+	Paused string
+	// Until is when a paused or blocked lane is tried again, or nil if it is open.
+	Until *time.Time
 }
 
-// Health reports on each kind that has an unfinished or failed task.
-func Health(ctx context.Context, q store.Querier) ([]KindHealth, error) {
-	return store.All[KindHealth](ctx, q, `
-		SELECT kind,
+// holds are the lanes that are closed because of their destination. A problem
+// stays on show between the tries that find it still there.
+const holds = `
+	SELECT kind AS name, problem, CASE WHEN shut THEN cause ELSE '' END AS cause, CASE WHEN shut THEN closed_until END AS until
+	FROM tingting.task_lanes, LATERAL (SELECT owner IS NULL AND closed_until > now()) AS l (shut)`
+
+// Health reports on each lane that has an unfinished or failed task.
+func Health(ctx context.Context, q store.Querier) ([]LaneHealth, error) {
+	return store.All[LaneHealth](ctx, q, `
+		WITH tasks AS (
+			SELECT id, lane, run_at, finished_at, retry_count, errors FROM tingting.task_queue WHERE finished_at IS NULL
+			UNION ALL
+			SELECT id, lane, run_at, finished_at, retry_count, errors FROM tingting.task_queue WHERE `+needsAPerson+`)
+		SELECT lane, lane,
 		       count(*) FILTER (WHERE finished_at IS NULL),
 		       count(*) FILTER (WHERE finished_at IS NULL AND (run_at < now() - $1::interval
 		                        OR retry_count >= 10 AND (errors -> 0 ->> 'at')::timestamptz < now() - $1::interval)),
 		       count(finished_at), max(finished_at),
 		       coalesce((array_agg(errors -> -1 ->> 'message' ORDER BY finished_at DESC NULLS LAST, id DESC)
-		                 FILTER (WHERE errors IS NOT NULL))[1], ''),
-		       coalesce(min(l.problem) FILTER (WHERE finished_at IS NULL), '')
-		FROM tingting.task_queue LEFT JOIN tingting.task_lanes l USING (kind)
-		WHERE finished_at IS NULL OR `+needsAPerson+`
-		GROUP BY kind ORDER BY kind`, OverdueAfter)
+		                 FILTER (WHERE errors IS NOT NULL))[1], min(h.cause), ''),
+		       coalesce(min(h.problem), ''), coalesce(min(h.cause) FILTER (WHERE h.problem = ''), ''), min(h.until)
+		FROM tasks LEFT JOIN (`+holds+`) h ON h.name = lane AND finished_at IS NULL
+		GROUP BY lane ORDER BY lane`, OverdueAfter)
 }

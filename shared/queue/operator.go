@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -17,13 +16,19 @@ import (
 type Record struct {
 	ID         int64           `json:"id"`
 	Kind       string          `json:"kind"`
+	Lane       string          `json:"lane"`
 	Status     string          `json:"status"`
 	Cancelled  bool            `json:"cancelled"`
 	Payload    json.RawMessage `json:"payload"`
 	RetryCount int             `json:"retry_count"`
-	RunAt      time.Time       `json:"run_at"`
+	RunAt      time.Time       `json:"run_at"` // of a waiting task, not before its lane opens
 	CreatedAt  time.Time       `json:"created_at"`
 	Errors     []Failure       `json:"errors"` // the last ten, until the task completes
+	// Answer is what the destination said when it took the task.
+	Answer string `json:"answer,omitempty"`
+	// Held is why a waiting task's lane is paused or blocked, or "".
+	Held string `json:"held,omitempty"`
+	Send bool   `json:"-"`
 }
 
 // Failure is the error of one attempt.
@@ -33,8 +38,9 @@ type Failure struct {
 }
 
 const selectRecords = `
-	SELECT id, kind, status, cancelled, payload, retry_count, run_at, created_at, coalesce(errors, '[]')
-	FROM tingting.task_queue `
+	SELECT id, t.kind, lane, status, cancelled, payload, retry_count, greatest(run_at, h.until), created_at,
+	       coalesce(errors, '[]'), coalesce(answer, ''), coalesce(nullif(h.problem, ''), h.cause, ''), is_send
+	FROM tingting.task_queue t LEFT JOIN (` + holds + `) h ON h.name = t.lane AND t.finished_at IS NULL `
 
 // needsAPerson is status = 'failed' AND NOT cancelled, in the words of its index.
 const needsAPerson = `finished_at IS NOT NULL AND errors IS NOT NULL AND NOT cancelled`
@@ -43,7 +49,7 @@ const needsAPerson = `finished_at IS NOT NULL AND errors IS NOT NULL AND NOT can
 func Get(ctx context.Context, q store.Querier, id int64) (Record, error) {
 	record, err := store.One[Record](ctx, q, selectRecords+`WHERE id = $1`, id)
 	if errors.Is(err, pgx.ErrNoRows) {
-		return record, fault.NotFound("unknown_task", "there is no task %d; finished tasks are kept for 30 days", id)
+		return record, fault.NotFound("unknown_task", "there is no task %d; a finished task is kept for 30 days at most", id)
 	}
 	return record, err
 }
@@ -70,63 +76,4 @@ func List(ctx context.Context, q store.Querier, f Filter) ([]Record, error) {
 		return nil, fault.Invalid("invalid_status", "status must be pending, processing, completed, failed or cancelled")
 	}
 	return store.All[Record](ctx, q, selectRecords+`WHERE `+where+` AND ($1::bigint = 0 OR id < $1) ORDER BY id DESC LIMIT $2`, f.Before, f.Limit)
-}
-
-const startAfresh = `
-	UPDATE tingting.task_queue
-	SET status = 'pending', finished_at = NULL, run_at = now(), retry_count = 0, crashes = 0, rides_sweep = false, cancelled = false `
-
-// RetryNow makes a failed or waiting task due, with its three days ahead of it
-// again. Wake the drainer afterwards.
-func RetryNow(ctx context.Context, q store.Querier, id int64) error {
-	tag, err := q.Exec(ctx, startAfresh+`WHERE id = $1 AND status IN ('failed', 'pending')`, id)
-	if err != nil {
-		return err
-	}
-	if tag.RowsAffected() == 0 {
-		return refuse(ctx, q, id, "retried")
-	}
-	return Resume(ctx, q)
-}
-
-// RetryFailed is RetryNow for every failed task that was not cancelled. It returns their number.
-func RetryFailed(ctx context.Context, q store.Querier) (int64, error) {
-	tag, err := q.Exec(ctx, startAfresh+`WHERE `+needsAPerson)
-	if err != nil {
-		return 0, err
-	}
-	return tag.RowsAffected(), Resume(ctx, q)
-}
-
-// Resume ends the rest of each blocked lane, for when its destination has been mended.
-func Resume(ctx context.Context, q store.Querier) error {
-	_, err := q.Exec(ctx, `
-		UPDATE tingting.task_lanes SET closed_until = now(), failures = 0, rides_sweep = false
-		WHERE owner IS NULL AND problem <> ''`)
-	return err
-}
-
-// Cancellable reports whether the task can be cancelled. Only a send can:
-// cancelling a match would leave money unbooked with nothing to say so.
-func (r Record) Cancellable() bool {
-	return slices.Contains([]string{KindTelegram, KindWebhook}, r.Kind) && !r.Cancelled && (r.Status == "pending" || r.Status == "failed")
-}
-
-// Cancel dismisses a waiting or failed send. Its status is then failed, and it raises no alert.
-func Cancel(ctx context.Context, q store.Querier, id int64) error {
-	tag, err := q.Exec(ctx, `
-		UPDATE tingting.task_queue SET status = 'failed', cancelled = true, finished_at = now()
-		WHERE id = $1 AND status IN ('failed', 'pending') AND kind IN ($2, $3)`, id, KindTelegram, KindWebhook)
-	if err != nil || tag.RowsAffected() == 1 {
-		return err
-	}
-	return refuse(ctx, q, id, "cancelled")
-}
-
-func refuse(ctx context.Context, q store.Querier, id int64, act string) error {
-	record, err := Get(ctx, q, id)
-	if err != nil {
-		return err
-	}
-	return fault.Conflict("wrong_state", "task %d is a %s %s and cannot be %s", id, record.Status, record.Kind, act)
 }

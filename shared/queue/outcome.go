@@ -10,6 +10,7 @@ type Outcome struct {
 	verdict verdict
 	cause   error
 	delay   time.Duration
+	answer  string
 }
 
 type verdict int
@@ -29,7 +30,7 @@ const (
 // Done completes the task.
 func Done() Outcome { return Outcome{verdict: done} }
 
-// Committed says that the handler has called Complete in its own transaction.
+// Committed says that the handler has called Complete or CompleteIn in its own transaction.
 func Committed() Outcome { return Outcome{verdict: committed} }
 
 // Retry tries the task again after its backoff, for about three days.
@@ -54,6 +55,14 @@ func Wait(delay time.Duration, cause error) Outcome {
 // Blocked is for a destination that will take nothing until a person mends
 // it. The task is kept at no attempt, the lane rests, and Health reports cause.
 func Blocked(cause error) Outcome { return Outcome{verdict: blocked, cause: cause} }
+
+// Saying keeps what the destination answered with a task that is Done.
+func (o Outcome) Saying(answer string) Outcome {
+	o.answer = answer
+	return o
+}
+
+func (o Outcome) pausesLane() bool { return o.verdict == wait || o.verdict == blocked }
 
 // Fail leaves the task to a person.
 func Fail(cause error) Outcome { return Outcome{verdict: fail, cause: cause} }

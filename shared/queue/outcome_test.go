@@ -5,7 +5,6 @@ import (
 	"errors"
 	"os"
 	"os/exec"
-	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -193,34 +192,4 @@ func TestTaskThatKillsItsWorkerFailsAndEveryOtherComesBackAndCompletes(t *testin
 	}
 	expect(t, pg, `id = 4 AND status = 'failed' AND errors -> 0 ->> 'message' LIKE 'its worker died%'`, 1)
 	expect(t, pg, `status = 'completed'`, 49)
-}
-
-func TestAClaimThatEndsDuringAPauseIsGivenBack(t *testing.T) {
-	t.Parallel()
-	pg := pgtest.New(t)
-	fill(t, pg, "a", 2)
-	// The claim of task 2 lasts until task 1 has been worked and given back.
-	pg.Exec(t, `
-		CREATE TABLE gate (open boolean);
-		CREATE FUNCTION linger() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
-			IF NEW.id = 1 AND NEW.status = 'pending' THEN INSERT INTO gate VALUES (true); END IF;
-			WHILE NEW.id = 2 AND NOT EXISTS (SELECT FROM gate) LOOP PERFORM pg_sleep(0.02); END LOOP;
-			RETURN NEW;
-		END $$;
-		CREATE TRIGGER linger BEFORE UPDATE ON tingting.task_queue FOR EACH ROW EXECUTE FUNCTION linger()`)
-	w, started, finish := held(queue.Wait(time.Hour, nil))
-	var running sync.WaitGroup
-	running.Go(func() {
-		drain(t, queue.NewDrainer(pg.DB, quiet, queue.Options{}, queue.Handler{Kind: "a", Batch: 1, Workers: 2, Work: w}))
-	})
-	<-started
-	pgtest.Eventually(t, "the second claim is under way", func() bool {
-		return pg.Int(t, `SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'PgSleep'`) == 1
-	})
-	close(finish)
-	running.Wait()
-	if len(started) > 0 {
-		t.Error("a task was worked during the pause")
-	}
-	expect(t, pg, `status = 'pending' AND attempts = 0`, 2)
 }

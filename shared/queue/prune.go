@@ -18,8 +18,8 @@ func Prune(ctx context.Context, q store.Querier) error {
 		tag, err := q.Exec(ctx, `
 			DELETE FROM tingting.task_queue WHERE ctid = ANY (ARRAY(
 				SELECT ctid FROM tingting.task_queue
-				WHERE finished_at < now() - $1::interval AND (status = 'completed' OR cancelled)
-				LIMIT $2 FOR UPDATE SKIP LOCKED))`, KeepCompleted, step)
+				WHERE finished_at < now() - $1::interval AND (errors IS NULL OR cancelled) AND (status = 'completed' OR cancelled)
+				ORDER BY finished_at LIMIT $2 FOR UPDATE SKIP LOCKED))`, KeepCompleted, step)
 		if err != nil || tag.RowsAffected() < step {
 			return err
 		}

@@ -1,14 +1,38 @@
 package queue
 
 import (
-	"context"
 	"time"
+
+	"github.com/jackc/pgx/v5"
 
 	"github.com/tingting/tingting/shared/plain"
 )
 
-// record writes the outcomes of one batch in one commit. A retry further away than horizon rides the sweep.
-func (d *Drainer) record(ctx context.Context, kind string, tasks []Task, outcomes []Outcome, horizon time.Duration) error {
+// byKey holds the statements after it to the primary key. A queue goes from
+// empty to huge faster than its statistics change.
+const byKey = `SELECT set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)`
+
+// hurry makes the tasks that are waiting out a backoff due, in the order in which they came.
+const hurry = `
+	UPDATE tingting.task_queue SET run_at = created_at, rides_sweep = false, hurry_from = retry_count + 2
+	WHERE finished_at IS NULL AND run_at > now() AND claim IS NULL AND retry_count > 0`
+
+// recordIn adds the outcomes of the batches that have ended.
+func (s *shift) recordIn(pipeline *pgx.Batch) {
+	if len(s.ended) > 0 {
+		pipeline.Queue(byKey)
+	}
+	for _, b := range s.ended {
+		if b.recovered {
+			// A task that fails again now is itself the trouble, and waits out its next backoff.
+			pipeline.Queue(hurry+` AND lane = $1 AND retry_count >= hurry_from`, b.turn.lane)
+		}
+		s.recordBatchIn(pipeline, b)
+	}
+}
+
+func (d *Drainer) recordBatchIn(pipeline *pgx.Batch, b *batch) {
+	var answers []string
 	var completed, returned, suspects []int64
 	var errored struct {
 		ids      []int64
@@ -16,11 +40,12 @@ func (d *Drainer) record(ctx context.Context, kind string, tasks []Task, outcome
 		delays   []time.Duration
 		final    []bool
 	}
-	for i, task := range tasks {
-		switch outcome := outcomes[i]; outcome.verdict {
+	for i, task := range b.tasks {
+		switch outcome := b.outcomes[i]; outcome.verdict {
 		case committed:
 		case done:
 			completed = append(completed, task.ID)
+			answers = append(answers, d.quote(outcome.answer))
 		case suspect:
 			suspects = append(suspects, task.ID)
 			fallthrough
@@ -32,17 +57,16 @@ func (d *Drainer) record(ctx context.Context, kind string, tasks []Task, outcome
 			errored.messages = append(errored.messages, message)
 			errored.delays = append(errored.delays, max(Backoff(task.RetryCount+1), outcome.delay))
 			errored.final = append(errored.final, final)
-			d.log.WarnContext(ctx, "task attempt failed", "task", task.ID, "kind", kind, "final", final, "error", message)
+			d.log.Warn("task attempt failed", "task", task.ID, "kind", task.Kind, "final", final, "error", message)
 		}
 	}
 
-	claim := tasks[0].claim
-	batch := byIndex()
+	claim := b.tasks[0].claim
 	if len(completed) > 0 {
-		batch.Queue(completeSQL, completed, claim)
+		pipeline.Queue(`SELECT count(*) FROM tingting.complete_tasks($1, $2, $3)`, completed, claim, answers)
 	}
 	if len(returned) > 0 {
-		batch.Queue(`
+		pipeline.Queue(`
 			UPDATE tingting.task_queue
 			SET status = 'pending', claim = NULL, lease_until = NULL, attempts = attempts - 1,
 			    crashes = CASE WHEN id = ANY ($3) THEN greatest(crashes, $4) ELSE crashes END
@@ -50,7 +74,7 @@ func (d *Drainer) record(ctx context.Context, kind string, tasks []Task, outcome
 			returned, claim, suspects, suspectAfter)
 	}
 	if len(errored.ids) > 0 {
-		batch.Queue(`
+		pipeline.Queue(`
 			UPDATE tingting.task_queue t
 			SET status = CASE WHEN e.final THEN 'failed' ELSE 'pending' END,
 			    finished_at = CASE WHEN e.final THEN now() END,
@@ -60,18 +84,16 @@ func (d *Drainer) record(ctx context.Context, kind string, tasks []Task, outcome
 			             || jsonb_build_object('at', now(), 'message', e.message)
 			FROM unnest($1::bigint[], $3::text[], $4::interval[], $5::boolean[]) AS e (id, message, delay, final)
 			WHERE t.id = ANY ($1) AND t.id = e.id AND t.claim = $2`,
-			errored.ids, claim, errored.messages, errored.delays, errored.final, horizon)
+			errored.ids, claim, errored.messages, errored.delays, errored.final, b.turn.worthAWake())
 	}
-	if batch.Len() == 1 {
-		return nil
-	}
-	return d.db.SendBatch(ctx, batch).Close()
 }
 
-// describe makes an error fit to store: one NUL would fail the whole batch's commit.
 func (d *Drainer) describe(cause error) string {
 	if cause == nil {
 		return ""
 	}
-	return plain.Quote(cause.Error(), 500, d.options.Secrets...)
+	return d.quote(cause.Error())
 }
+
+// quote makes outside text fit to store: one NUL would fail the whole commit.
+func (d *Drainer) quote(text string) string { return plain.Quote(text, 500, d.options.Secrets...) }

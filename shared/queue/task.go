@@ -5,8 +5,6 @@ package queue
 
 import (
 	"context"
-	"fmt"
-	"sync"
 	"time"
 )
 
@@ -30,41 +28,23 @@ type Event[T any] struct {
 // Task is a claimed task.
 type Task struct {
 	ID         int64
+	Lane, Kind string
 	Payload    []byte
 	CreatedAt  time.Time
 	RetryCount int
 
 	claim   int64
 	crashes int
+	gate    *gate
 }
 
-// Handler works the tasks of one kind. They form a lane, which a slow
-// destination holds up without holding up any other.
+// Handler works the tasks of one kind, in whatever lanes they are. A lane is a
+// destination, which when slow holds up no other. A batch is of one lane and one kind.
 type Handler struct {
 	Kind    string
 	Batch   int // the most tasks in one call of Work
-	Workers int // how many calls of Work may run at once
+	Workers int // how many calls of Work may run at once in one lane
 	// Work gets tasks oldest first and returns their outcomes in that order.
 	// Tasks beyond the last outcome are given back unstarted.
 	Work func(ctx context.Context, tasks []Task) []Outcome
-}
-
-// Each makes a Work that runs work on all tasks of a batch at once.
-func Each(work func(context.Context, Task) Outcome) func(context.Context, []Task) []Outcome {
-	return func(ctx context.Context, tasks []Task) []Outcome {
-		outcomes := make([]Outcome, len(tasks))
-		var running sync.WaitGroup
-		for i, task := range tasks {
-			running.Go(func() {
-				defer func() {
-					if cause := recover(); cause != nil {
-						outcomes[i] = Fail(fmt.Errorf("panic: %v", cause))
-					}
-				}()
-				outcomes[i] = work(ctx, task)
-			})
-		}
-		running.Wait()
-		return outcomes
-	}
 }

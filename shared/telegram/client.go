@@ -45,21 +45,6 @@ func New(baseURL, token string) (*Client, error) {
 	}, nil
 }
 
-// Send posts text, which must fit MaxText. The Bot API has no idempotency key:
-// after an error that is not a *Refusal, the message may have arrived.
-func (c *Client) Send(ctx context.Context, chat Chat, text string) error {
-	type preview struct {
-		Disabled bool `json:"is_disabled"`
-	}
-	_, err := call[struct{}](ctx, c, "sendMessage", struct {
-		Chat    ChatID  `json:"chat_id"`
-		Topic   int64   `json:"message_thread_id,omitempty"`
-		Text    string  `json:"text"`
-		Preview preview `json:"link_preview_options"`
-	}{chat.ID, chat.Topic, text, preview{true}})
-	return err
-}
-
 func call[Result, Parameters any](ctx context.Context, c *Client, method string, parameters Parameters) (Result, error) {
 	var answer struct {
 		OK          bool   `json:"ok"`

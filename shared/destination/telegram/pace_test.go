@@ -1,4 +1,4 @@
-package deliver
+package telegram
 
 import (
 	"math/rand/v2"

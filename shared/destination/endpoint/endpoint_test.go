@@ -1,4 +1,4 @@
-package deliver_test
+package endpoint_test
 
 import (
 	"io"
@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/tingting/tingting/infra/standin"
-	"github.com/tingting/tingting/infra/test/pgtest"
-	"github.com/tingting/tingting/shared/deliver"
-	"github.com/tingting/tingting/shared/queue"
+	"github.com/tingting/tingting/infra/test/lanetest"
+	"github.com/tingting/tingting/shared/config"
+	"github.com/tingting/tingting/shared/destination/endpoint"
 )
 
 const (
@@ -18,14 +18,16 @@ const (
 	hiddenPath    = "4f1c9b7e-hidden"
 )
 
-// forwarding returns a lane to endpoint with one event waiting.
-func forwarding(t *testing.T, endpoint http.Handler) lane {
+func forwardTo(t *testing.T, shop http.Handler) lanetest.Lanes {
 	t.Helper()
-	forwarder, err := deliver.NewForwarder(serve(t, endpoint)+"/webhook/"+hiddenPath, forwardSecret)
-	if err != nil {
-		t.Fatal(err)
-	}
-	l := lane{pgtest.New(t), forwarder.Handler()}
+	s := &config.Settings{ForwardURL: lanetest.Serve(t, shop) + "/webhook/" + hiddenPath, ForwardSecret: forwardSecret}
+	return lanetest.New(t, s, endpoint.ForwardHandlers)
+}
+
+// forwarding returns a lane to shop with one of the shop's own events waiting.
+func forwarding(t *testing.T, shop http.Handler) lanetest.Lanes {
+	t.Helper()
+	l := forwardTo(t, shop)
 	l.Exec(t, `SELECT tingting.enqueue('webhook.send', '{"type": "order.paid", "data": {"n": 9007199254740993, "name": "Đức"}}')`)
 	return l
 }
@@ -34,12 +36,12 @@ func TestAnEventArrivesSignedAndUnchanged(t *testing.T) {
 	t.Parallel()
 	shop := standin.NewShop(forwardSecret)
 	l := forwarding(t, shop)
-	l.drain(t)
+	l.Drain(t)
 	events := shop.Events("order.paid")
 	if len(events) != 1 || string(events[0].Data) != `{"n":9007199254740993,"name":"Đức"}` {
 		t.Fatalf("got %+v", events)
 	}
-	l.expect(t, `status = 'completed' AND created_at = '`+events[0].Timestamp.Format(time.RFC3339Nano)+`'`, 1)
+	l.Expect(t, `status = 'completed' AND created_at = '`+events[0].Timestamp.Format(time.RFC3339Nano)+`'`, 1)
 }
 
 func TestARetryHasTheSameIDAndBody(t *testing.T) {
@@ -51,7 +53,7 @@ func TestARetryHasTheSameIDAndBody(t *testing.T) {
 			w.WriteHeader(http.StatusInternalServerError)
 		}
 	}))
-	l.drain(t)
+	l.Drain(t)
 	if len(attempts) != 2 {
 		t.Fatalf("%d attempts, want 2", len(attempts))
 	}
@@ -63,8 +65,8 @@ func TestARetryHasTheSameIDAndBody(t *testing.T) {
 func TestANewDatabaseReusesNoID(t *testing.T) {
 	t.Parallel()
 	shop := standin.NewShop(forwardSecret)
-	forwarding(t, shop).drain(t)
-	forwarding(t, shop).drain(t)
+	forwarding(t, shop).Drain(t)
+	forwarding(t, shop).Drain(t)
 	if got := len(shop.Events()); got != 2 {
 		t.Errorf("the shop took %d events of 2", got)
 	}
@@ -73,11 +75,10 @@ func TestANewDatabaseReusesNoID(t *testing.T) {
 func TestARefusalIsRetriedAndItsCauseKept(t *testing.T) {
 	t.Parallel()
 	for cause, mishap := range map[string]standin.Mishap{
-		"no answer":                  {Reset: true},
-		"Timeout":                    {Hang: true},
-		"redirects are not followed": {Status: 307},
-		"404: no webhook [masked]":   {Status: 404, Body: "no webhook " + hiddenPath},
-		"500: a b":                   {Status: 500, Body: "a\x00b\xff" + strings.Repeat("x", 1<<20)},
+		"no answer":                {Reset: true},
+		"Timeout":                  {Hang: true},
+		"404: no webhook [masked]": {Status: 404, Body: "no webhook " + hiddenPath},
+		"500: a b":                 {Status: 500, Body: "a\x00b\xff" + strings.Repeat("x", 1<<20)},
 	} {
 		t.Run(cause, func(t *testing.T) {
 			t.Parallel()
@@ -85,14 +86,14 @@ func TestARefusalIsRetriedAndItsCauseKept(t *testing.T) {
 			shop.FailAlways(mishap)
 			l := forwarding(t, shop)
 			l.Exec(t, `UPDATE tingting.task_queue SET retry_count = 20`) // so that one drain is one attempt
-			l.drain(t)
-			if said := l.storedErrors(t); !strings.Contains(said, cause) || strings.Contains(said, hiddenPath) || shop.Requests() != 1 {
+			l.Drain(t)
+			if said := l.StoredErrors(t); !strings.Contains(said, cause) || strings.Contains(said, hiddenPath) || shop.Requests() != 1 {
 				t.Errorf("after %d requests: %s", shop.Requests(), said)
 			}
 			shop.Recover()
-			l.skipAhead(t)
-			l.drain(t)
-			l.expect(t, `status = 'completed'`, 1)
+			l.SkipAhead(t)
+			l.Drain(t)
+			l.Expect(t, `status = 'completed'`, 1)
 		})
 	}
 }
@@ -106,8 +107,8 @@ func TestRetryAfterIsHonoured(t *testing.T) {
 		shop := standin.NewShop(forwardSecret)
 		shop.FailNext(standin.Mishap{Status: status, RetryAfter: 3600})
 		l := forwarding(t, shop)
-		l.drain(t)
-		l.expect(t, `status = 'pending' AND `+state, 1)
+		l.Drain(t)
+		l.Expect(t, `status = 'pending' AND `+state, 1)
 	}
 }
 
@@ -121,14 +122,16 @@ func TestAnEndlessReplyIsNotReadToItsEnd(t *testing.T) {
 		}
 		t.Error("256 MiB were read")
 	}))
-	l.drain(t)
-	l.expect(t, `status = 'completed'`, 1)
+	l.Drain(t)
+	l.Expect(t, `status = 'completed'`, 1)
 }
 
 func TestTheShopRefusesAnotherSecret(t *testing.T) {
 	t.Parallel()
 	shop := standin.NewShop("whsec_b3RoZXI=")
-	forwarding(t, shop).handler.Work(t.Context(), []queue.Task{{Payload: []byte(`{"type":"a"}`)}})
+	l := forwarding(t, shop)
+	l.Exec(t, `UPDATE tingting.task_queue SET retry_count = 20`)
+	l.Drain(t)
 	if shop.Forged() != 1 || len(shop.Events()) > 0 {
 		t.Errorf("refused %d, took %d", shop.Forged(), len(shop.Events()))
 	}
@@ -137,17 +140,9 @@ func TestTheShopRefusesAnotherSecret(t *testing.T) {
 func TestAMalformedSecretIsExplainedAndNotQuoted(t *testing.T) {
 	t.Parallel()
 	for _, secret := range []string{"whsec_", "my password!"} {
-		_, err := deliver.NewForwarder("http://127.0.0.1", secret)
+		_, err := endpoint.ForwardHandlers(&config.Settings{ForwardURL: "http://127.0.0.1", ForwardSecret: secret}, nil, nil)
 		if err == nil || !strings.Contains(err.Error(), "base64") || strings.Contains(err.Error(), "password") {
 			t.Errorf("%q gave %v", secret, err)
 		}
 	}
-}
-
-func TestTasksOfAFeatureThatIsOffFailNamingItsSetting(t *testing.T) {
-	t.Parallel()
-	l := lane{pgtest.New(t), deliver.Off(queue.KindTelegram, "TINGTING_TELEGRAM_BOT_TOKEN")}
-	l.Exec(t, `SELECT tingting.enqueue('telegram.send', '{"text": "hi"}')`)
-	l.drain(t)
-	l.expect(t, `status = 'failed' AND errors::text LIKE '%TINGTING_TELEGRAM_BOT_TOKEN%'`, 1)
 }

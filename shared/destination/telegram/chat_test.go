@@ -1,51 +1,56 @@
-package deliver_test
+package telegram_test
 
 import (
 	"fmt"
+	"log/slog"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/tingting/tingting/infra/standin"
-	"github.com/tingting/tingting/infra/test/pgtest"
-	"github.com/tingting/tingting/shared/deliver"
+	"github.com/tingting/tingting/infra/test/lanetest"
+	"github.com/tingting/tingting/shared/config"
+	"github.com/tingting/tingting/shared/destination/telegram"
 	"github.com/tingting/tingting/shared/queue"
-	"github.com/tingting/tingting/shared/telegram"
 )
 
 const (
 	botToken = "123456:AAE-not-a-real-token"
+	otherID  = "-100456"
 	groupID  = "-100123"
 )
 
 type group struct {
-	lane
+	lanetest.Lanes
 	bot  *standin.Telegram
-	chat *deliver.Chat
+	chat *telegram.Chat
 }
 
 func newGroup(t *testing.T, topic int64) group {
 	t.Helper()
-	pg, bot := pgtest.New(t), standin.NewTelegram(botToken, groupID)
+	bot := standin.NewTelegram(botToken, groupID, otherID)
 	bot.Limit(20)
-	client, err := telegram.New(serve(t, bot), botToken)
+	s := &config.Settings{TelegramURL: lanetest.Serve(t, bot), TelegramBotToken: botToken, TelegramChatID: groupID}
+	if topic != 0 {
+		s.TelegramChatID += fmt.Sprint(":", topic)
+	}
+	l := lanetest.New(t, s, telegram.Handlers)
+	chat, err := telegram.OpenChat(s, "TELEGRAM_CHAT_ID", s.TelegramChatID, l.DB, slog.New(slog.DiscardHandler))
 	if err != nil {
 		t.Fatal(err)
 	}
-	chat := deliver.NewChat(pg.DB, client, telegram.Chat{ID: groupID, Topic: topic}, quiet)
-	return group{lane{pg, chat.Handler()}, bot, chat}
+	return group{l, bot, chat}
 }
 
+// say queues texts as the shop does, so that they stay when they complete.
 func (g group) say(t *testing.T, texts ...string) {
 	t.Helper()
 	var drafts []queue.Draft
 	for _, text := range texts {
-		drafts = append(drafts, queue.NewDraft(queue.KindTelegram, queue.Message{Text: text}))
+		drafts = append(drafts, queue.NewDraft(telegram.KindSend, telegram.Message{Text: text}))
 	}
-	if err := queue.Add(t.Context(), g.DB, drafts...); err != nil {
-		t.Fatal(err)
-	}
+	g.Add(t, drafts...)
 }
 
 func (g group) expectPosted(t *testing.T, notices ...string) {
@@ -63,24 +68,24 @@ func TestPiledUpNoticesGoOutTogetherInOrder(t *testing.T) {
 		notices = append(notices, fmt.Sprintf("%s đơn %03d", strings.Repeat("💰", 50), i)) // 108 units: 37 to a message
 	}
 	g.say(t, notices...)
-	g.drain(t)
+	g.Drain(t)
 	g.expectPosted(t, notices...)
 	if got := g.bot.Requests(); got != 9 {
 		t.Errorf("took %d requests, want 9", got)
 	}
-	g.expect(t, `status = 'completed' AND attempts = 1`, 300)
+	g.Expect(t, `status = 'completed' AND attempts = 1`, 300)
 }
 
 func TestAFullMinuteIsWaitedOutByEveryDrainerAndLeavesRoomForAnAlert(t *testing.T) {
 	t.Parallel()
 	g := newGroup(t, 0)
-	g.say(t, slices.Repeat([]string{strings.Repeat("x", telegram.MaxText)}, 25)...)
-	if next := g.drain(t); next.IsZero() {
+	g.say(t, slices.Repeat([]string{strings.Repeat("x", 4096)}, 25)...)
+	if next := g.Drain(t); next.IsZero() {
 		t.Error("no drainer is asked for")
 	}
-	g.skipAhead(t)
-	g.drain(t)
-	g.expect(t, `status = 'pending' AND attempts = 0`, 6)
+	g.SkipAhead(t)
+	g.Drain(t)
+	g.Expect(t, `status = 'pending' AND attempts = 0`, 6)
 	if err := g.chat.Send(t.Context(), "alert", ""); err != nil || g.bot.Throttled() > 0 {
 		t.Errorf("%v, after %d refusals", err, g.bot.Throttled())
 	}
@@ -92,14 +97,14 @@ func TestRetryAfterPausesTheChatForAllDrainersAtNoAttempt(t *testing.T) {
 	g.bot.FailNext(standin.Mishap{Status: 429, RetryAfter: 240})
 	g.say(t, "one")
 	asked := time.Now()
-	if next := g.drain(t); next.Sub(asked) < 239*time.Second {
+	if next := g.Drain(t); next.Sub(asked) < 239*time.Second {
 		t.Errorf("the next drainer is asked for at %v", next)
 	}
 	g.say(t, "two")
-	g.drain(t)
-	g.expect(t, `status = 'pending' AND attempts = 0 AND retry_count = 0`, 2)
-	g.skipAhead(t)
-	g.drain(t)
+	g.Drain(t)
+	g.Expect(t, `status = 'pending' AND attempts = 0 AND retry_count = 0`, 2)
+	g.SkipAhead(t)
+	g.Drain(t)
 	g.expectPosted(t, "one", "two")
 }
 
@@ -109,7 +114,7 @@ func TestAMigratedGroupIsFollowedAndRemembered(t *testing.T) {
 	g.bot.Migrate(groupID, -1004503599627370)
 	for _, text := range []string{"one", "two"} {
 		g.say(t, text)
-		g.drain(t)
+		g.Drain(t)
 	}
 	g.expectPosted(t, "one", "two")
 	if chat, requests := g.bot.Messages()[1].Chat, g.bot.Requests(); chat != "-1004503599627370" || requests != 3 {
@@ -123,7 +128,7 @@ func TestATopicIsUsedWhileItExists(t *testing.T) {
 	for i, topic := range []int64{45, 0} {
 		g.bot.Join(groupID, topic)
 		g.say(t, "hi")
-		g.drain(t)
+		g.Drain(t)
 		if got := g.bot.Messages(); len(got) != i+1 || got[i].Topic != topic {
 			t.Fatalf("posted %+v", got)
 		}
@@ -144,11 +149,11 @@ func TestABotThatIsShutOutKeepsItsNoticesAndSaysWhy(t *testing.T) {
 			g := newGroup(t, 0)
 			shutOut(g.bot)
 			g.say(t, "one", "two")
-			g.drainUntil(t, "health names the cause", func() bool {
+			g.DrainUntil(t, "health names the cause", func() bool {
 				health, err := queue.Health(t.Context(), g.DB)
 				return err == nil && strings.Contains(health[0].Blocked, cause)
 			})
-			g.expect(t, `status = 'pending' AND attempts = 0`, 2)
+			g.Expect(t, `status = 'pending' AND attempts = 0`, 2)
 
 			g.bot.SetToken(botToken)
 			g.bot.Join(groupID)
@@ -156,7 +161,7 @@ func TestABotThatIsShutOutKeepsItsNoticesAndSaysWhy(t *testing.T) {
 			if err := queue.Resume(t.Context(), g.DB); err != nil {
 				t.Fatal(err)
 			}
-			g.drain(t)
+			g.Drain(t)
 			g.expectPosted(t, "one", "two")
 		})
 	}
@@ -168,9 +173,9 @@ func TestABadNoticeFailsAlone(t *testing.T) {
 	g.bot.RefuseText("poison")
 	g.say(t, "a", "b", "poison", "c", " ", "d", strings.Repeat("💰", 2049), "e")
 	g.Exec(t, `INSERT INTO tingting.task_queue (kind, payload) VALUES ('telegram.send', '[1]')`)
-	g.drain(t)
+	g.Drain(t)
 	g.expectPosted(t, "a", "b", "c", "d", "e")
-	g.expect(t, `status = 'failed'`, 4)
+	g.Expect(t, `status = 'failed'`, 4)
 }
 
 func TestNoticesOutlastAnOutage(t *testing.T) {
@@ -178,9 +183,9 @@ func TestNoticesOutlastAnOutage(t *testing.T) {
 	g := newGroup(t, 0)
 	g.bot.FailNext(standin.Mishap{Reset: true}, standin.Mishap{Status: 502})
 	g.say(t, "one")
-	g.drain(t)
+	g.Drain(t)
 	g.expectPosted(t, "one")
-	g.expect(t, `status = 'completed' AND retry_count = 2`, 1)
+	g.Expect(t, `status = 'completed' AND retry_count = 2`, 1)
 }
 
 func TestAnAlertNeedsNoDatabase(t *testing.T) {

@@ -1,13 +1,16 @@
-package deliver
+package telegram
 
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/tingting/tingting/shared/clock"
+	"github.com/tingting/tingting/shared/config"
 	"github.com/tingting/tingting/shared/plain"
 	"github.com/tingting/tingting/shared/store"
 	"github.com/tingting/tingting/shared/telegram"
@@ -21,10 +24,18 @@ type Chat struct {
 	log    *slog.Logger
 }
 
-// NewChat returns a Chat. Its state is in the database, so any number of
-// processes may hold one for the same chat.
-func NewChat(db *store.DB, client *telegram.Client, chat telegram.Chat, log *slog.Logger) *Chat {
-	return &Chat{db: db, client: client, chat: chat, log: log}
+// OpenChat returns the chat id, which the named setting gave. Its state is in
+// the database, so any number of processes may hold one for the same chat.
+func OpenChat(s *config.Settings, setting, id string, db *store.DB, log *slog.Logger) (*Chat, error) {
+	client, err := telegram.New(s.TelegramURL, s.TelegramBotToken)
+	if err != nil {
+		return nil, fmt.Errorf("TINGTING_TELEGRAM_BOT_TOKEN: %w", err)
+	}
+	chat, err := telegram.ParseChat(id)
+	if err != nil {
+		return nil, fmt.Errorf("TINGTING_%s: %w", setting, err)
+	}
+	return &Chat{db: db, client: client, chat: chat, log: log}, nil
 }
 
 // An alert is cut to about three messages, and sits out a 429 only if it is short.
@@ -39,10 +50,10 @@ func (c *Chat) Send(ctx context.Context, subject, text string) (err error) {
 	var sent int
 	var migratedTo int64
 	for _, part := range telegram.Split(plain.Cut(plain.Text(subject+"\n\n"+text), longestAlert)) {
-		migratedTo, err = c.post(ctx, migratedTo, part)
+		migratedTo, err = c.post(ctx, migratedTo, telegram.Message{Text: part})
 		if r, ok := errors.AsType[*telegram.Refusal](err); ok && r.Code == http.StatusTooManyRequests && r.RetryAfter <= alertPatience {
 			if clock.Sleep(ctx, max(r.RetryAfter, time.Second)) == nil {
-				migratedTo, err = c.post(ctx, migratedTo, part)
+				migratedTo, err = c.post(ctx, migratedTo, telegram.Message{Text: part})
 			}
 		}
 		if err != nil {
@@ -58,13 +69,13 @@ func (c *Chat) Send(ctx context.Context, subject, text string) (err error) {
 
 // post sends one message. It follows a group that has become a supergroup, and
 // returns the new id. A topic that is gone costs the topic, not the message.
-func (c *Chat) post(ctx context.Context, migratedTo int64, text string) (int64, error) {
+func (c *Chat) post(ctx context.Context, migratedTo int64, message telegram.Message) (int64, error) {
 	to, followed := c.chat, false
 	for {
 		if migratedTo != 0 {
 			to.ID = telegram.Numbered(migratedTo)
 		}
-		err := c.client.Send(ctx, to, text)
+		err := c.client.Post(ctx, to, message)
 		refusal, refused := errors.AsType[*telegram.Refusal](err)
 		switch {
 		case refused && refusal.MigratedTo != 0 && !followed:
@@ -73,8 +84,21 @@ func (c *Chat) post(ctx context.Context, migratedTo int64, text string) (int64, 
 		case refused && refusal.TopicGone() && to.Topic != 0:
 			to.Topic = 0
 			c.log.WarnContext(ctx, "the Telegram topic is missing or closed; posting without it", "chat", c.chat.String())
+		case refused && refusal.BadMessage() && len(message.Keyboard) > 0:
+			// Telegram refuses a link to a private address, for one. The text matters more.
+			c.log.WarnContext(ctx, "Telegram refused a message with buttons; posting with fewer", "error", err)
+			message.Keyboard = fewer(message.Keyboard)
 		default:
 			return migratedTo, err
 		}
 	}
+}
+
+// fewer leaves out the links or, if there are none, all buttons.
+func fewer(keyboard telegram.Keyboard) telegram.Keyboard {
+	isLink := func(b telegram.Button) bool { return b.URL != "" }
+	if slices.ContainsFunc(slices.Concat(keyboard...), isLink) {
+		return keyboard.Without(isLink)
+	}
+	return nil
 }

@@ -1,0 +1,69 @@
+package endpoint
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+)
+
+// CheckPath says what is wrong with the path of a Call.
+func CheckPath(path string) error {
+	_, err := below(&url.URL{}, path)
+	return err
+}
+
+// below adds a path, with or without a query, to an endpoint's URL. The result
+// has the same host, starts with the same path, and keeps the same parameters.
+func below(base *url.URL, path string) (*url.URL, error) {
+	written, query, _ := strings.Cut(path, "?")
+	if strings.Contains(written, "://") || strings.HasPrefix(written, "//") || strings.Contains(path, "#") {
+		return nil, errors.New("the path must be like /orders/1, with no host and no #")
+	}
+	to := *base
+	if written != "" {
+		to.RawPath = strings.TrimSuffix(base.EscapedPath(), "/")
+		to.Path = strings.TrimSuffix(base.Path, "/")
+		for segment := range strings.SplitSeq(strings.TrimPrefix(written, "/"), "/") {
+			text, err := url.PathUnescape(segment)
+			if err != nil {
+				return nil, errors.New("a % in the path must be written as %25")
+			}
+			if climbs(text) {
+				return nil, errors.New("the path must stay below the endpoint's URL, so it cannot have .. in it")
+			}
+			to.Path += "/" + text
+			to.RawPath += "/" + escape(segment, text)
+		}
+	}
+
+	added, err := url.ParseQuery(query)
+	if err != nil {
+		return nil, fmt.Errorf("the path's query cannot be read: %w", err)
+	}
+	for name := range added {
+		if base.Query().Has(name) {
+			return nil, fmt.Errorf("the path cannot set %.40q, which the endpoint's URL sets", name)
+		}
+	}
+	to.RawQuery = strings.Trim(base.RawQuery+"&"+added.Encode(), "&")
+	return &to, nil
+}
+
+// climbs allows for servers that unescape before they split, or split at \ or ;.
+func climbs(segment string) bool {
+	for part := range strings.FieldsFuncSeq(segment, func(r rune) bool { return strings.ContainsRune(`/\;`, r) }) {
+		if strings.TrimSpace(part) == ".." {
+			return true
+		}
+	}
+	return false
+}
+
+// escape keeps a segment as it was written, if that is a valid way to write its text.
+func escape(written, text string) string {
+	if (&url.URL{Path: text, RawPath: written}).EscapedPath() == written {
+		return written
+	}
+	return url.PathEscape(text)
+}

@@ -1,0 +1,72 @@
+package telegram
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tingting/tingting/shared/queue"
+	"github.com/tingting/tingting/shared/telegram"
+)
+
+const (
+	separator = "\n\n"
+	// mostButtons is below the hundred or so that Telegram takes. A notice past
+	// it goes without its buttons, so that buttons never cost a sale a message.
+	mostButtons = 80
+	// markRoom is the room that a notice's number takes, as in "[12] ".
+	markRoom = 5
+)
+
+// oneMessage returns as many of the first tasks as fit a message. It stops
+// before a task that cannot be read, and always takes the first that can.
+func oneMessage(tasks []queue.Task) []Message {
+	var notices []Message
+	length := -len(separator)
+	for _, task := range tasks {
+		var notice Message
+		err := json.Unmarshal(task.Payload, &notice)
+		length += len(separator) + telegram.Length(notice.Text)
+		if len(notice.Buttons) > 0 {
+			length += markRoom
+		}
+		blank := strings.TrimSpace(notice.Text) == ""
+		if err != nil || len(notices) > 0 && (length > telegram.MaxText || blank) {
+			break
+		}
+		notices = append(notices, notice)
+		if blank { // Telegram refuses it, alone
+			break
+		}
+	}
+	return notices
+}
+
+// merge makes one message of notices. Where there are several, a number ties
+// each notice to its buttons.
+func merge(notices []Message) telegram.Message {
+	var message telegram.Message
+	var texts []string
+	var marked, buttons int
+	for _, notice := range notices {
+		if len(notice.Buttons) == 0 || buttons+len(notice.Buttons) > mostButtons {
+			texts = append(texts, notice.Text)
+			continue
+		}
+		marked, buttons = marked+1, buttons+len(notice.Buttons)
+		var mark string
+		if len(notices) > 1 {
+			mark = fmt.Sprintf("[%d] ", marked)
+		}
+		texts = append(texts, mark+notice.Text)
+		var keys []telegram.Button
+		for _, b := range notice.Buttons {
+			keys = append(keys, telegram.Button{Text: mark + b.Text, Data: b.Data, URL: b.URL})
+		}
+		// A phone shows two labels side by side without cutting them.
+		message.Keyboard = slices.AppendSeq(message.Keyboard, slices.Chunk(keys, 2))
+	}
+	message.Text = strings.Join(texts, separator)
+	return message
+}
