@@ -1,15 +1,38 @@
 package app
 
 import (
+	"context"
 	"net/http"
 
 	"github.com/tingting/tingting/shared/console"
+	"github.com/tingting/tingting/shared/paypage"
+	"github.com/tingting/tingting/shared/staff"
+	"github.com/tingting/tingting/shared/telegram"
 )
 
-type pages struct{ Console *console.Console }
+type pages struct {
+	Staff    *staff.Roster
+	Console  *console.Console
+	PayPages *paypage.Pages
+}
+
+func withStaff(a *App) error {
+	if a.Staff != nil {
+		return nil
+	}
+	key, err := a.key()
+	if err != nil {
+		return err
+	}
+	a.Staff = staff.New(staff.Options{DB: a.DB, Key: key, Password: a.Settings.AdminPassword, Language: a.language()})
+	return nil
+}
 
 func withPages(a *App) error {
-	if err := a.build(checked("ADMIN_PASSWORD", "ENCRYPTION_KEY", "LANGUAGE"), withLedger, WithTokens, WithAlerts); err != nil {
+	if a.Console != nil {
+		return nil
+	}
+	if err := a.build(checked("ADMIN_PASSWORD", "ENCRYPTION_KEY", "LANGUAGE"), withLedger, withStaff, WithTokens, WithAlerts); err != nil {
 		return err
 	}
 	key, err := a.key()
@@ -17,19 +40,33 @@ func withPages(a *App) error {
 		return err
 	}
 	s := a.Settings
-	a.Console = console.New(console.Options{
-		Log: a.Log, DB: a.DB, Ledger: a.Ledger, Tokens: a.Tokens, Alerts: a.Alerts, Wake: a.host.WakeDrainer,
-		Password: s.AdminPassword, Key: key, PublicURL: s.PublicURL, English: s.Language == "en", Sandbox: a.host.Sandbox,
-	})
+	options := console.Options{
+		Log: a.Log, DB: a.DB, Ledger: a.Ledger, PayLinks: a.PayLinks, Tokens: a.Tokens, Alerts: a.Alerts, Staff: a.Staff, Wake: a.host.WakeDrainer,
+		Password: s.AdminPassword, Key: key, PublicURL: s.PublicURL, ShopName: s.ShopName, Language: a.language(), Sandbox: a.host.Sandbox,
+	}
+	if s.TelegramBotToken != "" {
+		options.BotName = a.askBotName
+	}
+	a.Console = console.New(options)
+	a.PayPages = paypage.New(paypage.Options{Log: a.Log, Ledger: a.Ledger, PayLinks: a.PayLinks, Language: a.language(), Sandbox: a.host.Sandbox})
 	return nil
+}
+
+func (a *App) askBotName(ctx context.Context) (string, error) {
+	client, err := telegram.New(a.Settings.TelegramURL, a.Settings.TelegramBotToken)
+	if err != nil {
+		return "", err
+	}
+	bot, err := client.GetMe(ctx)
+	return bot.Username, err
 }
 
 // besidePages puts the console and the pay page beside the JSON routes.
 func (a *App) besidePages(routes http.Handler) http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("/", routes)
-	for _, pattern := range []string{"/console", "/console/", "/pay/"} {
-		mux.Handle(pattern, a.Console)
-	}
+	mux.Handle("/console", a.Console)
+	mux.Handle("/console/", a.Console)
+	mux.Handle("/pay/", a.PayPages)
 	return mux
 }

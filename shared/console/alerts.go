@@ -5,7 +5,13 @@ import (
 	"strings"
 
 	"github.com/tingting/tingting/shared/alert"
+	"github.com/tingting/tingting/shared/staff"
 )
+
+func (c *Console) alertRoutes() {
+	c.route("GET /console/alerts", staff.Viewer, c.alerts)
+	c.route("POST /console/alerts/{id}/acknowledge", staff.Staff, c.acknowledge)
+}
 
 type openAlert struct {
 	alert.Alert

@@ -1,7 +1,7 @@
-// Package console serves the pages that people use: the staff's console and the
-// customer's pay page. A login and a pay link are both proved by a signature, so
-// a request without one never reaches the database, and any instance can answer
-// any request. Every act is a plain form that is harmless to send twice.
+// Package console serves the pages that the shop's people use. A login is proved
+// by a signature before it is looked up, so a stranger never reaches the database,
+// and any instance can answer any request. Every act is a plain form that is
+// harmless to send twice.
 package console
 
 import (
@@ -9,42 +9,51 @@ import (
 	"log/slog"
 	"net/http"
 	"net/url"
+	"slices"
 
 	"github.com/tingting/tingting/shared/alert"
 	"github.com/tingting/tingting/shared/fault"
+	"github.com/tingting/tingting/shared/i18n"
 	"github.com/tingting/tingting/shared/ledger"
+	"github.com/tingting/tingting/shared/page"
+	"github.com/tingting/tingting/shared/paylink"
 	"github.com/tingting/tingting/shared/seal"
+	"github.com/tingting/tingting/shared/staff"
 	"github.com/tingting/tingting/shared/store"
 	"github.com/tingting/tingting/shared/token"
 )
 
 // Options are what the pages work with.
 type Options struct {
-	Log    *slog.Logger
-	DB     *store.DB
-	Ledger *ledger.Ledger
-	Tokens *token.Keeper
-	Alerts *alert.Watcher
-	Wake   func(context.Context) // wakes the drainer
+	Log      *slog.Logger
+	DB       *store.DB
+	Ledger   *ledger.Ledger
+	PayLinks paylink.Links
+	Tokens   *token.Keeper
+	Alerts   *alert.Watcher
+	Staff    *staff.Roster
+	Wake     func(context.Context) // wakes the drainer
+	// BotName asks Telegram for the bot's username. It is nil if the shop has no bot.
+	BotName func(context.Context) (string, error)
 
-	Password  string   // empty: only the pay page is on
+	Password  string   // empty: the console is off
 	Key       seal.Key // required with Password
 	PublicURL string
-	English   bool
-	// Sandbox labels every page, and shows the buttons whose route the sandbox adds.
-	Sandbox bool
+	ShopName  string
+	Language  i18n.Language
+	Sandbox   bool // every page says so
 }
 
-// Console is the http.Handler of /console and /pay/.
+// Console is the http.Handler of /console.
 type Console struct {
 	Options
-	words    words
-	pages    pages
-	logins   logins
-	guesses  guesses
-	origins  http.CrossOriginProtection
-	mux      *http.ServeMux
-	patterns []string
+	site          *page.Site
+	signer        seal.Signer
+	guesses       guesses
+	origins       http.CrossOriginProtection
+	mux           *http.ServeMux
+	routes        []Route
+	orderSections []orderSection
 }
 
 var (
@@ -52,91 +61,82 @@ var (
 	errConsoleOff = fault.NotFound("console_off", "the console is off because TINGTING_ADMIN_PASSWORD is not set")
 )
 
-// New returns the pages. It does no I/O.
+// New returns the pages. It does no I/O. A feature may mount its own before the first request.
 func New(options Options) *Console {
-	c := &Console{Options: options, words: words{english: options.English}, mux: http.NewServeMux()}
-	c.pages = newPages(c.words)
-	c.mux.HandleFunc("GET "+assetsPath+"{name}", serveAsset)
-	c.public("GET /pay/{code}/{signature}", c.signed(c.payPage))
-	c.public("GET /pay/{code}/{signature}/qr.png", c.signed(payImage))
-	c.public("GET /pay/{code}/{signature}/state", c.signed(payState))
-	c.public("/pay/", func(*visit) error { return errBadLink })
-
+	c := &Console{Options: options, mux: http.NewServeMux()}
+	c.site = c.newSite()
+	c.mux.Handle(assets.Pattern(), assets)
 	if options.Password == "" {
 		c.public("/", func(*visit) error { return errConsoleOff })
 		return c
 	}
-	c.logins = newLogins(options.Key, options.Password)
+	// The password is part of the purpose, so a new one voids every cookie.
+	c.signer = options.Key.Signer("console login/"+options.Password, 32)
 	// Behind a proxy that rewrites Host, an older browser's Origin is only known by this.
 	if public, err := url.Parse(options.PublicURL); err == nil {
 		_ = c.origins.AddTrustedOrigin(public.Scheme + "://" + public.Host) // fails only if there is no address
 	}
-	c.staffRoutes()
+	c.loginRoutes()
+	c.peopleRoutes()
+	c.orderRoutes()
+	c.moneyRoutes()
+	c.alertRoutes()
+	c.queueRoutes()
+	c.zaloRoutes()
+	c.route("GET /console/more", staff.Viewer, morePage)
+	c.public("/", c.guard(staff.Viewer, (*visit).readForm, func(*visit) error { return errNoPage }))
 	return c
 }
 
-func (c *Console) staffRoutes() {
-	c.public("GET /console/login", c.loginPage)
-	c.public("POST /console/login", c.login)
-	c.staff("POST /console/logout", c.logout)
-
-	c.staff("GET /console", c.today)
-	c.staff("GET /console/{$}", c.today)
-	c.staff("GET /console/orders", c.orders)
-	c.staff("GET /console/orders/new", c.newOrderPage)
-	c.staff("POST /console/orders/new", c.createOrder)
-	c.staff("GET /console/orders/{code}", c.orderPage)
-	c.staff("POST /console/orders/{code}/cash", c.amend(c.entry(ledger.Cash)))
-	c.staff("POST /console/orders/{code}/refund", c.amend(c.entry(ledger.Refund)))
-	c.staff("POST /console/orders/{code}/change", c.amend(c.changeOrder))
-	c.staff("POST /console/orders/{code}/cancel", c.amend(c.cancelOrder))
-
-	c.staff("GET /console/transactions", c.transactions)
-	c.staff("GET /console/transactions/{id}", c.transactionPage)
-	c.staff("POST /console/transactions/{id}", c.settle)
-	c.staff("GET /console/review", c.review)
-	c.staff("GET /console/export", c.export)
-
-	c.staff("GET /console/alerts", c.alerts)
-	c.staff("POST /console/alerts/{id}/acknowledge", c.acknowledge)
-	c.staff("GET /console/queue", c.tasks)
-	c.staff("POST /console/queue/retry", c.retryFailed)
-	c.staff("POST /console/queue/{id}/retry", c.retryTask)
-	c.staff("POST /console/queue/{id}/cancel", c.cancelTask)
-	c.staff("GET /console/zalo", c.zalo)
-	c.staff("GET /console/zalo/connect", c.connect)
-	c.staff("POST /console/zalo/{oa}/retry", c.retryChain)
-	c.public("/", c.guard(func(*visit) error { return errNoPage }))
-}
-
 func (c *Console) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	h := w.Header()
-	h.Set("Content-Security-Policy", "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; "+
-		"connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'")
-	h.Set("Cache-Control", "no-store")
-	// Not no-referrer, under which a browser hides the Origin of our own forms.
-	h.Set("Referrer-Policy", "same-origin")
-	h.Set("X-Content-Type-Options", "nosniff")
-	h.Set("X-Robots-Tag", "noindex")
+	page.Protect(w)
 	c.mux.ServeHTTP(w, r)
 }
 
-// Patterns returns each route that needs a login, as "METHOD /path/{name}".
-func (c *Console) Patterns() []string { return c.patterns }
+// Route is a page or an act that needs a login.
+type Route struct {
+	Pattern string // such as "POST /console/orders/{code}/cash"
+	Least   staff.Role
+}
+
+// Routes returns every route that needs a login.
+func (c *Console) Routes() []Route { return slices.Clone(c.routes) }
+
+// Patterns returns the pattern of each Route.
+func (c *Console) Patterns() []string {
+	var patterns []string
+	for _, r := range c.routes {
+		patterns = append(patterns, r.Pattern)
+	}
+	return patterns
+}
 
 // route answers a visit, or returns the error to show as a page.
 type route func(*visit) error
 
+// route mounts a page or an act for people who have at least this role.
+func (c *Console) route(pattern string, least staff.Role, handle route) {
+	c.mount(Route{pattern, least}, c.guard(least, (*visit).readForm, handle))
+}
+
+// upload is route for a form that may carry a file.
+func (c *Console) upload(pattern string, least staff.Role, handle route) {
+	c.mount(Route{pattern, least}, c.guard(least, (*visit).readUpload, handle))
+}
+
+func (c *Console) mount(r Route, guarded route) {
+	if c.Password == "" {
+		return
+	}
+	c.routes = append(c.routes, r)
+	c.public(r.Pattern, guarded)
+}
+
 func (c *Console) public(pattern string, handle route) {
 	c.mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
-		v := &visit{console: c, w: w, r: r, ctx: r.Context(), status: http.StatusOK}
+		v := newVisit(c, w, r)
 		if err := handle(v); err != nil {
 			v.fail(err)
 		}
 	})
-}
-
-func (c *Console) staff(pattern string, handle route) {
-	c.patterns = append(c.patterns, pattern)
-	c.public(pattern, c.guard(handle))
 }

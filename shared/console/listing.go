@@ -1,6 +1,7 @@
 package console
 
 import (
+	"net/url"
 	"strconv"
 	"time"
 
@@ -40,14 +41,13 @@ func list[T any](v *visit, rows []T, next int64, choices ...string) listing[T] {
 
 // linkWith is the first page of this list, with one parameter changed.
 func (v *visit) linkWith(name, value string) string {
-	query := v.r.URL.Query()
-	for _, passing := range []string{"before", "done", "settled", name} {
-		query.Del(passing)
-	}
+	query := v.here.Query()
+	query.Del("before")
+	query.Del(name)
 	if value != "" {
 		query.Set(name, value)
 	}
-	return "?" + query.Encode()
+	return (&url.URL{Path: v.here.Path, RawQuery: query.Encode()}).String()
 }
 
 // before is the cursor, or zero for the first page.

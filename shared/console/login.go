@@ -1,17 +1,26 @@
 package console
 
 import (
+	"cmp"
+	"crypto/rand"
 	"net/http"
-	"net/url"
-	"path"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/tingting/tingting/shared/fault"
 	"github.com/tingting/tingting/shared/plain"
+	"github.com/tingting/tingting/shared/staff"
 	"github.com/tingting/tingting/shared/web"
 )
+
+func (c *Console) loginRoutes() {
+	c.public("GET /console/login", c.loginPage)
+	c.public("POST /console/login", c.login)
+	c.public("GET /console/join/{token}", c.invitationPage)
+	c.public("POST /console/join/{token}", c.join)
+	c.route("POST /console/logout", staff.Viewer, c.logout)
+}
 
 type loginView struct {
 	Next    string
@@ -19,7 +28,7 @@ type loginView struct {
 }
 
 func (c *Console) loginPage(v *visit) error {
-	if _, ok := c.logins.holder(v.r, sessionPass); ok {
+	if v.recognise() == nil {
 		return v.redirect(landing(v.query("next")))
 	}
 	return show(v, "login", loginView{landing(v.query("next")), v.query("unsaved") != ""})
@@ -30,7 +39,7 @@ func (c *Console) login(v *visit) error {
 		return err
 	}
 	view := loginView{Next: landing(v.posted.Get("next"))}
-	guesser, known := c.logins.holder(v.r, browserPass)
+	guesser, _, known := v.cookie(browserCookie)
 	if !known {
 		guesser = network(v.r)
 	}
@@ -47,24 +56,26 @@ func (c *Console) login(v *visit) error {
 		return show(v, "login", view)
 	}
 	c.guesses.giveBack(guesser)
-	v.setPass(sessionPass, c.logins.issue(sessionPass))
-	v.setPass(browserPass, c.logins.issue(browserPass))
+	login := rand.Text()
+	if err := c.Staff.LogInOwner(v.ctx, login); err != nil {
+		v.refuse(err)
+		return show(v, "login", view)
+	}
+	v.setCookie(loginCookie, login)
+	v.setCookie(browserCookie, rand.Text())
 	return v.redirect(view.Next)
 }
 
 func (c *Console) logout(v *visit) error {
-	v.setPass(sessionPass, "")
+	if err := c.Staff.LogOut(v.ctx, v.login); err != nil {
+		return err
+	}
+	v.clearCookie(loginCookie)
 	return v.redirect("/console/login")
 }
 
 // typed forgives what keyboards differ in: how accents are composed, and a space after a paste.
 func typed(password string) string { return strings.TrimSpace(plain.Text(password)) }
 
-// landing returns next if it is a page of the console, so that a login link cannot lead elsewhere.
-func landing(next string) string {
-	u, err := url.Parse(next)
-	if err != nil || !strings.HasPrefix(path.Clean(u.Path)+"/", "/console/") {
-		return "/console"
-	}
-	return (&url.URL{Path: path.Clean(u.Path), RawQuery: u.Query().Encode()}).String()
-}
+// landing is the page that a login leads to.
+func landing(next string) string { return cmp.Or(ownPage(next).String(), "/console") }

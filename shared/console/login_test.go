@@ -17,12 +17,12 @@ import (
 func (s shop) eachRoute(visit func(method, path string)) {
 	order := s.NewOrder(s.t, `{"reference":"guarded","amount":100000}`)
 	fill := strings.NewReplacer("{code}", order.Code, "{id}", "1", "{oa}", oaID, "{$}", "")
-	patterns := s.app.Console.Patterns()
+	patterns := s.app.Console.Routes()
 	if len(patterns) < 20 {
 		s.t.Fatalf("only %d routes are guarded", len(patterns))
 	}
 	for _, pattern := range patterns {
-		method, path, _ := strings.Cut(fill.Replace(pattern), " ")
+		method, path, _ := strings.Cut(fill.Replace(pattern.Pattern), " ")
 		visit(method, path)
 	}
 }
@@ -175,5 +175,5 @@ func TestWithoutAPasswordOnlyThePayPageIsOn(t *testing.T) {
 		b.send(method, path, nil).is(http.StatusNotFound).shows("TINGTING_ADMIN_PASSWORD")
 	})
 	b.login("").is(http.StatusNotFound)
-	b.get(a.Ledger.PayPath(s.NewOrder(t, `{"reference":"a","amount":250000}`).Code)).is(http.StatusOK).shows("250.000đ")
+	b.get(a.PayLinks.Path(s.NewOrder(t, `{"reference":"a","amount":250000}`).Code)).is(http.StatusOK).shows("250.000đ")
 }

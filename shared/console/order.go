@@ -1,21 +1,24 @@
 package console
 
 import (
+	"html/template"
 	"slices"
 	"strconv"
 	"time"
 
 	"github.com/tingting/tingting/shared/ledger"
+	"github.com/tingting/tingting/shared/paypage"
 )
 
 // longestHistory keeps a page within what Lambda can answer with.
 const longestHistory = 200
 
 type orderView struct {
-	bill
+	paypage.Bill
 	PayURL    string
 	History   []moment
 	Shortened bool
+	Sections  []template.HTML
 }
 
 // moment is a line of an order's history: money, or an operator's act.
@@ -34,7 +37,10 @@ func (c *Console) orderPage(v *visit) error {
 	if err != nil {
 		return err
 	}
-	view := orderView{bill: c.newBill(order)}
+	view := orderView{Bill: paypage.NewBill(c.Ledger, c.PayLinks, order)}
+	if view.Sections, err = c.drawOrderSections(v, order); err != nil {
+		return err
+	}
 	view.PayURL = v.origin() + view.Path
 	for _, act := range acts {
 		if act.Act != string(ledger.Cash) && act.Act != string(ledger.Refund) { // those are money

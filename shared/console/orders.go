@@ -7,7 +7,19 @@ import (
 	"github.com/tingting/tingting/shared/fault"
 	"github.com/tingting/tingting/shared/ledger"
 	"github.com/tingting/tingting/shared/plain"
+	"github.com/tingting/tingting/shared/staff"
 )
+
+func (c *Console) orderRoutes() {
+	c.route("GET /console/orders", staff.Viewer, c.orders)
+	c.route("GET /console/orders/new", staff.Staff, c.newOrderPage)
+	c.route("POST /console/orders/new", staff.Staff, c.createOrder)
+	c.route("GET /console/orders/{code}", staff.Viewer, c.orderPage)
+	c.route("POST /console/orders/{code}/cash", staff.Staff, c.amend(c.entry(ledger.Cash)))
+	c.route("POST /console/orders/{code}/refund", staff.Staff, c.amend(c.entry(ledger.Refund)))
+	c.route("POST /console/orders/{code}/change", staff.Staff, c.amend(c.changeOrder))
+	c.route("POST /console/orders/{code}/cancel", staff.Staff, c.amend(c.cancelOrder))
+}
 
 var orderFilters = map[string][]ledger.OrderStatus{
 	"":          nil,

@@ -5,25 +5,11 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/tingting/tingting/infra/standin"
 	"github.com/tingting/tingting/shared/ledger"
 )
-
-// taps sends one form several times at once.
-func (s shop) taps(path string, fields ...string) {
-	var sending sync.WaitGroup
-	for range 5 {
-		sending.Go(func() {
-			if p := s.post(path, fields...); p.status != http.StatusSeeOther {
-				s.t.Errorf("a tap got HTTP %d:\n%s", p.status, p.body)
-			}
-		})
-	}
-	sending.Wait()
-}
 
 func (s shop) formKey(path string) string { return s.get(path).find(`name="key" value="([^"]+)"`) }
 
@@ -68,6 +54,7 @@ func TestCashRefundChangeAndCancelAreEachBookedOnce(t *testing.T) {
 		t.Fatalf("the order is %+v", order)
 	}
 	s.taps(path + "/cancel")
+	s.get(path).shows("Order cancelled.")
 	history := s.get(path).shows("at the counter", "+1.200.000đ", "−200.000đ").body
 	if strings.Count(history, "Order cancelled") != 1 || strings.Count(history, "2.000.000đ → 1.000.000đ") != 1 {
 		t.Errorf("the history is not of one change and one cancellation:\n%s", history)
@@ -115,26 +102,12 @@ func TestPagesOfAListHoldEveryOrderOnce(t *testing.T) {
 	p := s.get("/console/orders?q=web")
 	all := p.body
 	for strings.Contains(p.body, `rel="next"`) {
-		p = s.get("/console/orders" + p.find(`rel="next" href="([^"]+)"`)).hides(">other<")
+		p = s.get(p.find(`rel="next" href="([^"]+)"`)).hides(">other<")
 		all += p.body
 	}
 	for _, code := range codes {
 		if n := strings.Count(all, `href="/console/orders/`+code); n != 1 {
 			t.Errorf("%s is listed %d times", code, n)
 		}
-	}
-}
-
-func TestTodayAndTheExportShowTheDaysMoney(t *testing.T) {
-	s := newShop(t)
-	code := s.NewOrder(t, `{"reference":"vest","amount":2000000}`).Code
-	s.Pay(t, standin.Payment{ID: 1, Amount: 300_000, Memo: code})
-	s.Pay(t, standin.Payment{ID: 2, Amount: 45_000, Memo: "=no code"})
-	s.Pay(t, standin.Payment{ID: 3, Amount: -70_000, Memo: "rent"})
-	s.Settle(t)
-	s.get("/console").shows(`<b class="amount">345.000đ</b>`, "<b>1</b><small>1.700.000đ</small>", "<b>1</b><small>45.000đ</small>")
-	file := s.get("/console/export").is(http.StatusOK).shows(code, "rent")
-	if want := s.Call(t, http.MethodGet, "/v1/export", ""); file.body != string(want.Body) {
-		t.Errorf("the console's file:\n%s\nthe API's:\n%s", file.body, want.Body)
 	}
 }

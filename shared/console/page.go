@@ -1,117 +1,100 @@
 package console
 
 import (
-	"bytes"
 	"crypto/rand"
 	"embed"
 	"html/template"
-	"io/fs"
-	"path"
-	"strings"
-	"sync"
 
-	"github.com/tingting/tingting/shared/bank"
-	"github.com/tingting/tingting/shared/plain"
+	"github.com/tingting/tingting/shared/gateway"
+	"github.com/tingting/tingting/shared/ledger"
+	"github.com/tingting/tingting/shared/page"
+	"github.com/tingting/tingting/shared/staff"
 )
 
-//go:embed templates
-var templates embed.FS
+//go:embed assets phrases templates
+var files embed.FS
 
-// pages parses each page when it is first shown, so that no other function's cold start pays for it.
-type pages map[string]func() (*template.Template, error)
+var assets = page.NewBundle("/console/assets/", files)
 
-func newPages(w words) pages {
-	funcs := template.FuncMap{
-		"t": w.say, "when": w.when, "span": w.span, "gateway": w.gateway, "language": w.language,
-		"money": bank.Format, "cut": plain.Cut, "asset": assetURL, "fresh": rand.Text,
-	}
-	files, _ := fs.Glob(templates, "templates/*.html") // fails only on a malformed pattern
-	all := pages{}
-	for _, file := range files {
-		all[strings.TrimSuffix(path.Base(file), ".html")] = sync.OnceValues(func() (*template.Template, error) {
-			return template.New("frame.html").Funcs(funcs).ParseFS(templates, "templates/parts/*.html", file)
-		})
-	}
-	return all
+func (c *Console) newSite() *page.Site {
+	return page.NewSite(page.Options{Language: c.Language, Sandbox: c.Sandbox, Files: files, Funcs: template.FuncMap{
+		"gateway": c.gatewayName, "fresh": rand.Text, "consoleAsset": assets.URL, "maxUpload": func() int { return maxUpload },
+	}})
 }
 
-// page is what a template sees.
-type page[T any] struct {
-	frame
-	Data T
+// gatewayName names how money came: a gateway as it spells itself, or an entry.
+func (c *Console) gatewayName(name string) string {
+	if phrase, ok := c.site.Find("gateway." + name); ok {
+		return phrase
+	}
+	return gateway.Name(name)
 }
+
+// viewer is who looks at a page, and where. A value that is handed to a template
+// of its own, such as a card with a form, embeds it.
+type viewer struct {
+	Person    staff.Person
+	FormToken string // empty without a login
+	Here      string // the page's path and query
+}
+
+func (v *visit) viewer() viewer { return viewer{v.who, v.formToken, v.here.String()} }
+
+// MayAct reports whether the person may do the day's work.
+func (w viewer) MayAct() bool { return w.Person.Role.AtLeast(staff.Staff) }
+
+// IsOwner reports whether the person may change people, rules and Zalo.
+func (w viewer) IsOwner() bool { return w.Person.Role.AtLeast(staff.Owner) }
 
 // frame is what every page has.
 type frame struct {
-	Section   string // the first part of the path below /console
-	Sandbox   bool
-	FormToken string // empty without a login
-	Done      string
-	Problem   *problem
+	viewer
+	Section      string // the first part of the path below /console
+	Confirmation *shownConfirmation
+	Problem      *problem
+	Answer       bool // the page answers a form, so loading it again would not show the same
 
 	visit *visit
 }
 
-// show draws a page whole before it sends any, so that a failure never leaves half of one.
+// view is what a template sees.
+type view[T any] struct {
+	frame
+	Data T
+}
+
+func (v *visit) frame() frame {
+	return frame{viewer: v.viewer(), Section: section(v.here.Path), Problem: v.problem, Answer: !v.reads(), visit: v}
+}
+
+// show answers with templates/NAME.html.
 func show[T any](v *visit, name string, data T) error {
-	c := v.console
-	f := frame{Sandbox: c.Sandbox, FormToken: v.formToken, Problem: v.problem, visit: v}
-	f.Section, _, _ = strings.Cut(strings.TrimPrefix(strings.TrimPrefix(v.r.URL.Path, "/console"), "/"), "/")
-	if v.formToken != "" {
-		f.Done, _ = c.words.find("done." + v.query("done"))
-	}
-	parsed, err := c.pages[name]()
-	if err != nil {
-		return err
-	}
-	var body bytes.Buffer
-	if err := parsed.Execute(&body, page[T]{f, data}); err != nil {
-		return err
-	}
-	v.w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	v.w.WriteHeader(v.status)
-	_, _ = body.WriteTo(v.w) // a browser that has left cannot be told
-	return nil
+	f := v.frame()
+	f.Confirmation = v.takeConfirmation()
+	return v.console.site.Draw(v.w, v.status, name, view[T]{f, data})
 }
 
-// input is a labelled field of a form.
-type input struct {
-	Name, Value string
-	Problem     *problem
-	Focus       bool
+// drawSection draws the "main" of templates/NAME.html, to be placed inside another page.
+func drawSection[T any](v *visit, name string, data T) (template.HTML, error) {
+	return v.console.site.Section(name, view[T]{v.frame(), data})
 }
-
-// Input returns a field with what was typed into it if its form was refused, or else with initial.
-func (f frame) Input(name, initial string) input {
-	field := input{Name: name, Value: initial}
-	if f.Sent(name) {
-		field.Value = plain.Cut(plain.Line(f.visit.posted.Get(name)), 400)
-	}
-	if f.Problem != nil && f.Problem.Field == name {
-		field.Problem = f.Problem
-	}
-	field.Focus = field.Problem != nil || f.Problem == nil && name == "amount" && f.visit.r.URL.Path == "/console/orders/new"
-	return field
-}
-
-// Sent reports whether the form that was refused has this field.
-func (f frame) Sent(name string) bool { return f.visit.posted.Has(name) }
 
 // Query returns a parameter of the page's address.
 func (f frame) Query(name string) string { return f.visit.query(name) }
 
-type tab struct {
-	Name, URL string
-	Current   bool
-}
+// orderSection is what a feature shows on an order's page, or "" for nothing.
+type orderSection func(*visit, ledger.Order) (template.HTML, error)
 
-// Tabs are the five places of the console.
-func (f frame) Tabs() []tab {
-	return []tab{
-		{"today", "/console", f.Section == ""},
-		{"orders", "/console/orders", f.Section == "orders"},
-		{"transactions", "/console/transactions", f.Section == "transactions" || f.Section == "export"},
-		{"review", "/console/review", f.Section == "review"},
-		{"system", "/console/alerts", f.Section == "alerts" || f.Section == "queue" || f.Section == "zalo"},
+func (c *Console) addOrderSection(draw orderSection) { c.orderSections = append(c.orderSections, draw) }
+
+func (c *Console) drawOrderSections(v *visit, order ledger.Order) ([]template.HTML, error) {
+	var sections []template.HTML
+	for _, draw := range c.orderSections {
+		drawn, err := draw(v, order)
+		if err != nil {
+			return nil, err
+		}
+		sections = append(sections, drawn)
 	}
+	return sections, nil
 }

@@ -49,5 +49,5 @@ func TestAPayLinkShowsOneOrderAndNobodysName(t *testing.T) {
 		newBrowser(t, strings.Replace(order.PayURL, order.Code, other.Code, 1)).get(part).is(http.StatusNotFound)
 		newBrowser(t, order.PayURL[:len(order.PayURL)-1]).get(part).is(http.StatusNotFound)
 	}
-	newBrowser(t, s.URL).post("/sandbox" + s.app.Ledger.PayPath(order.Code)).is(http.StatusNotFound)
+	newBrowser(t, s.URL).post("/sandbox" + s.app.PayLinks.Path(order.Code)).is(http.StatusNotFound)
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/tingting/tingting/shared/bank"
 	"github.com/tingting/tingting/shared/ledger"
@@ -17,14 +16,14 @@ const reviewSize = 10
 // decision is a transaction, and the orders that it could go to.
 type decision struct {
 	ledger.Transaction
-	Why       string
-	Orders    []ledger.Order
-	FormToken string
-	InReview  bool // return to the review page afterwards
+	Why      string
+	Orders   []ledger.Order
+	InReview bool
+	viewer
 }
 
 func (c *Console) newDecision(v *visit, t ledger.Transaction) (d decision, err error) {
-	d = decision{Transaction: t, Why: c.Ledger.Explain(t.Reason), FormToken: v.formToken}
+	d = decision{Transaction: t, Why: c.Ledger.Explain(t.Reason), viewer: v.viewer()}
 	if search := v.orderSearch(10); search.Search != "" {
 		d.Orders, _, err = c.Ledger.Orders(v.ctx, search)
 	} else if t.Status != ledger.Matched {
@@ -32,11 +31,6 @@ func (c *Console) newDecision(v *visit, t ledger.Transaction) (d decision, err e
 	}
 	d.Orders = slices.DeleteFunc(d.Orders, func(o ledger.Order) bool { return ledger.Place(o.Code) == t.Place() })
 	return d, err
-}
-
-type reviewView struct {
-	listing[decision]
-	Settled int64 // the transaction that was settled a moment ago
 }
 
 func (c *Console) review(v *visit) error {
@@ -65,8 +59,7 @@ func (c *Console) review(v *visit) error {
 		d.InReview = true
 		decisions = append(decisions, d)
 	}
-	settled, _ := strconv.ParseInt(v.query("settled"), 10, 64)
-	return show(v, "review", reviewView{list(v, decisions, next), settled})
+	return show(v, "review", list(v, decisions, next))
 }
 
 type transactionView struct {
@@ -103,8 +96,6 @@ func (c *Console) settle(v *visit) error {
 	if err != nil {
 		return v.again(err, c.transactionPage)
 	}
-	if v.posted.Has("review") {
-		return v.redirect(fmt.Sprintf("/console/review?done=%s&settled=%d", t.Status, id))
-	}
-	return v.done(fmt.Sprint("/console/transactions/", id), string(t.Status))
+	its := fmt.Sprint("/console/transactions/", id)
+	return v.confirm(v.back(its), confirmation{Act: string(t.Status), Link: link{"review.look_again", its}})
 }

@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/tingting/tingting/infra/test/pgtest"
@@ -89,7 +90,7 @@ func (b *browser) login(password string) page {
 	b.t.Helper()
 	answer := b.post("/console/login", "password", password)
 	if answer.status == http.StatusSeeOther {
-		b.csrf = b.get("/console/orders/new").find(`name="csrf" value="([^"]+)"`)
+		b.csrf = b.get("/console/me").find(`name="csrf" value="([^"]+)"`)
 	}
 	return answer
 }
@@ -146,4 +147,17 @@ func must(t *testing.T, err error) {
 	if err != nil {
 		t.Fatal(err)
 	}
+}
+
+// taps sends one form several times at once.
+func (s shop) taps(path string, fields ...string) {
+	var sending sync.WaitGroup
+	for range 5 {
+		sending.Go(func() {
+			if p := s.post(path, fields...); p.status != http.StatusSeeOther {
+				s.t.Errorf("a tap got HTTP %d:\n%s", p.status, p.body)
+			}
+		})
+	}
+	sending.Wait()
 }

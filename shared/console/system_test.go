@@ -102,7 +102,7 @@ func TestMarkupStaysTextOnEveryPage(t *testing.T) {
 		p.shows(markup)
 	}
 	stranger := newBrowser(t, s.URL)
-	for _, p := range append(showing, stranger.get(s.app.Ledger.PayPath(order.Code)), stranger.get("/console/login?next=/console/"+typed),
+	for _, p := range append(showing, stranger.get(s.app.PayLinks.Path(order.Code)), stranger.get("/console/login?next=/console/"+typed),
 		s.get("/console/orders/"+url.PathEscape(markup)), s.get("/console/queue?show="+typed), s.get("/console?done="+typed),
 		stranger.get("/zalo/callback?error="+typed+"&state="+typed)) {
 		if strings.Contains(p.body, "<xss") || strings.Contains(p.body, `"'>`) {

@@ -6,8 +6,16 @@ import (
 	"slices"
 
 	"github.com/tingting/tingting/shared/queue"
+	"github.com/tingting/tingting/shared/staff"
 	"github.com/tingting/tingting/shared/store"
 )
+
+func (c *Console) queueRoutes() {
+	c.route("GET /console/queue", staff.Viewer, c.tasks)
+	c.route("POST /console/queue/retry", staff.Staff, c.retryFailed)
+	c.route("POST /console/queue/{id}/retry", staff.Staff, c.retryTask)
+	c.route("POST /console/queue/{id}/cancel", staff.Staff, c.cancelTask)
+}
 
 type task struct {
 	queue.Record
@@ -29,7 +37,7 @@ func (c *Console) tasks(v *visit) error {
 	var tasks []task
 	for _, record := range records {
 		slices.Reverse(record.Errors)
-		title, _ := c.words.find("task." + record.Kind)
+		title, _ := c.site.Find("task." + record.Kind)
 		tasks = append(tasks, task{record, cmp.Or(title, record.Kind), content(record)})
 	}
 	kinds, err := queue.Health(v.ctx, c.DB)
@@ -58,7 +66,7 @@ func (c *Console) retryTask(v *visit) error {
 		return v.again(err, c.tasks)
 	}
 	c.Wake(v.ctx)
-	return v.done("/console/queue", "retried")
+	return v.done(v.back("/console/queue"), "retried")
 }
 
 func (c *Console) retryFailed(v *visit) error {
@@ -66,7 +74,7 @@ func (c *Console) retryFailed(v *visit) error {
 		return err
 	}
 	c.Wake(v.ctx)
-	return v.done("/console/queue", "retried")
+	return v.done(v.back("/console/queue"), "retried")
 }
 
 func (c *Console) cancelTask(v *visit) error {
@@ -77,5 +85,5 @@ func (c *Console) cancelTask(v *visit) error {
 	if err != nil {
 		return v.again(err, c.tasks)
 	}
-	return v.done("/console/queue", "task_cancelled")
+	return v.done(v.back("/console/queue"), "task_cancelled")
 }

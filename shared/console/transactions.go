@@ -5,8 +5,19 @@ import (
 
 	"github.com/tingting/tingting/shared/bank"
 	"github.com/tingting/tingting/shared/ledger"
+	"github.com/tingting/tingting/shared/staff"
 	"github.com/tingting/tingting/shared/web"
 )
+
+func (c *Console) moneyRoutes() {
+	c.route("GET /console", staff.Viewer, c.today)
+	c.route("GET /console/{$}", staff.Viewer, c.today)
+	c.route("GET /console/transactions", staff.Viewer, c.transactions)
+	c.route("GET /console/transactions/{id}", staff.Viewer, c.transactionPage)
+	c.route("POST /console/transactions/{id}", staff.Staff, c.settle)
+	c.route("GET /console/review", staff.Viewer, c.review)
+	c.route("GET /console/export", staff.Viewer, c.export)
+}
 
 var transactionFilters = map[string]ledger.Filter{
 	"":          {},

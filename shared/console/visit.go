@@ -1,15 +1,16 @@
 package console
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"net/http"
 	"net/url"
+	"path"
 	"strconv"
+	"strings"
 
-	"github.com/tingting/tingting/shared/fault"
 	"github.com/tingting/tingting/shared/plain"
-	"github.com/tingting/tingting/shared/web"
+	"github.com/tingting/tingting/shared/staff"
 )
 
 // visit is one request, and what has been learnt about it.
@@ -18,93 +19,35 @@ type visit struct {
 	w       http.ResponseWriter
 	r       *http.Request
 	ctx     context.Context
+	// here is the page that the person is on: the one asked for, or the one that a form was sent from.
+	here *url.URL
 
-	formToken string     // empty without a login
+	who       staff.Person // zero without a login
+	login     string
+	formToken string
 	posted    url.Values // nil unless a form was sent
+	uploads   map[string]uploaded
 	status    int
 	problem   *problem
 }
 
-// problem is a refusal in the shop's language.
-type problem struct {
-	Field  string // the input at fault, if one is
-	Text   string
-	Detail string // in English, when there is no phrase for the cause
+func newVisit(c *Console, w http.ResponseWriter, r *http.Request) *visit {
+	v := &visit{console: c, w: w, r: r, ctx: r.Context(), status: http.StatusOK, here: &url.URL{}}
+	if v.reads() {
+		v.here = ownPage(r.URL.RequestURI())
+	}
+	return v
 }
 
-// fieldError blames one input of a form.
-type fieldError struct {
-	error
-	field string
+func (v *visit) reads() bool { return v.r.Method == http.MethodGet || v.r.Method == http.MethodHead }
+
+// person is who is logged in.
+func (v *visit) person() staff.Person { return v.who }
+
+// query reads the request's address, and then that of the page which a form was on.
+func (v *visit) query(name string) string {
+	return plain.Line(cmp.Or(v.r.URL.Query().Get(name), v.here.Query().Get(name)))
 }
-
-func (e fieldError) Unwrap() error { return e.error }
-
-// blame ties err to a field if it has that code.
-func blame(err error, code, field string) error {
-	if fault.Code(err) == code {
-		return fieldError{err, field}
-	}
-	return err
-}
-
-// refuse makes the next page that is shown explain err.
-func (v *visit) refuse(err error) {
-	status, shown := web.Explain(v.r, v.console.Log, err)
-	v.status, v.problem = status, &problem{}
-	if e, ok := errors.AsType[fieldError](err); ok {
-		v.problem.Field = e.field
-	}
-	var known bool
-	if v.problem.Text, known = v.console.words.find("error." + shown.Code); !known {
-		v.problem.Text, _ = v.console.words.find("error.other")
-		v.problem.Detail = shown.Message
-	}
-	if errors.Is(err, errCrossSite) {
-		v.status = http.StatusForbidden
-	}
-}
-
-// again shows the page that a form was on, with the reason for its refusal.
-func (v *visit) again(err error, page route) error {
-	if fault.Code(err) == "" {
-		return err // without the database, that page cannot be drawn either
-	}
-	v.refuse(err)
-	return page(v)
-}
-
-func (v *visit) fail(err error) {
-	v.refuse(err)
-	if err := show(v, "failure", v.status); err != nil {
-		web.Error(v.w, v.r, v.console.Log, err)
-	}
-}
-
-func (v *visit) redirect(to string) error {
-	http.Redirect(v.w, v.r, to, http.StatusSeeOther)
-	return nil
-}
-
-// done goes on to a page that confirms an act, so that reloading repeats nothing.
-func (v *visit) done(path, act string) error { return v.redirect(path + "?done=" + act) }
-
-// readForm reads a form that was sent from one of our own pages.
-func (v *visit) readForm() error {
-	if v.console.origins.Check(v.r) != nil {
-		return errCrossSite
-	}
-	body, err := web.Body(v.w, v.r)
-	if err != nil {
-		return err
-	}
-	if v.posted, err = url.ParseQuery(string(body)); err != nil {
-		return fault.Invalid("malformed_form", "the form is not URL-encoded")
-	}
-	return nil
-}
-
-func (v *visit) query(name string) string { return plain.Line(v.r.URL.Query().Get(name)) }
 
 func (v *visit) pathID() (int64, error) {
 	id, err := strconv.ParseInt(v.r.PathValue("id"), 10, 64)
@@ -112,4 +55,36 @@ func (v *visit) pathID() (int64, error) {
 		return 0, errNoPage
 	}
 	return id, nil
+}
+
+// back is where an act returns to: the page that its form was on, with its filters
+// and place in the list, or the one that this page's own "back" parameter names.
+func (v *visit) back(fallback string) string {
+	return cmp.Or(ownPage(v.query("back")).String(), v.here.String(), fallback)
+}
+
+// ownPage reads the address of a page of the console. Any other gives the empty
+// URL, so that neither a link nor a form can lead elsewhere.
+func ownPage(address string) *url.URL {
+	u, err := url.Parse(address)
+	if err != nil || !strings.HasPrefix(path.Clean(u.Path)+"/", "/console/") {
+		return &url.URL{}
+	}
+	return &url.URL{Path: path.Clean(u.Path), RawQuery: u.Query().Encode()}
+}
+
+func (v *visit) redirect(to string) error {
+	http.Redirect(v.w, v.r, to, http.StatusSeeOther)
+	return nil
+}
+
+// origin is the address that outsiders use.
+func (v *visit) origin() string {
+	switch {
+	case v.console.PublicURL != "":
+		return v.console.PublicURL
+	case v.r.TLS != nil, v.r.Header.Get("X-Forwarded-Proto") == "https":
+		return "https://" + v.r.Host
+	}
+	return "http://" + v.r.Host
 }

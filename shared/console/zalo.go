@@ -1,6 +1,15 @@
 package console
 
-import "github.com/tingting/tingting/shared/token"
+import (
+	"github.com/tingting/tingting/shared/staff"
+	"github.com/tingting/tingting/shared/token"
+)
+
+func (c *Console) zaloRoutes() {
+	c.route("GET /console/zalo", staff.Viewer, c.zalo)
+	c.route("GET /console/zalo/connect", staff.Owner, c.connect)
+	c.route("POST /console/zalo/{oa}/retry", staff.Owner, c.retryChain)
+}
 
 type zaloView struct {
 	Enabled bool
@@ -11,7 +20,9 @@ type zaloView struct {
 
 func (c *Console) zalo(v *visit) (err error) {
 	view := zaloView{Enabled: c.Tokens.Enabled()}
-	view.Link, _ = c.Tokens.ConsentLink() // connect says why there is none
+	if v.who.Role.AtLeast(staff.Owner) {
+		view.Link, _ = c.Tokens.ConsentLink() // connect says why there is none
+	}
 	if view.OAs, err = c.Tokens.Accounts(v.ctx); err != nil {
 		return err
 	}

@@ -82,9 +82,20 @@ func (b tab) follow(selector string) {
 	b.t.Helper()
 	ctx, cancel := context.WithTimeout(b.ctx, time.Minute)
 	defer cancel()
+	b.settle()
 	if _, err := chromedp.RunResponse(ctx, chromedp.Click(chromedp.CSS(selector))); err != nil {
 		b.t.Fatalf("following %s: %v\n%s", selector, err, b.text())
 	}
+}
+
+// settle waits until a page that follows an act takes taps again.
+func (b tab) settle() {
+	b.t.Helper()
+	pgtest.Eventually(b.t, "the page takes taps", func() bool {
+		ready, _ := chromedp.Run(b.ctx, chromedp.Evaluate[bool](
+			`!document.body.matches('.after-act') || getComputedStyle(document.body, '::after').visibility === 'hidden'`))
+		return ready
+	})
 }
 
 func (b tab) login(password string) {

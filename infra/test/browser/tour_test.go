@@ -128,7 +128,7 @@ func trade(t *testing.T, r *rig.Rig, a *app.App) map[string]string {
 		"transaction-open": fmt.Sprint("/console/transactions/", unmatched), "transaction-matched": fmt.Sprint("/console/transactions/", id),
 	}
 	for name, code := range map[string]string{"pending": pending, "deposited": deposited, "overpaid": overpaid, "cancelled": cancelled} {
-		pages["order-"+name], pages["pay-"+name] = "/console/orders/"+code, a.Ledger.PayPath(code)
+		pages["order-"+name], pages["pay-"+name] = "/console/orders/"+code, a.PayLinks.Path(code)
 	}
 	return pages
 }

@@ -1,0 +1,53 @@
+package console
+
+import (
+	"slices"
+	"strings"
+)
+
+// tab is a link that may be the open one.
+type tab struct {
+	Name, URL string
+	Current   bool
+}
+
+// section is the first part of a path below /console.
+func section(path string) string {
+	name, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(path, "/console"), "/"), "/")
+	return name
+}
+
+// Tabs are the places of the day's work.
+func (f frame) Tabs() []tab {
+	return []tab{
+		{"today", "/console", f.Section == ""},
+		{"orders", "/console/orders", f.Section == "orders"},
+		{"transactions", "/console/transactions", f.Section == "transactions" || f.Section == "export"},
+		{"review", "/console/review", f.Section == "review"},
+	}
+}
+
+var moreSections = []string{"alerts", "queue", "zalo", "rules", "woocommerce", "people", "me"}
+
+// More are the other places that the person may open. A phone has them behind one tab.
+func (f frame) More() []tab {
+	var places []tab
+	for _, name := range moreSections {
+		if path := "/console/" + name; f.Offers(path) {
+			places = append(places, tab{name, path, f.Section == name})
+		}
+	}
+	return places
+}
+
+// InMore reports whether the open page is behind that tab.
+func (f frame) InMore() bool { return f.Section == "more" || slices.Contains(moreSections, f.Section) }
+
+// Offers reports whether a page is mounted at exactly this path, and the person may open it.
+func (f frame) Offers(path string) bool {
+	return slices.ContainsFunc(f.visit.console.routes, func(r Route) bool {
+		return r.Pattern == "GET "+path && f.Person.Role.AtLeast(r.Least)
+	})
+}
+
+func morePage(v *visit) error { return show(v, "more", struct{}{}) }

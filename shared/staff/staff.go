@@ -1,0 +1,80 @@
+// Package staff knows who works in the shop, and what each may do. Every link and
+// code is signed, so a stranger's is refused without the database. Every login is
+// a row, so it can be ended at once.
+package staff
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/tingting/tingting/shared/fault"
+	"github.com/tingting/tingting/shared/i18n"
+	"github.com/tingting/tingting/shared/seal"
+	"github.com/tingting/tingting/shared/store"
+)
+
+// Options are what a Roster works with.
+type Options struct {
+	DB       store.Querier
+	Key      seal.Key // the zero Key accepts no link and no code
+	Password string   // invitations are signed with it, so a new one voids them
+	Language i18n.Language
+}
+
+// Roster is the shop's people.
+type Roster struct {
+	db          store.Querier
+	language    i18n.Language
+	invitations tickets
+	linkCodes   tickets
+}
+
+// New returns a Roster. It does no I/O.
+func New(options Options) *Roster {
+	return &Roster{
+		db: options.DB, language: options.Language,
+		invitations: tickets{options.Key.Signer("invitation/"+options.Password, signatureSize), InvitationLife},
+		linkCodes:   tickets{options.Key.Signer("telegram link", signatureSize), LinkCodeLife},
+	}
+}
+
+// Person is somebody who works in the shop.
+type Person struct {
+	ID   int64
+	Name string
+	Role Role
+	// ByPassword marks whoever types the shop's password: an owner who cannot be removed.
+	ByPassword bool
+	Version    int        // rises when the name or the role changes
+	TelegramID int64      // zero until an account is linked
+	SeenAt     *time.Time // nil until the first login
+
+	InviteSerial, TelegramSerial int
+}
+
+const personColumns = `p.id, p.name, p.role, p.by_password, p.version, coalesce(p.telegram_id, 0), p.seen_at, p.invite_serial, p.telegram_serial`
+
+var errUnknownPerson = fault.NotFound("unknown_person", "there is no such person; they may have been removed")
+
+// one runs a statement that returns personColumns, or fails with missing if it returns no row.
+func (r *Roster) one(ctx context.Context, missing error, sql string, args ...any) (Person, error) {
+	person, err := store.One[Person](ctx, r.db, sql, args...)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return Person{}, missing
+	}
+	if err != nil {
+		return Person{}, explainTakenName(err)
+	}
+	return r.named(person), nil
+}
+
+// named gives the password's owner a name, if nobody has.
+func (r *Roster) named(person Person) Person {
+	if person.Name == "" {
+		person.Name = r.language.Say("Chủ shop", "Owner")
+	}
+	return person
+}

@@ -1,0 +1,42 @@
+package staff
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/tingting/tingting/shared/seal"
+)
+
+// signatureSize keeps a ticket within the 64 characters of Telegram's /start parameter.
+const signatureSize = 18
+
+// ticket lets its holder do one thing as a person, while the person's row still has this serial.
+type ticket struct {
+	person int64
+	serial int
+}
+
+// tickets writes tickets of one kind with only letters, digits, - and _.
+type tickets struct {
+	signer seal.Signer
+	life   time.Duration
+}
+
+const claimFormat = "%x-%x-%x"
+
+func (t tickets) issue(person int64, serial int) string {
+	claim := fmt.Sprintf(claimFormat, person, serial, time.Now().Add(t.life).Unix())
+	return claim + "_" + t.signer.Sign(claim)
+}
+
+// read checks a ticket without the database.
+func (t tickets) read(text string) (found ticket, ours, expired bool) {
+	claim, signature, _ := strings.Cut(text, "_")
+	if !t.signer.Verify(claim, signature) {
+		return ticket{}, false, false
+	}
+	var expiry int64
+	_, err := fmt.Sscanf(claim, claimFormat, &found.person, &found.serial, &expiry)
+	return found, err == nil, time.Now().Unix() >= expiry
+}
