@@ -48,7 +48,7 @@ func TestNoTokenOrKeyReachesALogAMessageOrADump(t *testing.T) {
 		output, _ := r.Run(t, "", command...)
 		printed += output
 	}
-	dump, err := exec.Command("pg_dump", r.PG.URL).Output()
+	dump, err := exec.Command(pgtest.Program(t, "pg_dump"), r.PG.URL).Output()
 	if err != nil || !strings.Contains(string(dump), "-14014") {
 		t.Fatalf("the dump lacks the dead letter: %v", err)
 	}

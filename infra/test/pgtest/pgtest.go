@@ -1,6 +1,7 @@
 // Package pgtest gives each test a migrated database of its own on a real
 // Postgres. All test processes of a user share one server, which stops after
-// the last of them.
+// the last of them. Tests log in as a role that is no superuser, as a shop does
+// at Neon or Supabase.
 package pgtest
 
 import (
@@ -9,8 +10,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io/fs"
-	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -18,7 +17,6 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/tingting/tingting/infra/tingting/embeddedpg"
 	"github.com/tingting/tingting/migrations"
 	"github.com/tingting/tingting/shared/store"
 )
@@ -27,6 +25,14 @@ import (
 type Database struct {
 	DB  *store.DB
 	URL string
+
+	superURL string
+}
+
+// Superuser returns the same database as a superuser sees it, for what only a test does to it.
+func (d *Database) Superuser(t testing.TB) *Database {
+	t.Helper()
+	return open(t, d.superURL)
 }
 
 // New returns a migrated database that is dropped when the test ends.
@@ -48,9 +54,11 @@ func copyOf(t testing.TB, template string) *Database {
 	server, err := sharedServer()
 	must(t, err)
 	name := "test_" + strings.ToLower(rand.Text())
-	must(t, execOn(server.URL, "CREATE DATABASE "+name+" TEMPLATE "+template))
+	must(t, execOn(server.URL, "CREATE DATABASE "+name+" OWNER "+role+" TEMPLATE "+template))
 	t.Cleanup(func() { must(t, execOn(server.URL, "DROP DATABASE "+name+" WITH (FORCE)")) })
-	return open(t, urlOf(server, name))
+	d := open(t, urlOf(server, name))
+	d.superURL = superURLOf(server, name)
+	return d
 }
 
 func open(t testing.TB, url string) *Database {
@@ -58,15 +66,8 @@ func open(t testing.TB, url string) *Database {
 	db, err := store.Open(url)
 	must(t, err)
 	t.Cleanup(db.Close)
-	return &Database{db, url}
+	return &Database{DB: db, URL: url, superURL: url}
 }
-
-var sharedServer = sync.OnceValues(func() (*embeddedpg.Server, error) {
-	dir := filepath.Join(os.TempDir(), fmt.Sprintf("tingting-test-%d", os.Getuid()))
-	return embeddedpg.Open(context.Background(), dir, embeddedpg.Options{
-		Settings: []string{"max_connections=500", "synchronous_commit=off", "fsync=off"},
-	})
-})
 
 // migratedTemplate is named after the migrations' text, so it is built once per schema.
 var migratedTemplate = sync.OnceValues(func() (string, error) {
@@ -102,7 +103,7 @@ var migratedTemplate = sync.OnceValues(func() (string, error) {
 		return name, err
 	}
 	draft := name + "_draft"
-	if err := execOn(server.URL, "DROP DATABASE IF EXISTS "+draft, "CREATE DATABASE "+draft); err != nil {
+	if err := execOn(server.URL, "DROP DATABASE IF EXISTS "+draft, "CREATE DATABASE "+draft+" OWNER "+role); err != nil {
 		return "", err
 	}
 	db, err := store.Open(urlOf(server, draft))
@@ -114,12 +115,12 @@ var migratedTemplate = sync.OnceValues(func() (string, error) {
 	if err != nil {
 		return "", err
 	}
+	// Tests that count what a query reads start from zero.
+	if err := execOn(superURLOf(server, draft), "GRANT EXECUTE ON FUNCTION pg_stat_reset() TO "+role); err != nil {
+		return "", err
+	}
 	return name, execOn(server.URL, "ALTER DATABASE "+draft+" RENAME TO "+name)
 })
-
-func urlOf(server *embeddedpg.Server, database string) string {
-	return strings.Replace(server.URL, "/postgres?", "/"+database+"?", 1)
-}
 
 func execOn(url string, statements ...string) error {
 	ctx := context.Background()

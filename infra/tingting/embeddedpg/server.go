@@ -33,6 +33,7 @@ const (
 type Options struct {
 	Port     int      // on loopback; zero picks a free one
 	Settings []string // such as "fsync=off"
+	Binaries string   // the folder of the server's programs; empty finds or downloads one
 }
 
 // Server is this process's share in a running server.

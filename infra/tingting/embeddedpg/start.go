@@ -51,9 +51,11 @@ func (s *Server) start(ctx context.Context, options Options) error {
 		return err
 	}
 	defer running.Close()
-	bin, err := binaries(ctx, s.dir)
-	if err != nil {
-		return err
+	bin := options.Binaries
+	if bin == "" {
+		if bin, err = binaries(ctx, s.dir); err != nil {
+			return err
+		}
 	}
 	folder, err := os.Open(s.dir)
 	if err != nil {
