@@ -39,8 +39,8 @@ var (
 	}
 )
 
-// MinBareAmount is the least that ReadAmount takes as digits alone. In a shop,
-// "350" and "1500" are as often thousands, so they need a đ or a k.
+// MinBareAmount is the least that ReadAmount takes without a unit. In a shop,
+// "350" and "1.500" are as often thousands, so they need a đ or a k.
 const MinBareAmount = 10_000
 
 // ReadAmount reads đồng as people type them: 1.500.000, 1,500,000, 1500k, 1,5tr
@@ -76,7 +76,7 @@ func ReadAmount(text string) (int64, error) {
 		return 0, errHuge
 	case amount == 0:
 		return 0, errZero
-	case amount < MinBareAmount && written == digits, amount < 1000 && bare == written:
+	case amount < MinBareAmount && unit == 1 && bare == written:
 		return 0, errSmall
 	default:
 		return amount, nil

@@ -18,7 +18,7 @@ func TestAmountsAreReadAsPeopleTypeThem(t *testing.T) {
 		},
 		1_050_000:     {"1tr05", "1tr050", "1tr50k"},
 		1_250_000:     {"1tr25", "1,25tr"},
-		2_500:         {"2500đ", "2k5", "2,5k", "2.500"},
+		2_500:         {"2500đ", "2k5", "2,5k", "2.500 ₫"},
 		10_000:        {"10000"},
 		350:           {"350đ", "350 d"},
 		2_000_000_000: {"2 tỷ"},
@@ -40,7 +40,7 @@ func TestADoubtfulAmountIsRefusedWithItsCause(t *testing.T) {
 		"amount_grouping":   {"1.500.00", "1.5000", "150.00", "1,500.000,000", "1.5", "15 00 000", "1.50k"},
 		"amount_fractional": {"1.500.000,5", "1,0000001tr"},
 		"amount_ambiguous":  {"1.250tr", "1tr50"},
-		"amount_small":      {"350", "1500", "9999", "01500"},
+		"amount_small":      {"350", "1500", "9999", "1.500", "1,500"},
 		"amount_huge":       {"99999999999999", "99999 tỷ", strings.Repeat("9", 100_000)},
 	} {
 		for _, text := range spellings {

@@ -12,6 +12,8 @@ const (
 	maxHints = 400
 	// maxSeries is how many letters before a number are tried as the start of a code.
 	maxSeries = 6
+	// The digits of 0901234567 and of 84901234567.
+	shortestPhone, longestPhone = 10, 11
 )
 
 var number = regexp.MustCompile(`\d+`)
@@ -27,8 +29,8 @@ func Hints(text string, prefixes ...string) []string {
 	numbers := r.numbers()
 
 	for _, n := range numbers { // DH12|0901234567
-		for at := n.From + 1; at < n.To; at++ {
-			if r.text[at] == '0' && len(n.Code) <= MaxCodeLength && len(phone.Find(r.text[at:n.To])) > 0 {
+		for at := n.To - shortestPhone; at > n.From && at >= n.To-longestPhone; at-- {
+			if len(phone.Find(r.text[at:n.To])) > 0 {
 				r.addEndingAt(&found, n.From, at)
 			}
 		}

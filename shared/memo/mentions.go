@@ -40,7 +40,7 @@ func (r reading) mentions() []Mention {
 		if len(found) == maxMentions {
 			break
 		}
-		if !IsGenerated(m.Code) && (r.standsAlone(m) || !looksOrdinary(m.Code)) {
+		if !IsGenerated(m.Code) && r.isSure(m) {
 			found = append(found, m)
 		}
 	}
@@ -66,6 +66,16 @@ func (r reading) shopCodes() iter.Seq[Mention] {
 	}
 }
 
+// isSure reports whether everyday text is unlikely to have spelled m by chance.
+func (r reading) isSure(m Mention) bool {
+	letters := m.Code[:leading(m.Code, isLetter)]
+	if len(letters) == 1 || isWord(letters) { // "nhà số 58", "lớp 12A7"
+		return r.standsAlone(m)
+	}
+	// The end of a foreign word is no code when a number follows it: "parent 4" does not hold NT4.
+	return r.is(m.From, separator|afterPrefix) || !r.is(m.From+len(letters), separator)
+}
+
 func (r reading) standsAlone(m Mention) bool {
 	for at := m.From + 1; at < m.To; at++ {
 		if r.is(at, separator) {
@@ -73,10 +83,4 @@ func (r reading) standsAlone(m Mention) bool {
 		}
 	}
 	return r.is(m.From, separator|afterPrefix) && r.is(m.To, separator)
-}
-
-// looksOrdinary is true of a code that everyday text can spell: "nhà số 58", "lớp 12A7".
-func looksOrdinary(code string) bool {
-	letters := code[:leading(code, isLetter)]
-	return len(letters) == 1 || isWord(letters)
 }

@@ -61,6 +61,10 @@ func TestAShopCodeIsFoundThroughGlueButNotInsideAnotherCode(t *testing.T) {
 		"thanhtoandh12":                        "DH12",
 		"SEVQRDH12":                            "DH12",
 		"ckDH12nhe":                            "DH12",
+		"muaDH12":                              "DH12",
+		"IBFT DH12nop tien":                    "DH12",
+		"TKP007DH12":                           "DH12",
+		"MSSV 22DH12":                          "",
 		"DH12chuyentien":                       "DH12",
 		"DH12FT26064000000001":                 "DH12",
 		"MBVCB9900000001100001DH12CT tu 10001": "DH12",
@@ -142,6 +146,9 @@ func TestAHugeMemoGivesABoundedLookUp(t *testing.T) {
 	if got := codes(memo.Mentions(text)); len(got) > 2000 || !slices.Contains(got, code) {
 		t.Errorf("%d candidates; want at most 2000, with %s", len(got), code)
 	}
+	if hints := len(memo.Hints(text)); hints > 400 {
+		t.Errorf("%d hints", hints)
+	}
 	if fragments, near := len(memo.Fragments(text)), len(memo.NearCodes(text)); fragments > 8 || near > 100 {
 		t.Errorf("%d fragments and %d near codes", fragments, near)
 	}
@@ -177,5 +184,98 @@ func BenchmarkMentions(b *testing.B) {
 	text := fmt.Sprintf(wrappers[1], memo.NewCode())
 	for b.Loop() {
 		memo.Mentions(text)
+	}
+}
+
+func TestACodeThatEverydayTextCanSpellMustStandAlone(t *testing.T) {
+	t.Parallel()
+	orders := []string{"SO58", "A7", "T62", "NH247", "HT12", "CH5", "NT4"}
+	for text, want := range map[string]string{
+		"tra tien so58, a7.":            "SO58 A7",
+		"SEVQRT62":                      "T62",
+		"CT DEN:100T26000AAAASEVQRSO58": "SO58",
+		"TKP007NH247":                   "NH247",
+		"tra tien ship nha so 58 duong": "",
+		"TRAN THI C lop 12A7":           "",
+		"PHAM VAN NHAT 62 duong":        "",
+		"CT nhanh 247 den":              "",
+		"NH 247":                        "",
+		"ckSO58":                        "",
+		"SO58nhe":                       "",
+		"hoc phi anh T12":               "",
+		"parent 4":                      "",
+		"muasach5":                      "",
+	} {
+		if got := strings.Join(named(text, orders...), " "); got != want {
+			t.Errorf("%q names %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestReadingsOfTheSameCharactersOverlap(t *testing.T) {
+	t.Parallel()
+	const text = "trả DH20 57 và DH9"
+	places := map[string]memo.Mention{}
+	for _, m := range memo.Mentions(text) {
+		if places[m.Code] = m; memo.Compact(text)[m.From:m.To] != m.Code {
+			t.Errorf("%+v is not where it says", m)
+		}
+	}
+	if long := places["DH2057"]; !long.Overlaps(places["DH20"]) || long.Overlaps(places["DH9"]) || places["DH9"].Code == "" {
+		t.Errorf("got %+v", places)
+	}
+}
+
+func TestTheQRsOwnMemoNamesAnyCode(t *testing.T) {
+	t.Parallel()
+	random := rand.New(rand.NewPCG(5, 2027))
+	for range 5000 {
+		code := []byte{byte('A' + random.IntN(26))}
+		for range random.IntN(memo.MaxCodeLength - 1) {
+			code = append(code, "0123456789AACHNOSTT"[random.IntN(19)])
+		}
+		code = slices.Insert(code, 1+random.IntN(len(code)), '7')
+		prefix := []string{"", "SEVQR", "TKP007", "SHOP MAI", "A", "12"}[random.IntN(6)]
+		if !slices.Contains(codes(memo.Mentions(prefix+" "+string(code), prefix)), string(code)) {
+			t.Fatalf("%s is lost after %q", code, prefix)
+		}
+	}
+}
+
+func TestARefusedFormIsSuggestedBeforeALesserOne(t *testing.T) {
+	t.Parallel()
+	for text, want := range map[string][]string{
+		"DH40720900000001 tra tien hang": {"DH4072", "DH40720", "DH407"},
+		"DH40730900000001tra tien hang":  {"DH4073", "DH407"},
+		"ckDH407484901234567":            {"DH4074", "DH40748"},
+		"lop 12A7 nha so 58":             {"SO58", "A7", "O58"},
+		"PHAM VAN NHAT 62":               {"NHAT62", "T62"},
+		"XDH12A":                         {"DH12", "H12"},
+		"DH12100001":                     {"DH12", "DH1"},
+		"A 1":                            {"A1"},
+	} {
+		got := slices.DeleteFunc(memo.Hints(text), func(code string) bool { return !slices.Contains(want, code) })
+		if !slices.Equal(got, want) {
+			t.Errorf("%q suggests %v, want %v", text, got, want)
+		}
+	}
+	if got := memo.Hints("DH123"); slices.Contains(got, "DH123") || slices.Contains(got, "DH12") {
+		t.Errorf("DH123 suggests %v", got)
+	}
+}
+
+func TestSlipsAreTheCodesOneMistakeAway(t *testing.T) {
+	t.Parallel()
+	got := memo.Slips("DH12")
+	for code, want := range map[string]bool{
+		"DH13": true, "DH1": true, "DH123": true, "DH21": true, "HD12": true, "H12": true, "XDH12": true,
+		"DH12": false, "DH34": false, "HD21": false, "1H12": false,
+	} {
+		if slices.Contains(got, code) != want {
+			t.Errorf("%s is one slip from DH12: %t", code, !want)
+		}
+	}
+	if distinct := len(slices.Compact(slices.Sorted(slices.Values(got)))); distinct != len(got) {
+		t.Errorf("%d slips, of which %d are distinct", len(got), distinct)
 	}
 }

@@ -1,6 +1,7 @@
 package vietqr_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -47,6 +48,9 @@ func TestBanksAreKnownByTheirCommonNames(t *testing.T) {
 		"970436 Vietcombank": {"VCB", "VIETCOMBANK", "Vietcom Bank"},
 		"970433 VietBank":    {"vietbank"},
 		"970427 VietABank":   {"Việt Á"},
+		"963369 Liobank":     {"Lio", "liobank"},
+		"970400 SaigonBank":  {"Saigonbank", "Sài Gòn Bank", "Ngân hàng TMCP Sài Gòn Công Thương"},
+		"970429 SCB":         {"SCB"},
 		"546034 CAKE":        {"cake"},
 		"970499 970499":      {"970499"},
 	} {
@@ -61,13 +65,19 @@ func TestBanksAreKnownByTheirCommonNames(t *testing.T) {
 func TestBadSettingsNameTheirCause(t *testing.T) {
 	t.Parallel()
 	for settings, cause := range map[[3]string]string{
-		{"Vietcom Bnak", "1", ""}:           "not a known bank",
-		{"", "1", ""}:                       "not a known bank",
-		{"97042", "1", ""}:                  "six-digit BIN",
-		{"MB", "", ""}:                      "account number",
-		{"MB", "1.11122E+11", ""}:           "account number",
-		{"MB", strings.Repeat("1", 20), ""}: "1 to 19",
-		{"MB", "1", "thanh toán đơn hàng"}:  "at most 15",
+		{"Vietcom Bnak", "1", ""}:            "not a known bank",
+		{"Ngân hàng Sài Gòn", "1", ""}:       "SCB or SaigonBank",
+		{"ngan hang TMCP Sai Gon", "1", ""}:  "SCB or SaigonBank",
+		{"BVB", "1", ""}:                     "BVBank or BaoViet",
+		{"MoMo", "PSP000000000000001", ""}:   "MoMo wallet",
+		{"971025", "0901234567", ""}:         "MoMo wallet",
+		{"BVBank", "99mm00000M00000001", ""}: "MoMo wallet",
+		{"", "1", ""}:                        "not a known bank",
+		{"97042", "1", ""}:                   "six-digit BIN",
+		{"MB", "", ""}:                       "account number",
+		{"MB", "1.11122E+11", ""}:            "account number",
+		{"MB", strings.Repeat("1", 20), ""}:  "1 to 19",
+		{"MB", "1", "thanh toán đơn hàng"}:   "at most 15",
 	} {
 		if _, err := vietqr.NewPayee(settings[0], settings[1], settings[2]); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%q fails with %v, want %q", settings, err, cause)
@@ -92,6 +102,45 @@ func TestPublishedCodesRebuild(t *testing.T) {
 		same := got == v.QR[:crcAt]+strings.ToUpper(v.QR[crcAt:])
 		if err != nil || same != strings.HasPrefix(v.Expect, "build") {
 			t.Errorf("%s (%s):\ngot  %s, %v\nfile %s", v.Name, v.Expect, got, err, v.QR)
+		}
+	}
+}
+
+func TestTheQRKeepsTheAccountsLetterCase(t *testing.T) {
+	t.Parallel()
+	payee, err := vietqr.NewPayee("MB", "VQRQ0001abcde", "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, err := payee.Payload(1000, "DH12"); !strings.Contains(got, "0113VQRQ0001abcde") {
+		t.Errorf("got %s, %v", got, err)
+	}
+}
+
+func TestAListOfAccountsIsReadOrItsFaultNamed(t *testing.T) {
+	t.Parallel()
+	want := []vietqr.Payee{
+		{BIN: "970436", BankName: "Vietcombank", Account: "0011223344"},
+		{BIN: "970415", BankName: "VietinBank", Account: "1000", MemoPrefix: "SEVQR"},
+	}
+	for _, text := range []string{"VCB:0011223344,ICB:1000:SEVQR", " vietcombank : 0011 223 344 ;\n ICB:1000: sevqr, "} {
+		if got, err := vietqr.ParsePayees(text); !slices.Equal(got, want) || err != nil {
+			t.Errorf("%q gives %+v, %v", text, got, err)
+		}
+	}
+	if got, err := vietqr.ParsePayees(" "); got != nil || err != nil {
+		t.Errorf("no list gives %+v, %v", got, err)
+	}
+	for text, cause := range map[string]string{
+		"0011223344":        "is not BANK:ACCOUNT",
+		"VCB:0011 ICB:1000": "put a comma",
+		"VCB:1:A:B":         "is not BANK:ACCOUNT",
+		"VCB:1,Nobank:2":    `"Nobank:2": "Nobank" is not a known bank`,
+		"VCB:":              "account number",
+		"VCB:1a,MB:1A":      "listed twice",
+	} {
+		if _, err := vietqr.ParsePayees(text); err == nil || !strings.Contains(err.Error(), cause) {
+			t.Errorf("%q fails with %v, want %q", text, err, cause)
 		}
 	}
 }
