@@ -207,7 +207,7 @@ func (s shop) ordersTaken(t *testing.T, reference string) int64 {
 func (s shop) takesPaidOrder(t *testing.T) {
 	order := s.NewOrder(t, `{"reference":"Áo dài 💰","amount":1500000,"deposit":500000}`)
 	s.Pay(t, standin.Payment{ID: 1, Amount: 500_000, Memo: order.Code + " <cọc> & {{ 1 }}"})
-	s.Pay(t, standin.Payment{ID: 2, Amount: 1_000_000, Memo: order.Code})
+	s.Pay(t, standin.Payment{ID: 2, Amount: 1_010_000, Memo: order.Code}) // rounded up
 	s.Settle(t)
 	if got := s.ordersTaken(t, order.Reference); got != 1 {
 		t.Errorf("the order was taken %d times", got)
@@ -215,7 +215,7 @@ func (s shop) takesPaidOrder(t *testing.T) {
 }
 
 func (s shop) refusesForgeries(t *testing.T) {
-	const body = `{"type": "order.paid", "data": {"reference": "by-hand"}}`
+	const body = `{"type": "order.settled", "data": {"reference": "by-hand"}}`
 	signed := func(secret string, at time.Time) http.Header {
 		signer, err := webhooks.NewWebhook(secret)
 		if err != nil {

@@ -1,6 +1,7 @@
 package standin
 
 import (
+	"cmp"
 	"net"
 	"net/http"
 	"strconv"
@@ -12,8 +13,9 @@ import (
 type Mishap struct {
 	Hang       bool // until the caller gives up, or Recover; the request is then served as usual
 	Reset      bool // the connection
-	Status     int  // answer with this; a 3xx points to /elsewhere
-	RetryAfter int  // seconds, with Status
+	Status     int  // answer with this; a 3xx points to Location, or to /elsewhere
+	Location   string
+	RetryAfter int // seconds, with Status
 	Body       string
 }
 
@@ -91,7 +93,7 @@ func (m *Mishaps) strike(w http.ResponseWriter, r *http.Request, refuse func(Mis
 			w.Header().Set("Retry-After", strconv.Itoa(mishap.RetryAfter))
 		}
 		if mishap.Status/100 == 3 {
-			w.Header().Set("Location", "/elsewhere")
+			w.Header().Set("Location", cmp.Or(mishap.Location, "/elsewhere"))
 		}
 		refuse(mishap)
 	default:

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,7 +18,7 @@ import (
 type tasksCmd struct {
 	List   listTasksCmd  `cmd:"" default:"withargs" help:"List tasks, newest first, with the last error of each."`
 	Show   showTaskCmd   `cmd:"" help:"Print a task's payload and its last ten errors."`
-	Retry  retryTasksCmd `cmd:"" help:"Make a task due again, or all that failed. Also resumes a blocked Telegram chat."`
+	Retry  retryTasksCmd `cmd:"" help:"Send a task now, or with --all everything that has failed or is held up."`
 	Cancel cancelTaskCmd `cmd:"" help:"Dismiss a waiting or failed send."`
 }
 
@@ -42,15 +43,23 @@ func (c listTasksCmd) Run(ctx context.Context) error {
 		if len(tasks) > c.Limit {
 			fmt.Printf("There are more: add --before %d\n", tasks[c.Limit-1].ID)
 		}
-		// Such tasks wait with no error of their own.
-		kinds, err := queue.Health(ctx, a.DB)
-		for _, kind := range kinds {
-			if kind.Blocked != "" {
-				fmt.Printf("\n%s is blocked, with %d waiting. %s.\nOnce that is mended: tingting tasks retry --all\n", kind.Kind, kind.Waiting, kind.Blocked)
-			}
+		lanes, err := queue.Health(ctx, a.DB)
+		for _, lane := range lanes {
+			printHold(lane)
 		}
 		return err
 	})
+}
+
+// printHold explains why a lane's tasks wait with no error of their own.
+func printHold(lane queue.LaneHealth) {
+	switch {
+	case lane.Blocked != "":
+		fmt.Printf("\n%s is blocked, with %d waiting. %s.\nOnce that is fixed: tingting tasks retry --all\n", lane.Lane, lane.Waiting, lane.Blocked)
+	case lane.Paused != "" && lane.Until != nil:
+		fmt.Printf("\n%s is paused until %s, with %d waiting. %s.\nTo send them now: tingting tasks retry --all\n",
+			lane.Lane, taskTime(*lane.Until), lane.Waiting, lane.Paused)
+	}
 }
 
 func printTasks(tasks []queue.Record) error {
@@ -66,7 +75,7 @@ func printTasks(tasks []queue.Record) error {
 			last = task.Errors[n-1]
 		}
 		fmt.Fprintf(table, "%d\t%s\t%s\t%d\t%s\t%s\n",
-			task.ID, task.Kind, taskStatus(task), task.RetryCount, taskTime(task.RunAt), plain.Cut(last.Message, 100))
+			task.ID, task.Kind, taskStatus(task), task.RetryCount, taskTime(task.RunAt), plain.Cut(cmp.Or(task.Held, last.Message), 100))
 	}
 	return table.Flush()
 }
@@ -90,8 +99,14 @@ func (c showTaskCmd) Run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		fmt.Printf("Task %d: %s, %s\nCreated  %s\nDue      %s\nRetries  %d\nPayload  %s\n",
-			task.ID, task.Kind, taskStatus(task), taskTime(task.CreatedAt), taskTime(task.RunAt), task.RetryCount, plain.Line(string(task.Payload)))
+		fmt.Printf("Task %d: %s, %s\nLane     %s\nCreated  %s\nDue      %s\nRetries  %d\nPayload  %s\n",
+			task.ID, task.Kind, taskStatus(task), task.Lane, taskTime(task.CreatedAt), taskTime(task.RunAt), task.RetryCount, plain.Line(string(task.Payload)))
+		if task.Held != "" {
+			fmt.Printf("Held     %s\n", task.Held)
+		}
+		if task.Answer != "" {
+			fmt.Printf("Answer   %s\n", task.Answer)
+		}
 		for _, failure := range task.Errors {
 			fmt.Printf("Error    %s  %s\n", taskTime(failure.At), failure.Message)
 		}
@@ -101,28 +116,30 @@ func (c showTaskCmd) Run(ctx context.Context) error {
 
 type retryTasksCmd struct {
 	ID  *int64 `arg:"" optional:"" help:"A failed, cancelled or waiting task."`
-	All bool   `help:"Every failed task that was not cancelled."`
+	All bool   `help:"Every failed task that was not cancelled, and every task that a pause or an earlier error is holding up."`
 }
 
 func (c retryTasksCmd) Run(ctx context.Context) error {
 	if c.All == (c.ID != nil) {
 		return errors.New("give either a task's id or --all")
 	}
-	return withApp(ctx, func(a *app.App) (err error) {
-		retried := int64(1)
-		if c.All {
-			retried, err = queue.RetryFailed(ctx, a.DB)
-		} else {
-			err = queue.RetryNow(ctx, a.DB, *c.ID)
-		}
+	return withApp(ctx, func(a *app.App) error {
+		said, err := c.retry(ctx, a)
 		if err != nil {
 			return err
 		}
 		a.WakeDrainer(ctx)
-		fmt.Printf("Tasks made due again: %d. Any blocked chat is resumed.\n"+
-			"AWS or `tingting serve` starts them within seconds. To work them here and now: tingting run drain-queue\n", retried)
+		fmt.Println(said + "\nAWS or `tingting serve` starts within seconds. To do it here and now: tingting run drain-queue")
 		return nil
 	})
+}
+
+func (c retryTasksCmd) retry(ctx context.Context, a *app.App) (string, error) {
+	if !c.All {
+		return "Tasks made due again: 1.", queue.RetryNow(ctx, a.DB, *c.ID)
+	}
+	retried, err := queue.RetryFailed(ctx, a.DB)
+	return fmt.Sprintf("Tasks made due again: %d. Every paused or blocked destination is open, and what waited for it goes, oldest first.", retried), err
 }
 
 type cancelTaskCmd struct {

@@ -3,8 +3,10 @@ package api
 import (
 	"encoding/json"
 	"net/http"
+	"slices"
 
 	"github.com/tingting/tingting/shared/bank"
+	"github.com/tingting/tingting/shared/destination"
 	"github.com/tingting/tingting/shared/fault"
 	"github.com/tingting/tingting/shared/queue"
 	"github.com/tingting/tingting/shared/web"
@@ -13,6 +15,7 @@ import (
 func (a *API) taskRoutes() {
 	a.shop("POST /v1/tasks", a.submitTask)
 	a.shop("GET /v1/tasks/{id}", a.getTask)
+	a.shop("POST /v1/tasks/{id}/cancel", a.cancelTask)
 	a.shop("POST /v1/wake", a.wakeDrainer)
 }
 
@@ -26,7 +29,7 @@ func (a *API) submitTask(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	if setting, off := a.KindsOff[request.Kind]; off {
+	if setting, off := a.KindsOff[request.Kind]; off && slices.Contains(destination.Submittable, request.Kind) {
 		return fault.Invalid("kind_off", "%s is off because %s is not set", request.Kind, setting)
 	}
 	task := queue.Submission{Kind: request.Kind, Payload: request.Payload, Key: request.Key}
@@ -48,6 +51,24 @@ func (a *API) getTask(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
+	return a.replyTask(w, r, id)
+}
+
+func (a *API) cancelTask(w http.ResponseWriter, r *http.Request) error {
+	id, err := pathID(r)
+	if err != nil {
+		return err
+	}
+	if err := web.NoFields(w, r); err != nil {
+		return err
+	}
+	if err := queue.Cancel(r.Context(), a.DB, id); err != nil {
+		return err
+	}
+	return a.replyTask(w, r, id)
+}
+
+func (a *API) replyTask(w http.ResponseWriter, r *http.Request, id int64) error {
 	task, err := queue.Get(r.Context(), a.DB, id)
 	task.RunAt, task.CreatedAt = task.RunAt.In(bank.Vietnam), task.CreatedAt.In(bank.Vietnam)
 	for i, failure := range task.Errors {

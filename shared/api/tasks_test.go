@@ -12,6 +12,9 @@ import (
 
 	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/shared/api"
+	"github.com/tingting/tingting/shared/config"
+	"github.com/tingting/tingting/shared/destination"
+	"github.com/tingting/tingting/shared/destination/endpoint"
 	"github.com/tingting/tingting/shared/queue"
 )
 
@@ -91,7 +94,7 @@ func TestABadTaskIsRefusedAtOnceWithItsCause(t *testing.T) {
 
 func TestAKindThatIsOffIsRefusedNamingItsSetting(t *testing.T) {
 	t.Parallel()
-	d := newTaskDoor(t, map[string]string{queue.KindWebhook: "TINGTING_FORWARD_URL"})
+	d := newTaskDoor(t, map[string]string{"webhook.send": "TINGTING_FORWARD_URL"})
 	d.expect(t, "POST /v1/tasks", `{"kind":"webhook.send","payload":{"type":"a","data":1}}`, http.StatusBadRequest, "TINGTING_FORWARD_URL")
 	d.expect(t, "POST /v1/tasks", `{"kind":"telegram.send","payload":{"text":"a"}}`, http.StatusCreated, "")
 }
@@ -105,4 +108,29 @@ func TestAWakeTakesAnyBodyAndNeedsNoDatabase(t *testing.T) {
 	if d.wakes != 2 {
 		t.Errorf("%d wakes", d.wakes)
 	}
+}
+
+func TestOnlyASendThatHasNotGoneCanBeCancelled(t *testing.T) {
+	t.Parallel()
+	d := newTaskDoor(t, nil)
+	d.expect(t, "POST /v1/tasks", `{"kind":"telegram.send","payload":{"text":"chào"}}`, http.StatusCreated, `"id":1`)
+	if err := queue.Add(t.Context(), d.DB, endpoint.Call("crm", "", "", nil), queue.NewDraft("ledger.match", 1)); err != nil {
+		t.Fatal(err)
+	}
+	d.expect(t, "POST /v1/tasks/1/cancel", `{"reason":"late"}`, http.StatusBadRequest, "reason")
+	d.expect(t, "GET /v1/tasks/1", "", http.StatusOK, `"cancelled":false`)
+	d.expect(t, "POST /v1/tasks/1/cancel", "", http.StatusOK, `"cancelled":true`)
+	d.expect(t, "POST /v1/tasks/1/cancel", "{}", http.StatusOK, `"cancelled":true`)
+	d.expect(t, "POST /v1/tasks/2/cancel", "", http.StatusOK, `"lane":"endpoint:crm"`)
+	d.expect(t, "POST /v1/tasks/3/cancel", "", http.StatusConflict, "wrong_state")
+	d.expect(t, "POST /v1/tasks/99/cancel", "", http.StatusNotFound, "unknown_task")
+}
+
+func TestOurOwnKindsCannotBeSubmitted(t *testing.T) {
+	t.Parallel()
+	d := newTaskDoor(t, destination.KindsOff(&config.Settings{TelegramBotToken: "1:a"}))
+	for _, kind := range []string{"telegram.notice", "webhook.event", "endpoint.call"} {
+		d.expect(t, "POST /v1/tasks", `{"kind":"`+kind+`","payload":{"text":"a"}}`, http.StatusBadRequest, "unknown_kind")
+	}
+	d.expect(t, "POST /v1/tasks", `{"kind":"telegram.send","payload":{"text":"a","chat":"-5"}}`, http.StatusBadRequest, "unknown field")
 }

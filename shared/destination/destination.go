@@ -24,14 +24,19 @@ type Destination struct {
 	Lacks func(*config.Settings) string
 	// Handlers returns a handler for each of Kinds. It does no I/O.
 	Handlers func(*config.Settings, *store.DB, *slog.Logger) ([]queue.Handler, error)
+	// Check is what doctor says of it when it is on. It is nil if doctor has a longer check of its own.
+	Check func(context.Context, *config.Settings) (string, error)
 }
 
 // All is the registry.
 var All = []Destination{
-	{"Telegram", telegram.Kinds, telegram.Lacks, telegram.Handlers},
-	{"Forwarding", endpoint.ForwardKinds, endpoint.ForwardLacks, endpoint.ForwardHandlers},
-	{"Endpoints", endpoint.CallKinds, endpoint.CallLacks, endpoint.CallHandlers},
+	{"Telegram", telegram.Kinds, telegram.Lacks, telegram.Handlers, nil},
+	{"Forwarding", endpoint.ForwardKinds, endpoint.ForwardLacks, endpoint.ForwardHandlers, endpoint.ForwardCheck},
+	{"Endpoints", endpoint.CallKinds, endpoint.CallLacks, endpoint.CallHandlers, endpoint.CallCheck},
 }
+
+// Submittable are the kinds that POST /v1/tasks and tingting.enqueue take.
+var Submittable = []string{telegram.KindSend, endpoint.KindSend}
 
 // KindsOff returns each kind of task that has no destination, with the setting that it lacks.
 func KindsOff(s *config.Settings) map[string]string {

@@ -15,7 +15,7 @@ import (
 func TestConcurrentSubmissionsOfOneKeyMakeOneTask(t *testing.T) {
 	t.Parallel()
 	pg := pgtest.New(t)
-	submission := queue.Submission{Kind: queue.KindTelegram, Payload: []byte(`{"text":"hi"}`), Key: "k"}
+	submission := queue.Submission{Kind: "telegram.send", Payload: []byte(`{"text":"hi"}`), Key: "k"}
 	var created atomic.Int32
 	var all sync.WaitGroup
 	for range 20 {
@@ -42,14 +42,14 @@ func TestBadSubmissionIsRefusedWithItsCause(t *testing.T) {
 	pg := pgtest.New(t)
 	for _, c := range []struct{ kind, payload, key, want string }{
 		{"ledger.match", `{}`, "", "unknown kind"},
-		{queue.KindTelegram, ``, "", "JSON object"},
-		{queue.KindTelegram, `{"text":" \n"}`, "", "not blank"},
-		{queue.KindTelegram, `{"text":"` + strings.Repeat("😀", 2049) + `"}`, "", "4096"},
-		{queue.KindTelegram, `{"text":"a\u0000"}`, "", `\u0000`},
-		{queue.KindTelegram, `{"text":"a"}`, "tingting:summary", "idempotency key"},
-		{queue.KindWebhook, `{"type":"a","data":1,"url":"http://127.0.0.1"}`, "", `unknown field "url"`},
-		{queue.KindWebhook, `{"type":"a b","data":1}`, "", "payload.type"},
-		{queue.KindWebhook, `{"type":"a"}`, "", "payload.data"},
+		{"telegram.send", ``, "", "JSON object"},
+		{"telegram.send", `{"text":" \n"}`, "", "not blank"},
+		{"telegram.send", `{"text":"` + strings.Repeat("😀", 2049) + `"}`, "", "4096"},
+		{"telegram.send", `{"text":"a\u0000"}`, "", `\u0000`},
+		{"telegram.send", `{"text":"a"}`, "tingting:summary", "idempotency key"},
+		{"webhook.send", `{"type":"a","data":1,"url":"http://127.0.0.1"}`, "", `unknown field "url"`},
+		{"webhook.send", `{"type":"a b","data":1}`, "", "payload.type"},
+		{"webhook.send", `{"type":"a"}`, "", "payload.data"},
 	} {
 		_, err := queue.Submit(t.Context(), pg.DB, queue.Submission{Kind: c.kind, Payload: []byte(c.payload), Key: c.key})
 		if fault.Code(err) == "" || !strings.Contains(err.Error(), c.want) {
@@ -62,9 +62,9 @@ func TestBadSubmissionIsRefusedWithItsCause(t *testing.T) {
 func TestOperatorRetriesAndCancels(t *testing.T) {
 	t.Parallel()
 	pg, ctx := pgtest.New(t), t.Context()
-	fill(t, pg, queue.KindTelegram, 3)
+	fill(t, pg, "telegram.send", 3)
 	fill(t, pg, "ledger.match", 1)
-	drain(t, drainer(pg, queue.KindTelegram, always(queue.Fail(errors.New("no")))))
+	drain(t, drainer(pg, "telegram.send", always(queue.Fail(errors.New("no")))))
 
 	if err := errors.Join(queue.Cancel(ctx, pg.DB, 1), queue.RetryNow(ctx, pg.DB, 2)); err != nil {
 		t.Fatal(err)
@@ -75,7 +75,7 @@ func TestOperatorRetriesAndCancels(t *testing.T) {
 	if n, err := queue.RetryFailed(ctx, pg.DB); n != 1 || err != nil {
 		t.Errorf("retried %d, %v", n, err)
 	}
-	drain(t, drainer(pg, queue.KindTelegram, always(queue.Done())))
+	drain(t, drainer(pg, "telegram.send", always(queue.Done())))
 	expect(t, pg, `status = 'completed' AND id IN (2, 3)`, 2)
 	expect(t, pg, `status = 'failed' AND cancelled AND id = 1`, 1)
 

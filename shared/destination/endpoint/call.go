@@ -57,6 +57,14 @@ type named map[string]*endpoint
 
 // CallHandlers work CallKinds.
 func CallHandlers(s *config.Settings, _ *store.DB, _ *slog.Logger) ([]queue.Handler, error) {
+	all, err := openNamed(s)
+	if err != nil {
+		return nil, err
+	}
+	return []queue.Handler{handler(KindCall, all.call)}, nil
+}
+
+func openNamed(s *config.Settings) (named, error) {
 	all := named{}
 	for name, given := range s.Endpoints {
 		e, err := newEndpoint("the endpoint "+name, setting(name, "URL"), given.URL)
@@ -71,7 +79,7 @@ func CallHandlers(s *config.Settings, _ *store.DB, _ *slog.Logger) ([]queue.Hand
 		}
 		all[name] = e
 	}
-	return []queue.Handler{handler(KindCall, all.call)}, nil
+	return all, nil
 }
 
 func setting(endpoint, part string) string {

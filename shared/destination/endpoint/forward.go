@@ -52,15 +52,19 @@ func ForwardLacks(s *config.Settings) string {
 
 // ForwardHandlers work ForwardKinds.
 func ForwardHandlers(s *config.Settings, _ *store.DB, _ *slog.Logger) ([]queue.Handler, error) {
-	e, err := newEndpoint("the shop's endpoint", "TINGTING_FORWARD_URL", s.ForwardURL)
-	if err != nil {
-		return nil, err
-	}
-	err = errors.Join(e.signWith("TINGTING_FORWARD_SECRET", s.ForwardSecret), e.signWith("TINGTING_OLD_FORWARD_SECRET", s.OldForwardSecret))
+	e, err := openForward(s)
 	if err != nil {
 		return nil, err
 	}
 	return []queue.Handler{handler(KindSend, e.forwardSubmitted), handler(KindEvent, e.forwardEvent)}, nil
+}
+
+func openForward(s *config.Settings) (*endpoint, error) {
+	e, err := newEndpoint("the shop's endpoint", "TINGTING_FORWARD_URL", s.ForwardURL)
+	if err != nil {
+		return nil, err
+	}
+	return e, errors.Join(e.signWith("TINGTING_FORWARD_SECRET", s.ForwardSecret), e.signWith("TINGTING_OLD_FORWARD_SECRET", s.OldForwardSecret))
 }
 
 func (e *endpoint) forwardSubmitted(ctx context.Context, task queue.Task) queue.Outcome {
