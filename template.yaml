@@ -3,7 +3,8 @@ Transform: AWS::Serverless-2016-10-31
 Description: Tingting books a shop's VietQR payments and keeps its Zalo token alive. Deploy it with make deploy.
 
 # There is no VPC, whose NAT would cost more than all the rest, and no reserved
-# concurrency, which a new account cannot grant.
+# concurrency, which a new account cannot grant. `make functions` builds the code,
+# so `sam build` skips it.
 
 Parameters:
   SecretArn:
@@ -12,7 +13,8 @@ Parameters:
     AllowedPattern: arn:.+:secretsmanager:.+
   SecretVersion:
     Type: String
-    Description: The secret's version. A new one may name a new database, so it runs the migrations again.
+    Description: The version of the secret that the functions read. A new one may name a new database, so it runs the migrations again.
+    AllowedPattern: .{32,64}
   AlertEmail:
     Type: String
     Description: Where alerts and alarms go.
@@ -28,6 +30,12 @@ Globals:
       Variables:
         TINGTING_SECRET_ID: !Ref SecretArn
         TINGTING_STACK: !Ref AWS::StackName
+        # Code and settings change together, and roll back together.
+        STACK_SECRET_VERSION: !Ref SecretVersion
+        STACK_BUCKET: !Ref Bucket
+        STACK_TOPIC_ARN: !Ref Topic
+        STACK_SCHEDULER_ROLE_ARN: !GetAtt SchedulerRole.Arn
+        STACK_FUNCTIONS_ARN: !Sub "arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:"
         # The secret overrides this, for a domain of the shop's own.
         TINGTING_PUBLIC_URL: !GetAtt Gateway.ApiEndpoint
 
@@ -42,15 +50,18 @@ Resources:
 
   Stage:
     Type: AWS::ApiGatewayV2::Stage
-    DependsOn: WebhookRoute
+    DependsOn: [WebhookRoute, TelegramRoute, WooCommerceRoute, PayRoute]
     Properties:
       ApiId: !Ref Gateway
       StageName: $default
       AutoDeploy: true
       DefaultRouteSettings: {ThrottlingRateLimit: 20, ThrottlingBurstLimit: 50}
-      # A limit of their own, so that a busy page turns no payment away.
+      # Each has a limit of its own, so that a busy one turns no payment away.
       RouteSettings:
         ANY /webhooks/{gateway+}: {ThrottlingRateLimit: 50, ThrottlingBurstLimit: 100}
+        ANY /webhooks/telegram: {ThrottlingRateLimit: 10, ThrottlingBurstLimit: 20}
+        ANY /webhooks/woocommerce: {ThrottlingRateLimit: 20, ThrottlingBurstLimit: 100}
+        ANY /pay/{page+}: {ThrottlingRateLimit: 100, ThrottlingBurstLimit: 200}
 
   WebhookIntegration:
     Type: AWS::ApiGatewayV2::Integration
@@ -65,6 +76,20 @@ Resources:
     Properties:
       ApiId: !Ref Gateway
       RouteKey: ANY /webhooks/{gateway+}
+      Target: !Sub integrations/${WebhookIntegration}
+
+  TelegramRoute:
+    Type: AWS::ApiGatewayV2::Route
+    Properties:
+      ApiId: !Ref Gateway
+      RouteKey: ANY /webhooks/telegram
+      Target: !Sub integrations/${WebhookIntegration}
+
+  WooCommerceRoute:
+    Type: AWS::ApiGatewayV2::Route
+    Properties:
+      ApiId: !Ref Gateway
+      RouteKey: ANY /webhooks/woocommerce
       Target: !Sub integrations/${WebhookIntegration}
 
   WebhookPermission:
@@ -90,6 +115,13 @@ Resources:
       RouteKey: $default
       Target: !Sub integrations/${ApiIntegration}
 
+  PayRoute:
+    Type: AWS::ApiGatewayV2::Route
+    Properties:
+      ApiId: !Ref Gateway
+      RouteKey: ANY /pay/{page+}
+      Target: !Sub integrations/${ApiIntegration}
+
   ApiPermission:
     Type: AWS::Lambda::Permission
     Properties:
@@ -100,6 +132,7 @@ Resources:
 
   Webhook:
     Type: AWS::Serverless::Function
+    Metadata: {SkipBuild: true}
     DependsOn: Schema
     Properties:
       FunctionName: !Sub ${AWS::StackName}-webhook
@@ -124,9 +157,13 @@ Resources:
               - Effect: Allow
                 Action: ["lambda:InvokeFunction"]
                 Resource: !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}-drain-queue
+              - Effect: Allow
+                Action: ["s3:PutObject"]
+                Resource: !Sub ${Bucket.Arn}/spool/*
 
   Api:
     Type: AWS::Serverless::Function
+    Metadata: {SkipBuild: true}
     DependsOn: Schema
     Properties:
       FunctionName: !Sub ${AWS::StackName}-api
@@ -154,10 +191,15 @@ Resources:
               - Effect: Allow
                 Action: ["lambda:InvokeFunction"]
                 Resource: !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}-alert
+              - Effect: Allow
+                Action: ["lambda:InvokeFunction"]
+                Resource: !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}-refresh
 
   # The three hourly schedules share a minute, and so one wake of the database.
+  # SAM's own names for them would be the same in every stack.
   DrainQueue:
     Type: AWS::Serverless::Function
+    Metadata: {SkipBuild: true}
     DependsOn: Schema
     Properties:
       FunctionName: !Sub ${AWS::StackName}-drain-queue
@@ -166,15 +208,12 @@ Resources:
       Timeout: 300
       Role: !GetAtt DrainQueueRole.Arn
       LoggingConfig: {LogGroup: !Ref Logs}
-      Environment:
-        Variables:
-          STACK_DRAINER_ARN: !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}-drain-queue
-          STACK_SCHEDULER_ROLE_ARN: !GetAtt SchedulerRole.Arn
       EventInvokeConfig: {MaximumRetryAttempts: 2, MaximumEventAgeInSeconds: 900}
       Events:
         Hourly:
           Type: ScheduleV2
           Properties:
+            Name: !Sub ${AWS::StackName}-drain-queue
             ScheduleExpression: cron(7 * * * ? *)
             Input: '{"sweep":true}'
             RetryPolicy: {MaximumEventAgeInSeconds: 900}
@@ -185,18 +224,35 @@ Resources:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
         Statement: [{Effect: Allow, Action: "sts:AssumeRole", Principal: {Service: lambda.amazonaws.com}}]
-      ManagedPolicyArns: [!Ref EveryFunction]
+      ManagedPolicyArns: [!Ref EveryFunction, !Ref Scheduling]
       Policies:
         - PolicyName: work
           PolicyDocument:
             Version: "2012-10-17"
             Statement:
               - Effect: Allow
-                Action: ["scheduler:CreateSchedule"]
-                Resource: !Sub arn:${AWS::Partition}:scheduler:${AWS::Region}:${AWS::AccountId}:schedule/${Retries}/*
+                Action: ["s3:ListBucket"]
+                Resource: !GetAtt Bucket.Arn
               - Effect: Allow
-                Action: ["iam:PassRole"]
-                Resource: !GetAtt SchedulerRole.Arn
+                Action: ["s3:GetObject", "s3:PutObject", "s3:DeleteObject"]
+                Resource: !Sub ${Bucket.Arn}/spool/*
+              # To say that payments are waiting.
+              - Effect: Allow
+                Action: ["sns:Publish"]
+                Resource: !Ref Topic
+
+  Scheduling:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: ["scheduler:CreateSchedule"]
+            Resource: !Sub arn:${AWS::Partition}:scheduler:${AWS::Region}:${AWS::AccountId}:schedule/${Retries}/*
+          - Effect: Allow
+            Action: ["iam:PassRole"]
+            Resource: !GetAtt SchedulerRole.Arn
 
   Retries:
     Type: AWS::Scheduler::ScheduleGroup
@@ -221,9 +277,13 @@ Resources:
               - Effect: Allow
                 Action: ["lambda:InvokeFunction"]
                 Resource: !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}-drain-queue
+              - Effect: Allow
+                Action: ["lambda:InvokeFunction"]
+                Resource: !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}-refresh
 
   Refresh:
     Type: AWS::Serverless::Function
+    Metadata: {SkipBuild: true}
     DependsOn: Schema
     Properties:
       FunctionName: !Sub ${AWS::StackName}-refresh
@@ -237,6 +297,7 @@ Resources:
         Hourly:
           Type: ScheduleV2
           Properties:
+            Name: !Sub ${AWS::StackName}-refresh
             ScheduleExpression: cron(7 * * * ? *)
             RetryPolicy: {MaximumEventAgeInSeconds: 900}
 
@@ -246,7 +307,7 @@ Resources:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
         Statement: [{Effect: Allow, Action: "sts:AssumeRole", Principal: {Service: lambda.amazonaws.com}}]
-      ManagedPolicyArns: [!Ref EveryFunction, !Ref Escrow]
+      ManagedPolicyArns: [!Ref EveryFunction, !Ref Escrow, !Ref Scheduling]
       Policies:
         - PolicyName: work
           PolicyDocument:
@@ -255,6 +316,9 @@ Resources:
               - Effect: Allow
                 Action: ["lambda:InvokeFunction"]
                 Resource: !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}-alert
+              - Effect: Allow
+                Action: ["lambda:InvokeFunction"]
+                Resource: !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}-refresh
 
   # For Zalo pairs that the database would not take. The console connects and retries OAs, so api has it too.
   Escrow:
@@ -264,15 +328,26 @@ Resources:
         Version: "2012-10-17"
         Statement:
           - Effect: Allow
-            Action: ["secretsmanager:CreateSecret", "secretsmanager:GetSecretValue", "secretsmanager:DeleteSecret"]
-            Resource: !Sub arn:${AWS::Partition}:secretsmanager:${AWS::Region}:${AWS::AccountId}:secret:${AWS::StackName}/escrow/*
-          # This gives names and no values, and AWS cannot narrow it.
+            Action: ["s3:ListBucket"]
+            Resource: !GetAtt Bucket.Arn
           - Effect: Allow
-            Action: ["secretsmanager:ListSecrets"]
-            Resource: "*"
+            Action: ["s3:GetObject", "s3:PutObject", "s3:DeleteObject"]
+            Resource: !Sub ${Bucket.Arn}/escrow/*
+
+  # The spool and the escrow. An entry may be the only copy of a payment, so
+  # nothing expires, and the bucket outlives the stack.
+  Bucket:
+    Type: AWS::S3::Bucket
+    DeletionPolicy: Retain
+    UpdateReplacePolicy: Retain
+    Properties:
+      BucketEncryption:
+        ServerSideEncryptionConfiguration: [{ServerSideEncryptionByDefault: {SSEAlgorithm: AES256}}]
+      PublicAccessBlockConfiguration: {BlockPublicAcls: true, BlockPublicPolicy: true, IgnorePublicAcls: true, RestrictPublicBuckets: true}
 
   Alert:
     Type: AWS::Serverless::Function
+    Metadata: {SkipBuild: true}
     DependsOn: Schema
     Properties:
       FunctionName: !Sub ${AWS::StackName}-alert
@@ -281,14 +356,12 @@ Resources:
       Timeout: 120
       Role: !GetAtt AlertRole.Arn
       LoggingConfig: {LogGroup: !Ref Logs}
-      Environment:
-        Variables:
-          STACK_TOPIC_ARN: !Ref Topic
       EventInvokeConfig: {MaximumRetryAttempts: 0, MaximumEventAgeInSeconds: 900}
       Events:
         Hourly:
           Type: ScheduleV2
           Properties:
+            Name: !Sub ${AWS::StackName}-alert
             ScheduleExpression: cron(7 * * * ? *)
             RetryPolicy: {MaximumEventAgeInSeconds: 900}
 
@@ -316,6 +389,7 @@ Resources:
 
   Migrate:
     Type: AWS::Serverless::Function
+    Metadata: {SkipBuild: true}
     Properties:
       FunctionName: !Sub ${AWS::StackName}-migrate
       Description: Brings the schema up to date during a deployment
@@ -332,6 +406,24 @@ Resources:
         Version: "2012-10-17"
         Statement: [{Effect: Allow, Action: "sts:AssumeRole", Principal: {Service: lambda.amazonaws.com}}]
       ManagedPolicyArns: [!Ref EveryFunction]
+      Policies:
+        - PolicyName: escrow-takeover
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              # This gives names and no values, and AWS cannot narrow it.
+              - Effect: Allow
+                Action: ["secretsmanager:ListSecrets"]
+                Resource: "*"
+              - Effect: Allow
+                Action: ["secretsmanager:GetSecretValue", "secretsmanager:DeleteSecret"]
+                Resource: !Sub arn:${AWS::Partition}:secretsmanager:${AWS::Region}:${AWS::AccountId}:secret:${AWS::StackName}/escrow/*
+              - Effect: Allow
+                Action: ["s3:PutObject"]
+                Resource: !Sub ${Bucket.Arn}/escrow/*
+              - Effect: Allow
+                Action: ["lambda:InvokeFunction"]
+                Resource: !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}-refresh
 
   # Every other function waits for this, so new code never meets an old schema.
   Schema:
@@ -341,6 +433,15 @@ Resources:
       ServiceTimeout: 300
       Code: !Ref Migrate.Version
       Settings: !Ref SecretVersion
+
+  # Moves the pairs that the first release parked in Secrets Manager. It runs
+  # once, after the functions that put them there have been replaced.
+  EscrowTakeover:
+    Type: Custom::EscrowTakeover
+    DependsOn: [Api, Refresh]
+    Properties:
+      ServiceToken: !GetAtt Migrate.Arn
+      ServiceTimeout: 300
 
   Logs:
     Type: AWS::Logs::LogGroup
@@ -464,5 +565,7 @@ Outputs:
     Value: !Sub ${Gateway.ApiEndpoint}/zalo/callback
   ConsoleUrl:
     Value: !Sub ${Gateway.ApiEndpoint}/console
+  SpoolBucket:
+    Value: !Ref Bucket
   LogGroup:
     Value: !Ref Logs

@@ -8,7 +8,7 @@ import (
 )
 
 type deployCmd struct {
-	ReplaceKey bool `help:"Allow an encryption key other than the deployed one. Every OA must then be connected again, and old payment links stop working."`
+	ReplaceKey bool `help:"Drop an encryption key that is still in use. To rotate it instead, set TINGTING_OLD_ENCRYPTION_KEY. With this flag, every OA must be connected again, and old payment links stop working."`
 }
 
 func (c deployCmd) Run(ctx context.Context) error {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tingting/tingting/migrations"
 	"github.com/tingting/tingting/shared/app"
+	"github.com/tingting/tingting/shared/queue"
 )
 
 type migrateCmd struct{}
@@ -23,7 +24,7 @@ func (migrateCmd) Run(ctx context.Context) error {
 }
 
 type runCmd struct {
-	Function string `arg:"" enum:"refresh,drain-queue,alert" help:"refresh rotates the Zalo tokens that are due; drain-queue reconciles and works the due tasks; alert sends what needs a person."`
+	Function string `arg:"" enum:"refresh,drain-queue,alert" help:"refresh rotates the Zalo tokens that are due; drain-queue books what is spooled, reconciles and works the due tasks; alert sends what needs a person."`
 }
 
 func (c runCmd) Run(ctx context.Context) error {
@@ -36,8 +37,20 @@ func (c runCmd) Run(ctx context.Context) error {
 		case "alert":
 			return a.Alert(ctx)
 		}
-		swept := a.Sweep(ctx)
-		_, err := a.Drainer.Drain(ctx)
-		return errors.Join(swept, err)
+		return drain(ctx, a)
 	})
+}
+
+// drain is a person saying "send now", so held lanes are tried too.
+func drain(ctx context.Context, a *app.App) error {
+	replayed, err := a.ReplaySpool(ctx)
+	if replayed.Away {
+		return err
+	}
+	if resumeErr := queue.Resume(ctx, a.DB); resumeErr != nil {
+		return errors.Join(err, resumeErr)
+	}
+	swept := a.Sweep(ctx)
+	_, drained := a.Drainer.Drain(ctx)
+	return errors.Join(err, swept, drained)
 }

@@ -35,10 +35,10 @@ func (c serveCmd) Run(ctx context.Context) error {
 		settings.PublicURL = "http://" + address.String()
 	}
 	// This process has its own drainer and alerts to wake.
-	return withSettings(ctx, settings, app.Host{Escrow: host.Escrow}, func(a *app.App) error {
-		if _, err := migrations.Apply(ctx, a.DB); err != nil {
+	return withSettings(ctx, settings, app.Host{Store: host.Store}, func(a *app.App) error {
+		return a.Serve(ctx, listener, a.Handler(), func(ctx context.Context) error {
+			_, err := migrations.Apply(ctx, a.DB)
 			return err
-		}
-		return a.Serve(ctx, listener, a.Handler())
+		})
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/tingting/tingting/shared/alert"
+	"github.com/tingting/tingting/shared/blob"
 	"github.com/tingting/tingting/shared/config"
 	"github.com/tingting/tingting/shared/store"
 	"github.com/tingting/tingting/shared/token"
@@ -12,32 +13,45 @@ import (
 // Host is what differs between AWS and one process. The zero Host is one process.
 type Host struct {
 	// A wake is a hint: it must return soon, and its failure is only logged.
-	WakeDrainer, WakeAlert func(context.Context)
-	Escrow                 token.Escrow
-	Channels               []alert.Channel // beside Telegram
-	Sandbox                bool            // pages say so
+	WakeDrainer, WakeSpool, WakeRefresh, WakeAlert func(context.Context)
+	// Store holds the spool and the escrow. The default is the data folder.
+	Store    blob.Store
+	Escrow   token.Escrow
+	Channels []alert.Channel // beside Telegram
+	Sandbox  bool            // pages say so
 
-	alertWakes chan struct{}
+	spoolWakes, refreshWakes, alertWakes chan struct{}
 }
 
 // fillHost makes each wake that the host lacks a signal within this process.
 func (a *App) fillHost() {
-	a.host.alertWakes = make(chan struct{}, 1)
-	if a.host.WakeDrainer == nil {
-		a.host.WakeDrainer = func(context.Context) {
+	h := &a.host
+	if h.Store == nil {
+		h.Store = blob.Folder{Dir: a.Settings.DataDir}
+	}
+	h.Escrow = token.EscrowIn(h.Store)
+	if h.WakeDrainer == nil {
+		h.WakeDrainer = func(context.Context) {
 			if a.Drainer != nil {
 				a.Drainer.Wake()
 			}
 		}
 	}
-	if a.host.WakeAlert == nil {
-		a.host.WakeAlert = func(context.Context) {
+	h.spoolWakes, h.refreshWakes, h.alertWakes = signal(&h.WakeSpool), signal(&h.WakeRefresh), signal(&h.WakeAlert)
+}
+
+// signal fills a wake that is nil, and returns the channel on which it arrives.
+func signal(wake *func(context.Context)) chan struct{} {
+	wakes := make(chan struct{}, 1)
+	if *wake == nil {
+		*wake = func(context.Context) {
 			select {
-			case a.host.alertWakes <- struct{}{}:
+			case wakes <- struct{}{}:
 			default:
 			}
 		}
 	}
+	return wakes
 }
 
 // AlertIfWoken answers a wake in a process that ends without ever serving.
@@ -50,10 +64,4 @@ func (a *App) AlertIfWoken(ctx context.Context) error {
 	}
 }
 
-func openDatabase(s *config.Settings) (*store.DB, error) {
-	db, err := store.Open(s.DatabaseURL)
-	if err != nil {
-		return nil, blame("DATABASE_URL", err)
-	}
-	return db, nil
-}
+func openDatabase(s *config.Settings) (*store.DB, error) { return connectDatabase(s) }

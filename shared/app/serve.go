@@ -2,12 +2,19 @@ package app
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
+	"slices"
 	"sync"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/tingting/tingting/shared/clock"
+	"github.com/tingting/tingting/shared/intake"
 	"github.com/tingting/tingting/shared/queue"
 )
 
@@ -20,10 +27,13 @@ func (a *App) Handler() http.Handler {
 }
 
 // Serve runs every function in this process until ctx ends, and then lets
-// what is in flight finish.
-func (a *App) Serve(ctx context.Context, listener net.Listener, handler http.Handler) error {
+// what is in flight finish. While the database is away it spools webhooks, and
+// the jobs wait until each of first has succeeded.
+func (a *App) Serve(ctx context.Context, listener net.Listener, handler http.Handler, first ...func(context.Context) error) error {
 	// A restart is how a mended token or chat arrives.
-	if err := queue.Resume(ctx, a.DB); err != nil {
+	first = append(first, func(ctx context.Context) error { return queue.Resume(ctx, a.DB) })
+	err := a.prepare(ctx, first)
+	if err != nil && !a.worthWaiting(ctx, err) {
 		return err
 	}
 	ctx, stop := context.WithCancel(ctx)
@@ -31,17 +41,18 @@ func (a *App) Serve(ctx context.Context, listener net.Listener, handler http.Han
 	defer running.Wait()
 	defer stop()
 
-	running.Go(func() { a.Drainer.Serve(ctx) })
+	running.Go(func() { a.every(ctx, "spool", time.Hour, a.host.spoolWakes, a.serveSpool) })
 	running.Go(func() {
-		a.every(ctx, "sweep", time.Hour, nil, func(ctx context.Context) error {
-			defer a.Drainer.Wake()
-			return a.Sweep(ctx)
-		})
+		for err != nil {
+			a.Log.ErrorContext(ctx, "waiting for the database; webhooks are spooled", "error", err)
+			if clock.Sleep(ctx, 2*time.Second) != nil {
+				return
+			}
+			err = a.prepare(ctx, first)
+		}
+		a.host.WakeSpool(ctx)
+		a.serveJobs(ctx)
 	})
-	// A server's database does not sleep, so a lost chain or a failed task can be noticed sooner than on Lambda.
-	refreshes := min(max(time.Duration(a.Settings.RefreshEvery)/4, time.Second), 15*time.Minute)
-	running.Go(func() { a.every(ctx, "refresh", refreshes, nil, a.Refresh) })
-	running.Go(func() { a.every(ctx, "alert", 15*time.Minute, a.host.alertWakes, a.Alert) })
 
 	server := &http.Server{
 		Handler: withDeadline(handler), ErrorLog: slog.NewLogLogger(a.Log.Handler(), slog.LevelWarn),
@@ -71,18 +82,25 @@ func withDeadline(next http.Handler) http.Handler {
 	})
 }
 
-// every runs a function now, then after each period and on each wake.
-func (a *App) every(ctx context.Context, name string, period time.Duration, wakes <-chan struct{}, run func(context.Context) error) {
-	for ctx.Err() == nil {
-		bounded, cancel := context.WithTimeout(ctx, 5*time.Minute)
-		if err := run(bounded); err != nil && ctx.Err() == nil {
-			a.Log.ErrorContext(ctx, "run failed", "function", name, "error", err)
-		}
-		cancel()
-		select {
-		case <-time.After(period):
-		case <-wakes:
-		case <-ctx.Done():
+// prepare bounds the first contact, but not a long migration.
+func (a *App) prepare(ctx context.Context, steps []func(context.Context) error) error {
+	contact, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	if err := a.DB.Ping(contact); err != nil {
+		return fmt.Errorf("reach the database: %w", err)
+	}
+	for _, step := range steps {
+		if err := step(ctx); err != nil {
+			return err
 		}
 	}
+	return nil
+}
+
+// worthWaiting is false for a wrong password, database or right, which only a person can correct.
+func (a *App) worthWaiting(ctx context.Context, err error) bool {
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && slices.Contains([]string{"28", "3D", "42"}, refusal.Code[:2]) {
+		return false
+	}
+	return ctx.Err() == nil && intake.DatabaseAway(ctx, a.DB, err)
 }

@@ -1,22 +1,84 @@
 package app
 
 import (
+	"fmt"
 	"net/http"
+	"strings"
+	"sync"
 
+	"github.com/tingting/tingting/shared/fault"
 	"github.com/tingting/tingting/shared/gateway"
+	"github.com/tingting/tingting/shared/intake"
+	"github.com/tingting/tingting/shared/web"
 	"github.com/tingting/tingting/shared/webhook"
 )
 
-type webhooks struct{ webhookRoutes http.Handler }
+type webhooks struct {
+	Spool *intake.Spool
+
+	webhookRoutes http.Handler
+	buildingLate  sync.Mutex
+}
+
+// mount is a webhook that is not a gateway's. Its parts are built on first use,
+// so that neither their cost nor their faults reach a payment.
+type mount struct {
+	name    string // as in /webhooks/NAME, and as its source in the spool
+	handler func(*App) (http.Handler, error)
+	reader  func(*App) (intake.Reader, error) // nil if it is never spooled
+}
+
+func mounts() []mount {
+	return []mount{}
+}
 
 // WithWebhooks builds the webhook function.
 func WithWebhooks(a *App) error {
-	if err := withRecorder(a); err != nil {
+	if err := WithSpool(a); err != nil {
 		return err
 	}
-	a.webhookRoutes = webhook.New(webhook.Options{Log: a.Log, Recorder: a.Recorder, Gateways: gateway.All(a.Settings), Wake: a.host.WakeDrainer})
+	gateways := webhook.New(webhook.Options{
+		Log: a.Log, Recorder: a.Recorder, Spool: a.Spool, Gateways: gateway.All(a.Settings), Wake: a.host.WakeDrainer,
+	})
+	others := map[string]http.Handler{}
+	for _, m := range mounts() {
+		others["/webhooks/"+m.name] = a.onFirstUse(m)
+	}
+	// Not a ServeMux, which would answer some paths with a redirect that no sender follows.
+	a.webhookRoutes = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		handler, mounted := others[strings.TrimSuffix(r.URL.Path, "/")]
+		if !mounted {
+			handler = gateways
+		}
+		handler.ServeHTTP(w, r)
+	})
 	return nil
 }
 
 // Webhooks is the handler of the webhook function.
 func (a *App) Webhooks() http.Handler { return a.webhookRoutes }
+
+func (a *App) onFirstUse(m mount) http.Handler {
+	build := sync.OnceValues(func() (http.Handler, error) { return buildLate(a, m.handler) })
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		handler, err := build()
+		if err != nil {
+			a.Log.ErrorContext(r.Context(), "cannot start", "webhook", m.name, "error", err)
+			web.Error(w, r, a.Log, fault.Unavailable("settings_unusable", "this webhook's settings cannot be used; the log says why"))
+			return
+		}
+		handler.ServeHTTP(w, r)
+	})
+}
+
+// buildLate builds while requests are being served, one thing at a time.
+func buildLate[T any](a *App, build func(*App) (T, error)) (built T, err error) {
+	a.buildingLate.Lock()
+	defer a.buildingLate.Unlock()
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v", cause)
+		}
+	}()
+	return build(a)
+}

@@ -11,7 +11,6 @@ import (
 
 	"github.com/tingting/tingting/shared/alert"
 	"github.com/tingting/tingting/shared/app"
-	"github.com/tingting/tingting/shared/clock"
 	"github.com/tingting/tingting/shared/config"
 	"github.com/tingting/tingting/shared/outbound"
 	"github.com/tingting/tingting/shared/plain"
@@ -20,39 +19,43 @@ import (
 // Function is what one Lambda process keeps between invokes, which come one at
 // a time. The zero Function is right for the product.
 type Function struct {
-	// SettingsLife is how long settings are used before the secret is read
-	// again. The default is two minutes.
-	SettingsLife time.Duration
 	// Log receives the log. The default is standard output.
 	Log io.Writer
 
-	stack    Stack
-	channels func(Stack) []alert.Channel
-	app      *app.App
-	version  string    // of the secret that app was built from
-	readAt   time.Time // by the wall clock, the only one sure to run during a freeze
+	stack Stack
+	app   *app.App
 }
 
 const (
 	// Lambda kills at the deadline, so work ends this much sooner, to answer and tidy up.
 	deadlineMargin = time.Second
-	firstReadLimit = 8 * time.Second
-	// A request that has settings to go on with waits only this long for newer ones.
-	rereadLimit = time.Second
+	settingsLimit  = 8 * time.Second
+	// keptConnections saves the next invoke seven round trips each. It is small
+	// because one that died in a freeze costs half a second to find out.
+	keptConnections = 3
 )
 
-// invoke runs work on the current App, and leaves the process fit to be frozen.
-func (f *Function) invoke(ctx context.Context, part app.Part, work func(context.Context, *app.App) error) error {
-	if deadline, ok := ctx.Deadline(); ok {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithDeadline(ctx, deadline.Add(-deadlineMargin))
-		defer cancel()
+// opener builds what a function uses.
+type opener func(*config.Settings, *slog.Logger, app.Host) (*app.App, error)
+
+func only(parts ...app.Part) opener {
+	return func(settings *config.Settings, log *slog.Logger, host app.Host) (*app.App, error) {
+		return app.Open(settings, log, host, parts...)
 	}
-	if err := f.keepCurrent(ctx, part); err != nil {
-		f.log().ErrorContext(ctx, "cannot start", "error", err)
-		return err
+}
+
+// invoke runs work on the App, and leaves the process fit to be frozen.
+func (f *Function) invoke(ctx context.Context, open opener, work func(context.Context, *app.App) error) error {
+	ctx, cancel := endingEarly(ctx, deadlineMargin)
+	defer cancel()
+	defer outbound.CloseIdle()
+	if f.app == nil {
+		if err := f.load(ctx, open); err != nil {
+			f.log().ErrorContext(ctx, "cannot start", "error", err)
+			return err
+		}
 	}
-	defer f.hangUp(ctx)
+	defer f.closeSpareConnections(ctx)
 	if err := work(ctx, f.app); err != nil {
 		// The runtime logs the error that it is given, past our logger's mask.
 		return errors.New(plain.Mask(err.Error(), f.app.Settings.Secrets()...))
@@ -60,30 +63,25 @@ func (f *Function) invoke(ctx context.Context, part app.Part, work func(context.
 	return nil
 }
 
-// keepCurrent fails only if there have never been good settings.
-func (f *Function) keepCurrent(ctx context.Context, part app.Part) error {
-	if f.app == nil {
-		return f.load(ctx, part, firstReadLimit)
+// endingEarly returns a context that ends this much before its parent.
+func endingEarly(ctx context.Context, margin time.Duration) (context.Context, context.CancelFunc) {
+	if deadline, ok := ctx.Deadline(); ok {
+		return context.WithDeadline(ctx, deadline.Add(-margin))
 	}
-	if time.Since(f.readAt) >= cmp.Or(f.SettingsLife, 2*time.Minute) {
-		if err := f.load(ctx, part, rereadLimit); err != nil {
-			f.log().ErrorContext(ctx, "going on with the last good settings", "error", err)
-		}
-	}
-	return nil
+	return context.WithCancel(ctx)
 }
 
-func (f *Function) load(ctx context.Context, part app.Part, limit time.Duration) error {
-	ctx, cancel := context.WithTimeout(ctx, limit)
+// load reads the one version of the settings that was deployed with this code.
+// New settings come with a deployment, and so with a new process.
+func (f *Function) load(ctx context.Context, open opener) error {
+	ctx, cancel := context.WithTimeout(ctx, settingsLimit)
 	defer cancel()
-	f.readAt = time.Now().Round(0)
 	f.stack = ownStack()
-	id := config.SecretID(nil)
-	if id == "" {
+	if f.stack.SecretID == "" {
 		return errors.New("TINGTING_SECRET_ID is not set")
 	}
-	secret, err := f.stack.ReadSecret(ctx, id)
-	if err != nil || f.app != nil && secret.Version == f.version {
+	secret, err := f.stack.ReadSecret(ctx, f.stack.SecretID, f.stack.SecretVersion)
+	if err != nil {
 		return err
 	}
 	settings, err := config.Read(nil, secret.Values)
@@ -92,34 +90,26 @@ func (f *Function) load(ctx context.Context, part app.Part, limit time.Duration)
 	}
 	log := app.NewLog(f.output(), settings)
 	host := f.stack.Host(log)
-	if f.channels != nil {
-		host.Channels = f.channels(f.stack)
-	}
-	next, err := app.Open(settings, log, host, part)
-	if err != nil {
-		return err
-	}
-	if f.app != nil {
-		if next.Tokens != nil {
-			next.Tokens.Inherit(f.app.Tokens)
-		}
-		f.app.Close()
-	}
-	f.app, f.version = next, secret.Version
-	return nil
+	host.Channels = []alert.Channel{mail{f.stack}}
+	f.app, err = open(settings, log, host)
+	return err
 }
 
-// hangUp closes every connection. One that is left open keeps some databases
-// awake, and after a freeze it may be dead without a sign.
-func (f *Function) hangUp(ctx context.Context) {
+// closeSpareConnections leaves a small pool alone: taking a connection out and
+// putting it back would make it look fresh, and spare it the check before its next use.
+func (f *Function) closeSpareConnections(ctx context.Context) {
+	if f.app.DB.Stat().IdleConns() <= keptConnections {
+		return
+	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), deadlineMargin/2)
 	defer cancel()
-	// Reset alone closes in the background, which the freeze would stop.
-	for _, conn := range f.app.DB.AcquireAllIdle(ctx) {
-		_ = conn.Hijack().Close(ctx) // the socket is closed whatever the server says
+	for i, conn := range f.app.DB.AcquireAllIdle(ctx) {
+		if i < keptConnections {
+			conn.Release()
+		} else {
+			_ = conn.Hijack().Close(ctx) // the socket is closed whatever the server says
+		}
 	}
-	f.app.DB.Reset()
-	outbound.CloseIdle()
 }
 
 func (f *Function) output() io.Writer { return cmp.Or[io.Writer](f.Log, os.Stdout) }
@@ -129,15 +119,4 @@ func (f *Function) log() *slog.Logger {
 		return app.NewLog(f.output(), &config.Settings{})
 	}
 	return f.app.Log
-}
-
-// persist calls try until it reports success or patience would run out.
-func persist(ctx context.Context, patience time.Duration, try func() bool) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	for pause := 100 * time.Millisecond; !try() && ctx.Err() == nil; pause = min(2*pause, time.Second) {
-		if clock.Sleep(ctx, pause) != nil {
-			return
-		}
-	}
 }

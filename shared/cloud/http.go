@@ -11,7 +11,6 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
-	"time"
 
 	"github.com/aws/aws-lambda-go/events"
 
@@ -20,17 +19,12 @@ import (
 	"github.com/tingting/tingting/shared/web"
 )
 
-// requestPatience is how long a request waits for a database that refuses
-// connections while it wakes. With the wake, it fits Casso's five seconds.
-const requestPatience = 3 * time.Second
-
 // HTTPHandler answers API Gateway's payload version 2.
 type HTTPHandler func(context.Context, events.APIGatewayV2HTTPRequest) (events.APIGatewayV2HTTPResponse, error)
 
 // HTTP returns the handler of a function that serves routes.
 func (f *Function) HTTP(part app.Part, routes func(*app.App) http.Handler) HTTPHandler {
 	var handler http.Handler
-	var builtFrom *app.App
 	return func(ctx context.Context, event events.APIGatewayV2HTTPRequest) (events.APIGatewayV2HTTPResponse, error) {
 		body := []byte(event.Body)
 		if event.IsBase64Encoded {
@@ -40,20 +34,11 @@ func (f *Function) HTTP(part app.Part, routes func(*app.App) http.Handler) HTTPH
 			}
 		}
 		w := &reply{header: http.Header{}}
-		err := f.invoke(ctx, part, func(ctx context.Context, a *app.App) error {
-			if a != builtFrom {
-				handler, builtFrom = routes(a), a
+		err := f.invoke(ctx, only(part), func(ctx context.Context, a *app.App) error {
+			if handler == nil {
+				handler = routes(a)
 			}
-			// A request that asked for a connection and got none has changed
-			// nothing, so it can be served again. One that never asks wakes nothing.
-			persist(ctx, requestPatience, func() bool {
-				w = &reply{header: http.Header{}}
-				before := a.DB.Stat()
-				handler.ServeHTTP(w, request(ctx, event, body))
-				after := a.DB.Stat()
-				return w.status < http.StatusInternalServerError ||
-					after.NewConnsCount() == before.NewConnsCount() || after.AcquireCount() > before.AcquireCount()
-			})
+			handler.ServeHTTP(w, request(ctx, event, body))
 			return nil
 		})
 		if err != nil {

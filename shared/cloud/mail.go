@@ -9,16 +9,13 @@ import (
 	"github.com/tingting/tingting/shared/plain"
 )
 
-// mail is an alert.Channel to the e-mail addresses that subscribe to a topic.
-type mail struct {
-	stack Stack
-	topic string
-}
+// mail is an alert.Channel to the e-mail addresses that subscribe to the stack's topic.
+type mail struct{ stack Stack }
 
 func (m mail) Send(ctx context.Context, subject, text string) error {
 	// SNS refuses a subject of 100 characters or two lines, so the text repeats it whole.
-	_, err := sns.NewFromConfig(m.stack.aws).Publish(ctx, &sns.PublishInput{
-		TopicArn: &m.topic,
+	_, err := sns.NewFromConfig(m.stack.AWS).Publish(ctx, &sns.PublishInput{
+		TopicArn: &m.stack.Topic,
 		Subject:  new(plain.Cut(plain.Line("["+m.stack.Name+"] "+subject), 90)),
 		Message:  new(subject + "\n\n" + text),
 	})

@@ -1,31 +1,39 @@
-// Package cloud runs the product on AWS, and is the only importer of its SDK.
-// Lambda freezes a process between invokes, so an invoke leaves behind no
-// goroutine at work and no open connection.
+// Package cloud runs the product on AWS Lambda. Lambda freezes a process
+// between invokes, so an invoke leaves no goroutine at work, and no connection
+// that would be used again without a check.
 package cloud
 
 import (
-	"context"
-	"errors"
-	"fmt"
-	"net/http"
+	"log/slog"
 	"os"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
+	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	"github.com/aws/aws-sdk-go-v2/credentials"
-	"github.com/aws/aws-sdk-go-v2/service/lambda"
-	"github.com/aws/aws-sdk-go-v2/service/lambda/types"
+
+	"github.com/tingting/tingting/shared/app"
+	"github.com/tingting/tingting/shared/outbound"
 )
 
-// Stack is one shop's resources on AWS. The template names them after the
-// stack, so that the command finds them as the functions do.
+// Stack is one shop's resources on AWS.
 type Stack struct {
 	Name string
-	aws  aws.Config
+	AWS  aws.Config
+
+	SecretID      string
+	SecretVersion string // the one that was deployed with the code
+	Bucket, Topic string
 }
 
-// NewStack returns the stack of that name in an account.
-func NewStack(name string, account aws.Config) Stack { return Stack{name, account} }
+// StackIn returns the stack that the template describes in a function's environment.
+func StackIn(variable func(string) string, account aws.Config) Stack {
+	return Stack{
+		Name: variable("TINGTING_STACK"), AWS: account,
+		SecretID: variable("TINGTING_SECRET_ID"), SecretVersion: variable("STACK_SECRET_VERSION"),
+		Bucket: variable("STACK_BUCKET"), Topic: variable("STACK_TOPIC_ARN"),
+	}
+}
 
 // ownStack is the stack of this function. Lambda puts the role's keys in the
 // environment for the life of the process.
@@ -34,32 +42,31 @@ func ownStack() Stack {
 		Region: os.Getenv("AWS_REGION"),
 		Credentials: credentials.NewStaticCredentialsProvider(
 			os.Getenv("AWS_ACCESS_KEY_ID"), os.Getenv("AWS_SECRET_ACCESS_KEY"), os.Getenv("AWS_SESSION_TOKEN")),
-		// Calls are few, and one on a connection that died in a freeze would hang.
-		HTTPClient: awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) { t.DisableKeepAlives = true }),
+		HTTPClient: outbound.Client(10 * time.Second),
 	}
 	if endpoint := os.Getenv("AWS_ENDPOINT_URL"); endpoint != "" {
 		own.BaseEndpoint = &endpoint
 	}
-	return Stack{Name: os.Getenv("TINGTING_STACK"), aws: own}
+	return StackIn(os.Getenv, own)
 }
 
 // Region is where the stack is.
-func (s Stack) Region() string { return s.aws.Region }
+func (s Stack) Region() string { return s.AWS.Region }
 
-func (s Stack) function(name string) *string { return new(s.Name + "-" + name) }
+// FunctionName is the name in AWS of one of the six functions.
+func (s Stack) FunctionName(function string) string { return s.Name + "-" + function }
 
-// ErrNoStack says that the stack is not deployed.
-var ErrNoStack = errors.New("it is not deployed")
-
-// PublicURL returns the address of the stack's HTTP API, as the template told it to the functions.
-func (s Stack) PublicURL(ctx context.Context) (string, error) {
-	found, err := lambda.NewFromConfig(s.aws).GetFunctionConfiguration(ctx,
-		&lambda.GetFunctionConfigurationInput{FunctionName: s.function("api")})
-	if _, missing := errors.AsType[*types.ResourceNotFoundException](err); missing || err == nil && found.Environment == nil {
-		err = ErrNoStack
+// Host returns the stack's wakes and store.
+func (s Stack) Host(log *slog.Logger) app.Host {
+	drainer := s.waker("drain-queue", log)
+	host := app.Host{WakeDrainer: drainer, WakeSpool: drainer, WakeRefresh: s.waker("refresh", log), WakeAlert: s.waker("alert", log)}
+	if s.Bucket != "" { // a command may meet a stack that has not been upgraded yet
+		host.Store = s.Store()
 	}
-	if err != nil {
-		return "", fmt.Errorf("find the stack %s: %w", s.Name, err)
-	}
-	return found.Environment.Variables["TINGTING_PUBLIC_URL"], nil
+	return host
+}
+
+// quickRetries is for calls that a gateway waits on. The SDK's own pauses last seconds.
+func quickRetries() aws.Retryer {
+	return retry.AddWithMaxBackoffDelay(retry.NewStandard(), 100*time.Millisecond)
 }

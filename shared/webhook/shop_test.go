@@ -3,6 +3,7 @@ package webhook_test
 import (
 	"context"
 	"log/slog"
+	"net/http"
 	"net/http/httptest"
 	"strings"
 	"sync/atomic"
@@ -10,47 +11,66 @@ import (
 
 	"github.com/tingting/tingting/infra/standin"
 	"github.com/tingting/tingting/infra/test/pgtest"
+	"github.com/tingting/tingting/shared/app"
+	"github.com/tingting/tingting/shared/blob"
 	"github.com/tingting/tingting/shared/config"
-	"github.com/tingting/tingting/shared/gateway"
-	"github.com/tingting/tingting/shared/intake"
 	"github.com/tingting/tingting/shared/ledger"
-	"github.com/tingting/tingting/shared/queue"
-	"github.com/tingting/tingting/shared/webhook"
 )
 
 var (
 	bySePay = &standin.SePay{APIKey: "sepay-key"}
 	byCasso = &standin.Casso{SecureToken: "casso-token", HMACSecret: "casso-secret"}
 	byPayOS = &standin.PayOS{ChecksumKey: "payos-key"}
-	silent  = slog.New(slog.DiscardHandler)
 )
 
 // shop is the webhook routes, served over HTTP, and the books behind them.
 type shop struct {
 	*pgtest.Database
-	t      *testing.T
-	ledger *ledger.Ledger
-	url    string
-	wakes  atomic.Int64
+	t                 *testing.T
+	app               *app.App
+	telegram          *standin.Telegram
+	url               string
+	spool             blob.Folder
+	wakes, spoolWakes atomic.Int64
 }
 
-func openShop(t *testing.T, db *pgtest.Database, changes ...func(*webhook.Options)) *shop {
-	s := &shop{Database: db, t: t, ledger: ledger.New(db.DB, ledger.Options{Notices: true, English: true})}
-	options := webhook.Options{
-		Log: silent, Recorder: intake.NewRecorder(s.ledger),
-		Gateways: gateway.All(&config.Settings{
-			SepayAPIKey: "sepay-key", SepayHMACSecret: "sepay-secret",
-			CassoSecureToken: "casso-token", CassoHMACSecret: "casso-secret", PayosChecksumKey: "payos-key",
-		}),
-		Wake: func(context.Context) { s.wakes.Add(1) },
+func openShop(t *testing.T, db *pgtest.Database, changes ...func(config.Values, *app.Host)) *shop {
+	const botToken = "7000000001:AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA"
+	s := &shop{Database: db, t: t, telegram: standin.NewTelegram(botToken, standin.TeamChat), spool: blob.Folder{Dir: t.TempDir()}}
+	values := config.Values{
+		"TINGTING_DATABASE_URL": db.URL, "TINGTING_LANGUAGE": "en",
+		"TINGTING_SEPAY_API_KEY": "sepay-key", "TINGTING_SEPAY_HMAC_SECRET": "sepay-secret", "TINGTING_PAYOS_CHECKSUM_KEY": "payos-key",
+		"TINGTING_CASSO_SECURE_TOKEN": "casso-token", "TINGTING_CASSO_HMAC_SECRET": "casso-secret",
+		"TINGTING_TELEGRAM_BOT_TOKEN": botToken, "TINGTING_TELEGRAM_CHAT_ID": standin.TeamChat, "TINGTING_TELEGRAM_URL": serve(t, s.telegram),
+	}
+	host := app.Host{
+		Store:       s.spool,
+		WakeDrainer: func(context.Context) { s.wakes.Add(1) },
+		WakeSpool:   func(context.Context) { s.spoolWakes.Add(1) },
 	}
 	for _, change := range changes {
-		change(&options)
+		change(values, &host)
 	}
-	server := httptest.NewServer(webhook.New(options))
-	t.Cleanup(server.Close)
-	s.url = server.URL + "/webhooks/"
+	settings, err := config.Read(nil, values)
+	must(t, err)
+	s.app, err = app.Open(settings, slog.New(slog.DiscardHandler), host, app.WithWebhooks, app.WithDrainer, app.WithAlerts)
+	must(t, err)
+	t.Cleanup(s.app.Close)
+	s.url = serve(t, s.app.Webhooks()) + "/webhooks/"
 	return s
+}
+
+func serve(t *testing.T, handler http.Handler) string {
+	server := httptest.NewServer(handler)
+	t.Cleanup(server.Close)
+	return server.URL
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
 }
 
 // expect delivers a call and checks the answer's status and that it contains words.
@@ -69,7 +89,7 @@ func (s *shop) accept(gateway string, call standin.Webhook) {
 
 func (s *shop) order(reference string, amount int64) string {
 	s.t.Helper()
-	order, _, err := s.ledger.CreateOrder(s.t.Context(), ledger.NewOrder{Reference: reference, Amount: amount})
+	order, _, err := s.app.Ledger.CreateOrder(s.t.Context(), ledger.NewOrder{Reference: reference, Amount: amount})
 	if err != nil {
 		s.t.Fatal(err)
 	}
@@ -78,7 +98,7 @@ func (s *shop) order(reference string, amount int64) string {
 
 func (s *shop) drain() {
 	s.t.Helper()
-	if _, err := queue.NewDrainer(s.DB, silent, queue.Options{}, s.ledger.Handler()).Drain(s.t.Context()); err != nil {
+	if _, err := s.app.Drainer.Drain(s.t.Context()); err != nil {
 		s.t.Fatal(err)
 	}
 }
@@ -89,4 +109,17 @@ func (s *shop) has(want int64, rows string) {
 	if got := s.Int(s.t, `SELECT count(*) FROM tingting.`+rows); got != want {
 		s.t.Errorf("%d in %s, want %d", got, rows, want)
 	}
+}
+
+// announced checks how many notices went, however they were joined into messages.
+func (s *shop) announced(want int) {
+	s.t.Helper()
+	s.has(int64(want), `task_queue WHERE kind = 'telegram.send' AND status = 'completed'`)
+}
+
+func (s *shop) spooled() []string {
+	s.t.Helper()
+	names, err := s.spool.List(s.t.Context(), "spool/2")
+	must(s.t, err)
+	return names
 }

@@ -1,6 +1,6 @@
 // Package webhook receives the gateways' calls: authenticate, then commit, then
 // answer. Nothing unauthenticated reaches the database, and nothing authentic is
-// acknowledged before it is stored.
+// acknowledged before the database or the spool has it.
 package webhook
 
 import (
@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/tingting/tingting/shared/bank"
 	"github.com/tingting/tingting/shared/fault"
@@ -18,19 +17,13 @@ import (
 	"github.com/tingting/tingting/shared/web"
 )
 
-const (
-	// storeTimeout turns a database that hangs into a 503 before SePay's 30 seconds are up.
-	storeTimeout = 20 * time.Second
-	// wakeTimeout leaves most of Casso's 5 seconds to the database.
-	wakeTimeout = 1500 * time.Millisecond
-)
-
 // Options are what the routes work with. A gateway without a credential is off.
 type Options struct {
 	Log      *slog.Logger
 	Recorder *intake.Recorder
+	Spool    *intake.Spool
 	Gateways []gateway.Gateway
-	// Wake wakes the drainer, and returns by the time its context ends. A wake
+	// Wake wakes the drainer, and returns soon. A wake
 	// that is lost only leaves the work to the sweep.
 	Wake func(context.Context)
 }
@@ -73,36 +66,29 @@ func (h *handler) receive(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 
-	ctx, cancel := context.WithTimeout(r.Context(), storeTimeout)
-	defer cancel()
-	batch, unreadable := g.Parse(r.Header, body)
-	if unreadable != nil {
-		batch.Add(bank.Transfer{Raw: body}, unreadable)
-	}
-	if err := h.store(ctx, name, batch); err != nil {
+	batch, unreadable := intake.Parse(h.Gateways[i], r.Header, body)
+	if err := h.store(r.Context(), name, body, batch); err != nil {
 		return err
 	}
 	return unreadable
 }
 
-func (h *handler) store(ctx context.Context, name string, batch bank.Batch) error {
-	recorded, err := h.Recorder.Record(ctx, name, batch)
-	if recorded.Wake {
-		h.wake(ctx)
-	}
+// store wakes the drainer before the answer, because Lambda freezes after it.
+func (h *handler) store(ctx context.Context, name string, body []byte, batch bank.Batch) error {
+	var wake bool
+	err := h.Spool.CommitOrKeep(ctx, name, body, func(ctx context.Context) error {
+		recorded, err := h.Recorder.Record(ctx, name, batch)
+		wake = recorded.Wake && err == nil // otherwise the spool's own wake follows
+		return err
+	})
 	if err != nil {
 		return err
+	}
+	if wake {
+		h.Wake(ctx)
 	}
 	for _, part := range batch.Unreadable {
 		h.Log.WarnContext(ctx, "webhook kept unread", "gateway", name, "code", fault.Code(part.Cause))
 	}
 	return nil
-}
-
-// wake runs before the answer, because Lambda freezes after it, and runs even if
-// the gateway has hung up, because the commit stands.
-func (h *handler) wake(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), wakeTimeout)
-	defer cancel()
-	h.Wake(ctx)
 }

@@ -11,12 +11,9 @@ import (
 
 	"github.com/tingting/tingting/infra/standin"
 	"github.com/tingting/tingting/infra/test/pgtest"
+	"github.com/tingting/tingting/shared/app"
 	"github.com/tingting/tingting/shared/config"
-	"github.com/tingting/tingting/shared/gateway"
-	"github.com/tingting/tingting/shared/webhook"
 )
-
-const notices = `task_queue WHERE kind = 'telegram.send'`
 
 // road is one way in which a gateway can report a payment.
 type road struct {
@@ -46,9 +43,10 @@ func TestTwentyCopiesAtOnceAreOneTransactionOneCreditAndOneNotice(t *testing.T) 
 	}
 	copies.Wait()
 	s.drain()
-	for _, rows := range []string{`transactions`, `orders WHERE paid = 200000`, notices} {
+	for _, rows := range []string{`transactions`, `orders WHERE paid = 200000`} {
 		s.has(int64(len(roads)), rows)
 	}
+	s.announced(len(roads))
 }
 
 func TestOneTransferOnEveryRoadAtOnceIsBookedOnce(t *testing.T) {
@@ -62,17 +60,17 @@ func TestOneTransferOnEveryRoadAtOnceIsBookedOnce(t *testing.T) {
 	copies.Wait()
 	s.drain()
 	s.has(4, `sightings`)
-	for _, rows := range []string{`transactions`, `orders WHERE paid = 200000`, notices} {
+	for _, rows := range []string{`transactions`, `orders WHERE paid = 200000`} {
 		s.has(1, rows)
 	}
+	s.announced(1)
 }
 
 func TestARefusedCallNeverTouchesTheDatabase(t *testing.T) {
 	t.Parallel()
 	s := openShop(t, pgtest.New(t))
-	withoutPayOS := openShop(t, s.Database, func(o *webhook.Options) { o.Gateways = gateway.All(&config.Settings{}) })
+	withoutPayOS := openShop(t, s.Database, func(values config.Values, _ *app.Host) { delete(values, "TINGTING_PAYOS_CHECKSUM_KEY") })
 	payment := standin.Payment{ID: 1, Amount: 1000}
-	before := s.DB.Stat().AcquireCount()
 
 	s.expect("sepay", (&standin.SePay{APIKey: "casso-token"}).Webhook(payment), 401, "not_authentic")
 	s.expect("sepay", (&standin.SePay{HMACSecret: "wrong"}).Webhook(payment), 401, "not_authentic")
@@ -85,7 +83,7 @@ func TestARefusedCallNeverTouchesTheDatabase(t *testing.T) {
 	withoutPayOS.expect("payos", (&standin.PayOS{}).Webhook(1, payment), 404, "gateway_off")
 	s.expect("sepay", bySePay.Webhook(standin.Payment{ID: 1, Amount: 1000, Memo: strings.Repeat("x", 1<<19)}), 413, "1 MiB")
 
-	if used := s.DB.Stat().AcquireCount() - before; used != 0 || s.wakes.Load() != 0 {
+	if used := s.app.DB.Stat().NewConnsCount() + withoutPayOS.app.DB.Stat().NewConnsCount(); used != 0 || s.wakes.Load() != 0 || len(s.spooled()) != 0 {
 		t.Errorf("%d uses of the database and %d wakes", used, s.wakes.Load())
 	}
 }
@@ -123,7 +121,8 @@ func TestATestCallIsConfirmedAndIsNeverMoney(t *testing.T) {
 	s.accept("casso", byCasso.Ping())
 	s.accept("payos", byPayOS.Ping())
 	s.has(0, `transactions`)
-	s.has(3, notices)
+	s.drain()
+	s.announced(3)
 	if s.wakes.Load() != 3 {
 		t.Errorf("%d wakes, want 3", s.wakes.Load())
 	}
@@ -142,41 +141,17 @@ func TestARepeatWakesTheDrainerOnlyWhileItsMoneyWaits(t *testing.T) {
 	}
 }
 
-func TestAWakeComesAfterTheCommitAndCannotHoldUpTheAnswer(t *testing.T) {
+func TestAWakeComesAfterTheCommit(t *testing.T) {
 	t.Parallel()
 	db := pgtest.New(t)
 	committed := make(chan int64, 1)
-	s := openShop(t, db, func(o *webhook.Options) {
-		o.Wake = func(ctx context.Context) {
+	s := openShop(t, db, func(_ config.Values, host *app.Host) {
+		host.WakeDrainer = func(context.Context) {
 			committed <- db.Int(t, `SELECT count(*) FROM tingting.transactions`)
-			<-ctx.Done()
 		}
 	})
 	s.accept("casso", byCasso.WebhookV2(standin.Payment{ID: 1, Amount: 1000}))
 	if got := <-committed; got != 1 {
 		t.Errorf("the wake saw %d transactions", got)
 	}
-}
-
-func TestWithPostgresDownNothingIsAcknowledgedAndTheRetryIsBooked(t *testing.T) {
-	t.Parallel()
-	postgres := pgtest.Own(t)
-	s := openShop(t, postgres.Database)
-	s.accept("sepay", bySePay.Webhook(standin.Payment{ID: 100, Amount: 1000}))
-
-	postgres.Crash(t)
-	for i, road := range roads {
-		s.expect(road.gateway, road.report(standin.Payment{ID: int64(i + 1), Amount: 1000}), 503, "database_unavailable")
-	}
-	s.expect("sepay", bySePay.Webhook(standin.Payment{ID: 99}), 503, "database_unavailable") // unreadable, and not kept
-	if s.wakes.Load() != 1 {
-		t.Errorf("%d wakes, want only the first", s.wakes.Load())
-	}
-
-	postgres.Restart(t)
-	s.has(1, `transactions`)
-	for i, road := range roads {
-		s.accept(road.gateway, road.report(standin.Payment{ID: int64(i + 1), Amount: 1000}))
-	}
-	s.has(int64(1+len(roads)), `transactions`)
 }

@@ -7,6 +7,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/tingting/tingting/shared/config"
+	"github.com/tingting/tingting/shared/gateway"
 )
 
 // printNextSteps names each key by its setting, since a terminal's text gets copied around.
@@ -18,12 +19,15 @@ func printNextSteps(out io.Writer, s *config.Settings, address string) {
 	}
 	fmt.Fprintln(out)
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	for _, g := range gateway.All(s) {
+		for _, key := range g.Credentials {
+			if key.IsSet {
+				fmt.Fprintf(table, "  %s webhook\t%s\t%s: the value of %s\n", g.Name, address+g.Path(), key.Field, key.Setting)
+			}
+		}
+	}
 	for _, place := range []struct{ on, what, url, with string }{
-		{s.SepayAPIKey, "SePay webhook", address + "/webhooks/sepay", "API Key: the value of TINGTING_SEPAY_API_KEY"},
-		{s.SepayHMACSecret, "SePay webhook", address + "/webhooks/sepay", "HMAC-SHA256: the value of TINGTING_SEPAY_HMAC_SECRET"},
-		{s.CassoSecureToken, "Casso webhook", address + "/webhooks/casso", "key: the value of TINGTING_CASSO_SECURE_TOKEN"},
-		{s.CassoHMACSecret, "Casso webhook V2", address + "/webhooks/casso", "key: the value of TINGTING_CASSO_HMAC_SECRET"},
-		{s.PayosChecksumKey, "payOS webhook", address + "/webhooks/payos", "in the channel of TINGTING_PAYOS_CHECKSUM_KEY"},
+		{s.WooURL, "WooCommerce webhook", address + "/webhooks/woocommerce", "Secret: the value of TINGTING_WOO_WEBHOOK_SECRET"},
 		{s.ZaloAppID, "Zalo callback", public + "/zalo/callback", "in the Zalo app's Official Account settings"},
 		{s.AdminPassword, "Console", public + "/console", "password: the value of TINGTING_ADMIN_PASSWORD"},
 		{s.APIKey, "Orders API", public + "/v1/orders", "bearer key: the value of TINGTING_API_KEY"},
@@ -33,5 +37,5 @@ func printNextSteps(out io.Writer, s *config.Settings, address string) {
 		}
 	}
 	table.Flush()
-	fmt.Fprintf(out, "\nAfter a first deployment AWS writes to %s. Confirm that e-mail, or no alarm reaches you.\nThen check everything: dist/tingting doctor\n", s.AlertEmail)
+	fmt.Fprintln(out, "\nThen check everything: dist/tingting doctor")
 }

@@ -1,0 +1,67 @@
+package cloud
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"sync"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/aws-sdk-go-v2/service/s3/types"
+
+	"github.com/tingting/tingting/shared/blob"
+)
+
+// bucket is a blob.Store in S3, where a listing shows every write that has ended.
+type bucket struct {
+	name   string
+	client func() *s3.Client
+}
+
+// Store returns the stack's bucket, which holds the spool and the escrow.
+func (s Stack) Store() blob.Store {
+	return bucket{s.Bucket, sync.OnceValue(func() *s3.Client {
+		return s3.NewFromConfig(s.AWS, func(o *s3.Options) {
+			o.UsePathStyle = o.BaseEndpoint != nil // an emulator has no host name for each bucket
+			o.Retryer, o.DisableLogOutputChecksumValidationSkipped = quickRetries(), true
+		})
+	})}
+}
+
+func (b bucket) Put(ctx context.Context, name string, data []byte) error {
+	_, err := b.client().PutObject(ctx, &s3.PutObjectInput{Bucket: &b.name, Key: &name, Body: bytes.NewReader(data)})
+	return err
+}
+
+func (b bucket) Get(ctx context.Context, name string) ([]byte, error) {
+	object, err := b.client().GetObject(ctx, &s3.GetObjectInput{Bucket: &b.name, Key: &name})
+	if _, missing := errors.AsType[*types.NoSuchKey](err); missing {
+		return nil, blob.ErrNotFound
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer object.Body.Close()
+	return io.ReadAll(object.Body)
+}
+
+func (b bucket) List(ctx context.Context, prefix string) (names []string, err error) {
+	pages := s3.NewListObjectsV2Paginator(b.client(), &s3.ListObjectsV2Input{Bucket: &b.name, Prefix: &prefix})
+	for pages.HasMorePages() {
+		page, err := pages.NextPage(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for _, object := range page.Contents {
+			names = append(names, aws.ToString(object.Key))
+		}
+	}
+	return names, nil
+}
+
+func (b bucket) Delete(ctx context.Context, name string) error {
+	_, err := b.client().DeleteObject(ctx, &s3.DeleteObjectInput{Bucket: &b.name, Key: &name})
+	return err
+}

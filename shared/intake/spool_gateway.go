@@ -1,0 +1,46 @@
+package intake
+
+import (
+	"bytes"
+	"context"
+	"mime"
+	"net/http"
+
+	"github.com/tingting/tingting/shared/bank"
+	"github.com/tingting/tingting/shared/gateway"
+)
+
+// Parse reads a gateway's authentic body. If none of it can be read, the batch
+// holds it as unreadable, and the cause is returned too.
+func Parse(g gateway.Gateway, header http.Header, body []byte) (bank.Batch, error) {
+	batch, err := g.Webhook.Parse(header, body)
+	if err != nil {
+		batch.Add(bank.Transfer{Raw: body}, err)
+	}
+	return batch, err
+}
+
+// Reader returns the Reader of a gateway's spooled webhooks.
+func (r *Recorder) Reader(g gateway.Gateway) Reader {
+	return func(ctx context.Context, entries []Entry) error {
+		var all bank.Batch
+		for _, entry := range entries {
+			batch, _ := Parse(g, http.Header{"Content-Type": {formType(entry.Body)}}, entry.Body) // the batch has the cause
+			all.Transfers = append(all.Transfers, batch.Transfers...)
+			all.Unreadable = append(all.Unreadable, batch.Unreadable...)
+		}
+		_, err := r.Record(ctx, g.ID, all)
+		return err
+	}
+}
+
+// formType stands in for the header that an entry does not keep. Only a body
+// that is not JSON needs it, and a multipart one spells out its boundary.
+func formType(body []byte) string {
+	for line := range bytes.Lines(body) {
+		if boundary, ok := bytes.CutPrefix(bytes.TrimSpace(line), []byte("--")); ok {
+			return mime.FormatMediaType("multipart/form-data", map[string]string{"boundary": string(boundary)})
+		}
+	}
+	return "application/x-www-form-urlencoded"
+}
