@@ -10,8 +10,7 @@ ALTER TABLE tingting.task_queue
     -- Whether it stays for 30 days after it completes.
     ADD COLUMN keep       boolean NOT NULL DEFAULT true,
     -- From this retry_count on, it skips its backoff when its destination is back.
-    ADD COLUMN hurry_from integer NOT NULL DEFAULT 1,
-    RESET (fillfactor);
+    ADD COLUMN hurry_from integer NOT NULL DEFAULT 1;
 
 DROP INDEX tingting.task_queue_open;
 UPDATE tingting.task_queue SET lane = kind, is_send = kind IN ('telegram.send', 'webhook.send');
@@ -190,7 +189,8 @@ DECLARE
 BEGIN
     RETURN QUERY
     DELETE FROM tingting.task_queue
-    WHERE id = ANY (ids) AND claim = held_claim AND NOT keep AND coalesce(answers[array_position(ids, id)], '') = ''
+    WHERE id = ANY (ids) AND claim = held_claim AND NOT keep
+      AND (answers IS NULL OR answers[array_position(ids, id)] = '')
     RETURNING id;
     GET DIAGNOSTICS deleted = ROW_COUNT;
     IF deleted < cardinality(ids) THEN

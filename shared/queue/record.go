@@ -1,6 +1,7 @@
 package queue
 
 import (
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -62,6 +63,9 @@ func (d *Drainer) recordBatchIn(pipeline *pgx.Batch, b *batch) {
 	}
 
 	claim := b.tasks[0].claim
+	if !slices.ContainsFunc(answers, func(answer string) bool { return answer != "" }) {
+		answers = nil
+	}
 	if len(completed) > 0 {
 		pipeline.Queue(`SELECT count(*) FROM tingting.complete_tasks($1, $2, $3)`, completed, claim, answers)
 	}

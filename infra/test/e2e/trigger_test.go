@@ -29,7 +29,7 @@ func TestAShopsTriggerDeliversWhatCommitsAndNeedsTheGrant(t *testing.T) {
 	grant, trigger := strings.ReplaceAll(blocks[0][1], "TO shop", "TO "+role), blocks[1][1]
 
 	r := rig.New(t, pgtest.New(t))
-	r.PG.Exec(t, `CREATE ROLE `+role+`; GRANT CREATE ON SCHEMA public TO `+role)
+	r.PG.Exec(t, `CREATE ROLE `+role+`; GRANT `+role+` TO CURRENT_USER; GRANT CREATE ON SCHEMA public TO `+role)
 	defer r.PG.Exec(t, `DROP OWNED BY `+role+`; DROP ROLE `+role)
 	asShop := func(sql string) error {
 		return r.PG.DB.Tx(t.Context(), func(tx pgx.Tx) error {
