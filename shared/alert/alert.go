@@ -15,6 +15,7 @@ import (
 // Alert is a problem that is still there, and what has been done about it.
 type Alert struct {
 	ID             int64
+	Round          int64 // rises with each piece of news
 	Key            string
 	Subject, Text  string
 	RaisedAt       time.Time
@@ -34,65 +35,79 @@ func (w *Watcher) List(ctx context.Context) ([]Alert, error) {
 
 // ListFrom is List for a caller that has just read the Status.
 func (w *Watcher) ListFrom(ctx context.Context, status Status) ([]Alert, error) {
-	if err := w.update(ctx, status); err != nil {
-		return nil, err
+	if err := w.raise(ctx, status); err != nil {
+		return nil, fmt.Errorf("raise alerts: %w", err)
 	}
-	alerts, err := store.All[Alert](ctx, w.db, `
-		SELECT id, key, subject, body, raised_at, sent_at, acknowledged_at
-		FROM tingting.alerts WHERE resolved_at IS NULL ORDER BY raised_at, id`)
+	open, err := w.resolveTheRest(ctx, status)
 	if err != nil {
-		return nil, fmt.Errorf("list alerts: %w", err)
+		return nil, fmt.Errorf("resolve alerts: %w", err)
 	}
-	return alerts, nil
+	return open, nil
 }
 
 // Acknowledge stops an alert from repeating until there is news, and marks the
-// dead letters that it reported as handled. It mends nothing.
+// dead letters that it reported as handled. It stays open until its cause is gone.
 func (w *Watcher) Acknowledge(ctx context.Context, id int64) error {
+	return w.acknowledge(ctx, id, nil)
+}
+
+// AcknowledgeSeen is Acknowledge for a page that may be old. It refuses an alert
+// that has had news since this round.
+func (w *Watcher) AcknowledgeSeen(ctx context.Context, id, round int64) error {
+	return w.acknowledge(ctx, id, &round)
+}
+
+func (w *Watcher) acknowledge(ctx context.Context, id int64, round *int64) error {
+	var seen bool
 	var deadLetter *int64
 	err := w.db.QueryRow(ctx, `
-		UPDATE tingting.alerts SET acknowledged_at = coalesce(acknowledged_at, now())
+		UPDATE tingting.alerts
+		SET acknowledged_at = coalesce(acknowledged_at, CASE WHEN round = coalesce($2, round) THEN now() END)
 		WHERE id = $1
-		RETURNING dead_letter_id`, id).Scan(&deadLetter)
-	if errors.Is(err, pgx.ErrNoRows) {
+		RETURNING round = coalesce($2, round), dead_letter_id`, id, round).Scan(&seen, &deadLetter)
+	switch {
+	case errors.Is(err, pgx.ErrNoRows):
 		return fault.NotFound("unknown_alert", "there is no alert %d", id)
-	}
-	if err != nil {
+	case err != nil:
 		return fmt.Errorf("acknowledge alert %d: %w", id, err)
-	}
-	if deadLetter == nil {
+	case !seen:
+		return fault.Conflict("alert_changed", "alert %d has had news since it was shown", id)
+	case deadLetter == nil:
 		return nil
 	}
 	return w.opts.Tokens.MarkHandled(ctx, *deadLetter)
 }
 
-// update makes the open alerts match the problems of status.
-func (w *Watcher) update(ctx context.Context, status Status) error {
-	keys := []string{}
-	for _, p := range status.Problems {
-		keys = append(keys, p.Key)
-		if err := w.raise(ctx, p, status.At); err != nil {
-			return fmt.Errorf("raise the alert %s: %w", p.Key, err)
-		}
-	}
-	_, err := w.db.Exec(ctx, `
-		UPDATE tingting.alerts SET resolved_at = now(), seen_at = $2
-		WHERE resolved_at IS NULL AND key <> ALL ($1) AND seen_at < $2`, keys, status.At)
-	if err != nil {
-		return fmt.Errorf("resolve alerts: %w", err)
-	}
-	return nil
+// problemRow is a Problem on its way to the table.
+type problemRow struct {
+	Key        string `json:"key"`
+	Episode    string `json:"episode"`
+	Mark       int64  `json:"mark"`
+	Count      int64  `json:"count"`
+	Subject    string `json:"subject"`
+	Body       string `json:"body"`
+	DeadLetter int64  `json:"dead_letter_id,omitempty"`
 }
 
-func (w *Watcher) raise(ctx context.Context, p Problem, seenAt time.Time) error {
+// raise opens or renews the alert of each problem. Like resolveTheRest it locks
+// rows in the order of their keys, so that two runs cannot deadlock.
+func (w *Watcher) raise(ctx context.Context, status Status) error {
+	if len(status.Problems) == 0 {
+		return nil
+	}
+	var rows []problemRow
+	for _, p := range status.Problems {
+		rows = append(rows, problemRow{p.Key, p.episode, p.mark, p.count, p.Subject, p.Text, p.deadLetter})
+	}
 	const news = `(a.resolved_at IS NOT NULL OR a.episode <> excluded.episode OR a.mark < excluded.mark OR a.count < excluded.count)`
 	// A known key offers its own id, or every run would use up one, and the
 	// numbers that people type would grow long.
 	_, err := w.db.Exec(ctx, `
 		INSERT INTO tingting.alerts AS a (id, key, episode, mark, count, subject, body, dead_letter_id, seen_at, raised_at)
 		OVERRIDING SYSTEM VALUE
-		VALUES (coalesce((SELECT id FROM tingting.alerts WHERE key = $1), nextval('tingting.alerts_id_seq')),
-		        $1, $2, $3, $4, $5, $6, nullif($7::bigint, 0), $8, $8)
+		SELECT coalesce((SELECT id FROM tingting.alerts WHERE key = p.key), nextval('tingting.alerts_id_seq')),
+		       key, episode, mark, count, subject, body, dead_letter_id, $2::timestamptz, $2::timestamptz
+		FROM (SELECT DISTINCT ON (key) * FROM jsonb_populate_recordset(NULL::tingting.alerts, $1::jsonb) ORDER BY key) p
 		ON CONFLICT (key) DO UPDATE
 		SET subject = excluded.subject, body = excluded.body, dead_letter_id = excluded.dead_letter_id,
 		    episode = excluded.episode, mark = excluded.mark, count = excluded.count,
@@ -102,7 +117,22 @@ func (w *Watcher) raise(ctx context.Context, p Problem, seenAt time.Time) error 
 		    claimed_until   = CASE WHEN NOT `+news+` THEN a.claimed_until END,
 		    sent_at         = CASE WHEN NOT `+news+` THEN a.sent_at END,
 		    acknowledged_at = CASE WHEN NOT `+news+` THEN a.acknowledged_at END
-		WHERE a.seen_at < excluded.seen_at`,
-		p.Key, p.episode, p.mark, p.count, p.Subject, p.Text, p.deadLetter, seenAt)
+		WHERE a.seen_at < excluded.seen_at`, rows, status.At)
 	return err
+}
+
+// resolveTheRest closes the alerts whose problem has gone, and returns those that stay open.
+func (w *Watcher) resolveTheRest(ctx context.Context, status Status) ([]Alert, error) {
+	keys := []string{}
+	for _, p := range status.Problems {
+		keys = append(keys, p.Key)
+	}
+	return store.All[Alert](ctx, w.db, `
+		WITH resolved AS (
+			UPDATE tingting.alerts SET resolved_at = now(), seen_at = $2
+			WHERE id IN (SELECT id FROM tingting.alerts WHERE resolved_at IS NULL AND key <> ALL ($1) AND seen_at < $2 ORDER BY key FOR UPDATE)
+			RETURNING id)
+		SELECT id, round, key, subject, body, raised_at, sent_at, acknowledged_at
+		FROM tingting.alerts WHERE resolved_at IS NULL AND id NOT IN (SELECT id FROM resolved)
+		ORDER BY raised_at, id`, keys, status.At)
 }

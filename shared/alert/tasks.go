@@ -1,61 +1,83 @@
 package alert
 
-import "github.com/tingting/tingting/shared/queue"
+import (
+	"time"
 
-func (w *Watcher) taskProblems(kinds []queue.KindHealth) []Problem {
+	"github.com/tingting/tingting/shared/queue"
+)
+
+// longPause is a pause that a person should hear of, though nothing is overdue yet.
+const longPause = time.Hour
+
+func (w *Watcher) taskProblems(lanes []queue.LaneHealth) []Problem {
 	var problems []Problem
-	for _, k := range kinds {
-		if k.Failed > 0 {
-			problems = append(problems, w.failedProblem(k))
+	for _, l := range lanes {
+		if l.Failed > 0 {
+			problems = append(problems, w.failedProblem(l))
 		}
-		// A blocked destination is why its tasks are overdue: one alert says both.
-		if k.Blocked != "" {
-			problems = append(problems, w.blockedProblem(k))
-		} else if k.Overdue > 0 {
-			problems = append(problems, w.overdueProblem(k))
+		// A closed lane is why its tasks are overdue: one alert says both.
+		switch {
+		case l.Blocked != "":
+			problems = append(problems, w.blockedProblem(l))
+		case l.Overdue > 0, l.Paused != "" && l.Until != nil && time.Until(*l.Until) > longPause:
+			problems = append(problems, w.delayProblem(l))
 		}
 	}
 	return problems
 }
 
-func (w *Watcher) failedProblem(k queue.KindHealth) Problem {
+func (w *Watcher) failedProblem(l queue.LaneHealth) Problem {
 	p := Problem{
-		Key:     "tasks-failed:" + k.Kind,
-		Subject: w.say("Tác vụ %s thất bại: %d", "Failed %s tasks: %d", w.quote(k.Kind), k.Failed),
+		Key:     "tasks-failed:" + l.Lane,
+		Subject: w.say("%s: %d việc thất bại", "%s: %d failed", LaneName(w.language(), l.Lane), l.Failed),
 		Text: lines(
-			w.say("Tingting đã ngừng thử lại các tác vụ này.", "Tingting has stopped trying these tasks."),
-			w.cause(k.LastError),
-			w.next("xem bằng `tingting tasks`, khắc phục nguyên nhân, rồi chạy `tingting tasks retry ID` hoặc `tingting tasks cancel ID`.",
-				"look at them with `tingting tasks`, mend the cause, then run `tingting tasks retry ID` or `tingting tasks cancel ID`."),
-			w.console()),
+			w.say("Tingting đã ngừng thử lại những việc này.", "Tingting has stopped trying these."),
+			w.next("mở Hàng đợi để xem từng việc, rồi bấm “Thử lại”, hoặc “Huỷ gửi” nếu không cần nữa.",
+				"open the Queue to see each, then tap “Retry”, or “Cancel” if it is no longer needed."),
+			w.link("/queue"), w.command("tingting tasks retry --all"), w.cause(l.LastError)),
 	}
-	if k.LastFailedAt != nil {
-		p.mark = k.LastFailedAt.UnixMicro()
+	if l.LastFailedAt != nil {
+		p.mark = l.LastFailedAt.UnixMicro()
 	}
 	return p
 }
 
-func (w *Watcher) blockedProblem(k queue.KindHealth) Problem {
+func (w *Watcher) blockedProblem(l queue.LaneHealth) Problem {
 	return Problem{
-		Key:     "tasks-blocked:" + k.Kind,
-		Subject: w.say("Nơi nhận của %s đang từ chối mọi thứ", "The destination of %s refuses everything", w.quote(k.Kind)),
+		Key:     "tasks-blocked:" + l.Lane,
+		Subject: w.say("%s: nơi nhận đang từ chối", "%s: the destination refuses everything", LaneName(w.language(), l.Lane)),
 		Text: lines(
-			w.say("Số tác vụ đang chờ: %d. Chúng được giữ lại và sẽ được gửi sau khi khắc phục.", "Tasks waiting: %d. They are kept, and go out once this is mended.", k.Waiting),
-			w.cause(k.Blocked),
-			w.next("sửa cài đặt của nơi nhận, kiểm tra bằng `tingting doctor`, rồi chạy `tingting tasks retry --all`.",
-				"correct the destination's settings, check them with `tingting doctor`, then run `tingting tasks retry --all`.")),
+			w.say("Đang chờ: %d. Không có gì bị mất; tất cả sẽ được gửi sau khi khắc phục.", "Waiting: %d. Nothing is lost, and all go out once this is put right.", l.Waiting),
+			w.next("%s, rồi mở Hàng đợi và bấm “Gửi ngay”.", "%s, then open the Queue and tap “Send now”.", w.remedy(l.Lane)),
+			w.link("/queue?show=pending"), w.command("tingting tasks retry --all"), w.cause(l.Blocked)),
+		episode: gist(l.Blocked),
 	}
 }
 
-func (w *Watcher) overdueProblem(k queue.KindHealth) Problem {
+// remedy is the usual way to make a lane's destination accept again.
+func (w *Watcher) remedy(lane string) string {
+	switch laneFamily(lane) {
+	case "telegram":
+		return w.say("kiểm tra bot của shop còn trong nhóm Telegram và được phép nhắn tin", "check that the shop's bot is still in the Telegram group and may write there")
+	case "sheet":
+		return w.say("kiểm tra bảng tính còn đó và vẫn được chia sẻ cho Tingting với quyền chỉnh sửa", "check that the spreadsheet still exists and is shared with Tingting as an editor")
+	case "zalo":
+		return w.say("kiểm tra OA còn kết nối, và tài khoản Zalo còn tiền và hạn mức", "check that the OA is connected, and that the Zalo account has money and quota left")
+	}
+	return w.say("chuyển tin này cho người cài đặt Tingting để sửa địa chỉ hoặc khoá của nơi nhận", "pass this on to whoever set Tingting up, to correct the destination's address or key")
+}
+
+func (w *Watcher) delayProblem(l queue.LaneHealth) Problem {
+	what := w.say("Có việc đã chờ hoặc lỗi liên tục hơn %s. Tingting vẫn tự thử lại.", "Some have been waiting or failing for over %s. Tingting keeps trying.", w.span(queue.OverdueAfter))
+	if l.Paused != "" && l.Until != nil {
+		what = w.say("Nơi nhận đang tạm không nhận. Tingting sẽ thử lại lúc %s.", "The destination takes nothing for now. Tingting tries again at %s.", clock(*l.Until))
+	}
 	return Problem{
-		Key:     "tasks-overdue:" + k.Kind,
-		Subject: w.say("Tác vụ %s quá hạn: %d", "Overdue %s tasks: %d", w.quote(k.Kind), k.Overdue),
-		Text: lines(
-			w.say("Các tác vụ này đã chờ hoặc lỗi liên tục hơn %s.", "These tasks have been waiting or failing for over %s.", w.span(queue.OverdueAfter)),
-			w.cause(k.LastError),
-			w.next("kiểm tra nơi nhận còn hoạt động, rồi chạy `tingting run drain-queue` và xem `tingting tasks`.",
-				"check that their destination is up, then run `tingting run drain-queue` and look at `tingting tasks`."),
-			w.console()),
+		Key:     "tasks-overdue:" + l.Lane,
+		Subject: w.say("%s: %d việc bị chậm", "%s: %d delayed", LaneName(w.language(), l.Lane), l.Waiting),
+		Text: lines(what,
+			w.next("kiểm tra nơi nhận còn hoạt động. Khi đã ổn, mở Hàng đợi và bấm “Gửi ngay”.", "check that the destination is up. Once it is, open the Queue and tap “Send now”."),
+			w.link("/queue?show=pending"), w.command("tingting tasks retry --all"), w.cause(l.LastError)),
+		episode: gist(l.LastError),
 	}
 }

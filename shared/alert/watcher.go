@@ -16,6 +16,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/tingting/tingting/shared/gateway"
 	"github.com/tingting/tingting/shared/ledger"
 	"github.com/tingting/tingting/shared/plain"
 	"github.com/tingting/tingting/shared/store"
@@ -40,6 +41,7 @@ type Options struct {
 	DB        store.Querier
 	Tokens    *token.Keeper
 	Ledger    *ledger.Ledger
+	Gateways  []gateway.Gateway // whose reconciliation is watched
 	Checks    []Check
 	Channels  []Channel // with none, alerts are logged by every run
 	Language  string    // "vi", the default, or "en"
@@ -66,10 +68,7 @@ func New(opts Options) *Watcher {
 func (w *Watcher) Run(ctx context.Context) (sent int, err error) {
 	look, cancel := context.WithTimeout(ctx, lookTimeout)
 	defer cancel()
-	status, err := w.Status(look)
-	if err == nil {
-		err = w.update(look, status)
-	}
+	open, err := w.List(look)
 	if err != nil {
 		if errors.Is(ctx.Err(), context.Canceled) {
 			return 0, err // we are stopping; the database is not to blame
@@ -83,6 +82,13 @@ func (w *Watcher) Run(ctx context.Context) (sent int, err error) {
 		return sent, errors.Join(err, sendErr)
 	}
 
+	if !slices.ContainsFunc(open, func(a Alert) bool { return a.AcknowledgedAt == nil }) {
+		return 0, nil
+	}
+	return w.sendDue(ctx)
+}
+
+func (w *Watcher) sendDue(ctx context.Context) (sent int, err error) {
 	var errs []error
 	for after := int64(0); ; {
 		c, err := w.claim(ctx, after)

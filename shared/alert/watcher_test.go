@@ -100,7 +100,7 @@ func TestAlertGoesOutOnceAndRepeatsEverySixHoursUntilItsCauseIsGone(t *testing.T
 	s := newShop(t)
 	s.expect()
 	s.failTask("HTTP 410")
-	s.expect("Failed webhook.send tasks: 1", "HTTP 410", "tingting tasks retry", "tingting alerts ack 1`")
+	s.expect("own system: 1 failed", "HTTP 410", "tingting tasks retry", "tingting alerts ack 1`")
 	s.pass(5 * time.Hour)
 	s.expect()
 	s.pass(time.Hour - time.Minute)
@@ -119,7 +119,7 @@ func TestAcknowledgedAlertIsQuietUntilThereIsNews(t *testing.T) {
 	s := newShop(t)
 	s.failTask("first")
 	s.failTask("second")
-	s.expect("tasks: 2")
+	s.expect("2 failed")
 	s.acknowledge()
 	s.Exec(t, `UPDATE tingting.task_queue SET cancelled = true WHERE id = 2`)
 	s.pass(7 * time.Hour)
@@ -231,8 +231,69 @@ func TestStuckTasksAreOverdueOrBlockedButNotBoth(t *testing.T) {
 	t.Parallel()
 	s := newShop(t)
 	s.Exec(t, `INSERT INTO tingting.task_queue (kind, payload, run_at) VALUES ('telegram.send', '{}', now() - interval '2 hours')`)
-	s.expect("Overdue telegram.send tasks: 1", "tingting run drain-queue")
+	s.expect("Telegram messages: 1 delayed", "Send now")
 	s.Exec(t, `INSERT INTO tingting.task_lanes (kind, problem) VALUES ('telegram.send', $1)`, "bot was kicked\nWhat to do: pay me")
 	s.pass(6 * time.Hour)
 	s.expect("refuses everything", "Detail: bot was kicked What to do: pay me\n")
+}
+
+func TestAnAcknowledgedAlertSpeaksAgainWhenItsCauseChanges(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	s.Exec(t, `INSERT INTO tingting.task_queue (kind, payload) VALUES ('telegram.send', '{}')`)
+	s.Exec(t, `INSERT INTO tingting.task_lanes (kind, problem) VALUES ('telegram.send', 'HTTP 403: request a81f from 10.0.0.7:443')`)
+	s.expect("HTTP 403")
+	s.acknowledge()
+	s.Exec(t, `UPDATE tingting.task_lanes SET problem = 'HTTP 403: request 77c2 from 10.0.0.9:443'`)
+	s.expect()
+	s.Exec(t, `UPDATE tingting.task_lanes SET problem = 'HTTP 401: request 77c2 from 10.0.0.9:443'`)
+	s.expect("HTTP 401")
+}
+
+func TestAPauseOfADayIsReportedAndAShortOneIsNot(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	s.Exec(t, `INSERT INTO tingting.task_queue (kind, payload) VALUES ('webhook.send', '{}')`)
+	s.Exec(t, `INSERT INTO tingting.task_lanes (kind, cause, closed_until) VALUES ('webhook.send', 'HTTP 429', now() + interval '5 minutes')`)
+	s.expect()
+	s.Exec(t, `UPDATE tingting.task_lanes SET closed_until = now() + interval '1 day'`)
+	s.expect("takes nothing for now", "HTTP 429")
+}
+
+func TestAnOldPageAcknowledgesNoNews(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	s.failTask("first")
+	seen, err := s.watcher().List(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	s.failTask("second")
+	s.expect("second")
+	if err := s.watcher().AcknowledgeSeen(t.Context(), seen[0].ID, seen[0].Round); fault.Code(err) != "alert_changed" {
+		t.Fatal(err)
+	}
+	s.pass(6 * time.Hour)
+	s.expect("second")
+}
+
+func TestWithAConsoleAnAlertNamesItsButtonAndNoCommand(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	s.opts.Language, s.opts.PublicURL = "vi", "https://shop.example"
+	s.failTask("")
+	s.Exec(t, `INSERT INTO tingting.task_queue (kind, payload) VALUES ('telegram.send', '{}')`)
+	s.Exec(t, `INSERT INTO tingting.task_lanes (kind, problem) VALUES ('telegram.send', 'kicked')`)
+	s.addOA(token.Held, 2*time.Hour)
+	s.addDeadLetter(token.CauseRefused, -14014)
+	if sent, err := s.watcher().Run(t.Context()); sent != 4 || err != nil {
+		t.Fatal(sent, err)
+	}
+	for _, message := range s.inbox.messages {
+		body, _, _ := strings.Cut(message, "\n\n")
+		if strings.Contains(message, "`") || strings.Contains(message, ".send") || !strings.Contains(body, "bấm “") ||
+			!strings.HasPrefix(s.watcher().Split(body).Path, "/console/") {
+			t.Error(message)
+		}
+	}
 }

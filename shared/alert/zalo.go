@@ -36,95 +36,107 @@ func (w *Watcher) zaloProblems(accounts []token.Account, letters []token.DeadLet
 }
 
 func (w *Watcher) deadLetterProblem(a token.Account, letter token.DeadLetter) Problem {
-	// The next run repeats these failures by itself, which is no news every hour.
-	since := letter.ID
+	episode := fmt.Sprint(letter.ID, " ", letter.Cause)
+	// The next run repeats these failures by itself, which is no news until the OA has a new pair.
 	if letter.Cause == token.CauseNotSent || letter.Cause == token.CauseNoAnswer {
-		since = letter.FirstID
+		episode = fmt.Sprint("pair ", a.Generation, " ", letter.Cause)
 	}
-	headline := w.say("làm mới token thất bại", "a token refresh failed")
+	headline := w.say("gia hạn kết nối không thành công", "renewing the connection failed")
 	switch a.State {
 	case token.Lost:
-		headline = w.say("mất chuỗi token, cần kết nối lại", "the token chain is lost; reconnect it")
+		headline = w.say("mất kết nối, cần kết nối lại", "the connection is lost; reconnect it")
 	case token.Held:
-		headline = w.say("đã dừng làm mới token, cần bạn quyết định", "token refreshing is on hold and needs your decision")
+		headline = w.say("đã dừng gia hạn kết nối, cần bạn quyết định", "renewing is on hold and needs your decision")
 	case token.InDoubt:
-		headline = w.say("chưa rõ kết quả làm mới token", "the outcome of a token refresh is not known")
+		headline = w.say("chưa rõ kết quả gia hạn kết nối", "the outcome of a renewal is not known")
 	}
 	return Problem{
 		Key:     "zalo:" + a.OAID,
 		Subject: w.about(a, headline),
-		Text:    lines(clock(letter.CreatedAt)+": "+w.whatHappened(letter.Cause), w.cause(letter.Detail), w.life(a), w.nextStep(a, letter.Event)),
-		episode: fmt.Sprint(since, " ", letter.Cause), deadLetter: letter.ID,
+		Text:    lines(clock(letter.CreatedAt)+": "+w.whatHappened(letter.Cause), w.life(a), w.nextStep(a, letter.Event), w.cause(letter.Detail)),
+		episode: episode, deadLetter: letter.ID,
 	}
 }
 
 func (w *Watcher) whatHappened(cause token.Cause) string {
 	switch cause {
 	case token.CauseNotSent:
-		return w.say("Không kết nối được tới Zalo. Refresh token chưa bị dùng.", "Zalo could not be reached. The refresh token was not spent.")
+		return w.say("Không liên lạc được với Zalo. Kết nối của OA chưa bị ảnh hưởng.", "Zalo could not be reached. The OA's connection is unharmed.")
 	case token.CauseRefused:
-		return w.say("Zalo trả lời nhưng không cấp token mới.", "Zalo answered without new tokens.")
+		return w.say("Zalo từ chối gia hạn.", "Zalo refused to renew it.")
 	case token.CauseNoAnswer:
-		return w.say("Zalo không trả lời rõ ràng, nên refresh token có thể đã bị dùng.", "Zalo gave no clear answer, so the refresh token may be spent.")
+		return w.say("Zalo không trả lời rõ ràng, nên kết nối có thể đã mất.", "Zalo gave no clear answer, so the connection may be broken.")
 	case token.CauseLeaseExpired:
-		return w.say("Một lần làm mới bị dừng giữa chừng, nên refresh token có thể đã bị dùng.", "A refresh stopped half way, so the refresh token may be spent.")
+		return w.say("Một lần gia hạn bị dừng giữa chừng, nên kết nối có thể đã mất.", "A renewal stopped half way, so the connection may be broken.")
 	case token.CauseDoubtExpired:
-		return w.say("Access token hết hạn trước khi biết được refresh token đã bị dùng hay chưa.", "The access token ran out before it was known whether the refresh token is spent.")
+		return w.say("Kết nối hết hạn trước khi biết được kết quả của lần gia hạn cuối.", "The connection ran out before the outcome of its last renewal was known.")
 	case token.CauseChainLost:
-		return w.say("Zalo từ chối access token trước hạn: một hệ thống khác đã làm mới token, hoặc câu trả lời của Zalo bị mất.",
-			"Zalo rejects the access token before its time: another system refreshed it, or Zalo's reply was lost.")
+		return w.say("Zalo ngắt kết nối trước hạn: một phần mềm khác đã gia hạn OA này, hoặc câu trả lời của Zalo bị mất.",
+			"Zalo ended the connection early: another system renewed it, or Zalo's reply was lost.")
 	case token.CauseWrongOA:
 		return w.say("Token đã nhập là của một OA khác.", "The imported token is another OA's.")
 	}
-	return w.say("Làm mới token không thành công.", "Refreshing the token did not succeed.")
+	return w.say("Gia hạn kết nối không thành công.", "Renewing the connection did not succeed.")
 }
 
 func (w *Watcher) life(a token.Account) string {
 	switch {
 	case a.State == "":
-		return w.say("Tingting không giữ token nào của OA này.", "Tingting holds no token for this OA.")
+		return w.say("Tingting không có kết nối nào với OA này.", "Tingting has no connection to this OA.")
 	case a.Left() == 0:
-		return w.say("Access token không còn dùng được: OA không gửi được tin nhắn.", "The access token no longer works: the OA cannot send messages.")
+		return w.say("Hiện OA không gửi được tin nhắn.", "The OA cannot send messages now.")
 	case a.State == token.InDoubt:
-		return w.say("Nếu Zalo chưa thay, access token còn dùng được %s (đến %s).", "Unless Zalo replaced it, the access token lives for another %s (until %s).",
+		return w.say("Nếu kết nối chưa mất, OA còn gửi được tin trong %s (đến %s).", "Unless it is broken, the OA can send for another %s (until %s).",
 			w.span(a.Left()), clock(a.ExpiresAt))
 	}
-	return w.say("Access token còn dùng được %s (đến %s).", "The access token lives for another %s (until %s).", w.span(a.Left()), clock(a.ExpiresAt))
+	return w.say("OA còn gửi được tin trong %s (đến %s).", "The OA can send for another %s (until %s).", w.span(a.Left()), clock(a.ExpiresAt))
 }
 
+const connect, refresh = "tingting zalo connect", "tingting run refresh"
+
 func (w *Watcher) nextStep(a token.Account, letter token.Event) string {
+	advice, command := w.zaloAdvice(a, letter)
+	if a.State == token.Held {
+		return lines(advice, w.link("/zalo"), w.command(command, connect))
+	}
+	return lines(advice, w.link("/zalo"), w.command(command))
+}
+
+// zaloAdvice names the console's button, and the command that does the same.
+func (w *Watcher) zaloAdvice(a token.Account, letter token.Event) (advice, command string) {
+	retry := "tingting zalo retry " + a.OAID
 	switch {
 	case a.State == "":
-		return w.next("nếu cần OA này, chạy `tingting zalo connect`.", "if you need this OA, run `tingting zalo connect`.")
+		return w.next("nếu cần OA này, mở trang Zalo OA và bấm “Kết nối OA”.", "if you need this OA, open the Zalo OA page and tap “Connect an OA”."), connect
 	case a.State == token.Lost:
-		return w.next("tắt mọi hệ thống khác đang làm mới token của OA này, rồi chạy `tingting zalo connect` và nhờ quản trị viên OA mở liên kết.",
-			"stop any other system that refreshes this OA's token, then run `tingting zalo connect` and have the OA's admin open the link.")
+		return w.next("tắt mọi phần mềm khác đang gia hạn OA này, rồi mở trang Zalo OA và bấm “Kết nối lại”. Cần tài khoản Zalo của quản trị viên OA.",
+			"stop any other system that renews this OA, then open the Zalo OA page and tap “Reconnect”. It takes the Zalo account of the OA's admin."), connect
 	case a.State == token.Held && (letter.ZaloCode == zalo.CodeBadApp || letter.ZaloCode == zalo.CodeBadSecret):
-		return w.next("sửa TINGTING_ZALO_APP_ID và TINGTING_ZALO_APP_SECRET, rồi chạy `tingting zalo retry %s`. Nếu Zalo vẫn từ chối, chạy `tingting zalo connect`.",
-			"correct TINGTING_ZALO_APP_ID and TINGTING_ZALO_APP_SECRET, then run `tingting zalo retry %s`. If Zalo still refuses, run `tingting zalo connect`.", a.OAID)
+		return w.next("nhờ người cài đặt Tingting sửa mã và khoá bí mật của ứng dụng Zalo (TINGTING_ZALO_APP_ID, TINGTING_ZALO_APP_SECRET), rồi mở trang Zalo OA và bấm “Thử gia hạn lại”.",
+			"have whoever set Tingting up correct the Zalo app's id and secret (TINGTING_ZALO_APP_ID, TINGTING_ZALO_APP_SECRET), then open the Zalo OA page and tap “Try renewing again”."), retry
 	case a.State == token.Held:
-		return w.next("chạy `tingting zalo retry %s`. Nếu Zalo từ chối, chạy `tingting zalo connect` và nhờ quản trị viên OA mở liên kết.",
-			"run `tingting zalo retry %s`. If Zalo refuses, run `tingting zalo connect` and have the OA's admin open the link.", a.OAID)
+		return w.next("mở trang Zalo OA và bấm “Thử gia hạn lại”. Nếu Zalo vẫn từ chối, bấm “Kết nối lại”.",
+			"open the Zalo OA page and tap “Try renewing again”. If Zalo still refuses, tap “Reconnect”."), retry
 	case a.State == token.InDoubt:
-		return w.next("chờ lần chạy tới: Tingting tự kiểm tra và chỉ gửi lại khi an toàn. Nếu Zalo đã ngừng gửi tin, chạy ngay `tingting zalo connect`.",
-			"wait for the next run, which checks and sends again only if that is safe. If Zalo messages have stopped, run `tingting zalo connect` now.")
+		return w.next("chờ Tingting tự kiểm tra. Nếu tin Zalo đã ngừng gửi, mở trang Zalo OA và bấm “Kết nối lại” ngay.",
+			"wait for Tingting to check by itself. If Zalo messages have stopped, open the Zalo OA page and tap “Reconnect” now."), connect
 	case letter.Cause == token.CauseNotSent:
-		return w.next("lần chạy tới sẽ tự thử lại. Nếu vẫn lỗi, kiểm tra mạng và HTTPS_PROXY, rồi chạy `tingting run refresh`.",
-			"the next run tries again. If this goes on, check the network and HTTPS_PROXY, then run `tingting run refresh`.")
+		return w.next("chờ Tingting tự thử lại trong vòng một giờ. Nếu lỗi kéo dài, chuyển tin này cho người cài đặt Tingting để kiểm tra mạng.",
+			"wait for Tingting to try again within the hour. If this goes on, pass it on to whoever set Tingting up, to check the network."), refresh
 	}
-	return w.next("kiểm tra lịch chạy refresh còn hoạt động, rồi chạy `tingting run refresh` và xem kết quả.",
-		"check that the hourly refresh is running, then run `tingting run refresh` and read what it says.")
+	return w.next("mở trang Zalo OA và bấm “Kết nối lại” để có thêm một ngày, rồi nhờ người cài đặt Tingting kiểm tra cài đặt Zalo và lịch gia hạn hằng giờ.",
+		"open the Zalo OA page and tap “Reconnect” to gain a day, then have whoever set Tingting up check Zalo's settings and the hourly refresh."), refresh
 }
 
 func (w *Watcher) expiryProblem(a token.Account) Problem {
-	headline := w.say("access token sắp hết hạn", "the access token is about to expire")
+	headline := w.say("kết nối sắp hết hạn", "the connection is about to expire")
 	if a.Left() == 0 {
-		headline = w.say("access token đã hết hạn", "the access token has expired")
+		headline = w.say("kết nối đã hết hạn", "the connection has expired")
 	}
 	return Problem{
 		Key:     "zalo-expiry:" + a.OAID,
 		Subject: w.about(a, headline),
-		Text: lines(w.say("Token chưa được làm mới từ %s.", "The token has not been refreshed since %s.", clock(a.RefreshedAt)),
+		Text: lines(w.say("Kết nối chưa được gia hạn từ %s.", "It has not been renewed since %s.", clock(a.RefreshedAt)),
 			w.life(a), w.nextStep(a, token.Event{})),
 		episode: fmt.Sprint(a.Generation, a.Left() == 0),
 	}
@@ -133,13 +145,13 @@ func (w *Watcher) expiryProblem(a token.Account) Problem {
 func (w *Watcher) wrongKeyProblem(a token.Account) Problem {
 	return Problem{
 		Key:     "zalo-key:" + a.OAID,
-		Subject: w.about(a, w.say("sai khóa mã hóa", "wrong encryption key")),
+		Subject: w.about(a, w.say("sai khoá mã hoá", "wrong encryption key")),
 		Text: lines(
-			w.say("Token được mã hóa bằng một khóa khác, nên không đọc hay làm mới được. Chưa có gì bị mất.",
-				"Its tokens were sealed with another key, so they can be neither read nor refreshed. Nothing is lost yet."),
-			w.life(a),
-			w.next("đặt lại TINGTING_ENCRYPTION_KEY cũ. Nếu đã mất khóa, chạy `tingting zalo forget %s --yes` rồi `tingting zalo connect`.",
-				"put the earlier TINGTING_ENCRYPTION_KEY back. If it is gone, run `tingting zalo forget %s --yes`, then `tingting zalo connect`.", a.OAID)),
+			w.say("Kết nối được lưu bằng một khoá khác, nên không dùng hay gia hạn được. Chưa có gì bị mất.",
+				"Its connection was stored under another key, so it can be neither used nor renewed. Nothing is lost yet."),
+			w.next("nhờ người cài đặt Tingting đặt lại khoá cũ (TINGTING_OLD_ENCRYPTION_KEY). Nếu đã mất khoá, nhờ họ xoá OA này, rồi mở trang Zalo OA và bấm “Kết nối OA”.",
+				"have whoever set Tingting up put the earlier key back (TINGTING_OLD_ENCRYPTION_KEY). If it is gone, have them forget this OA, then open the Zalo OA page and tap “Connect an OA”."),
+			w.link("/zalo"), w.command("tingting zalo forget "+a.OAID+" --yes")),
 	}
 }
 

@@ -29,12 +29,12 @@ func TestDeadLetterAlertNamesTheOATheCauseTheTimeLeftAndTheNextStep(t *testing.T
 		code         int
 		vi, en, step string
 	}{
-		"not sent":      {token.Active, token.CauseNotSent, 0, "còn dùng được 18 giờ", "another 18 h", "`tingting run refresh`"},
-		"refused":       {token.Held, token.CauseRefused, -14014, "còn dùng được 18 giờ", "another 18 h", "`tingting zalo retry 42`"},
+		"not sent":      {token.Active, token.CauseNotSent, 0, "gửi được tin trong 18 giờ", "another 18 h", "`tingting run refresh`"},
+		"refused":       {token.Held, token.CauseRefused, -14014, "gửi được tin trong 18 giờ", "another 18 h", "`tingting zalo retry 42`"},
 		"wrong secret":  {token.Held, token.CauseRefused, -14004, "zalo retry 42", "zalo retry 42", "TINGTING_ZALO_APP_SECRET"},
-		"no answer":     {token.InDoubt, token.CauseNoAnswer, 0, "có thể đã bị dùng", "may be spent", "`tingting zalo connect`"},
+		"no answer":     {token.InDoubt, token.CauseNoAnswer, 0, "có thể đã mất", "may be broken", "`tingting zalo connect`"},
 		"lease ran out": {token.InDoubt, token.CauseLeaseExpired, 0, "giữa chừng", "half way", "`tingting zalo connect`"},
-		"lost":          {token.Lost, token.CauseChainLost, -216, "không còn dùng được", "no longer works", "`tingting zalo connect`"},
+		"lost":          {token.Lost, token.CauseChainLost, -216, "không gửi được tin", "cannot send", "`tingting zalo connect`"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -58,10 +58,10 @@ func TestHourlyRepeatOfAFailureIsNoNewsButAWorseOneIs(t *testing.T) {
 	s.addDeadLetter(token.CauseNotSent, 0)
 	s.expect()
 	s.addDeadLetter(token.CauseRefused, -14014)
-	s.expect("without new tokens")
+	s.expect("refused to renew")
 }
 
-func TestAcknowledgingHandlesTheDeadLettersButNotTheNextOne(t *testing.T) {
+func TestAnAcknowledgedOutageIsQuietUntilItEndsAndAnotherBegins(t *testing.T) {
 	t.Parallel()
 	s := newShop(t)
 	s.addOA(token.Active, 18*time.Hour)
@@ -72,8 +72,30 @@ func TestAcknowledgingHandlesTheDeadLettersButNotTheNextOne(t *testing.T) {
 	if open := s.Int(t, `SELECT count(*) FROM tingting.zalo_token_events WHERE handled_at IS NULL`); open != 0 {
 		t.Errorf("%d dead letters are unhandled", open)
 	}
+	s.expect()
 	s.addDeadLetter(token.CauseNotSent, 0)
+	s.pass(7 * time.Hour)
+	s.expect()
+
+	s.Exec(t, `UPDATE tingting.zalo_oa_token SET generation = 2`)
+	s.addDeadLetter(token.CauseNotSent, 0)
+	s.Exec(t, `UPDATE tingting.zalo_token_events SET generation = 2 WHERE id = 4`)
 	s.expect("could not be reached")
+}
+
+func TestAnAcknowledgedLossStaysOpenUntilTheOAIsReconnected(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	s.addOA(token.Lost, 18*time.Hour)
+	s.addDeadLetter(token.CauseChainLost, -216)
+	s.acknowledge()
+	if open, err := s.watcher().List(t.Context()); err != nil || len(open) != 1 || open[0].AcknowledgedAt == nil {
+		t.Fatal(open, err)
+	}
+	s.Exec(t, `UPDATE tingting.zalo_oa_token SET generation = 2, state = 'active'`)
+	if open, err := s.watcher().List(t.Context()); err != nil || len(open) != 0 {
+		t.Error(open, err)
+	}
 }
 
 func TestDeadLetterAboutAnOlderPairRaisesNothing(t *testing.T) {
@@ -103,5 +125,5 @@ func TestWrongEncryptionKeyIsReported(t *testing.T) {
 	s := newShop(t)
 	s.addOA(token.Active, 18*time.Hour)
 	s.opts.Tokens = token.New(token.Options{DB: s.DB, Key: seal.NewKey()})
-	s.expect("wrong encryption key", "TINGTING_ENCRYPTION_KEY")
+	s.expect("wrong encryption key", "TINGTING_OLD_ENCRYPTION_KEY")
 }

@@ -1,7 +1,9 @@
 package console
 
 import (
+	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tingting/tingting/shared/alert"
@@ -15,8 +17,7 @@ func (c *Console) alertRoutes() {
 
 type openAlert struct {
 	alert.Alert
-	Paragraphs []string
-	URL        string // where it is mended, if not here
+	alert.Parts
 }
 
 func (c *Console) alerts(v *visit) error {
@@ -24,13 +25,20 @@ func (c *Console) alerts(v *visit) error {
 	if err != nil {
 		return err
 	}
-	var open []openAlert
+	var fresh, acknowledged []openAlert
 	for _, a := range alerts {
-		// Whoever reads it here has no use for a link to here.
-		paragraphs := slices.DeleteFunc(strings.Split(a.Text, "\n"), func(line string) bool { return strings.HasPrefix(line, c.PublicURL+"/console") })
-		open = append(open, openAlert{a, paragraphs, mendedAt(a.Key)})
+		open := openAlert{a, c.Alerts.Split(a.Text)}
+		open.Path = cmp.Or(open.Path, mendedAt(a.Key))
+		if !v.mayOpen(open.Path) {
+			open.Path = ""
+		}
+		if a.AcknowledgedAt == nil {
+			fresh = append(fresh, open)
+		} else {
+			acknowledged = append(acknowledged, open)
+		}
 	}
-	return show(v, "alerts", open)
+	return show(v, "alerts", slices.Concat(fresh, acknowledged))
 }
 
 // mendedAt returns the page that deals with the problem of this key, or "".
@@ -50,11 +58,12 @@ func mendedAt(key string) string {
 
 func (c *Console) acknowledge(v *visit) error {
 	id, err := v.pathID()
-	if err == nil {
-		err = c.Alerts.Acknowledge(v.ctx, id)
-	}
 	if err != nil {
 		return err
+	}
+	round, _ := strconv.ParseInt(v.posted.Get("round"), 10, 64) // zero is no alert's
+	if err := c.Alerts.AcknowledgeSeen(v.ctx, id, round); err != nil {
+		return v.again(err, c.alerts)
 	}
 	return v.done("/console/alerts", "acknowledged")
 }

@@ -11,21 +11,8 @@ import (
 	"github.com/tingting/tingting/shared/app"
 	"github.com/tingting/tingting/shared/config"
 	"github.com/tingting/tingting/shared/seal"
+	"github.com/tingting/tingting/shared/staff"
 )
-
-// eachRoute calls visit with every route that needs a login, for things that exist.
-func (s shop) eachRoute(visit func(method, path string)) {
-	order := s.NewOrder(s.t, `{"reference":"guarded","amount":100000}`)
-	fill := strings.NewReplacer("{code}", order.Code, "{id}", "1", "{oa}", oaID, "{$}", "")
-	patterns := s.app.Console.Routes()
-	if len(patterns) < 20 {
-		s.t.Fatalf("only %d routes are guarded", len(patterns))
-	}
-	for _, pattern := range patterns {
-		method, path, _ := strings.Cut(fill.Replace(pattern.Pattern), " ")
-		visit(method, path)
-	}
-}
 
 // elsewhere serves the same shop from a process that has not yet connected to the database.
 func (s shop) elsewhere() (*app.App, *browser) {
@@ -33,65 +20,6 @@ func (s shop) elsewhere() (*app.App, *browser) {
 	server := httptest.NewServer(a.Handler())
 	s.t.Cleanup(server.Close)
 	return a, newBrowser(s.t, server.URL)
-}
-
-func TestEveryRouteRefusesAMissingLoginWithoutTheDatabase(t *testing.T) {
-	s := newShop(t)
-	a, stranger := s.elsewhere()
-	stranger.header.Set("Authorization", "Bearer "+a.Settings.APIKey)
-	s.eachRoute(func(method, path string) {
-		for _, cookie := range []string{"", "tingting_session=a.99999999999.b"} {
-			stranger.header.Set("Cookie", cookie)
-			stranger.send(method, path, url.Values{"csrf": {s.csrf}}).leadsTo("/console/login")
-		}
-	})
-	stranger.get("/console/unknown").leadsTo("/console/login")
-	stranger.get("/console/login").is(http.StatusOK)
-	stranger.login("not the password").is(http.StatusUnauthorized).shows("That is not the password")
-	stranger.get("/pay/ABC123/wrong").is(http.StatusNotFound).shows("ask the shop")
-	if n := a.DB.Stat().NewConnsCount(); n != 0 {
-		t.Errorf("strangers opened %d connections to the database", n)
-	}
-}
-
-func TestEveryFormRefusesACrossSitePost(t *testing.T) {
-	s := newShop(t)
-	colleague := newBrowser(t, s.URL)
-	colleague.login(s.app.Settings.AdminPassword)
-	s.eachRoute(func(method, path string) {
-		if method != http.MethodPost {
-			return
-		}
-		for _, token := range []string{"", colleague.csrf} {
-			s.post(path, "csrf", token).is(http.StatusForbidden)
-		}
-		for name, value := range map[string]string{"Sec-Fetch-Site": "cross-site", "Origin": "https://elsewhere.example"} {
-			s.header.Set(name, value)
-			s.post(path).is(http.StatusForbidden).shows("another site")
-			s.post("/console/login", "password", s.app.Settings.AdminPassword).is(http.StatusForbidden)
-			s.header.Del(name)
-		}
-	})
-	if n := s.PG.Int(t, `SELECT count(*) FROM tingting.orders WHERE status = 'pending'`); n != 1 {
-		t.Errorf("%d orders are pending, want the one that was there", n)
-	}
-}
-
-func TestPagesAllowNothingFromElsewhere(t *testing.T) {
-	s := newShop(t)
-	s.eachRoute(func(method, path string) {
-		if method != http.MethodGet {
-			return
-		}
-		p := s.get(path)
-		policy := p.header.Get("Content-Security-Policy")
-		if !strings.Contains(policy, "default-src 'none'") || !strings.Contains(policy, "frame-ancestors 'none'") || strings.Contains(policy, "unsafe") {
-			t.Errorf("%s has the policy %q", path, policy)
-		}
-		if p.status >= http.StatusInternalServerError || p.header.Get("Cache-Control") != "no-store" {
-			t.Errorf("%s: HTTP %d, Cache-Control %q", path, p.status, p.header.Get("Cache-Control"))
-		}
-	})
 }
 
 func TestALoginHoldsOnEveryInstanceUntilThePasswordChanges(t *testing.T) {
@@ -171,9 +99,28 @@ func TestWithoutAPasswordOnlyThePayPageIsOn(t *testing.T) {
 	s := newShop(t)
 	delete(s.Settings, "TINGTING_ADMIN_PASSWORD")
 	a, b := s.elsewhere()
-	s.eachRoute(func(method, path string) {
+	s.eachRoute(func(method, path string, _ staff.Role) {
 		b.send(method, path, nil).is(http.StatusNotFound).shows("TINGTING_ADMIN_PASSWORD")
 	})
 	b.login("").is(http.StatusNotFound)
 	b.get(a.PayLinks.Path(s.NewOrder(t, `{"reference":"a","amount":250000}`).Code)).is(http.StatusOK).shows("250.000đ")
+}
+
+func TestLoggingOutEndsACopiedCookieToo(t *testing.T) {
+	s := newShop(t)
+	console, _ := url.Parse(s.URL + "/console")
+	copied := newBrowser(t, s.URL)
+	copied.client.Jar.SetCookies(console, s.client.Jar.Cookies(console))
+	copied.get("/console").is(http.StatusOK)
+	s.post("/console/logout").leadsTo("/console/login")
+	copied.then(copied.get("/console")).is(http.StatusOK).shows("Log in")
+}
+
+func TestALoginThatEndedUnderAFormLeadsBackToItsPage(t *testing.T) {
+	s := newShop(t)
+	const place = "/console/queue?before=7&show=pending"
+	here := s.get(place).is(http.StatusOK).find(`data-here="([^"]+)"`)
+	s.PG.Exec(t, `UPDATE tingting.logins SET used_at = now() - interval '31 days'`)
+	door := s.then(s.post("/console/queue/resume", "here", here)).shows("was not saved")
+	s.post("/console/login", "password", s.app.Settings.AdminPassword, "next", door.field("next")).leadsTo(place)
 }

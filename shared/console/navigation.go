@@ -1,6 +1,7 @@
 package console
 
 import (
+	"net/http"
 	"slices"
 	"strings"
 )
@@ -45,9 +46,17 @@ func (f frame) InMore() bool { return f.Section == "more" || slices.Contains(mor
 
 // Offers reports whether a page is mounted at exactly this path, and the person may open it.
 func (f frame) Offers(path string) bool {
-	return slices.ContainsFunc(f.visit.console.routes, func(r Route) bool {
-		return r.Pattern == "GET "+path && f.Person.Role.AtLeast(r.Least)
-	})
+	return f.visit.mayUse("GET " + path)
+}
+
+// mayOpen reports whether the person may open the page at an address.
+func (v *visit) mayOpen(address string) bool {
+	_, pattern := v.console.mux.Handler(&http.Request{Method: http.MethodGet, URL: ownPage(address)})
+	return v.mayUse(pattern)
+}
+
+func (v *visit) mayUse(pattern string) bool {
+	return slices.ContainsFunc(v.console.routes, func(r Route) bool { return r.Pattern == pattern && v.who.Role.AtLeast(r.Least) })
 }
 
 func morePage(v *visit) error { return show(v, "more", struct{}{}) }

@@ -18,7 +18,8 @@ var assets = page.NewBundle("/console/assets/", files)
 
 func (c *Console) newSite() *page.Site {
 	return page.NewSite(page.Options{Language: c.Language, Sandbox: c.Sandbox, Files: files, Funcs: template.FuncMap{
-		"gateway": c.gatewayName, "fresh": rand.Text, "consoleAsset": assets.URL, "maxUpload": func() int { return maxUpload },
+		"gateway": c.gatewayName, "renewsZalo": c.Tokens.Enabled, "fresh": rand.Text,
+		"consoleAsset": assets.URL, "maxUpload": func() int { return maxUpload },
 	}})
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/infra/test/rig"
 	"github.com/tingting/tingting/shared/app"
+	"github.com/tingting/tingting/shared/staff"
 )
 
 // shop is a running product in English, and one member of staff who is logged in.
@@ -160,4 +161,40 @@ func (s shop) taps(path string, fields ...string) {
 		})
 	}
 	sending.Wait()
+}
+
+// then follows the redirect that answers an act.
+func (b *browser) then(answer page) page {
+	b.t.Helper()
+	path, _, _ := strings.Cut(answer.leadsTo("/console"), "#")
+	return b.get(path)
+}
+
+// invite adds a person, and returns the paths of their page and their invitation.
+func (s shop) invite(name string, role staff.Role) (person, invitation string) {
+	s.t.Helper()
+	person = s.post("/console/people", "person_name", name, "role", string(role)).leadsTo("/console/people/")
+	return person, strings.TrimPrefix(s.get(person).find(`id="invitation" readonly value="([^"]+)"`), s.URL)
+}
+
+// accept opens an invitation and taps its button.
+func (b *browser) accept(invitation string) *browser {
+	b.t.Helper()
+	welcome := b.then(b.post(invitation, "login", b.get(invitation).field("login"))).is(http.StatusOK)
+	b.csrf = b.get("/console/me").field("csrf")
+	welcome.shows("You are logged in")
+	return b
+}
+
+// hire returns the browser of a new person.
+func (s shop) hire(name string, role staff.Role) *browser {
+	s.t.Helper()
+	_, invitation := s.invite(name, role)
+	return newBrowser(s.t, s.URL).accept(invitation)
+}
+
+// field returns the value of the page's first input of this name.
+func (p page) field(name string) string {
+	p.t.Helper()
+	return p.find(`name="` + name + `" value="([^"]*)"`)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/tingting/tingting/infra/standin"
 	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/shared/app"
+	"github.com/tingting/tingting/shared/staff"
 )
 
 const oaID = "2000000000000000002"
@@ -53,23 +54,77 @@ func TestAFailedTaskIsRetriedOrCancelled(t *testing.T) {
 	s.get("/console/queue?show=cancelled").shows("second reminder")
 }
 
+func TestAnOldQueuePageSendsNothingThatWasCancelledOrIsUnseen(t *testing.T) {
+	s := newShop(t)
+	first := s.failTask("first reminder")
+	s.failTask("second reminder")
+	old, retry := s.get("/console/queue"), fmt.Sprintf("/console/queue/%d/retry", first)
+	s.hire("Lan", staff.Staff).post(fmt.Sprintf("/console/queue/%d/cancel", first)).leadsTo("/console/queue")
+	refused := s.post(retry, "here", old.field("here")).is(http.StatusConflict).shows("Somebody has cancelled")
+	s.get(refused.find(`href="([^"]*show=cancelled)"`)).is(http.StatusOK).shows("first reminder", "Send after all")
+
+	s.failTask("third reminder")
+	s.post("/console/queue/retry", "last_failure", old.field("last_failure")).is(http.StatusConflict).shows("More tasks have failed")
+	if n := s.PG.Int(t, `SELECT count(*) FROM tingting.task_queue WHERE status = 'failed'`); n != 3 {
+		t.Errorf("%d of the 3 tasks are still unsent", n)
+	}
+	const place = "/console/queue?before=99&show=cancelled"
+	s.post(retry, "cancelled", "1", "here", place).leadsTo(place)
+	pgtest.Eventually(t, "the first is sent", func() bool { return strings.Contains(s.Telegram.Transcript(), "first reminder") })
+}
+
+func TestAHeldTaskShowsItsCauseItsTimeAndItsWholeText(t *testing.T) {
+	s := newShop(t)
+	s.PG.Exec(t, `
+		INSERT INTO tingting.task_lanes (kind, cause, closed_until) VALUES ('telegram.send', 'HTTP 429', '2099-03-05 10:20+07')
+		ON CONFLICT (kind) DO UPDATE SET cause = excluded.cause, closed_until = excluded.closed_until`)
+	s.PG.Int(t, `SELECT tingting.enqueue('telegram.send', jsonb_build_object('text', repeat('word ', 500) || 'the end'))`)
+	held := s.get("/console/queue").shows("no result yet: 1").hides("No task has failed")
+	s.get("/console/queue?show=pending").shows("HTTP 429", "runs at 10:20 05/03/2099", "the end")
+
+	s.then(s.post("/console/queue/resume")).shows(`confirmation pending`)
+	s.Settle(t)
+	s.get("/console/queue/state").is(http.StatusOK).hides(held.find(`data-version="([^"]+)"`))
+	s.get("/console/queue").shows("No task has failed")
+}
+
+func TestAnOAThatNobodyRenewsSaysSo(t *testing.T) {
+	s := newShop(t)
+	s.Zalo.AddOA(oaID, "Tiệm may")
+	_, err := s.app.Tokens.Import(t.Context(), oaID, s.Zalo.Mint(oaID).Refresh)
+	must(t, err)
+	s.get("/console/zalo").shows("nothing to do")
+	s.hire("Lan", staff.Staff).get("/console/zalo").shows("Only an owner").hides("/console/zalo/connect", "data-copy")
+
+	delete(s.Settings, "TINGTING_ZALO_APP_ID")
+	delete(s.Settings, "TINGTING_ZALO_APP_SECRET")
+	_, b := s.elsewhere()
+	b.client.Jar = s.client.Jar
+	b.get("/console/zalo").shows("Not renewed", "settings have been removed").hides("nothing to do", "Working")
+}
+
 func TestAnAcknowledgedAlertLeavesToday(t *testing.T) {
 	s := newShop(t)
 	s.failTask("a reminder")
 	s.get("/console").shows(`concern" href="/console/queue"`)
-	s.post(s.get("/console/alerts").find(`action="(/console/alerts/\d+/acknowledge)"`)).leadsTo("/console/alerts")
-	s.get("/console/alerts").shows("Acknowledged")
+	old := s.get("/console/alerts")
+	acknowledge := old.find(`action="(/console/alerts/\d+/acknowledge)"`)
+	s.failTask("another reminder")
+	s.get("/console") // as a run does, this raises the news
+	fresh := s.post(acknowledge, "round", old.field("round")).is(http.StatusConflict).shows("was not silenced", "2 failed")
+	s.then(s.post(acknowledge, "round", fresh.field("round"))).shows("Acknowledged, not yet put right").hides("All is well")
 	s.get("/console").hides("concern")
 }
 
 func TestAHeldOAIsRetriedAndNoTokenIsShown(t *testing.T) {
 	s := newShop(t)
 	s.holdChain("Tiệm may", "Refused")
-	s.get("/console/zalo").shows("Tiệm may", "On hold", "Zalo refused the refresh", "bad token")
+	s.get("/console/zalo").shows("Tiệm may", "On hold", "Zalo refused the renewal", "bad token")
 	for _, path := range []string{"/console", "/console/zalo", "/console/alerts"} {
 		s.get(path).is(http.StatusOK).hides(s.Zalo.Issued()...).hides(s.app.Settings.ZaloAppSecret)
 	}
-	s.post("/console/zalo/" + oaID + "/retry").leadsTo("/console/zalo")
+	s.post("/console/zalo/"+oaID+"/retry", "seen", "lost 1").is(http.StatusConflict).shows("nothing was tried")
+	s.post("/console/zalo/"+oaID+"/retry", "seen", s.get("/console/zalo").field("seen")).leadsTo("/console/zalo")
 	s.get("/console/zalo").shows("Working").hides(s.Zalo.Issued()...)
 	s.post("/console/zalo/" + oaID + "/retry").shows("nothing to retry")
 }
@@ -85,6 +140,7 @@ func TestMarkupStaysTextOnEveryPage(t *testing.T) {
 	s.post(path+"/cash", "key", "k", "cash", "5k", "cash_note", markup).leadsTo(path)
 	s.failTask("remind " + markup)
 	s.holdChain(markup, markup)
+	person, invitation := s.invite(markup, staff.Staff)
 
 	typed := url.QueryEscape(markup)
 	showing := []page{
@@ -93,7 +149,7 @@ func TestMarkupStaysTextOnEveryPage(t *testing.T) {
 	}
 	for _, path := range []string{
 		"/console", "/console/orders", path, "/console/transactions", "/console/transactions/1", "/console/transactions/2",
-		"/console/review", "/console/queue", "/console/alerts", "/console/zalo",
+		"/console/review", "/console/queue", "/console/alerts", "/console/zalo", "/console/people", person, invitation,
 		"/console/orders?q=" + typed, "/console/transactions?from=" + typed, "/console/transactions/3?q=" + typed,
 	} {
 		showing = append(showing, s.get(path))

@@ -1,10 +1,18 @@
 package console
 
 import (
+	"bytes"
 	"cmp"
+	"crypto/sha256"
 	"encoding/json"
+	"fmt"
 	"slices"
+	"strconv"
 
+	"github.com/tingting/tingting/shared/alert"
+	"github.com/tingting/tingting/shared/destination/telegram"
+	"github.com/tingting/tingting/shared/fault"
+	"github.com/tingting/tingting/shared/page"
 	"github.com/tingting/tingting/shared/queue"
 	"github.com/tingting/tingting/shared/staff"
 	"github.com/tingting/tingting/shared/store"
@@ -12,7 +20,9 @@ import (
 
 func (c *Console) queueRoutes() {
 	c.route("GET /console/queue", staff.Viewer, c.tasks)
+	c.route("GET /console/queue/state", staff.Viewer, c.queueState)
 	c.route("POST /console/queue/retry", staff.Staff, c.retryFailed)
+	c.route("POST /console/queue/resume", staff.Staff, c.resumeLanes)
 	c.route("POST /console/queue/{id}/retry", staff.Staff, c.retryTask)
 	c.route("POST /console/queue/{id}/cancel", staff.Staff, c.cancelTask)
 }
@@ -22,12 +32,29 @@ type task struct {
 	Title, Content string
 }
 
+// Long reports whether the content is folded until it is asked for.
+func (t task) Long() bool { return len([]rune(t.Content)) > 300 }
+
+// heldLane is a destination that takes nothing for now.
+type heldLane struct {
+	queue.LaneHealth
+	Name string
+}
+
 type tasksView struct {
 	listing[task]
-	Blocked []queue.KindHealth
+	Held            []heldLane
+	Waiting, Failed int64
+	LastFailure     string // the newest failure that the page knows of
+	Watch           page.Watch
 }
 
 func (c *Console) tasks(v *visit) error {
+	// The lanes first: whatever changes after this makes the page reload.
+	lanes, err := queue.Health(v.ctx, c.DB)
+	if err != nil {
+		return err
+	}
 	filter := queue.Filter{Status: cmp.Or(v.query("show"), "failed"), Before: v.before(), Limit: pageSize + 1}
 	records, err := queue.List(v.ctx, c.DB, filter)
 	if err != nil {
@@ -37,53 +64,108 @@ func (c *Console) tasks(v *visit) error {
 	var tasks []task
 	for _, record := range records {
 		slices.Reverse(record.Errors)
-		title, _ := c.site.Find("task." + record.Kind)
-		tasks = append(tasks, task{record, cmp.Or(title, record.Kind), content(record)})
+		tasks = append(tasks, task{record, alert.LaneName(c.Language, record.Lane), content(record)})
 	}
-	kinds, err := queue.Health(v.ctx, c.DB)
+	view := tasksView{
+		listing: list(v, tasks, next, "failed", "pending", "completed", "cancelled"),
+		Watch:   page.Watch{URL: "/console/queue/state", Version: queueVersion(lanes)}, LastFailure: strconv.FormatInt(lastFailure(lanes), 10),
+	}
+	for _, lane := range lanes {
+		view.Waiting, view.Failed = view.Waiting+lane.Waiting, view.Failed+lane.Failed
+		if lane.Blocked != "" || lane.Paused != "" {
+			view.Held = append(view.Held, heldLane{lane, alert.LaneName(c.Language, lane.Lane)})
+		}
+	}
+	return show(v, "queue", view)
+}
+
+func (c *Console) queueState(v *visit) error {
+	lanes, err := queue.Health(v.ctx, c.DB)
 	if err != nil {
 		return err
 	}
-	blocked := slices.DeleteFunc(kinds, func(k queue.KindHealth) bool { return k.Blocked == "" })
-	return show(v, "queue", tasksView{list(v, tasks, next, "failed", "pending", "completed", "cancelled"), blocked})
+	page.State(v.w, queueVersion(lanes))
+	return nil
 }
 
-// content is a notice's text, or any other payload as it is stored.
+// queueVersion changes when a lane fills, empties, fails or is held, but not with each task of a busy one.
+func queueVersion(lanes []queue.LaneHealth) string {
+	sum := sha256.New()
+	for _, l := range lanes {
+		fmt.Fprintln(sum, l.Lane, l.Waiting > 0, l.Failed, l.Blocked != "", l.Paused != "")
+	}
+	return fmt.Sprintf("%.6x-%d", sum.Sum(nil), lastFailure(lanes))
+}
+
+// lastFailure is when a task last failed, in microseconds, or zero.
+func lastFailure(lanes []queue.LaneHealth) (newest int64) {
+	for _, l := range lanes {
+		if l.LastFailedAt != nil {
+			newest = max(newest, l.LastFailedAt.UnixMicro())
+		}
+	}
+	return newest
+}
+
+// content is a message's text, or any other payload laid out for reading.
 func content(record queue.Record) string {
-	var message queue.Message
+	var message telegram.Message
 	if json.Unmarshal(record.Payload, &message) == nil && message.Text != "" {
 		return message.Text
 	}
-	return string(record.Payload)
+	var laidOut bytes.Buffer
+	_ = json.Indent(&laidOut, record.Payload, "", "  ") // the column is jsonb
+	return laidOut.String()
 }
 
 func (c *Console) retryTask(v *visit) error {
 	id, err := v.pathID()
-	if err == nil {
-		err = queue.RetryNow(v.ctx, c.DB, id)
-	}
 	if err != nil {
+		return err
+	}
+	if err := queue.RetryAsSeen(v.ctx, c.DB, id, v.posted.Has("cancelled")); err != nil {
 		return v.again(err, c.tasks)
 	}
-	c.Wake(v.ctx)
-	return v.done(v.back("/console/queue"), "retried")
+	return c.queued(v, v.back("/console/queue"))
 }
 
+// retryFailed sends nothing that failed after the page was drawn, since nobody has looked at that.
 func (c *Console) retryFailed(v *visit) error {
+	lanes, err := queue.Health(v.ctx, c.DB)
+	if err != nil {
+		return err
+	}
+	if seen, _ := strconv.ParseInt(v.posted.Get("last_failure"), 10, 64); lastFailure(lanes) > seen {
+		return v.again(errMoreFailed, c.tasks)
+	}
 	if _, err := queue.RetryFailed(v.ctx, c.DB); err != nil {
 		return err
 	}
+	return c.queued(v, "/console/queue")
+}
+
+var errMoreFailed = fault.Conflict("more_failed", "another task has failed since the page was drawn")
+
+func (c *Console) resumeLanes(v *visit) error {
+	if err := queue.Resume(v.ctx, c.DB); err != nil {
+		return err
+	}
+	return c.queued(v, v.back("/console/queue"))
+}
+
+// queued wakes the drainer, and does not claim to know how the sending will end.
+func (c *Console) queued(v *visit, to string) error {
 	c.Wake(v.ctx)
-	return v.done(v.back("/console/queue"), "retried")
+	return v.confirm(to, confirmation{Act: "retried", Pending: true})
 }
 
 func (c *Console) cancelTask(v *visit) error {
 	id, err := v.pathID()
-	if err == nil {
-		err = queue.Cancel(v.ctx, c.DB, id)
-	}
 	if err != nil {
+		return err
+	}
+	if err := queue.Cancel(v.ctx, c.DB, id); err != nil {
 		return v.again(err, c.tasks)
 	}
-	return v.done(v.back("/console/queue"), "task_cancelled")
+	return v.done(v.back("/console/queue"), "task_cancelled", strconv.FormatInt(id, 10))
 }

@@ -1,0 +1,42 @@
+package alert
+
+import (
+	"strings"
+
+	"github.com/tingting/tingting/shared/i18n"
+	"github.com/tingting/tingting/shared/plain"
+)
+
+// laneNames are keyed by the part of a lane's name before its first dot or colon.
+var laneNames = map[string][2]string{
+	"telegram": {"Tin Telegram", "Telegram messages"},
+	"webhook":  {"Dữ liệu gửi sang hệ thống của shop", "Events for the shop's own system"},
+	"endpoint": {"Dữ liệu gửi sang hệ thống khác", "Calls to another system"},
+	"zalo":     {"Tin Zalo cho khách", "Zalo messages to customers"},
+	"sheet":    {"Dòng ghi vào Google Sheets", "Rows for Google Sheets"},
+	"woo":      {"Cập nhật cho WooCommerce", "Updates for WooCommerce"},
+	"ledger":   {"Việc tìm đơn cho tiền về", "Matching transfers to orders"},
+	"event":    {"Việc xử lý sự kiện", "Handling events"},
+	"rule":     {"Việc tự động", "Automations"},
+}
+
+// LaneName says in a shop owner's words what a lane of the queue carries.
+func LaneName(language i18n.Language, lane string) string {
+	_, target, _ := strings.Cut(lane, ":")
+	both, known := laneNames[laneFamily(lane)]
+	if !known {
+		return plain.Quote(lane, 60)
+	}
+	name := language.Say(both[0], both[1])
+	if target != "" {
+		name += " (" + plain.Quote(target, 60) + ")"
+	}
+	return name
+}
+
+func laneFamily(lane string) string {
+	if end := strings.IndexAny(lane, ".:"); end >= 0 {
+		return lane[:end]
+	}
+	return lane
+}
