@@ -3,7 +3,6 @@ package standin
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"io"
 	"maps"
 	"net/http"
@@ -12,11 +11,9 @@ import (
 	"strings"
 	"sync"
 	"time"
-	"unicode/utf16"
 )
 
-// Telegram is the Bot API for one bot, with the methods sendMessage, getMe,
-// getChat and getUpdates.
+// Telegram is the Bot API for one bot: messages, photos, edits, chats and the webhook.
 type Telegram struct {
 	Mishaps
 
@@ -28,16 +25,9 @@ type Telegram struct {
 	messages  []TelegramMessage
 	throttled int
 	onMessage func(TelegramMessage)
-}
-
-// TelegramMessage is a message that was posted.
-type TelegramMessage struct {
-	Chat      string
-	Topic     int64
-	Text      string
-	ParseMode string
-	Preview   bool // whether links would get a preview
-	At        time.Time
+	noPhotos  bool
+	webhook   TelegramWebhook
+	updates   int64
 }
 
 type telegramChat struct {
@@ -86,6 +76,9 @@ func (t *Telegram) Limit(perMinute int) { t.locked(func() { t.perMinute = perMin
 // RefuseText answers 400 to any message that contains text.
 func (t *Telegram) RefuseText(text string) { t.locked(func() { t.badText = text }) }
 
+// ForbidPhotos answers 400 to any photo, as a group's settings can.
+func (t *Telegram) ForbidPhotos() { t.locked(func() { t.noPhotos = true }) }
+
 // OnMessage calls f with each message, before it is answered.
 func (t *Telegram) OnMessage(f func(TelegramMessage)) { t.locked(func() { t.onMessage = f }) }
 
@@ -118,6 +111,16 @@ type telegramRequest struct {
 	Preview   struct {
 		Disabled bool `json:"is_disabled"`
 	} `json:"link_preview_options"`
+	Markup telegramMarkup `json:"reply_markup"`
+	Reply  struct {
+		MessageID int64 `json:"message_id"`
+	} `json:"reply_parameters"`
+	MessageID int64 `json:"message_id"`
+	photo     []byte
+
+	URL     string   `json:"url"`
+	Secret  string   `json:"secret_token"`
+	Allowed []string `json:"allowed_updates"`
 }
 
 type telegramAnswer struct {
@@ -154,15 +157,20 @@ func (t *Telegram) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	var request telegramRequest
-	if len(body) > 0 && json.Unmarshal(body, &request) != nil {
-		telegramRefusal(http.StatusBadRequest, "can't parse JSON").write(w)
+	if strings.HasSuffix(r.URL.Path, "/sendPhoto") {
+		err = request.readForm(r, body)
+	} else if len(body) > 0 {
+		err = json.Unmarshal(body, &request)
+	}
+	if err != nil {
+		telegramRefusal(http.StatusBadRequest, "can't parse the request").write(w)
 		return
 	}
 
 	t.mu.Lock()
 	before := len(t.messages)
 	answer := t.answer(r.URL.Path, request)
-	posted, announce := t.messages[before:], t.onMessage
+	posted, announce := slices.Clone(t.messages[before:]), t.onMessage
 	t.mu.Unlock()
 	if len(posted) > 0 && announce != nil {
 		announce(posted[0])
@@ -178,13 +186,21 @@ func (t *Telegram) answer(path string, request telegramRequest) telegramAnswer {
 		return telegramRefusal(http.StatusUnauthorized, "")
 	case isBot && method == "getMe":
 		return telegramAnswer{OK: true, Result: map[string]any{"id": 1, "is_bot": true, "first_name": "Tingting", "username": "tingting_bot"}}
+	case isBot && method == "getWebhookInfo":
+		return telegramAnswer{OK: true, Result: t.webhook}
+	case isBot && (method == "setWebhook" || method == "deleteWebhook"):
+		return t.setWebhook(request)
+	case isBot && method == "setMyCommands":
+		return telegramAnswer{OK: true, Result: true}
+	case isBot && method == "getUpdates" && t.webhook.URL != "":
+		return telegramRefusal(http.StatusConflict, "can't use getUpdates method while webhook is active")
 	case isBot && method == "getUpdates":
 		updates := []any{}
 		for i, id := range slices.Sorted(maps.Keys(t.chats)) {
 			updates = append(updates, map[string]any{"update_id": i + 1, "my_chat_member": map[string]any{"chat": t.describe(id)}})
 		}
 		return telegramAnswer{OK: true, Result: updates}
-	case !isBot || method != "getChat" && method != "sendMessage":
+	case !isBot || !slices.Contains([]string{"getChat", "sendChatAction", "sendMessage", "sendPhoto", "editMessageText"}, method):
 		return telegramRefusal(http.StatusNotFound, "")
 	}
 
@@ -200,8 +216,10 @@ func (t *Telegram) answer(path string, request telegramRequest) telegramAnswer {
 		return telegramRefusal(http.StatusForbidden, "bot was kicked from the supergroup chat")
 	case method == "getChat":
 		return telegramAnswer{OK: true, Result: t.describe(id)}
+	case method == "sendChatAction":
+		return telegramAnswer{OK: true, Result: true}
 	}
-	return t.post(id, request)
+	return t.write(id, method, request)
 }
 
 func (t *Telegram) describe(id string) map[string]any {
@@ -212,29 +230,10 @@ func (t *Telegram) describe(id string) map[string]any {
 	if number > 0 {
 		return map[string]any{"id": number, "type": "private", "first_name": "Chủ shop"}
 	}
-	return map[string]any{"id": number, "type": "supergroup", "title": "Đơn hàng", "is_forum": len(t.chats[id].topics) > 0}
-}
-
-func (t *Telegram) post(id string, request telegramRequest) telegramAnswer {
-	chat, now := t.chats[id], time.Now()
-	chat.posts = slices.DeleteFunc(chat.posts, func(at time.Time) bool { return now.Sub(at) >= time.Minute })
-	switch {
-	case request.Topic != 0 && !slices.Contains(chat.topics, request.Topic):
-		return telegramRefusal(http.StatusBadRequest, "message thread not found")
-	case strings.TrimSpace(request.Text) == "", t.badText != "" && strings.Contains(request.Text, t.badText):
-		return telegramRefusal(http.StatusBadRequest, "text must be non-empty")
-	case len(utf16.Encode([]rune(request.Text))) > 4096:
-		return telegramRefusal(http.StatusBadRequest, "message is too long")
-	case t.perMinute > 0 && len(chat.posts) >= t.perMinute:
-		t.throttled++
-		seconds := int(chat.posts[0].Add(time.Minute).Sub(now).Seconds()) + 1
-		answer := telegramRefusal(http.StatusTooManyRequests, fmt.Sprint("retry after ", seconds))
-		answer.Parameters.RetryAfter = seconds
-		return answer
+	chat := t.chats[id]
+	object := map[string]any{"id": number, "type": "supergroup", "title": "Đơn hàng", "is_forum": chat != nil && len(chat.topics) > 0}
+	if name, public := strings.CutPrefix(id, "@"); public {
+		object["username"] = name
 	}
-	if t.perMinute > 0 {
-		chat.posts = append(chat.posts, now)
-	}
-	t.messages = append(t.messages, TelegramMessage{id, request.Topic, request.Text, request.ParseMode, !request.Preview.Disabled, now})
-	return telegramAnswer{OK: true, Result: map[string]any{"message_id": len(t.messages), "date": now.Unix(), "chat": t.describe(id), "text": request.Text}}
+	return object
 }

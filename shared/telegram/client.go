@@ -19,6 +19,9 @@ import (
 
 // Client speaks as one bot.
 type Client struct {
+	// BotID is the part of the token that names the bot, and is no secret.
+	BotID string
+
 	http    *http.Client
 	methods string // the URL that a method's name completes
 	secrets []string
@@ -37,15 +40,27 @@ func New(baseURL, token string) (*Client, error) {
 		return nil, errors.New("must be the token from @BotFather, such as 123456789:AAE…, with no spaces or quotes")
 	}
 	// A proxy's error page may quote the path with its colon escaped.
-	_, secret, _ := strings.Cut(token, ":")
+	id, secret, hasID := strings.Cut(token, ":")
+	if !hasID {
+		id = ""
+	}
 	return &Client{
+		BotID:   id,
 		http:    outbound.Client(10 * time.Second),
 		methods: strings.TrimRight(baseURL, "/") + "/bot" + token + "/",
 		secrets: []string{token, secret},
 	}, nil
 }
 
-func call[Result, Parameters any](ctx context.Context, c *Client, method string, parameters Parameters) (Result, error) {
+func call[Result, Parameters any](ctx context.Context, c *Client, method string, parameters Parameters) (result Result, err error) {
+	body, err := json.Marshal(parameters)
+	if err != nil {
+		return result, err
+	}
+	return exchange[Result](ctx, c, method, "application/json", body)
+}
+
+func exchange[Result any](ctx context.Context, c *Client, method, contentType string, body []byte) (Result, error) {
 	var answer struct {
 		OK          bool   `json:"ok"`
 		Result      Result `json:"result"`
@@ -56,7 +71,7 @@ func call[Result, Parameters any](ctx context.Context, c *Client, method string,
 			MigratedTo int64 `json:"migrate_to_chat_id"`
 		} `json:"parameters"`
 	}
-	reply, err := c.post(ctx, method, parameters)
+	reply, err := c.post(ctx, method, contentType, body)
 	if err != nil && reply.Status == 0 {
 		return answer.Result, fmt.Errorf("no answer from Telegram: %s", c.quote(err.Error()))
 	}
@@ -80,16 +95,12 @@ func call[Result, Parameters any](ctx context.Context, c *Client, method string,
 	return answer.Result, refusal
 }
 
-func (c *Client) post(ctx context.Context, method string, parameters any) (outbound.Reply, error) {
-	body, err := json.Marshal(parameters)
-	if err != nil {
-		return outbound.Reply{}, err
-	}
+func (c *Client) post(ctx context.Context, method, contentType string, body []byte) (outbound.Reply, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.methods+method, bytes.NewReader(body))
 	if err != nil {
 		return outbound.Reply{}, outbound.Cause(err)
 	}
-	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("Content-Type", contentType)
 	return outbound.Do(c.http, request, 4<<20)
 }
 

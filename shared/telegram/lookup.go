@@ -3,6 +3,7 @@ package telegram
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 )
 
@@ -46,6 +47,19 @@ func (c *Client) GetChat(ctx context.Context, chat Chat) (ChatInfo, error) {
 		return ChatInfo{}, err
 	}
 	return c.describe(found, chat.Topic), nil
+}
+
+// MigratedTo returns the supergroup that a group has become, or 0. Telegram says
+// so only to a call that would write there, so this shows the bot typing for a moment.
+func (c *Client) MigratedTo(ctx context.Context, group ChatID) (int64, error) {
+	_, err := call[bool](ctx, c, "sendChatAction", struct {
+		Chat   ChatID `json:"chat_id"`
+		Action string `json:"action"`
+	}{group, "typing"})
+	if refusal, ok := errors.AsType[*Refusal](err); ok && refusal.MigratedTo != 0 {
+		return refusal.MigratedTo, nil
+	}
+	return 0, err
 }
 
 // RecentChats returns the chats and topics in which the bot was added or

@@ -7,9 +7,17 @@ import (
 
 // Message is plain text, which must fit MaxText, and the buttons under it.
 type Message struct {
-	Text     string
-	Keyboard Keyboard
+	Text     string   `json:"text"`
+	Keyboard Keyboard `json:"keyboard,omitempty"`
+	ReplyTo  int64    `json:"-"` // a message in the same chat, or 0
 }
+
+type replyTo struct {
+	ID         int64 `json:"message_id"`
+	EvenIfGone bool  `json:"allow_sending_without_reply"`
+}
+
+func (m Message) replyTo() replyTo { return replyTo{m.ReplyTo, m.ReplyTo != 0} }
 
 // Keyboard is rows of buttons.
 type Keyboard [][]Button
@@ -62,7 +70,17 @@ func (c *Client) Send(ctx context.Context, chat Chat, text string) error {
 func (c *Client) Post(ctx context.Context, chat Chat, m Message) error {
 	_, err := call[struct{}](ctx, c, "sendMessage", struct {
 		content
-		Topic int64 `json:"message_thread_id,omitempty"`
-	}{m.in(chat.ID), chat.Topic})
+		Topic int64   `json:"message_thread_id,omitempty"`
+		Reply replyTo `json:"reply_parameters,omitzero"`
+	}{m.in(chat.ID), chat.Topic, m.replyTo()})
+	return err
+}
+
+// Edit replaces the text and the buttons of a message that the bot posted.
+func (c *Client) Edit(ctx context.Context, chat ChatID, id int64, m Message) error {
+	_, err := call[struct{}](ctx, c, "editMessageText", struct {
+		content
+		ID int64 `json:"message_id"`
+	}{m.in(chat), id})
 	return err
 }

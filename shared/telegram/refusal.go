@@ -36,7 +36,7 @@ var (
 
 // TopicGone reports whether the forum topic is missing or closed.
 func (r *Refusal) TopicGone() bool {
-	return r.Code == http.StatusBadRequest && aboutTheTopic.MatchString(r.Description)
+	return r.BadRequest() && aboutTheTopic.MatchString(r.Description)
 }
 
 // Blocked reports whether any message would be refused until a person mends
@@ -51,7 +51,10 @@ func (r *Refusal) Blocked() bool {
 	return false
 }
 
+// BadRequest reports whether Telegram refused this call for its content or its chat.
+func (r *Refusal) BadRequest() bool { return r.Code == http.StatusBadRequest }
+
 // BadMessage reports whether it is this text that Telegram will not take.
 func (r *Refusal) BadMessage() bool {
-	return r.Code == http.StatusBadRequest && !r.Blocked()
+	return r.BadRequest() && !r.Blocked()
 }

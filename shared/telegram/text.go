@@ -13,6 +13,20 @@ func Length(text string) int {
 	return len(utf16.Encode([]rune(text)))
 }
 
+// Fit cuts text down to a Length of limit, and ends it with an ellipsis if it did.
+func Fit(text string, limit int) string {
+	if Length(text) <= limit {
+		return text
+	}
+	length := 1
+	for i, r := range text {
+		if length += utf16.RuneLen(r); length > limit {
+			return text[:i] + "…"
+		}
+	}
+	return text
+}
+
 // Split breaks text into messages that fit MaxText, between lines where it
 // can. It leaves out blank ones, which Telegram refuses.
 func Split(text string) []string {

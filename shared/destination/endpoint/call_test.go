@@ -29,12 +29,14 @@ func TestACallGoesBelowItsEndpointAndKeepsTheAnswer(t *testing.T) {
 		endpoint.Call("CRM", "", "", []byte(`{"a": 1}`)),
 		endpoint.Call("crm", "put", "/orders/A%2FB?note=x y", []byte(`[]`)),
 		endpoint.Call("crm", "GET", "đơn 1/", nil),
-		endpoint.Call("crm", "GET", "@other.example", nil))
+		endpoint.Call("crm", "GET", "@other.example", nil),
+		endpoint.Call("crm", "GET", "/names/..%2Fx", nil))
 	l.Drain(t)
 	want := `200 POST /v2/?k=1 a:b {"a":1}
 200 PUT /v2/orders/A%2FB?k=1&note=x+y a:b []
 200 GET /v2/%C4%91%C6%A1n%201/?k=1 a:b
-200 GET /v2/@other.example?k=1 a:b`
+200 GET /v2/@other.example?k=1 a:b
+200 GET /v2/names/..%2Fx?k=1 a:b`
 	if got := strings.Join(l.Strings(t, `SELECT answer FROM tingting.task_queue ORDER BY id`), "\n"); got != want {
 		t.Errorf("got\n%s", got)
 	}
@@ -45,7 +47,7 @@ func TestACallThatWouldLeaveItsEndpointFailsUnsent(t *testing.T) {
 	shop := standin.NewShop(forwardSecret)
 	address := lanetest.Serve(t, shop)
 	l := calling(t, map[string]config.Endpoint{"crm": {URL: address + "/v2?k=1"}})
-	paths := []string{"..", "/a/../../b", "%2e%2E/b", "a%2F..%2Fb", `a\..\b`, "..;/b", address + "/b", "//127.0.0.1/b", "a#b", "100%", "?k=2"}
+	paths := []string{"..", "/a/../../b", "%2e%2E/b", "a/..%2F..%2Fb", `..\b`, "..;/b", address + "/b", "//127.0.0.1/b", "a#b", "100%", "?k=2"}
 	for _, path := range paths {
 		l.Add(t, endpoint.Call("crm", "", path, nil))
 	}

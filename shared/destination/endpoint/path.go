@@ -7,6 +7,8 @@ import (
 	"strings"
 )
 
+var errClimbs = errors.New("the path must stay below the endpoint's URL, so it cannot use .. to go up")
+
 // CheckPath says what is wrong with the path of a Call.
 func CheckPath(path string) error {
 	_, err := below(&url.URL{}, path)
@@ -29,12 +31,17 @@ func below(base *url.URL, path string) (*url.URL, error) {
 			if err != nil {
 				return nil, errors.New("a % in the path must be written as %25")
 			}
-			if climbs(text) {
-				return nil, errors.New("the path must stay below the endpoint's URL, so it cannot have .. in it")
+			if strings.TrimSpace(text) == ".." {
+				return nil, errClimbs
 			}
 			to.Path += "/" + text
 			to.RawPath += "/" + escape(segment, text)
 		}
+	}
+
+	// Below a host's root there is nothing to leave.
+	if root := strings.TrimSuffix(base.Path, "/"); root != "" && climbs(strings.TrimPrefix(to.Path, root)) {
+		return nil, errClimbs
 	}
 
 	added, err := url.ParseQuery(query)
@@ -50,11 +57,19 @@ func below(base *url.URL, path string) (*url.URL, error) {
 	return &to, nil
 }
 
-// climbs allows for servers that unescape before they split, or split at \ or ;.
-func climbs(segment string) bool {
-	for part := range strings.FieldsFuncSeq(segment, func(r rune) bool { return strings.ContainsRune(`/\;`, r) }) {
-		if strings.TrimSpace(part) == ".." {
-			return true
+// climbs reports whether an unescaped path goes above its start. An escaped
+// slash is only text, but some servers unescape first, or also split at a backslash.
+func climbs(path string) bool {
+	depth := 0
+	for segment := range strings.FieldsFuncSeq(path, func(r rune) bool { return r == '/' || r == '\\' }) {
+		switch name, _, _ := strings.Cut(segment, ";"); strings.TrimSpace(name) {
+		case "", ".":
+		case "..":
+			if depth--; depth < 0 {
+				return true
+			}
+		default:
+			depth++
 		}
 	}
 	return false

@@ -48,12 +48,12 @@ const (
 // whose failure may be the news: Telegram names a migrated group's new id every time.
 func (c *Chat) Send(ctx context.Context, subject, text string) (err error) {
 	var sent int
-	var migratedTo int64
+	var past history
 	for _, part := range telegram.Split(plain.Cut(plain.Text(subject+"\n\n"+text), longestAlert)) {
-		migratedTo, err = c.post(ctx, migratedTo, telegram.Message{Text: part})
+		err = c.post(ctx, &past, telegram.Message{Text: part}, nil)
 		if r, ok := errors.AsType[*telegram.Refusal](err); ok && r.Code == http.StatusTooManyRequests && r.RetryAfter <= alertPatience {
 			if clock.Sleep(ctx, max(r.RetryAfter, time.Second)) == nil {
-				migratedTo, err = c.post(ctx, migratedTo, telegram.Message{Text: part})
+				err = c.post(ctx, &past, telegram.Message{Text: part}, nil)
 			}
 		}
 		if err != nil {
@@ -62,25 +62,30 @@ func (c *Chat) Send(ctx context.Context, subject, text string) (err error) {
 		sent++
 	}
 	if sent > 0 {
-		c.remember(ctx, sent, migratedTo)
+		c.remember(ctx, sent, past.MigratedTo)
 	}
 	return err
 }
 
-// post sends one message. It follows a group that has become a supergroup, and
-// returns the new id. A topic that is gone costs the topic, not the message.
-func (c *Chat) post(ctx context.Context, migratedTo int64, message telegram.Message) (int64, error) {
+// post sends one message, under a photo if there is one. It follows a group that
+// has become a supergroup, and notes the new id in past.
+// A topic that is gone costs the topic, not the message.
+func (c *Chat) post(ctx context.Context, past *history, message telegram.Message, photo []byte) (err error) {
 	to, followed := c.chat, false
 	for {
-		if migratedTo != 0 {
-			to.ID = telegram.Numbered(migratedTo)
+		if past.MigratedTo != 0 {
+			to.ID = telegram.Numbered(past.MigratedTo)
 		}
-		err := c.client.Post(ctx, to, message)
+		if photo == nil {
+			err = c.client.Post(ctx, to, message)
+		} else {
+			err = c.client.PostPhoto(ctx, to, photo, message)
+		}
 		refusal, refused := errors.AsType[*telegram.Refusal](err)
 		switch {
 		case refused && refusal.MigratedTo != 0 && !followed:
-			migratedTo, followed = refusal.MigratedTo, true
-			c.log.InfoContext(ctx, "the Telegram group has a new id", "chat", c.chat.ID, "now", migratedTo)
+			past.MigratedTo, followed = refusal.MigratedTo, true
+			c.log.InfoContext(ctx, "the Telegram group has a new id", "chat", c.chat.ID, "now", past.MigratedTo)
 		case refused && refusal.TopicGone() && to.Topic != 0:
 			to.Topic = 0
 			c.log.WarnContext(ctx, "the Telegram topic is missing or closed; posting without it", "chat", c.chat.String())
@@ -89,7 +94,7 @@ func (c *Chat) post(ctx context.Context, migratedTo int64, message telegram.Mess
 			c.log.WarnContext(ctx, "Telegram refused a message with buttons; posting with fewer", "error", err)
 			message.Keyboard = fewer(message.Keyboard)
 		default:
-			return migratedTo, err
+			return err
 		}
 	}
 }

@@ -37,50 +37,64 @@ func Handlers(s *config.Settings, db *store.DB, log *slog.Logger) ([]queue.Handl
 	if err != nil {
 		return nil, err
 	}
-	var handlers []queue.Handler
-	for _, kind := range Kinds {
-		handlers = append(handlers, queue.Handler{Kind: kind, Batch: mergeLimit, Workers: 1, Work: team.work})
-	}
-	return handlers, nil
+	return []queue.Handler{
+		{Kind: KindSend, Batch: mergeLimit, Workers: 1, Work: team.notify},
+		{Kind: KindNotice, Batch: mergeLimit, Workers: 1, Work: team.notify},
+		{Kind: KindReply, Batch: 1, Workers: 1, Work: team.reply},
+		{Kind: KindEdit, Batch: 1, Workers: 1, Work: team.edit},
+	}, nil
 }
 
-// work gets at most one message accepted, so that each is recorded before the
+// notify gets at most one message accepted, so that each is recorded before the
 // next is sent and a crash repeats only one. c is the team's chat.
-func (c *Chat) work(ctx context.Context, tasks []queue.Task) []queue.Outcome {
+func (c *Chat) notify(ctx context.Context, tasks []queue.Task) []queue.Outcome {
 	notices := oneMessage(tasks)
 	if len(notices) == 0 {
 		return []queue.Outcome{queue.Fail(errors.New("the payload is not a message"))}
 	}
-	to := *c
-	if id := notices[0].Chat; id != "" {
-		var err error
-		if to.chat, err = telegram.ParseChat(id); err != nil {
-			return []queue.Outcome{queue.Fail(fmt.Errorf("the chat %w", err))}
-		}
+	to, err := c.other(notices[0].Chat)
+	if err != nil {
+		return []queue.Outcome{queue.Fail(err)}
 	}
-	return to.postNotices(ctx, notices, len(notices) < len(tasks) || len(notices) == mergeLimit)
+	full := len(notices) < len(tasks) || len(notices) == mergeLimit
+	outcome := to.paced(ctx, full, func(past *history) error {
+		for {
+			err := to.post(ctx, past, merge(notices, past.TapsArrive), nil)
+			if refusal, ok := errors.AsType[*telegram.Refusal](err); !ok || !refusal.BadMessage() || len(notices) == 1 {
+				return err
+			}
+			notices = notices[:len(notices)/2] // until the bad notice is left out, or alone
+		}
+	})
+	return slices.Repeat([]queue.Outcome{outcome}, len(notices))
 }
 
-func (c *Chat) postNotices(ctx context.Context, notices []Message, full bool) []queue.Outcome {
+// other returns the chat that a payload names, or c if it names none.
+func (c *Chat) other(id string) (*Chat, error) {
+	if id == "" {
+		return c, nil
+	}
+	chat, err := telegram.ParseChat(id)
+	if err != nil {
+		return nil, fmt.Errorf("the chat %w", err)
+	}
+	return &Chat{db: c.db, client: c.client, chat: chat, log: c.log}, nil
+}
+
+// paced spends one of the chat's messages on send, if the chat has one to spare.
+// Unless urgent, it may wait a moment for more notices to join.
+func (c *Chat) paced(ctx context.Context, urgent bool, send func(*history) error) queue.Outcome {
 	past, err := c.history(ctx)
 	if err != nil {
-		return []queue.Outcome{queue.Wait(time.Second, err)}
+		return queue.Wait(time.Second, err)
 	}
-	if wait := past.wait(full); wait > 0 {
-		return []queue.Outcome{queue.Wait(wait, nil)}
+	if wait := past.wait(urgent); wait > 0 {
+		return queue.Wait(wait, nil)
 	}
-
-	for {
-		past.MigratedTo, err = c.post(ctx, past.MigratedTo, merge(notices))
-		if refusal, ok := errors.AsType[*telegram.Refusal](err); !ok || !refusal.BadMessage() || len(notices) == 1 {
-			break
-		}
-		notices = notices[:len(notices)/2] // until the bad notice is left out, or alone
-	}
-	if err == nil {
+	if err = send(&past); err == nil {
 		c.remember(ctx, 1, past.MigratedTo)
 	}
-	return slices.Repeat([]queue.Outcome{outcomeOfPost(err)}, len(notices))
+	return outcomeOfPost(err)
 }
 
 func outcomeOfPost(err error) queue.Outcome {

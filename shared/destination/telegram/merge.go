@@ -3,6 +3,7 @@ package telegram
 import (
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -44,12 +45,15 @@ func oneMessage(tasks []queue.Task) []Message {
 }
 
 // merge makes one message of notices. Where there are several, a number ties
-// each notice to its buttons.
-func merge(notices []Message) telegram.Message {
+// each notice to its buttons. Unless taps arrive, it keeps only the links.
+func merge(notices []Message, tapsArrive bool) telegram.Message {
 	var message telegram.Message
 	var texts []string
 	var marked, buttons int
 	for _, notice := range notices {
+		if !tapsArrive {
+			notice.Buttons = slices.DeleteFunc(slices.Clone(notice.Buttons), func(b Button) bool { return b.URL == "" })
+		}
 		if len(notice.Buttons) == 0 || buttons+len(notice.Buttons) > mostButtons {
 			texts = append(texts, notice.Text)
 			continue
@@ -70,3 +74,8 @@ func merge(notices []Message) telegram.Message {
 	message.Text = strings.Join(texts, separator)
 	return message
 }
+
+var markForm = regexp.MustCompile(`^\[\d+\] `)
+
+// markOf returns the number of a button's notice, as merge wrote it, or "" if the notice is alone.
+func markOf(b telegram.Button) string { return markForm.FindString(b.Text) }

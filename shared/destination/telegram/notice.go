@@ -14,12 +14,16 @@ const (
 	KindSend = "telegram.send"
 	// KindNotice is one of Tingting's notices, for any chat.
 	KindNotice = "telegram.notice"
+	// KindReply answers a person's command.
+	KindReply = "telegram.reply"
+	// KindEdit makes a notice say what was done about it.
+	KindEdit = "telegram.edit"
 	// TeamLane is the lane of TELEGRAM_CHAT_ID.
 	TeamLane = KindSend
 )
 
 // Kinds go to Telegram.
-var Kinds = []string{KindSend, KindNotice}
+var Kinds = []string{KindSend, KindNotice, KindReply, KindEdit}
 
 // Button is shown under a notice. It has either Data, of at most 64 bytes, which
 // a tap sends to the bot, or a URL that a tap opens.
@@ -29,7 +33,7 @@ type Button struct {
 	URL  string `json:"url,omitempty"`
 }
 
-// Message is the payload of both kinds. KindSend has only Text.
+// Message is the payload of KindSend and KindNotice. KindSend has only Text.
 type Message struct {
 	Text    string   `json:"text"`
 	Chat    string   `json:"chat,omitempty"` // empty for the team's
@@ -49,5 +53,7 @@ func To(chat, text string) queue.Draft {
 	if parsed, err := telegram.ParseChat(chat); err == nil {
 		chat = parsed.String()
 	}
-	return queue.NewSend(KindNotice, Message{Text: plain.Text(text), Chat: chat}).In("telegram:" + chat)
+	return queue.NewSend(KindNotice, Message{Text: plain.Text(text), Chat: chat}).In(laneOf(chat))
 }
+
+func laneOf(chat string) string { return "telegram:" + chat }

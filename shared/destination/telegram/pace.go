@@ -2,10 +2,7 @@ package telegram
 
 import (
 	"context"
-	"errors"
 	"time"
-
-	"github.com/jackc/pgx/v5"
 
 	"github.com/tingting/tingting/shared/store"
 )
@@ -25,6 +22,7 @@ const (
 type history struct {
 	MigratedTo int64
 	Ages       []time.Duration // of the messages within the window, newest first
+	TapsArrive bool            // the bot's webhook has been set up
 }
 
 // wait returns how long the next message must wait.
@@ -40,15 +38,15 @@ func (h history) wait(full bool) time.Duration {
 	}
 }
 
+// history counts a group and the supergroup that it has become as one chat.
 func (c *Chat) history(ctx context.Context) (history, error) {
-	h, err := store.One[history](ctx, c.db, `
-		SELECT coalesce(migrated_to, 0),
-		       ARRAY(SELECT now() - at FROM unnest(sent_at) at WHERE at > now() - $2::interval ORDER BY at DESC)
-		FROM tingting.telegram_chats WHERE chat = $1`, string(c.chat.ID), window)
-	if errors.Is(err, pgx.ErrNoRows) {
-		return history{}, nil
-	}
-	return h, err
+	return store.One[history](ctx, c.db, `
+		SELECT coalesce((SELECT migrated_to FROM tingting.telegram_chats WHERE chat = $1), 0),
+		       ARRAY(SELECT now() - at FROM tingting.telegram_chats, unnest(sent_at) at
+		             WHERE (chat = $1 OR migrated_to::text = $1 OR chat = (SELECT migrated_to::text FROM tingting.telegram_chats WHERE chat = $1))
+		               AND at > now() - $2::interval ORDER BY at DESC),
+		       EXISTS (SELECT FROM tingting.telegram_webhooks WHERE bot = $3)`,
+		string(c.chat.ID), window, c.client.BotID)
 }
 
 // remember counts messages that have just been accepted. Losing this write
