@@ -11,7 +11,7 @@ import (
 	"github.com/tingting/tingting/shared/alert"
 	"github.com/tingting/tingting/shared/app"
 	"github.com/tingting/tingting/shared/bank"
-	"github.com/tingting/tingting/shared/ledger"
+	"github.com/tingting/tingting/shared/oldkey"
 	"github.com/tingting/tingting/shared/queue"
 	"github.com/tingting/tingting/shared/token"
 )
@@ -20,6 +20,8 @@ type statusCmd struct{}
 
 func (statusCmd) Run(ctx context.Context) error {
 	return withApp(ctx, func(a *app.App) error {
+		ctx, cancel := context.WithTimeout(ctx, 15*time.Second)
+		defer cancel()
 		status, err := a.Alerts.Status(ctx)
 		if err != nil {
 			return err
@@ -27,7 +29,10 @@ func (statusCmd) Run(ctx context.Context) error {
 		out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 		showOAs(out, status.OAs)
 		showQueue(out, status.Tasks)
-		showMoney(out, status.Money)
+		showMoney(out, status)
+		if err := showOldKeys(ctx, out, a); err != nil {
+			return err
+		}
 		showProblems(out, status.Problems)
 		return out.Flush()
 	})
@@ -66,7 +71,8 @@ func showQueue(out io.Writer, kinds []queue.KindHealth) {
 	}
 }
 
-func showMoney(out io.Writer, money ledger.Health) {
+func showMoney(out io.Writer, status alert.Status) {
+	money := status.Money
 	fmt.Fprintln(out, "\nMoney")
 	fmt.Fprintf(out, "  awaiting review\t%d, %s\n", money.Review.Count, bank.Format(money.Review.Amount))
 	fmt.Fprintf(out, "  unmatched\t%d, %s\n", money.Unmatched.Count, bank.Format(money.Unmatched.Amount))
@@ -77,6 +83,40 @@ func showMoney(out io.Writer, money ledger.Health) {
 		}
 		fmt.Fprintf(out, "  reconciled with %s\t%s\n", r.Gateway, checked)
 	}
+}
+
+func showOldKeys(ctx context.Context, out io.Writer, a *app.App) error {
+	s := a.Settings
+	if s.OldEncryptionKey+s.OldAPIKey+s.OldZaloReadKey+s.OldForwardSecret == "" {
+		return nil
+	}
+	use, err := a.OldKeyUse(ctx)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintln(out, "\nOld keys")
+	for _, key := range []struct{ name, value, advice string }{
+		{"ENCRYPTION_KEY", s.OldEncryptionKey, oldKeyAdvice(use)},
+		{"API_KEY", s.OldAPIKey, "remove it once your programs send the new key"},
+		{"ZALO_READ_KEY", s.OldZaloReadKey, "remove it once the token's readers send the new key"},
+		{"FORWARD_SECRET", s.OldForwardSecret, "remove it once the receiver checks the new secret"},
+	} {
+		if key.value != "" {
+			fmt.Fprintf(out, "  TINGTING_OLD_%s\t%s\n", key.name, key.advice)
+		}
+	}
+	return nil
+}
+
+func oldKeyAdvice(use oldkey.Use) string {
+	switch {
+	case use.Pairs > 0:
+		return fmt.Sprintf("keep it: Zalo pairs still sealed with it: %d; `tingting run refresh` seals them with the new key", use.Pairs)
+	case use.Orders+use.Logins > 0:
+		return fmt.Sprintf("no Zalo token needs it; removing it now ends the older pay links of unpaid orders (%d) and the logins not used since the change (%d)",
+			use.Orders, use.Logins)
+	}
+	return "can be removed"
 }
 
 func showProblems(out io.Writer, problems []alert.Problem) {

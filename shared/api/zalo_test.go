@@ -1,6 +1,7 @@
 package api_test
 
 import (
+	"context"
 	"encoding/json"
 	"io"
 	"log/slog"
@@ -73,7 +74,8 @@ func TestConsentInABrowserGivesReadersATokenAndItsProof(t *testing.T) {
 	s.get(s.zalo.Consent(link, ""), "", 400, "chưa cấp quyền")
 	callback := s.zalo.Consent(link, "42")
 	s.get(callback, "", 200, "&lt;b&gt;Tiệm bánh")
-	s.get(callback, "", 400, "đã được dùng")
+	s.get(callback, "", 200, "&lt;b&gt;Tiệm bánh")
+	s.get(s.zalo.Consent(link, "42"), "", 400, "đã được dùng")
 
 	live := s.zalo.Live("42")
 	var got map[string]json.RawMessage
@@ -97,10 +99,43 @@ func TestZaloRoutesRefuseStrangersWithoutTheDatabase(t *testing.T) {
 	s.get(s.url+"/v1/zalo/42/token", "", 401, "TINGTING_ZALO_READ_KEY")
 	s.get(s.url+"/v1/zalo/42/token", "shop-key", 401, "unauthorized")
 	s.get(s.url+"/v1/transactions", "read-key", 401, "unauthorized")
-	s.get(s.url+"/zalo/callback?code=c&oa_id=42&state=a-1-b", "", 400, "state_invalid")
+	page := s.get(s.url+"/zalo/callback?code=c&oa_id=42&state=a-1-b", "", 400, "không đúng")
+	if strings.Contains(page, "state_invalid") || strings.Contains(page, "tingting zalo") || !strings.Contains(page, `rel="stylesheet"`) {
+		t.Errorf("the page is unstyled, or talks to a programmer: %s", page)
+	}
 	s.get(s.url+"/zalo_verifierAbC.html", "", 200, "<html>AbC</html>")
 	s.get(s.url+"/zalo_verifierXyZ.html", "", 404, "unknown_route")
 	if used := s.DB.Stat().AcquireCount(); used != 0 {
 		t.Errorf("the database was used %d times", used)
+	}
+}
+
+func TestCallbackThatIsClosedAndTappedAgainConnectsTheOA(t *testing.T) {
+	t.Parallel()
+	s := newZaloSite(t)
+	link, _ := s.tokens.ConsentLink()
+	callback := s.zalo.Consent(link, "42")
+
+	browser, closeTab := context.WithCancel(t.Context())
+	tappedAgain := make(chan struct{})
+	s.zalo.Intercept(func(w http.ResponseWriter, r *http.Request, zalo http.Handler) {
+		closeTab()
+		<-tappedAgain
+		zalo.ServeHTTP(w, r)
+	})
+	request, _ := http.NewRequestWithContext(browser, http.MethodGet, callback, nil)
+	if response, err := http.DefaultClient.Do(request); err == nil {
+		response.Body.Close()
+		t.Fatal("the first tap was answered")
+	}
+	used := s.DB.Stat().AcquireCount()
+	go func() {
+		defer close(tappedAgain)
+		pgtest.Eventually(t, "the second tap waits for the first", func() bool { return s.DB.Stat().AcquireCount() > used+2 })
+	}()
+	s.get(callback, "", 200, "Đã kết nối")
+	s.get(s.url+"/v1/zalo/42/token", "read-key", 200, s.zalo.Live("42").Access)
+	if counts := s.zalo.Counts(); counts.Exchanges != 1 {
+		t.Errorf("Zalo saw %+v", counts)
 	}
 }

@@ -16,3 +16,6 @@ func connectDatabase(s *config.Settings) (*store.DB, error) {
 	}
 	return db, nil
 }
+
+// DatabasePlan is what the database's provider allows.
+func (a *App) DatabasePlan() store.Plan { return store.PlanNamed(a.Settings.DatabasePlan) }

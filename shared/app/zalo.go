@@ -2,10 +2,10 @@ package app
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/tingting/tingting/shared/api"
-	"github.com/tingting/tingting/shared/blob"
 	"github.com/tingting/tingting/shared/outbound"
 	"github.com/tingting/tingting/shared/token"
 	"github.com/tingting/tingting/shared/zalo"
@@ -27,12 +27,9 @@ func WithTokens(a *App) error {
 	}
 	s := a.Settings
 	options := token.Options{
-		DB: a.DB, Key: key, Escrow: a.host.Escrow, Log: a.Log, WakeAlert: a.host.WakeAlert,
+		DB: a.DB, Key: key, Escrow: token.EscrowIn(a.host.Store), Log: a.Log, WakeAlert: a.host.WakeAlert, WakeRefresh: a.host.WakeRefresh,
 		Every: time.Duration(s.RefreshEvery), Settle: time.Duration(s.RefreshSettle),
 		PKCE: token.PKCE(s.ZaloPKCE), Verifier: s.ZaloCodeVerifier,
-	}
-	if options.Escrow == nil {
-		options.Escrow = token.EscrowIn(blob.Folder{Dir: s.DataDir})
 	}
 	if s.PublicURL != "" {
 		options.CallbackURL = s.PublicURL + "/zalo/callback"
@@ -50,7 +47,8 @@ func WithTokens(a *App) error {
 func (a *App) zaloRoutes() api.Zalo {
 	s := a.Settings
 	return api.Zalo{
-		Tokens: a.Tokens, ReadKey: s.ZaloReadKey, Language: s.Language, Console: s.AdminPassword != "",
+		Tokens: a.Tokens, ReadKey: s.ZaloReadKey, OldReadKey: s.OldZaloReadKey,
+		Language: a.language(), Console: s.AdminPassword != "", Sandbox: a.host.Sandbox,
 		VerifierFile: s.ZaloVerifierFile, VerifierContent: s.ZaloVerifierContent,
 	}
 }
@@ -58,5 +56,5 @@ func (a *App) zaloRoutes() api.Zalo {
 // Refresh is one run of the refresh function.
 func (a *App) Refresh(ctx context.Context) error {
 	_, err := a.Tokens.Refresh(ctx)
-	return err
+	return errors.Join(err, a.noteOldKey(ctx))
 }

@@ -60,6 +60,7 @@ func (s *Settings) Check(prefixes ...string) error {
 		c.refuse("GOOGLE_KEY", "must be the JSON key of a service account; give a file's path as TINGTING_GOOGLE_KEY_FILE")
 	}
 	c.oneOf("WOO_KEYS_IN", "header", "query")
+	c.oneOf("DATABASE_PLAN", "neon-free", "supabase-free", "paid")
 	c.oneOf("LANGUAGE", "vi", "en")
 	c.oneOf("ZALO_PKCE", "request", "fixed", "off")
 	if s.ZaloPKCE == "fixed" && s.ZaloCodeVerifier == "" {

@@ -129,6 +129,7 @@ func (s *Settings) fillDefaults() {
 	fill(&s.Language, "vi")
 	fill(&s.Stack, DefaultStack)
 	fill(&s.TelegramAlertChatID, s.TelegramChatID)
+	s.DatabasePlan = cmp.Or(strings.ToLower(s.DatabasePlan), likelyPlan(s.DatabaseURL))
 	fill(&s.WooKeysIn, "header")
 	fill(&s.ZaloPKCE, "request")
 	fill(&s.TelegramURL, DefaultTelegramURL)
@@ -149,3 +150,15 @@ func (s *Settings) fillDefaults() {
 }
 
 func fill(setting *string, byDefault string) { *setting = cmp.Or(*setting, byDefault) }
+
+// likelyPlan assumes the free plan of a provider that has one: a needless warning
+// costs less than a missing one.
+func likelyPlan(databaseURL string) string {
+	switch {
+	case strings.Contains(databaseURL, ".neon.tech"):
+		return "neon-free"
+	case strings.Contains(databaseURL, ".supabase.co"):
+		return "supabase-free"
+	}
+	return "paid"
+}

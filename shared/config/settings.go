@@ -12,6 +12,7 @@ type Settings struct {
 	DatabaseURL    string `envconfig:"TINGTING_DATABASE_URL" secret:"true"`
 	DatabaseCA     string `envconfig:"TINGTING_DATABASE_CA"`
 	DatabaseCAFile string `envconfig:"TINGTING_DATABASE_CA_FILE"` // read into DatabaseCA
+	DatabasePlan   string `envconfig:"TINGTING_DATABASE_PLAN"`
 	Listen         string `envconfig:"TINGTING_LISTEN"`
 	DataDir        string `envconfig:"TINGTING_DATA_DIR"`
 	PublicURL      string `envconfig:"TINGTING_PUBLIC_URL"`

@@ -13,6 +13,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -33,6 +34,37 @@ var (
 type Key struct {
 	// A pointer, so that printing a struct that holds a Key shows an address.
 	secret *[keySize]byte
+	old    *[keySize]byte // of the key that it replaced, if that still works
+}
+
+// Replacing returns k, able also to open and verify what old sealed and signed.
+func (k Key) Replacing(old Key) Key {
+	if !old.IsZero() && *old.secret != *k.secret {
+		k.old = old.secret
+	}
+	return k
+}
+
+// Old returns the key that k replaced. It is zero if there is none.
+func (k Key) Old() Key { return Key{secret: k.old} }
+
+// Each returns the new key alone, and then the old one if there is one.
+func (k Key) Each() []Key {
+	return slices.DeleteFunc([]Key{{secret: k.secret}, k.Old()}, Key.IsZero)
+}
+
+// Prefixes returns the Prefix of each key with which Open works.
+func (k Key) Prefixes() []string {
+	prefixes := []string{}
+	for _, key := range k.Each() {
+		prefixes = append(prefixes, key.Prefix())
+	}
+	return prefixes
+}
+
+// SealedWithOld reports whether a value opens only while the old key is kept.
+func (k Key) SealedWithOld(sealed string) bool {
+	return k.old != nil && strings.HasPrefix(sealed, k.Old().Prefix())
 }
 
 // ParseKey reads 32 bytes written in base64. Its errors never quote the input.
@@ -80,10 +112,13 @@ func (k Key) Seal(secret string, context ...string) string {
 	return k.Prefix() + base64.RawURLEncoding.EncodeToString(box)
 }
 
-// Open returns what Seal was given, if the key and the context are the same.
+// Open returns what Seal was given, if this key or its old one sealed it, for the same context.
 func (k Key) Open(sealed string, context ...string) (string, error) {
 	if !strings.HasPrefix(sealed, version+".") || strings.Count(sealed, ".") != 2 {
 		return "", ErrFormat
+	}
+	if k.SealedWithOld(sealed) {
+		k = k.Old()
 	}
 	encoded, ok := strings.CutPrefix(sealed, k.Prefix())
 	if !ok {

@@ -16,10 +16,11 @@ type Signer struct {
 // Signer returns a Signer for one purpose, whose signatures hold size bytes, at
 // most 32. The zero Key gives the zero Signer.
 func (k Key) Signer(purpose string, size int) Signer {
-	if k.IsZero() {
-		return Signer{}
+	s := Signer{size: size}
+	for _, key := range k.Each() {
+		s.keys = append(s.keys, key.Derive(purpose))
 	}
-	return Signer{[][]byte{k.Derive(purpose)}, size}
+	return s
 }
 
 // IsZero reports whether there is no key to sign with.

@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"time"
-
-	"github.com/tingting/tingting/shared/store"
 )
 
 // Account is an OA as an operator may see it: everything but its tokens.
@@ -31,19 +29,27 @@ func (a Account) Left() time.Duration {
 	return max(0, a.ExpiresAt.Sub(a.SeenAt))
 }
 
+// The columns are named after Account's fields. $1 holds the keys' prefixes.
+const accountsSQL = `
+	SELECT oa_id AS oaid, name, confirmed, state, generation, updated_at AS refreshedat, access_expires_at AS expiresat,
+	       doubt_since AS doubtsince, lock_owner IS NOT NULL AND lock_until > now() AS rotating,
+	       cardinality($1::text[]) > 0 AND NOT refresh_token ^@ ANY ($1) AS wrongkey, now() AS seenat
+	FROM tingting.zalo_oa_token
+	ORDER BY oa_id`
+
 // Accounts lists every OA. It needs no Zalo settings.
 func (k *Keeper) Accounts(ctx context.Context) ([]Account, error) {
-	var prefix string
-	if !k.opts.Key.IsZero() {
-		prefix = k.opts.Key.Prefix()
-	}
-	accounts, err := store.All[Account](ctx, k.db, `
-		SELECT oa_id, name, confirmed, state, generation, updated_at, access_expires_at, doubt_since,
-		       lock_owner IS NOT NULL AND lock_until > now(), NOT starts_with(refresh_token, $1), now()
-		FROM tingting.zalo_oa_token
-		ORDER BY oa_id`, prefix)
+	accounts, _, err := k.Health(ctx)
+	return accounts, err
+}
+
+// Health returns Accounts and DeadLetters as of one moment, in one round trip.
+func (k *Keeper) Health(ctx context.Context) (accounts []Account, letters []DeadLetter, err error) {
+	err = k.db.QueryRow(ctx, `
+		SELECT (SELECT json_agg(a) FROM (`+accountsSQL+`) a), (SELECT json_agg(l) FROM (`+deadLettersSQL+`) l)`,
+		k.opts.Key.Prefixes()).Scan(&accounts, &letters)
 	if err != nil {
-		return nil, fmt.Errorf("list the OAs: %w", err)
+		return nil, nil, fmt.Errorf("list the OAs: %w", err)
 	}
-	return accounts, nil
+	return accounts, letters, nil
 }

@@ -2,11 +2,8 @@ package token
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
-
-	"github.com/jackc/pgx/v5"
 
 	"github.com/tingting/tingting/shared/fault"
 )
@@ -29,47 +26,90 @@ const (
 
 // chain is an OA's row, opened, as it was at seenAt on the database's clock.
 type chain struct {
-	oaID            string
-	access, refresh string
-	state           State
-	generation      int64
-	revision        int64
-	connectedAt     time.Time
-	refreshedAt     time.Time
-	expiresAt       time.Time
-	doubtSince      *time.Time
-	leasedUntil     *time.Time
-	seenAt          time.Time
+	oaID, name                  string
+	confirmed                   bool
+	sealedAccess, sealedRefresh string
+	access, refresh             string
+	state                       State
+	generation                  int64
+	revision                    int64
+	connectedAt                 time.Time
+	refreshedAt                 time.Time
+	expiresAt                   time.Time
+	doubtSince                  *time.Time
+	leasedUntil                 *time.Time
+	seenAt                      time.Time
 }
 
 func (c chain) leased() bool    { return c.leasedUntil != nil }
 func (c chain) abandoned() bool { return c.leased() && !c.leasedUntil.After(c.seenAt) }
 func (c chain) expired() bool   { return !c.expiresAt.After(c.seenAt) }
 
-// load opens both tokens before anything else happens, so that a wrong key
-// spends and overwrites nothing.
+// due is true a twentieth early, so that hourly runs do not slip an hour, and in
+// any case when the access token nears its end.
+func (c chain) due(every time.Duration) bool {
+	life, left := c.expiresAt.Sub(c.refreshedAt), c.expiresAt.Sub(c.seenAt)
+	return c.seenAt.Sub(c.refreshedAt) >= every-every/20 || left <= min(5*time.Hour, life/2)
+}
+
+// survey reads the chain of one OA, or of all if oaID is empty, without opening
+// them. It also reports whether a new pair waits to be filed.
+func (k *Keeper) survey(ctx context.Context, oaID string) (chains []chain, pairsWait bool, err error) {
+	// The outer join gives a row even when there is no OA yet.
+	rows, err := k.db.Query(ctx, `
+		SELECT waiting, oa_id, name, confirmed, access_token, refresh_token, state, generation, revision, connected_at,
+		       updated_at, access_expires_at, doubt_since, CASE WHEN lock_owner IS NOT NULL THEN lock_until END, now()
+		FROM (SELECT EXISTS (SELECT FROM tingting.zalo_new_pair WHERE sealed IS NOT NULL) AS waiting) w
+		LEFT JOIN tingting.zalo_oa_token ON $1 IN ('', oa_id)
+		ORDER BY oa_id`, oaID)
+	if err != nil {
+		return nil, false, fmt.Errorf("read the OAs: %w", err)
+	}
+	defer rows.Close()
+	for rows.Next() {
+		var c chain
+		columns := []any{
+			&pairsWait, &c.oaID, &c.name, &c.confirmed, &c.sealedAccess, &c.sealedRefresh, &c.state, &c.generation, &c.revision,
+			&c.connectedAt, &c.refreshedAt, &c.expiresAt, &c.doubtSince, &c.leasedUntil, &c.seenAt,
+		}
+		noOA := rows.RawValues()[1] == nil
+		if noOA {
+			clear(columns[1:])
+		}
+		if err := rows.Scan(columns...); err != nil {
+			return nil, false, fmt.Errorf("read the OAs: %w", err)
+		}
+		if !noOA {
+			chains = append(chains, c)
+		}
+	}
+	if err := rows.Err(); err != nil {
+		return nil, false, fmt.Errorf("read the OAs: %w", err)
+	}
+	return chains, pairsWait, nil
+}
+
 func (k *Keeper) load(ctx context.Context, oaID string) (chain, error) {
 	if !oaIDShape.MatchString(oaID) {
 		return chain{}, unknownOA(oaID)
 	}
-	c := chain{oaID: oaID}
-	err := k.db.QueryRow(ctx, `
-		SELECT access_token, refresh_token, state, generation, revision, connected_at, updated_at,
-		       access_expires_at, doubt_since, CASE WHEN lock_owner IS NOT NULL THEN lock_until END, now()
-		FROM tingting.zalo_oa_token
-		WHERE oa_id = $1`, oaID,
-	).Scan(&c.access, &c.refresh, &c.state, &c.generation, &c.revision, &c.connectedAt, &c.refreshedAt,
-		&c.expiresAt, &c.doubtSince, &c.leasedUntil, &c.seenAt)
-	if errors.Is(err, pgx.ErrNoRows) {
-		return chain{}, unknownOA(oaID)
-	}
+	chains, _, err := k.survey(ctx, oaID)
 	if err != nil {
-		return chain{}, fmt.Errorf("read OA %s: %w", oaID, err)
-	}
-	if c.access, err = k.open(c.access, oaID, accessField); err != nil {
 		return chain{}, err
 	}
-	c.refresh, err = k.open(c.refresh, oaID, refreshField)
+	if len(chains) == 0 {
+		return chain{}, unknownOA(oaID)
+	}
+	return k.opened(chains[0])
+}
+
+// opened opens both tokens before anything else happens, so that a wrong key
+// spends and overwrites nothing.
+func (k *Keeper) opened(c chain) (_ chain, err error) {
+	if c.access, err = k.open(c.sealedAccess, c.oaID, accessField); err != nil {
+		return chain{}, err
+	}
+	c.refresh, err = k.open(c.sealedRefresh, c.oaID, refreshField)
 	return c, err
 }
 
@@ -85,13 +125,14 @@ func unreadable(oaID string, why error) error {
 	return fault.Unavailable("token_unreadable", "the tokens of OA %s are %v; nothing was spent or changed", oaID, why)
 }
 
-// reclaim loads a chain, first turning a lease that ran out into doubt: its
-// owner may have sent the token at any moment while it held the lease. It
-// reports whether this call did that.
-func (k *Keeper) reclaim(ctx context.Context, oaID string) (c chain, reclaimed bool, err error) {
-	if c, err = k.load(ctx, oaID); err != nil || !c.abandoned() {
-		return c, false, err
+// reclaim turns a lease that ran out into doubt: its owner may have sent the
+// token at any moment while it held the lease. It returns the chain as it then
+// is, and whether this call did that.
+func (k *Keeper) reclaim(ctx context.Context, c chain) (_ chain, reclaimed bool, err error) {
+	if !c.abandoned() {
+		return c, false, nil
 	}
+	oaID := c.oaID
 	tag, err := k.db.Exec(ctx, `
 		WITH reclaimed AS (
 			UPDATE tingting.zalo_oa_token

@@ -2,17 +2,17 @@ package token
 
 import (
 	"context"
-	"crypto/hmac"
 	"crypto/rand"
-	"crypto/sha256"
-	"encoding/hex"
+	"errors"
 	"fmt"
 	"math/big"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/tingting/tingting/shared/fault"
+	"github.com/tingting/tingting/shared/seal"
 	"github.com/tingting/tingting/shared/zalo"
 )
 
@@ -42,16 +42,17 @@ func (k *Keeper) ConsentLink() (string, error) {
 		return "", fault.Invalid("no_public_url", "set TINGTING_PUBLIC_URL, so that Zalo knows where to send the browser back")
 	}
 	claim := rand.Text() + "-" + strconv.FormatInt(time.Now().Add(ConsentLife).Unix(), 10)
-	state := claim + "-" + k.sign(claim)
-	return k.opts.Zalo.ConsentLink(k.opts.CallbackURL, state, k.verifier(state)), nil
+	state := claim + "-" + stateSigner(k.opts.Key).Sign(claim)
+	return k.opts.Zalo.ConsentLink(k.opts.CallbackURL, state, k.verifier(k.opts.Key, state)), nil
 }
 
 // CompleteConsent exchanges a callback's code for the first pair of a new chain.
+// The same callback again waits for the first, and gives its result.
 func (k *Keeper) CompleteConsent(ctx context.Context, callback Callback) (Connection, error) {
 	if err := k.requireZalo(); err != nil {
 		return Connection{}, err
 	}
-	nonce, err := k.checkState(callback.State)
+	nonce, signedWith, err := k.checkState(callback.State)
 	if err != nil {
 		return Connection{}, err
 	}
@@ -59,50 +60,48 @@ func (k *Keeper) CompleteConsent(ctx context.Context, callback Callback) (Connec
 		return Connection{}, fault.Invalid("consent_declined", "Zalo did not grant access; open the link again and allow the app")
 	}
 
-	tag, err := k.db.Exec(ctx, `
-		INSERT INTO tingting.zalo_used_consent (nonce, used_at) VALUES ($1, now()) ON CONFLICT (nonce) DO NOTHING`, nonce)
-	if err != nil {
-		return Connection{}, fmt.Errorf("use the consent link: %w", err)
+	if earlier, err := k.claimLink(ctx, nonce, callback.Code); err != nil || earlier.OAID != "" {
+		return earlier, err
 	}
-	if tag.RowsAffected() == 0 {
-		return Connection{}, fault.Invalid("state_used", "this link has been used already; `tingting status` shows whether it worked")
-	}
-	return k.connect(ctx, callback.OAID, CauseConsented, func(ctx context.Context) (zalo.Pair, *zalo.Failure) {
-		return k.opts.Zalo.Exchange(ctx, callback.Code, k.verifier(callback.State))
+	mayBeGranted := false
+	r := receipt{ID: nonce, OAID: callback.OAID, Cause: CauseConsented}
+	connection, err := k.connect(ctx, r, func(ctx context.Context) (zalo.Pair, *zalo.Failure) {
+		pair, failure := k.opts.Zalo.Exchange(ctx, callback.Code, k.verifier(signedWith, callback.State))
+		mayBeGranted = failure == nil || failure.Class == zalo.NoAnswer
+		return pair, failure
 	})
+	if !mayBeGranted {
+		err = errors.Join(err, k.freeLink(ctx, nonce))
+	}
+	return connection, err
 }
 
-func (k *Keeper) checkState(state string) (nonce string, err error) {
+func stateSigner(key seal.Key) seal.Signer { return key.Signer("zalo/state", 16) }
+
+// checkState also says which key signed the state, since the link's verifier came from that one.
+func (k *Keeper) checkState(state string) (nonce string, signedWith seal.Key, err error) {
 	nonce, rest, _ := strings.Cut(state, "-")
 	expiry, signature, _ := strings.Cut(rest, "-")
-	if !hmac.Equal([]byte(signature), []byte(k.sign(nonce+"-"+expiry))) {
-		return "", fault.Invalid("state_invalid", "this link was not made with this Tingting's key; get one from `tingting zalo connect`")
+	keys := k.opts.Key.Each()
+	i := slices.IndexFunc(keys, func(key seal.Key) bool { return stateSigner(key).Verify(nonce+"-"+expiry, signature) })
+	if i < 0 {
+		return "", seal.Key{}, fault.Invalid("state_invalid", "this link was not made with this Tingting's key; get one from `tingting zalo connect`")
 	}
 	if seconds, err := strconv.ParseInt(expiry, 10, 64); err != nil || time.Now().Unix() >= seconds {
-		return "", fault.Invalid("state_expired", "this link has expired; get a new one from `tingting zalo connect`")
+		return "", seal.Key{}, fault.Invalid("state_expired", "this link has expired; get a new one from `tingting zalo connect`")
 	}
-	return nonce, nil
-}
-
-func (k *Keeper) sign(claim string) string {
-	return hex.EncodeToString(k.mac("zalo/state", claim)[:16])
+	return nonce, keys[i], nil
 }
 
 // verifier is derived from the state, so it is fresh for each link, secret, and
 // never stored. Zalo wants 43 letters and digits: 256 bits in base 62.
-func (k *Keeper) verifier(state string) string {
+func (k *Keeper) verifier(key seal.Key, state string) string {
 	switch k.opts.PKCE {
 	case PKCEOff:
 		return ""
 	case PKCEFixed:
 		return k.opts.Verifier
 	default:
-		return fmt.Sprintf("%043s", new(big.Int).SetBytes(k.mac("zalo/verifier", state)).Text(62))
+		return fmt.Sprintf("%043s", new(big.Int).SetBytes(key.Derive("zalo/verifier/"+state)).Text(62))
 	}
-}
-
-func (k *Keeper) mac(purpose, message string) []byte {
-	mac := hmac.New(sha256.New, k.opts.Key.Derive(purpose))
-	mac.Write([]byte(message))
-	return mac.Sum(nil)
 }

@@ -31,19 +31,9 @@ func (k *Keeper) carry(r receipt) {
 	k.carried = append(k.carried, r)
 }
 
-// Inherit takes over the pairs that only the memory of old holds, before old is dropped.
-func (k *Keeper) Inherit(old *Keeper) {
-	old.mu.Lock()
-	defer old.mu.Unlock()
-	for _, r := range old.carried {
-		k.carry(r)
-	}
-	old.carried = nil
-}
-
-// takeUp brings every pair that is not yet in its OA's row as far as it can.
+// takeUp gives Postgres the pairs that it would not take before.
 func (k *Keeper) takeUp(ctx context.Context) error {
-	return errors.Join(k.takeUpCarried(ctx), k.takeUpEscrow(ctx), k.fileWaiting(ctx))
+	return errors.Join(k.takeUpCarried(ctx), k.takeUpEscrow(ctx))
 }
 
 func (k *Keeper) takeUpCarried(ctx context.Context) error {
@@ -59,12 +49,20 @@ func (k *Keeper) takeUpCarried(ctx context.Context) error {
 	return errors.Join(errs...)
 }
 
-func (k *Keeper) takeUpEscrow(ctx context.Context) error {
-	listing, cancel := context.WithTimeout(ctx, escrowTimeout)
+func (k *Keeper) listEscrow(ctx context.Context) (map[string][]byte, error) {
+	ctx, cancel := context.WithTimeout(ctx, escrowTimeout)
 	defer cancel()
-	entries, err := k.opts.Escrow.List(listing)
+	entries, err := k.opts.Escrow.List(ctx)
 	if err != nil {
-		return fmt.Errorf("read the escrow: %w", err)
+		return nil, fmt.Errorf("read the escrow: %w", err)
+	}
+	return entries, nil
+}
+
+func (k *Keeper) takeUpEscrow(ctx context.Context) error {
+	entries, err := k.listEscrow(ctx)
+	if err != nil {
+		return err
 	}
 	var errs []error
 	for _, name := range slices.Sorted(maps.Keys(entries)) {

@@ -71,21 +71,21 @@ type DeadLetter struct {
 	FirstID int64 // of the oldest
 }
 
-// DeadLetters returns each OA's newest dead letter that is not handled. One about
-// an older pair is left out: it was written while that pair's successor was being
-// committed, too late for the commit to mark it.
+// A letter about an older pair is left out: it was written while that pair's
+// successor was being committed, too late for the commit to mark it. The columns
+// are named after DeadLetter's fields.
+const deadLettersSQL = `
+	SELECT DISTINCT ON (oa_id) id, oa_id AS oaid, true AS dead, cause, zalo_code AS zalocode, detail,
+	       raw_response AS reply, created_at AS createdat, min(id) OVER (PARTITION BY oa_id) AS firstid
+	FROM tingting.zalo_token_events e
+	WHERE status = 'dead' AND handled_at IS NULL
+	  AND NOT EXISTS (SELECT FROM tingting.zalo_oa_token t WHERE t.oa_id = e.oa_id AND t.generation > e.generation)
+	ORDER BY oa_id, id DESC`
+
+// DeadLetters returns each OA's newest dead letter that is not handled.
 func (k *Keeper) DeadLetters(ctx context.Context) ([]DeadLetter, error) {
-	letters, err := store.All[DeadLetter](ctx, k.db, `
-		SELECT DISTINCT ON (oa_id) id, oa_id, true, cause, 0, zalo_code, detail,
-		       coalesce(raw_response, ''), created_at, handled_at, min(id) OVER (PARTITION BY oa_id)
-		FROM tingting.zalo_token_events e
-		WHERE status = 'dead' AND handled_at IS NULL
-		  AND NOT EXISTS (SELECT FROM tingting.zalo_oa_token t WHERE t.oa_id = e.oa_id AND t.generation > e.generation)
-		ORDER BY oa_id, id DESC`)
-	if err != nil {
-		return nil, fmt.Errorf("list dead letters: %w", err)
-	}
-	return letters, nil
+	_, letters, err := k.Health(ctx)
+	return letters, err
 }
 
 // MarkHandled marks an OA's dead letters as handled, up to and including one.

@@ -2,6 +2,7 @@ package token
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -105,10 +106,14 @@ func (k *Keeper) settled(ctx context.Context, oaID string) (chain, error) {
 	if err := k.requireZalo(); err != nil {
 		return chain{}, err
 	}
-	if err := k.takeUp(ctx); err != nil {
+	if err := errors.Join(k.takeUp(ctx), k.fileWaiting(ctx)); err != nil {
 		return chain{}, err
 	}
-	c, _, err := k.reclaim(ctx, oaID)
+	c, err := k.load(ctx, oaID)
+	if err != nil {
+		return chain{}, err
+	}
+	c, _, err = k.reclaim(ctx, c)
 	if err == nil && c.leased() {
 		return chain{}, busy(oaID)
 	}

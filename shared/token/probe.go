@@ -41,6 +41,22 @@ func (k *Keeper) probe(ctx context.Context, c chain) (finding, error) {
 	return alive, nil
 }
 
+// recheck probes an OA now, after something that may have killed its token, so
+// that a dead one is not served until the next run.
+func (k *Keeper) recheck(ctx context.Context, oaID string) error {
+	c, err := k.load(ctx, oaID)
+	if err != nil || c.leased() || c.state == Exported {
+		return err
+	}
+	if c.state == Lost {
+		return lost(oaID)
+	}
+	if _, err = k.probe(ctx, c); err != nil {
+		k.opts.WakeAlert(ctx)
+	}
+	return err
+}
+
 func (k *Keeper) getOA(ctx context.Context, accessToken string) (zalo.OA, *zalo.Failure) {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
@@ -52,6 +68,9 @@ func (k *Keeper) getOA(ctx context.Context, accessToken string) (zalo.OA, *zalo.
 }
 
 func (k *Keeper) confirm(ctx context.Context, c chain, oa zalo.OA) error {
+	if c.confirmed && c.name == oa.Name {
+		return nil
+	}
 	_, err := k.db.Exec(ctx, `
 		UPDATE tingting.zalo_oa_token SET confirmed = true, name = $3
 		WHERE oa_id = $1 AND generation = $2 AND (NOT confirmed OR name <> $3)`,
@@ -131,7 +150,7 @@ func (k *Keeper) refile(ctx context.Context, c chain, owner zalo.OA) error {
 	if tag.RowsAffected() == 0 {
 		return nil
 	}
-	if _, err := k.file(ctx, r, owner); err != nil {
+	if _, err := k.identify(ctx, r); err != nil {
 		return err
 	}
 	return fault.Conflict("wrong_oa", "OA %s: %s", c.oaID, detail)

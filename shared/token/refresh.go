@@ -25,23 +25,25 @@ func (k *Keeper) Refresh(ctx context.Context) (rotated []string, err error) {
 	// leased or in doubt, and its probe cannot pass.
 	leftovers := k.takeUp(ctx)
 
-	var oaIDs []string
-	err = k.db.QueryRow(ctx, `
-		SELECT array_agg(oa_id ORDER BY oa_id) FROM tingting.zalo_oa_token WHERE state <> 'exported'`).Scan(&oaIDs)
+	chains, pairsWait, err := k.survey(ctx, "")
+	if pairsWait {
+		leftovers = errors.Join(leftovers, k.fileWaiting(ctx))
+		chains, _, err = k.survey(ctx, "")
+	}
 	if err != nil {
-		return nil, errors.Join(leftovers, fmt.Errorf("list the OAs: %w", err))
+		return nil, errors.Join(leftovers, err)
 	}
 
-	done, errs := make([]bool, len(oaIDs)), make([]error, len(oaIDs))
+	done, errs := make([]bool, len(chains)), make([]error, len(chains))
 	var wg sync.WaitGroup
-	for i, oaID := range oaIDs {
-		wg.Go(func() { done[i], errs[i] = k.tend(ctx, oaID) })
+	for i, c := range chains {
+		wg.Go(func() { done[i], errs[i] = k.tend(ctx, c) })
 	}
 	wg.Wait()
 
-	for i, oaID := range oaIDs {
+	for i, c := range chains {
 		if done[i] {
-			rotated = append(rotated, oaID)
+			rotated = append(rotated, c.oaID)
 		}
 	}
 	if err = errors.Join(errs...); err != nil {
@@ -50,14 +52,23 @@ func (k *Keeper) Refresh(ctx context.Context) (rotated []string, err error) {
 	return rotated, errors.Join(leftovers, err)
 }
 
-func (k *Keeper) tend(ctx context.Context, oaID string) (rotated bool, err error) {
-	c, reclaimed, err := k.reclaim(ctx, oaID)
+func (k *Keeper) tend(ctx context.Context, c chain) (rotated bool, err error) {
+	if c.state == Exported && !k.opts.Key.SealedWithOld(c.sealedRefresh) {
+		return false, nil
+	}
+	if c, err = k.opened(c); err != nil {
+		return false, err
+	}
+	if err := k.reseal(ctx, c); err != nil {
+		return false, err
+	}
+	c, reclaimed, err := k.reclaim(ctx, c)
 	if err != nil {
 		return false, err
 	}
 	rotated, err = k.advance(ctx, c)
 	if reclaimed && !rotated && err == nil {
-		err = fault.Unavailable("zalo_no_answer", "OA %s: an earlier refresh stopped half way, and its outcome is not known yet", oaID)
+		err = fault.Unavailable("zalo_no_answer", "OA %s: an earlier refresh stopped half way, and its outcome is not known yet", c.oaID)
 	}
 	return rotated, err
 }
@@ -75,7 +86,7 @@ func (k *Keeper) advance(ctx context.Context, c chain) (rotated bool, err error)
 		return false, err
 	}
 	switch {
-	case c.state == Active:
+	case c.state == Active && c.due(k.opts.Every):
 		return k.rotate(ctx, c)
 	// seenAt is from before the probe, so the probe ran after the send had settled.
 	case c.state == InDoubt && found == alive && c.seenAt.Sub(*c.doubtSince) >= k.opts.Settle:
@@ -94,19 +105,14 @@ func (k *Keeper) rotate(ctx context.Context, c chain) (rotated bool, err error) 
 	}
 	defer cancel()
 
-	// A pair is due a twentieth early, so that hourly runs do not slip an hour,
-	// and in any case when its access token nears its end.
 	owner := rand.Text()
 	var leasedAt time.Time
 	err = k.db.QueryRow(call, `
 		UPDATE tingting.zalo_oa_token
 		SET lock_owner = $3, lock_until = now() + $4::interval, revision = revision + 1
 		WHERE oa_id = $1 AND revision = $2 AND lock_owner IS NULL
-		  AND (state <> 'active'
-		       OR updated_at + $5::interval <= now()
-		       OR access_expires_at - now() <= least(interval '5 hours', (access_expires_at - updated_at) / 2))
 		RETURNING now()`,
-		c.oaID, c.revision, owner, leaseLife, k.opts.Every-k.opts.Every/20,
+		c.oaID, c.revision, owner, leaseLife,
 	).Scan(&leasedAt)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return false, nil

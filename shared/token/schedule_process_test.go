@@ -65,10 +65,10 @@ type process struct {
 		kind stepKind
 		what string
 	}
-	sending               string // the refresh token that it has on the way
-	sentAt                time.Duration
-	sawDead               []string // refresh tokens whose access token it saw die early
-	asked, crashed, ended bool
+	sending                 string // the refresh token that it has on the way
+	sentAt                  time.Duration
+	sawDead                 []string // refresh tokens whose access token it saw die early
+	crossed, crashed, ended bool
 }
 
 func (p *process) stop(kind stepKind, what string) fate {
@@ -168,7 +168,7 @@ func (p *process) RoundTrip(r *http.Request) (*http.Response, error) {
 
 	p.sending, p.sentAt = refreshToken, p.s.now
 	f := p.stop(tokenStep, "token request")
-	p.sending, p.asked = "", true
+	p.sending = ""
 	if f == landsLate {
 		p.s.late = append(p.s.late, lateRequest{string(body), refreshToken, p.sentAt})
 	}
@@ -207,6 +207,9 @@ func (p *process) checkSend(refreshToken string) {
 func (p *process) probe(r *http.Request) (*http.Response, error) {
 	f := p.stop(probeStep, "getoa")
 	access := r.Header["access_token"][0] //nolint:staticcheck // Zalo's header is not canonical
+	if f == works && p.s.now-p.s.bornAt[access] < 25*time.Hour {
+		p.s.probed[access] = true
+	}
 	if f == works && access != p.s.zalo.Live(oa).Access && p.s.now-p.s.bornAt[access] < 24*time.Hour {
 		issued := p.s.zalo.Issued()
 		p.sawDead = append(p.sawDead, issued[slices.Index(issued, access)+1])

@@ -71,6 +71,7 @@ type schedule struct {
 	unanswered map[string]bool          // refresh tokens that left and got no answer
 	spent      map[string]bool          // refresh tokens that gave a pair
 	bornAt     map[string]time.Duration // of each access token that was received
+	probed     map[string]bool          // access tokens that getoa judged before they expired
 	holder     *process                 // who received Zalo's live pair, if anyone
 }
 
@@ -78,7 +79,7 @@ func newSchedule(t *testing.T, st *stage, rng *rand.Rand, seen *tally) *schedule
 	s := &schedule{
 		t: t, stage: st, rng: rng, seen: seen, zalo: standin.NewZalo("app", "app-secret"), key: seal.NewKey(),
 		escrow: map[string][]byte{}, yield: make(chan struct{}),
-		unanswered: map[string]bool{}, spent: map[string]bool{}, bornAt: map[string]time.Duration{},
+		unanswered: map[string]bool{}, spent: map[string]bool{}, probed: map[string]bool{}, bornAt: map[string]time.Duration{},
 	}
 	t.Cleanup(func() {
 		if t.Failed() {

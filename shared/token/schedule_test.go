@@ -66,7 +66,9 @@ func (s *schedule) move() {
 	case n < 74:
 		s.start("retry", func(ctx context.Context, k *token.Keeper) { _ = k.Retry(ctx, oa) })
 	case n < 76:
-		s.startConsent()
+		for range 1 + s.rng.IntN(2) {
+			s.startConsent()
+		}
 	case n < 77 && s.rng.IntN(2) == 0:
 		s.note("outside rotation")
 		s.zalo.Mint(oa)
@@ -84,16 +86,25 @@ func (s *schedule) move() {
 
 func refresh(ctx context.Context, k *token.Keeper) { _, _ = k.Refresh(ctx) }
 
-// startConsent lets one admin at a time be on the way to Zalo: of two exchanges
-// that cross, nothing says which came last.
 func (s *schedule) startConsent() {
-	if slices.ContainsFunc(s.running, func(p *process) bool { return p.job == "consent" && !p.asked }) {
-		return
-	}
 	s.start("consent", func(ctx context.Context, k *token.Keeper) {
 		link, _ := k.ConsentLink()
 		_, _ = k.CompleteConsent(ctx, callbackOf(s.zalo.Consent(link, oa)))
 	})
+	consents := slices.DeleteFunc(slices.Clone(s.running), func(p *process) bool { return p.job != "consent" })
+	if len(consents) > 1 {
+		s.seen.add("two consents at once")
+		for _, p := range consents {
+			p.crossed = true
+		}
+	}
+}
+
+// cannotBeTold is true of a pair from crossed consents that no probe reached in
+// the 25 hours of its access token. Nothing then shows which of them is live.
+func (s *schedule) cannotBeTold(holder *process) bool {
+	access := s.zalo.Live(oa).Access
+	return holder.crossed && !s.probed[access] && s.now-s.bornAt[access] >= 25*time.Hour
 }
 
 // draw picks what becomes of a step.
@@ -148,7 +159,7 @@ func (s *schedule) judge() {
 	live := stored.RefreshToken == s.zalo.Live(oa).Refresh
 	told := strings.Join(alerts, "\n")
 	switch {
-	case !live && s.holder != nil && !s.holder.crashed:
+	case !live && s.holder != nil && !s.holder.crashed && !s.cannotBeTold(s.holder):
 		s.t.Errorf("%s received the live pair and did not crash, but the pair is not stored", s.holder.name)
 	case live && stored.Was == token.Lost:
 		s.t.Error("a live chain is called lost")
@@ -182,7 +193,7 @@ func (c *tally) add(what string) {
 func (c *tally) check(t *testing.T) {
 	for _, what := range []string{
 		"ends active", "ends held", "ends lost", "pair in escrow", "pair kept past its lease",
-		"sent again after no answer", "retry got a pair", "consent got a pair", "late request got a pair",
+		"sent again after no answer", "retry got a pair", "consent got a pair", "late request got a pair", "two consents at once",
 	} {
 		t.Logf("%5d %s", c.counts[what], what)
 		if c.counts[what] < 5 {
