@@ -31,7 +31,7 @@ func Note(ctx context.Context, db store.Querier, key seal.Key) error {
 type Use struct {
 	Pairs  int // of Zalo tokens, sealed with it
 	Orders int // that owe money, and whose pay links it may have signed
-	Logins int // that have not been used since the change
+	Logins int // not used since an hour after the change; the console signs a cookie again when it is that old
 }
 
 // InUse reads, and changes nothing.
@@ -44,7 +44,7 @@ func InUse(ctx context.Context, db store.Querier, key seal.Key, tokens *token.Ke
 	}
 	err = db.QueryRow(ctx, `
 		SELECT (SELECT count(*) FROM tingting.orders WHERE status <> 'paid' AND paid < amount AND NOT cancelled AND created_at < changed.at),
-		       (SELECT count(*) FROM tingting.logins WHERE used_at < changed.at AND used_at > now() - $3::interval)
+		       (SELECT count(*) FROM tingting.logins WHERE used_at < changed.at + interval '1 hour' AND used_at > now() - $3::interval)
 		FROM (SELECT coalesce(max(noticed_at), now()) AS at FROM tingting.replaced_keys WHERE old_key = $1 AND new_key = $2) changed`,
 		key.Old().Prefix(), key.Prefix(), staff.LoginLife).Scan(&use.Orders, &use.Logins)
 	if err != nil {

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"strings"
@@ -71,7 +72,8 @@ func mayBeWaking(err error) bool {
 }
 
 func tlsAdvice(err error) string {
-	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+	_, unverified := errors.AsType[*tls.CertificateVerificationError](err)
+	if _, unknown := errors.AsType[x509.UnknownAuthorityError](err); unknown || unverified {
 		return "if the provider signs its own certificates, as Supabase and RDS do, set TINGTING_DATABASE_CA_FILE"
 	}
 	if strings.Contains(err.Error(), "server refused TLS") && !strings.Contains(err.Error(), "SQLSTATE") {

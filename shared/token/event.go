@@ -3,6 +3,7 @@ package token
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/tingting/tingting/shared/store"
@@ -65,27 +66,10 @@ func (k *Keeper) Events(ctx context.Context, oaID string, limit int) ([]Event, e
 	return events, nil
 }
 
-// DeadLetter is the newest of an OA's unhandled dead letters.
-type DeadLetter struct {
-	Event
-	FirstID int64 // of the oldest
-}
-
-// A letter about an older pair is left out: it was written while that pair's
-// successor was being committed, too late for the commit to mark it. The columns
-// are named after DeadLetter's fields.
-const deadLettersSQL = `
-	SELECT DISTINCT ON (oa_id) id, oa_id AS oaid, true AS dead, cause, zalo_code AS zalocode, detail,
-	       raw_response AS reply, created_at AS createdat, min(id) OVER (PARTITION BY oa_id) AS firstid
-	FROM tingting.zalo_token_events e
-	WHERE status = 'dead' AND handled_at IS NULL
-	  AND NOT EXISTS (SELECT FROM tingting.zalo_oa_token t WHERE t.oa_id = e.oa_id AND t.generation > e.generation)
-	ORDER BY oa_id, id DESC`
-
-// DeadLetters returns each OA's newest dead letter that is not handled.
+// DeadLetters returns the Setbacks that are not handled.
 func (k *Keeper) DeadLetters(ctx context.Context) ([]DeadLetter, error) {
-	_, letters, err := k.Health(ctx)
-	return letters, err
+	setbacks, err := k.Setbacks(ctx)
+	return slices.DeleteFunc(setbacks, func(l DeadLetter) bool { return l.HandledAt != nil }), err
 }
 
 // MarkHandled marks an OA's dead letters as handled, up to and including one.

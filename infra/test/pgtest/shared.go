@@ -47,17 +47,21 @@ var sharedServer = sync.OnceValues(func() (*embeddedpg.Server, error) {
 	if err != nil {
 		return nil, err
 	}
+	return server, addRole(server)
+})
+
+func addRole(server *embeddedpg.Server) error {
 	address, err := url.Parse(server.URL)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	password, _ := address.User.Password()
-	return server, execOn(server.URL, fmt.Sprintf(`
+	return execOn(server.URL, fmt.Sprintf(`
 		DO $$ BEGIN
 			CREATE ROLE %s LOGIN CREATEDB CREATEROLE PASSWORD '%s';
 		EXCEPTION WHEN duplicate_object OR unique_violation THEN NULL;
 		END $$`, role, password))
-})
+}
 
 func superURLOf(server *embeddedpg.Server, database string) string {
 	return strings.Replace(server.URL, "/postgres?", "/"+database+"?", 1)
