@@ -4,14 +4,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
+	"io"
+	"maps"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/tingting/tingting/shared/app"
 	"github.com/tingting/tingting/shared/bank"
 	"github.com/tingting/tingting/shared/gateway"
+	"github.com/tingting/tingting/shared/intake"
 	"github.com/tingting/tingting/shared/ledger"
+	"github.com/tingting/tingting/shared/plain"
+	"github.com/tingting/tingting/shared/spreadsheet"
 )
 
 // day is a flag that names a day in Vietnam. It is zero if the flag is not given.
@@ -33,8 +38,9 @@ func between(first, last day) (from, until time.Time, err error) {
 }
 
 type reconcileCmd struct {
-	From day `placeholder:"DATE" help:"Backfill from this day, as 2026-03-05 or 05/03/2026, with one notice for all. Default: go on from the last success."`
-	To   day `placeholder:"DATE" help:"The last day to backfill; alone, the only one. Default: today."`
+	From     day  `placeholder:"DATE" help:"Backfill from this day, as 2026-03-05 or 05/03/2026, with one notice for all. Default: go on from the last success."`
+	To       day  `placeholder:"DATE" help:"The last day to backfill; alone, the only one. Default: today."`
+	RunRules bool `help:"Let the events of a backfill start rules, which may message customers."`
 }
 
 func (c reconcileCmd) Run(ctx context.Context) error {
@@ -52,15 +58,18 @@ func (c reconcileCmd) Run(ctx context.Context) error {
 		if len(gateway.Lists(a.Settings)) == 0 {
 			return errors.New("there is no gateway to reconcile with: set TINGTING_SEPAY_API_TOKEN or TINGTING_CASSO_API_KEY")
 		}
-		var results []ledger.Reconciled
+		var found intake.Backfilled
 		if from.IsZero() {
-			results, err = a.Ledger.Reconcile(ctx)
+			found.Gateways, err = a.Reconciler.Reconcile(ctx)
 		} else {
 			fmt.Printf("Backfilling %s to %s.\n", from.Format(time.DateOnly), c.To.start.Format(time.DateOnly))
-			results, err = a.Ledger.Backfill(ctx, from, until)
+			found, err = a.Backfill(ctx, intake.BackfillOptions{From: from, Until: until, RunRules: c.RunRules})
 		}
-		for _, r := range results {
+		for _, r := range found.Gateways {
 			printReconciled(r)
+		}
+		if len(found.Settled) > 0 {
+			fmt.Printf("Orders now paid in full (%d): %s\n", len(found.Settled), strings.Join(found.Settled, ", "))
 		}
 		if ctx.Err() != nil {
 			return errors.New("stopped early; run it again for the rest")
@@ -73,21 +82,26 @@ func (c reconcileCmd) Run(ctx context.Context) error {
 	})
 }
 
-func printReconciled(r ledger.Reconciled) {
+func printReconciled(r intake.Reconciled) {
 	if r.Err != nil && r.Listed == 0 {
 		return // "0 missing" would be a claim
 	}
 	fmt.Printf("%s: %d listed, %d missing and now booked (%s in, %s out).\n", gateway.Name(r.Gateway),
 		r.Listed, r.In.Count+r.Out.Count, bank.Format(r.In.Amount), bank.Format(r.Out.Amount))
+	for _, account := range slices.Sorted(maps.Keys(r.OtherAccounts)) {
+		fmt.Printf("  %d more were left out, of the account %s. If it is the shop's, add it to TINGTING_OTHER_ACCOUNTS and backfill.\n",
+			r.OtherAccounts[account], plain.Line(account))
+	}
 	if r.Unreadable > 0 {
 		fmt.Printf("  %d more could not be read, and are kept in tingting.unreadable_bodies.\n", r.Unreadable)
 	}
 }
 
 type exportCmd struct {
-	From   day    `placeholder:"DATE" help:"The first day, as 2026-03-05 or 05/03/2026. Default: the first in the books."`
-	To     day    `placeholder:"DATE" help:"The last day. Default: the last in the books."`
-	Output string `short:"o" type:"path" placeholder:"FILE" help:"Write this file. Default: standard output."`
+	From    day    `placeholder:"DATE" help:"The first day, as 2026-03-05 or 05/03/2026. Default: the first in the books."`
+	To      day    `placeholder:"DATE" help:"The last day. Default: the last in the books."`
+	Output  string `short:"o" type:"path" placeholder:"FILE" help:"Write this file, as .xlsx if its name ends so. Default: CSV on standard output."`
+	Account string `placeholder:"NUMBER" help:"Only this bank account."`
 }
 
 func (c exportCmd) Run(ctx context.Context) error {
@@ -95,22 +109,8 @@ func (c exportCmd) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	filter := ledger.Filter{From: from, Until: until, Account: c.Account}
 	return withApp(ctx, func(a *app.App) error {
-		if c.Output == "" || c.Output == "-" {
-			return a.Ledger.Export(ctx, os.Stdout, from, until)
-		}
-		if existing, err := os.Lstat(c.Output); err == nil && !existing.Mode().IsRegular() {
-			return fmt.Errorf("%s is not an ordinary file: name one, such as %s", c.Output, ledger.ExportName(from, until))
-		}
-		// A failure leaves neither half a file nor a hole where the last export was.
-		draft, err := os.CreateTemp(filepath.Dir(c.Output), ".tingting-export-*")
-		if err != nil {
-			return fmt.Errorf("cannot write %s: %w", c.Output, errors.Unwrap(err))
-		}
-		defer os.Remove(draft.Name())
-		if err := errors.Join(a.Ledger.Export(ctx, draft, from, until), draft.Close()); err != nil {
-			return err
-		}
-		return os.Rename(draft.Name(), c.Output)
+		return writeOutput(c.Output, func(w io.Writer) error { return a.Reports.Export(ctx, w, spreadsheet.FormatOf(c.Output), filter) })
 	})
 }

@@ -23,6 +23,10 @@ func (doctorCmd) Run(ctx context.Context) error {
 	}
 	report := &doctor.Report{Out: os.Stdout}
 	local := config.Given(dotenv)
+	if inline, err := config.Inline(local); err == nil { // a missing file is reported with the settings
+		local = inline
+	}
+	var host app.Host
 	given := config.Values{}
 	deployed, err := findDeployment(ctx, local)
 	if err != nil {
@@ -30,6 +34,10 @@ func (doctorCmd) Run(ctx context.Context) error {
 	}
 	if deployed.stack != nil {
 		report.OK("AWS", "the stack %s is in %s", deployed.stack.Name, deployed.stack.Region())
+		report.Stack(ctx, *deployed.stack, deployed.secret["TINGTING_ALERT_EMAIL"])
+		if deployed.stack.Bucket != "" {
+			host.Store = deployed.stack.Store()
+		}
 		given["TINGTING_PUBLIC_URL"] = deployed.address
 		// A .env that only points at the secret has nothing to deploy.
 		changes := deploy.Changes(deployed.secret, deploy.Stored(local, deployed.stack.Name))
@@ -49,8 +57,10 @@ func (doctorCmd) Run(ctx context.Context) error {
 	settings, err := config.From(rest)
 	if err == nil {
 		report.Secrets = settings.Secrets()
-		err = withSettings(ctx, settings, app.Host{}, func(a *app.App) error {
+		err = withSettings(ctx, settings, host, func(a *app.App) error {
 			report.Shop(ctx, a)
+			report.Destinations(ctx, a.Settings)
+			report.Rules(ctx, a)
 			return nil
 		})
 	}

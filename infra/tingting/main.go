@@ -24,7 +24,10 @@ type commands struct {
 	Tasks   tasksCmd   `cmd:"" help:"List, show, retry or cancel queued tasks."`
 
 	Reconcile reconcileCmd `cmd:"" help:"Fetch and book the transfers that the gateways saw and we did not."`
-	Export    exportCmd    `cmd:"" help:"Write transactions as a CSV file that opens in Excel."`
+	Export    exportCmd    `cmd:"" help:"Write transactions as a CSV or .xlsx file."`
+	orderCommands
+	ruleCommands
+	botCommands
 }
 
 const description = `Books a shop's VietQR payments exactly once, and keeps its Zalo token alive.

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tingting/tingting/shared/ledger"
 	"github.com/tingting/tingting/shared/plain"
 	"github.com/tingting/tingting/shared/queue"
+	"github.com/tingting/tingting/shared/report"
 	"github.com/tingting/tingting/shared/token"
 )
 
@@ -18,7 +18,7 @@ type Status struct {
 	OAs         []token.Account
 	DeadLetters []token.DeadLetter
 	Tasks       []queue.KindHealth
-	Money       ledger.Health
+	Money       report.Health
 	Problems    []Problem // what in the above needs a person, acknowledged or not
 }
 
@@ -52,10 +52,10 @@ func (w *Watcher) Status(ctx context.Context) (Status, error) {
 	if s.Tasks, err = queue.Health(ctx, w.db); err != nil {
 		return Status{}, fmt.Errorf("read the queue's health: %w", err)
 	}
-	if s.Money, err = w.opts.Ledger.Health(ctx); err != nil {
+	if s.Money, err = report.ReadHealth(ctx, w.db, w.opts.Gateways); err != nil {
 		return Status{}, fmt.Errorf("read the books' health: %w", err)
 	}
-	s.Problems = slices.Concat(w.zaloProblems(s.OAs, s.DeadLetters), w.taskProblems(s.Tasks), w.moneyProblems(s.Money))
+	s.Problems = slices.Concat(w.zaloProblems(s.OAs, s.DeadLetters), w.taskProblems(s.Tasks), w.moneyProblems(s.Money, s.At))
 	for _, check := range w.opts.Checks {
 		problems, err := check(ctx, w)
 		if err != nil {

@@ -10,16 +10,19 @@ import (
 
 	"github.com/tingting/tingting/shared/fault"
 	"github.com/tingting/tingting/shared/ledger"
+	"github.com/tingting/tingting/shared/report"
 	"github.com/tingting/tingting/shared/store"
 	"github.com/tingting/tingting/shared/web"
 )
 
 // Options are what the routes work with.
 type Options struct {
-	Log    *slog.Logger
-	DB     *store.DB
-	Ledger *ledger.Ledger
-	APIKey string // empty: the routes that it opens are off
+	Log       *slog.Logger
+	DB        *store.DB
+	Ledger    *ledger.Ledger
+	Reports   *report.Reports
+	APIKey    string // empty: the routes that it opens are off
+	OldAPIKey string
 	// KindsOff holds each kind of task that has no destination, with the setting that it lacks.
 	KindsOff map[string]string
 	// Wake wakes the drainer.
@@ -46,6 +49,7 @@ func New(options Options) *API {
 	a.open("GET /openapi.yaml", describe)
 	a.orderRoutes()
 	a.transactionRoutes()
+	a.eventRoutes()
 	a.zaloRoutes()
 	a.taskRoutes()
 	a.shop("GET /v1/export", a.export)
@@ -77,15 +81,15 @@ func (a *API) open(pattern string, handle route) {
 
 // shop adds a route that TINGTING_API_KEY opens.
 func (a *API) shop(pattern string, handle route) {
-	a.keyed(pattern, "TINGTING_API_KEY", a.APIKey, handle)
+	a.keyed(pattern, "TINGTING_API_KEY", a.APIKey, handle, a.OldAPIKey)
 }
 
-func (a *API) keyed(pattern, setting, key string, handle route) {
+func (a *API) keyed(pattern, setting, key string, handle route, oldKeys ...string) {
 	a.open(pattern, func(w http.ResponseWriter, r *http.Request) error {
 		if key == "" {
 			return fault.NotFound("feature_off", "this route is off because %s is not set", setting)
 		}
-		if !web.Bearer(r, key) {
+		if !web.Bearer(r, append([]string{key}, oldKeys...)...) {
 			w.Header().Set("WWW-Authenticate", "Bearer")
 			return fault.Unauthorized("unauthorized", "send the value of %s in the header Authorization: Bearer", setting)
 		}
@@ -95,7 +99,7 @@ func (a *API) keyed(pattern, setting, key string, handle route) {
 
 func (a *API) noRoute(w http.ResponseWriter, r *http.Request) error {
 	var allowed []string
-	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPatch} {
+	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete} {
 		if _, pattern := a.mux.Handler(&http.Request{Method: method, URL: r.URL}); pattern != "/" {
 			allowed = append(allowed, method)
 		}

@@ -1,20 +1,26 @@
 package api
 
 import (
+	"cmp"
 	"io"
 	"net/http"
 
-	"github.com/tingting/tingting/shared/ledger"
+	"github.com/tingting/tingting/shared/report"
+	"github.com/tingting/tingting/shared/spreadsheet"
 	"github.com/tingting/tingting/shared/web"
 )
 
 func (a *API) export(w http.ResponseWriter, r *http.Request) error {
 	q := readQuery(r)
-	from, until := q.days()
+	filter, name := q.transactionFilter(), cmp.Or(q.word("format"), "csv")
+	if name != "csv" && name != "xlsx" {
+		q.refuse("format", "must be csv or xlsx")
+	}
 	if err := q.done(); err != nil {
 		return err
 	}
-	return web.DownloadCSV(w, r, ledger.ExportName(from, until), func(file io.Writer) error {
-		return a.Ledger.Export(r.Context(), file, from, until)
+	format := spreadsheet.FormatOf("." + name)
+	return web.Download(w, r, report.ExportName(filter, format), format.ContentType(), func(file io.Writer) error {
+		return a.Reports.Export(r.Context(), file, format, filter)
 	})
 }

@@ -41,6 +41,40 @@ func (q *query) text(name string) string {
 
 func (q *query) word(name string) string { return strings.ToLower(q.text(name)) }
 
+// list reads values that are separated by commas, or given several times.
+func (q *query) list(name string) []string {
+	return strings.Fields(strings.ReplaceAll(q.text(name), ",", " "))
+}
+
+func (q *query) words(name string) []string {
+	words := q.list(name)
+	for i := range words {
+		words[i] = strings.ToLower(words[i])
+	}
+	return words
+}
+
+func (q *query) flag(name string) bool {
+	value := q.word(name)
+	if value != "" && value != "true" {
+		q.refuse(name, "must be true, or left out")
+	}
+	return value == "true"
+}
+
+// moment reads a time to the microsecond, or returns zero if the parameter is absent. A + that was not escaped arrives as a space.
+func (q *query) moment(name string) time.Time {
+	text := q.text(name)
+	if exact, err := time.Parse(time.RFC3339, strings.Replace(text, " ", "+", 1)); err == nil || text == "" {
+		return exact
+	}
+	at, _, err := bank.ParseTime(text)
+	if err != nil {
+		q.refuse(name, "must be a time such as 2027-03-05T09:15:00+07:00")
+	}
+	return at
+}
+
 // number returns zero if the parameter is absent.
 func (q *query) number(name string) int64 {
 	text := q.text(name)

@@ -2,39 +2,55 @@ package api
 
 import (
 	"net/http"
-	"strings"
 
 	"github.com/tingting/tingting/shared/bank"
 	"github.com/tingting/tingting/shared/ledger"
-	"github.com/tingting/tingting/shared/web"
+	"github.com/tingting/tingting/shared/report"
 )
 
 func (a *API) transactionRoutes() {
 	a.shop("GET /v1/transactions", a.listTransactions)
 	a.shop("GET /v1/transactions/{id}", a.getTransaction)
 	a.shop("POST /v1/transactions/{id}/assign", a.assignTransaction)
-	a.shop("POST /v1/transactions/{id}/ignore", a.ignoreTransaction)
+	a.shop("POST /v1/transactions/{id}/unassign", a.plainAct(a.Ledger.Unassign))
+	a.shop("POST /v1/transactions/{id}/ignore", a.plainAct(a.Ledger.Ignore))
+	a.shop("POST /v1/transactions/{id}/label", a.labelTransaction)
+	a.shop("POST /v1/transactions/{id}/pair", a.pairTransaction)
 	a.shop("GET /v1/audit", a.listActs)
+}
+
+func (q *query) transactionFilter() ledger.Filter {
+	filter := ledger.Filter{
+		Direction: bank.Direction(q.word("direction")), Gateway: q.word("gateway"), OrderCode: q.text("order_code"),
+		Account: q.text("account"), Label: ledger.Label(q.word("label")), Waiting: q.flag("waiting"), Search: q.text("q"),
+	}
+	filter.From, filter.Until = q.days()
+	for _, status := range q.words("status") {
+		filter.Statuses = append(filter.Statuses, ledger.Status(status))
+	}
+	return filter
 }
 
 func (a *API) listTransactions(w http.ResponseWriter, r *http.Request) error {
 	q := readQuery(r)
-	filter := ledger.Filter{
-		Direction: bank.Direction(q.word("direction")), Gateway: q.word("gateway"),
-		OrderCode: q.text("order_code"), Search: q.text("q"), Before: q.number("cursor"), Limit: q.limit(),
-	}
-	filter.From, filter.Until = q.days()
-	for status := range strings.FieldsFuncSeq(q.word("status"), func(r rune) bool { return r == ',' || r == ' ' }) {
-		filter.Statuses = append(filter.Statuses, ledger.Status(status))
-	}
+	filter, page := q.transactionFilter(), ledger.Page{Before: q.number("cursor"), Limit: q.limit()}
 	if err := q.done(); err != nil {
 		return err
 	}
-	page, next, err := a.Ledger.Transactions(r.Context(), filter)
+	found, next, err := a.Ledger.Transactions(r.Context(), filter, page)
+	if err != nil {
+		return err
+	}
+	var totals *report.Sums
+	if !filter.IsZero() && page.Before == 0 {
+		totals = &report.Sums{}
+		*totals, err = a.Reports.Totals(r.Context(), filter)
+	}
 	return reply(w, struct {
 		Transactions []ledger.Transaction `json:"transactions"`
 		Next         *string              `json:"next"`
-	}{page, cursor(next)}, err)
+		Totals       *report.Sums         `json:"totals,omitempty"`
+	}{found, cursor(next), totals}, err)
 }
 
 func (a *API) getTransaction(w http.ResponseWriter, r *http.Request) error {
@@ -46,44 +62,25 @@ func (a *API) getTransaction(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	likely := []string{}
-	if t.Status == ledger.Unmatched || t.Status == ledger.Review {
-		orders, err := a.Ledger.LikelyOrders(r.Context(), t)
+	type suggestion struct {
+		OrderCode string      `json:"order_code"`
+		Clue      ledger.Clue `json:"clue"`
+	}
+	likely, suggestions := []string{}, []suggestion{}
+	if t.Unallocated > 0 && t.Label == "" && t.Status != ledger.Pending && t.Status != ledger.Ignored {
+		found, err := a.Ledger.Suggest(r.Context(), t)
 		if err != nil {
 			return err
 		}
-		for _, order := range orders {
-			likely = append(likely, order.Code)
+		for _, s := range found[0] {
+			likely, suggestions = append(likely, s.Code), append(suggestions, suggestion{s.Code, s.Clue})
 		}
 	}
 	return reply(w, struct {
 		ledger.Transaction
-		LikelyOrders []string `json:"likely_orders"`
-	}{t, likely}, nil)
-}
-
-func (a *API) assignTransaction(w http.ResponseWriter, r *http.Request) error {
-	id, err := pathID(r)
-	if err != nil {
-		return err
-	}
-	to, err := web.Decode[struct {
-		OrderCode string `json:"order_code"`
-	}](w, r)
-	if err != nil {
-		return err
-	}
-	t, err := a.Ledger.Assign(r.Context(), ledger.ByAPI, id, to.OrderCode)
-	return reply(w, t, err)
-}
-
-func (a *API) ignoreTransaction(w http.ResponseWriter, r *http.Request) error {
-	id, err := pathID(r)
-	if err != nil {
-		return err
-	}
-	t, err := a.Ledger.Ignore(r.Context(), ledger.ByAPI, id)
-	return reply(w, t, err)
+		LikelyOrders []string     `json:"likely_orders"`
+		Suggestions  []suggestion `json:"suggestions"`
+	}{t, likely, suggestions}, nil)
 }
 
 func (a *API) listActs(w http.ResponseWriter, r *http.Request) error {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tingting/tingting/shared/alert"
+	"github.com/tingting/tingting/shared/gateway"
 )
 
 // WithAlerts builds the alert function.
@@ -12,7 +13,7 @@ func WithAlerts(a *App) error {
 	if a.Alerts != nil {
 		return nil
 	}
-	if err := a.build(checked("TELEGRAM_"), withLedger, WithTokens); err != nil {
+	if err := a.build(checked("TELEGRAM_"), WithTokens); err != nil {
 		return err
 	}
 	s := a.Settings
@@ -29,7 +30,7 @@ func WithAlerts(a *App) error {
 		consoleAt = s.PublicURL
 	}
 	a.Alerts = alert.New(alert.Options{
-		DB: a.DB, Tokens: a.Tokens, Ledger: a.Ledger, Channels: channels, Log: a.Log,
+		DB: a.DB, Tokens: a.Tokens, Gateways: gateway.All(s), Checks: slices.Concat(a.ruleChecks(), a.wooChecks()), Channels: channels, Log: a.Log,
 		Language: s.Language, PublicURL: consoleAt, Secrets: s.Secrets(),
 	})
 	return nil

@@ -26,6 +26,7 @@ type App struct {
 	drain
 	tokens
 	pages
+	routes
 	Alerts *alert.Watcher
 
 	host Host
@@ -49,7 +50,7 @@ func Open(settings *config.Settings, log *slog.Logger, host Host, parts ...Part)
 		return nil, errors.New("TINGTING_DATABASE_URL is not set")
 	}
 	var err error
-	if a.DB, err = openDatabase(settings); err != nil {
+	if a.DB, err = connectDatabase(settings); err != nil {
 		return nil, err
 	}
 	if err := a.build(parts...); err != nil {

@@ -1,50 +1,73 @@
 package app
 
 import (
+	"github.com/tingting/tingting/shared/automation"
 	"github.com/tingting/tingting/shared/gateway"
 	"github.com/tingting/tingting/shared/intake"
 	"github.com/tingting/tingting/shared/ledger"
 	"github.com/tingting/tingting/shared/paylink"
+	"github.com/tingting/tingting/shared/queue"
+	"github.com/tingting/tingting/shared/report"
 	"github.com/tingting/tingting/shared/vietqr"
 )
 
 type books struct {
-	Recorder *intake.Recorder
-	Ledger   *ledger.Ledger
-	PayLinks paylink.Links
+	Recorder   *intake.Recorder
+	Reconciler *intake.Reconciler
+	Ledger     *ledger.Ledger
+	Reports    *report.Reports
+	PayLinks   paylink.Links
 }
 
-// withRecorder needs no setting, so that no setting can turn a payment away.
+// withRecorder checks no setting, so that no setting can turn a payment away.
 func withRecorder(a *App) error {
-	if a.Recorder == nil {
-		a.Recorder = intake.NewRecorder(ledger.New(a.DB, ledger.Options{Notices: a.Settings.TelegramBotToken != "", English: a.Settings.Language == "en"}))
+	if a.Recorder != nil {
+		return nil
 	}
+	var pingNotice func(string) queue.Draft
+	if a.hasTeamChat() {
+		pingNotice = automation.Notices{Language: a.language()}.Ping
+	}
+	a.Recorder = intake.NewRecorder(a.DB, pingNotice)
 	return nil
 }
+
+func (a *App) hasTeamChat() bool { return a.Settings.TelegramBotToken != "" }
 
 func withLedger(a *App) error {
 	if a.Ledger != nil {
 		return nil
 	}
-	if err := a.build(checked("BANK", "MEMO_PREFIX", "PUBLIC_URL"), withRecorder); err != nil {
+	if err := a.build(checked("BANK", "MEMO_PREFIX", "OTHER_ACCOUNTS", "PUBLIC_URL"), withRecorder); err != nil {
 		return err
 	}
 	key, err := a.key()
 	if err != nil {
 		return err
 	}
-	s := a.Settings
-	a.PayLinks = paylink.New(key, s.PublicURL)
-	options := ledger.Options{
-		Notices: s.TelegramBotToken != "", Events: s.ForwardURL != "", English: s.Language == "en",
-		PublicURL: s.PublicURL, Console: a.consoleURL() != "", Wake: a.host.WakeDrainer, Lists: gateway.Lists(s),
-		PayLinks: key.Signer("pay link", 18),
+	payees, err := a.payees()
+	if err != nil {
+		return err
 	}
-	if s.Bank != "" {
-		if options.Payee, err = vietqr.NewPayee(s.Bank, s.BankAccount, s.MemoPrefix); err != nil {
-			return blame("BANK, TINGTING_BANK_ACCOUNT or TINGTING_MEMO_PREFIX", err)
-		}
-	}
-	a.Ledger = ledger.New(a.DB, options)
+	a.PayLinks = paylink.New(key, a.Settings.PublicURL)
+	a.Ledger = ledger.New(a.DB, ledger.Options{Payees: payees, PayURL: a.PayLinks.URL, Wake: a.host.WakeDrainer, Erase: eraseFromRuns})
+	a.Reports = report.New(a.DB, a.Ledger)
+	a.Reconciler = intake.NewReconciler(a.Recorder, a.Ledger, gateway.Lists(a.Settings))
 	return nil
+}
+
+func (a *App) payees() ([]vietqr.Payee, error) {
+	s := a.Settings
+	if s.Bank == "" {
+		return nil, nil
+	}
+	first, err := vietqr.NewPayee(s.Bank, s.BankAccount, s.MemoPrefix)
+	if err != nil {
+		return nil, blame("BANK, TINGTING_BANK_ACCOUNT or TINGTING_MEMO_PREFIX", err)
+	}
+	others, err := vietqr.ParsePayees(s.OtherAccounts)
+	if err != nil {
+		return nil, blame("OTHER_ACCOUNTS", err)
+	}
+	return append([]vietqr.Payee{first}, others...), nil
 }

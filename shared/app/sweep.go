@@ -5,6 +5,12 @@ import (
 	"errors"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
+	"github.com/tingting/tingting/shared/automation"
+	"github.com/tingting/tingting/shared/bank"
+	"github.com/tingting/tingting/shared/intake"
+	"github.com/tingting/tingting/shared/ledger"
 	"github.com/tingting/tingting/shared/queue"
 )
 
@@ -13,26 +19,67 @@ const longestReconciliation = 2 * time.Minute
 
 // Sweep does the hourly chores that come before a drain. One that fails stops no other.
 func (a *App) Sweep(ctx context.Context) error {
-	a.reconcile(ctx) // first, so that the summary counts what it finds
-	return errors.Join(a.Ledger.Summarise(ctx, time.Now()), queue.Prune(ctx, a.DB))
+	errs := []error{a.reconcile(ctx)} // first, so that the summary counts what it finds
+	for _, chore := range a.chores {
+		errs = append(errs, chore(ctx))
+	}
+	return errors.Join(append(errs, a.Summarise(ctx, time.Now()), a.tidy(ctx), queue.Prune(ctx, a.DB))...)
 }
 
 // reconcile leaves most of the sweep's time to the drain that follows. A gateway's
-// failure is not the sweep's: the ledger stores it, and alert reports it.
-func (a *App) reconcile(ctx context.Context) {
+// failure is not the sweep's: it is stored, and alert reports it.
+func (a *App) reconcile(ctx context.Context) error {
 	budget := longestReconciliation
 	if deadline, ok := ctx.Deadline(); ok {
 		budget = min(budget, time.Until(deadline)/3)
 	}
-	ctx, cancel := context.WithTimeout(ctx, budget)
+	listing, cancel := context.WithTimeout(ctx, budget)
 	defer cancel()
-	results, _ := a.Ledger.Reconcile(ctx) // each result has its own error
+	results, _ := a.Reconciler.Reconcile(listing) // each result has its own error
+	var missed int64
 	for _, r := range results {
-		if r.Err != nil {
+		if missed += r.In.Count + r.Out.Count; r.Err != nil {
 			a.Log.WarnContext(ctx, "reconciliation failed", "gateway", r.Gateway, "error", r.Err)
 			continue
 		}
 		a.Log.InfoContext(ctx, "reconciled", "gateway", r.Gateway, "listed", r.Listed, "missed", r.In.Count+r.Out.Count,
-			"unreadable", r.Unreadable, "unfinished", r.Unfinished)
+			"unreadable", r.Unreadable, "other_accounts", r.OtherAccounts, "unfinished", r.Unfinished)
 	}
+	if missed == 0 {
+		return nil
+	}
+	matching, cancel := context.WithTimeout(ctx, budget)
+	defer cancel()
+	return a.Ledger.MatchPending(matching)
+}
+
+// Summarise queues the summary of the day before now, once, on the first call after seven in the morning.
+func (a *App) Summarise(ctx context.Context, now time.Time) error {
+	if !a.hasTeamChat() || now.In(bank.Vietnam).Hour() < automation.SummaryHour {
+		return nil
+	}
+	morning, err := a.Reports.Morning(ctx, now)
+	if err != nil {
+		return err
+	}
+	return queue.Add(ctx, a.DB, a.notices.Summary(morning)...)
+}
+
+func (a *App) tidy(ctx context.Context) error {
+	batch := &pgx.Batch{}
+	ledger.QueueChores(batch)
+	batch.Queue(`INSERT INTO tingting.sweeps (last_at) VALUES (now()) ON CONFLICT (only_row) DO UPDATE SET last_at = now()`)
+	return a.DB.SendBatch(ctx, batch).Close()
+}
+
+// Backfill fetches and matches the transfers of some days, and tells the team in one notice.
+func (a *App) Backfill(ctx context.Context, options intake.BackfillOptions) (intake.Backfilled, error) {
+	done, err := a.Reconciler.Backfill(ctx, options)
+	if !a.hasTeamChat() {
+		return done, err
+	}
+	// What was found before a failure is in the books, and gets no other notice.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 3*time.Second)
+	defer cancel()
+	return done, errors.Join(err, queue.Add(ctx, a.DB, a.notices.Backfill(done)...))
 }

@@ -43,7 +43,7 @@ func (c *Console) orderPage(v *visit) error {
 	}
 	view.PayURL = v.origin() + view.Path
 	for _, act := range acts {
-		if act.Act != string(ledger.Cash) && act.Act != string(ledger.Refund) { // those are money
+		if act.Act != "match" && act.Act != string(ledger.Cash) && act.Act != string(ledger.Refund) { // those are money
 			view.History = append(view.History, moment{At: act.At, Act: &act})
 		}
 	}
@@ -99,11 +99,11 @@ func (c *Console) changeOrder(v *visit, code string) (string, error) {
 	if strconv.FormatInt(deposit, 10) != v.posted.Get("shown_deposit") {
 		change.Deposit = &deposit
 	}
-	_, err = c.Ledger.ChangeOrder(v.ctx, ledger.ByConsole, code, change)
+	_, err = c.Ledger.ChangeOrder(v.ctx, ledger.ByConsole, code, 0, change)
 	return "changed", blame(blame(err, "invalid_deposit", "deposit"), "nothing_to_change", "amount")
 }
 
 func (c *Console) cancelOrder(v *visit, code string) (string, error) {
-	_, err := c.Ledger.CancelOrder(v.ctx, ledger.ByConsole, code)
+	_, err := c.Ledger.CancelOrder(v.ctx, ledger.ByConsole, code, 0)
 	return "cancelled", err
 }

@@ -48,8 +48,7 @@ func (c *Console) orders(v *visit) (err error) {
 }
 
 func (v *visit) orderSearch(limit int) ledger.OrderFilter {
-	amount, _ := ReadAmount(v.query("q")) // zero for a search that is no amount
-	return ledger.OrderFilter{Search: v.query("q"), OrAmount: amount, Before: v.before(), Limit: limit}
+	return ledger.OrderFilter{Search: v.query("q"), Before: v.before(), Limit: limit}
 }
 
 func (c *Console) newOrderPage(v *visit) error { return show(v, "new-order", struct{}{}) }

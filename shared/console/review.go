@@ -1,13 +1,12 @@
 package console
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 
-	"github.com/tingting/tingting/shared/bank"
+	"github.com/tingting/tingting/shared/automation"
 	"github.com/tingting/tingting/shared/ledger"
-	"github.com/tingting/tingting/shared/store"
 )
 
 // reviewSize is small, because each transfer costs a search for its likely orders.
@@ -23,33 +22,27 @@ type decision struct {
 }
 
 func (c *Console) newDecision(v *visit, t ledger.Transaction) (d decision, err error) {
-	d = decision{Transaction: t, Why: c.Ledger.Explain(t.Reason), viewer: v.viewer()}
+	d = decision{Transaction: t, Why: automation.Explain(c.Language, t), viewer: v.viewer()}
 	if search := v.orderSearch(10); search.Search != "" {
 		d.Orders, _, err = c.Ledger.Orders(v.ctx, search)
 	} else if t.Status != ledger.Matched {
-		d.Orders, err = c.Ledger.LikelyOrders(v.ctx, t)
+		var found [][]ledger.Suggestion
+		if found, err = c.Ledger.Suggest(v.ctx, t); err != nil {
+			return d, err
+		}
+		for _, s := range found[0] {
+			d.Orders = append(d.Orders, s.Order)
+		}
 	}
-	d.Orders = slices.DeleteFunc(d.Orders, func(o ledger.Order) bool { return ledger.Place(o.Code) == t.Place() })
+	d.Orders = slices.DeleteFunc(d.Orders, func(o ledger.Order) bool { return t.ShareOf(o.Code) > 0 })
 	return d, err
 }
 
 func (c *Console) review(v *visit) error {
-	var waiting []ledger.Transaction
-	// A debit with no order is the usual case, and waits for nobody.
-	for _, filter := range []ledger.Filter{
-		{Statuses: []ledger.Status{ledger.Review}},
-		{Statuses: []ledger.Status{ledger.Unmatched}, Direction: bank.In},
-	} {
-		filter.Before, filter.Limit = v.before(), reviewSize+1
-		found, _, err := c.Ledger.Transactions(v.ctx, filter)
-		if err != nil {
-			return err
-		}
-		waiting = append(waiting, found...)
+	waiting, next, err := c.Ledger.Transactions(v.ctx, ledger.Filter{Waiting: true}, ledger.Page{Before: v.before(), Limit: reviewSize, ByBooking: true})
+	if err != nil {
+		return err
 	}
-	slices.SortFunc(waiting, func(a, b ledger.Transaction) int { return cmp.Compare(b.ID, a.ID) })
-	waiting, next := store.Page(waiting, reviewSize, func(t ledger.Transaction) int64 { return t.ID })
-
 	var decisions []decision
 	for _, t := range waiting {
 		d, err := c.newDecision(v, t)
@@ -92,7 +85,13 @@ func (c *Console) settle(v *visit) error {
 	if err != nil {
 		return err
 	}
-	t, err := c.Ledger.Move(v.ctx, ledger.ByConsole, id, ledger.Place(v.posted.Get("from")), ledger.Place(v.posted.Get("to")))
+	version, _ := strconv.Atoi(v.posted.Get("version"))
+	var t ledger.Transaction
+	if target := (ledger.Target{ID: id, Version: version}); v.posted.Get("to") == "ignored" {
+		t, err = c.Ledger.Ignore(v.ctx, ledger.ByConsole, target)
+	} else {
+		t, err = c.Ledger.Assign(v.ctx, ledger.ByConsole, target, v.posted.Get("to"), 0)
+	}
 	if err != nil {
 		return v.again(err, c.transactionPage)
 	}

@@ -6,13 +6,14 @@ import (
 
 	"github.com/tingting/tingting/shared/alert"
 	"github.com/tingting/tingting/shared/ledger"
+	"github.com/tingting/tingting/shared/report"
 	"github.com/tingting/tingting/shared/token"
 )
 
 type todayView struct {
 	Today     bar
-	Owing     ledger.Sum
-	Unsettled ledger.Sum
+	Owing     report.Backlog
+	Unsettled report.Backlog
 	Attention []concern
 	OAs       []token.Account
 	Chart     chart
@@ -27,13 +28,12 @@ func (c *Console) today(v *visit) error {
 	if err != nil {
 		return err
 	}
-	takings, err := c.Ledger.Takings(v.ctx, time.Now(), 30)
+	takings, err := c.reports().Days(v.ctx, time.Now(), 30)
 	if err != nil {
 		return err
 	}
-	review, unmatched := status.Money.Review, status.Money.Unmatched
 	view := todayView{
-		Unsettled: ledger.Sum{Count: review.Count + unmatched.Count, Amount: review.Amount + unmatched.Amount},
+		Unsettled: status.Money.All(),
 		OAs:       status.OAs, Chart: newChart(takings),
 	}
 	view.Today = view.Chart.Bars[len(takings)-1]
@@ -42,10 +42,12 @@ func (c *Console) today(v *visit) error {
 			return err
 		}
 	}
-	if view.Owing, err = c.Ledger.Owing(v.ctx); err != nil {
+	open, err := c.reports().OpenOrders(v.ctx)
+	if err != nil {
 		return err
 	}
-	if view.Latest, _, err = c.Ledger.Transactions(v.ctx, ledger.Filter{Limit: 5}); err != nil {
+	view.Owing = open.Owing
+	if view.Latest, _, err = c.Ledger.Transactions(v.ctx, ledger.Filter{}, ledger.Page{Limit: 5}); err != nil {
 		return err
 	}
 	return show(v, "today", view)
@@ -69,14 +71,15 @@ type chart struct {
 }
 
 type bar struct {
-	ledger.Takings
+	Day time.Time
+	report.Sums
 	Amount, Count int64 // by bank and in cash
 	X, Y, Height  int64
 }
 
-func newChart(days []ledger.Takings) (c chart) {
+func newChart(days []report.Day) (c chart) {
 	for i, day := range days {
-		b := bar{Takings: day, Amount: day.In.Amount + day.Cash.Amount, Count: day.In.Count + day.Cash.Count, X: int64(i) * 10}
+		b := bar{Day: day.Day, Sums: day.Sums, Amount: day.Takings.Amount, Count: day.Takings.Count, X: int64(i) * 10}
 		c.Bars, c.Total, c.Best = append(c.Bars, b), c.Total+b.Amount, max(c.Best, b.Amount)
 	}
 	for i := range c.Bars {

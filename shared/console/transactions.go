@@ -5,6 +5,8 @@ import (
 
 	"github.com/tingting/tingting/shared/bank"
 	"github.com/tingting/tingting/shared/ledger"
+	"github.com/tingting/tingting/shared/report"
+	"github.com/tingting/tingting/shared/spreadsheet"
 	"github.com/tingting/tingting/shared/staff"
 	"github.com/tingting/tingting/shared/web"
 )
@@ -33,12 +35,12 @@ func (c *Console) transactions(v *visit) (err error) {
 	if !ok {
 		return errNoSuchFilter
 	}
-	filter.Search, filter.Before, filter.Limit = v.query("q"), v.before(), pageSize
+	filter.Search = v.query("q")
 	if filter.From, filter.Until, err = v.days(); err != nil {
 		v.refuse(err)
 		return show(v, "transactions", list[ledger.Transaction](v, nil, 0))
 	}
-	found, next, err := c.Ledger.Transactions(v.ctx, filter)
+	found, next, err := c.Ledger.Transactions(v.ctx, filter, ledger.Page{Before: v.before(), Limit: pageSize, ByBooking: true})
 	if err != nil {
 		return err
 	}
@@ -50,7 +52,10 @@ func (c *Console) export(v *visit) error {
 	if err != nil {
 		return err
 	}
-	return web.DownloadCSV(v.w, v.r, ledger.ExportName(from, until), func(file io.Writer) error {
-		return c.Ledger.Export(v.ctx, file, from, until)
+	filter := ledger.Filter{From: from, Until: until}
+	return web.Download(v.w, v.r, report.ExportName(filter, spreadsheet.CSV), spreadsheet.CSV.ContentType(), func(file io.Writer) error {
+		return c.reports().Export(v.ctx, file, spreadsheet.CSV, filter)
 	})
 }
+
+func (c *Console) reports() *report.Reports { return report.New(c.DB, c.Ledger) }

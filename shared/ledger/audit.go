@@ -9,42 +9,69 @@ import (
 	"github.com/tingting/tingting/shared/store"
 )
 
-// Actor is the door through which an operator acted.
-type Actor string
+// Actor is who changed the books.
+type Actor struct {
+	// Via is auto, api, console, telegram, command, rule or woocommerce.
+	Via string `json:"actor"`
+	// Person is a person's name, or a rule's. It is empty where a key or the owner's password was used.
+	Person string `json:"person,omitempty"`
+}
 
-const (
-	ByAPI     Actor = "api"
-	ByConsole Actor = "console"
+var (
+	ByMatching = Actor{Via: "auto"}
+	ByAPI      = Actor{Via: "api"}
+	ByConsole  = Actor{Via: "console"}
+	ByCommand  = Actor{Via: "command"}
 )
-
-// logLine is an act on its way to the audit log. A zero id means none.
-type logLine struct {
-	act                      string
-	order, from, transaction int64
-	before, after            *Amounts
-}
-
-func (b *books) log(ctx context.Context, actor Actor, line logLine) error {
-	_, err := b.tx.Exec(ctx, `
-		INSERT INTO tingting.audit_log (actor, act, order_id, from_order_id, transaction_id, before, after)
-		VALUES ($1, $2, nullif($3::bigint, 0), nullif($4::bigint, 0), nullif($5::bigint, 0), $6, $7)`,
-		actor, line.act, line.order, line.from, line.transaction, line.before, line.after)
-	return err
-}
 
 // Act is a line of the audit log.
 type Act struct {
-	ID    int64     `json:"id"`
-	At    time.Time `json:"at"`
-	Actor Actor     `json:"actor"`
-	// Act is change, cancel, cash, refund, assign, move or ignore.
+	ID int64 `json:"id"`
+	At time.Time `json:"at"`
+	Actor
+	// Act is change, cancel, reopen, erase, cash, refund, opening, match, unmatch, assign, move, unassign, ignore or label.
 	Act           string   `json:"act"`
 	OrderCode     string   `json:"order_code,omitempty"`
 	FromOrderCode string   `json:"from_order_code,omitempty"`
 	TransactionID int64    `json:"transaction_id,omitempty"`
-	Amount        int64    `json:"amount,omitempty"` // the transaction's
+	Amount        int64    `json:"amount,omitempty"` // the money that it moved
+	Detail        string   `json:"detail,omitempty"` // a label, or the fields that changed
 	Before        *Amounts `json:"before,omitempty"`
 	After         *Amounts `json:"after,omitempty"`
+}
+
+// auditMoney logs what became of a transaction, with a line for each order that lost or gained.
+func (b *books) auditMoney(t *moneyRow, actor Actor, lost, gained []Allocation) {
+	log := func(act Act) {
+		act.Actor, act.TransactionID = actor, t.ID
+		b.acts = append(b.acts, act)
+	}
+	if t.byPerson && len(lost) == 1 && len(gained) == 1 && lost[0].Amount == gained[0].Amount {
+		log(Act{Act: "move", FromOrderCode: lost[0].OrderCode, OrderCode: gained[0].OrderCode, Amount: gained[0].Amount})
+		return
+	}
+	off, on := "unassign", "assign"
+	switch {
+	case t.before == nil:
+		on = t.Gateway
+	case !t.byPerson:
+		off, on = "unmatch", "match"
+	case t.Status == Ignored:
+		off = "ignore"
+	}
+	for _, share := range lost {
+		log(Act{Act: off, FromOrderCode: share.OrderCode, Amount: share.Amount})
+	}
+	for _, share := range gained {
+		log(Act{Act: on, OrderCode: share.OrderCode, Amount: share.Amount})
+	}
+	switch {
+	case !t.byPerson || len(lost)+len(gained) > 0:
+	case t.Label != "":
+		log(Act{Act: "label", Amount: t.Unallocated, Detail: string(t.Label)})
+	case t.Status != Matched:
+		log(Act{Act: off})
+	}
 }
 
 // AuditFilter picks acts. A zero field does not filter.
@@ -57,16 +84,17 @@ type AuditFilter struct {
 
 // Audit returns a page of acts, newest first, and the Before of the next page or zero.
 func (l *Ledger) Audit(ctx context.Context, f AuditFilter) (page []Act, next int64, err error) {
-	page, err = store.All[Act](ctx, l.db, `
-		SELECT a.id, a.at, a.actor, a.act, coalesce(o.code, ''), coalesce(f.code, ''), coalesce(t.id, 0), coalesce(t.amount, 0), a.before, a.after
-		FROM tingting.audit_log a
-		LEFT JOIN tingting.orders o ON o.id = a.order_id
-		LEFT JOIN tingting.orders f ON f.id = a.from_order_id
-		LEFT JOIN tingting.transactions t ON t.id = a.transaction_id
-		WHERE ($1 = '' OR a.order_id = (SELECT id FROM tingting.orders WHERE code = $1)
-		               OR a.from_order_id = (SELECT id FROM tingting.orders WHERE code = $1))
-		  AND ($2::bigint = 0 OR a.transaction_id = $2) AND ($3::bigint = 0 OR a.id < $3)
-		ORDER BY a.id DESC LIMIT $4`,
+	page, err = readRows[Act](ctx, l, `
+		SELECT to_json(x) FROM (
+			SELECT a.id, a.at, a.actor, a.person, a.act, a.transaction_id, a.detail, a.before, a.after,
+			       (SELECT code FROM tingting.orders WHERE id = a.order_id) AS order_code,
+			       (SELECT code FROM tingting.orders WHERE id = a.from_order_id) AS from_order_code,
+			       coalesce(a.amount, (SELECT amount FROM tingting.transactions WHERE id = a.transaction_id)) AS amount
+			FROM tingting.audit_log a
+			WHERE ($1::text = '' OR a.order_id = (SELECT id FROM tingting.orders WHERE code = $1)
+			                     OR a.from_order_id = (SELECT id FROM tingting.orders WHERE code = $1))
+			  AND ($2::bigint = 0 OR a.transaction_id = $2) AND ($3::bigint = 0 OR a.id < $3)
+			ORDER BY a.id DESC LIMIT $4) x`,
 		memo.Compact(f.OrderCode), f.TransactionID, f.Before, f.Limit+1)
 	for i := range page {
 		page[i].At = page[i].At.In(bank.Vietnam)

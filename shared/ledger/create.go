@@ -3,8 +3,8 @@ package ledger
 import (
 	"cmp"
 	"context"
-	"errors"
-	"unicode/utf8"
+	"slices"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -12,19 +12,20 @@ import (
 	"github.com/tingting/tingting/shared/fault"
 	"github.com/tingting/tingting/shared/memo"
 	"github.com/tingting/tingting/shared/plain"
-	"github.com/tingting/tingting/shared/store"
 )
-
-// maxText is the most characters in a reference, a key or a note.
-const maxText = 200
 
 // NewOrder asks for an order.
 type NewOrder struct {
 	// Reference is the shop's name for the order, and makes a repeat harmless.
-	Reference string `json:"reference"`
-	Amount    int64  `json:"amount"`
-	Deposit   int64  `json:"deposit"`
-	Code      string `json:"code"` // empty: one is generated
+	Reference string            `json:"reference"`
+	Amount    int64             `json:"amount"`
+	Deposit   int64             `json:"deposit"`
+	Code      string            `json:"code"` // empty: one is generated
+	Title     string            `json:"title"`
+	Customer  Customer          `json:"customer"`
+	DueAt     string            `json:"due_at"`
+	Metadata  map[string]string `json:"metadata"`
+	Account   string            `json:"account"`
 	// Key makes a repeat harmless when Reference is blank; the code then serves as the reference.
 	Key string `json:"-"`
 }
@@ -32,136 +33,167 @@ type NewOrder struct {
 // CreateOrder makes an order and gives it the money that came before it. For
 // a repeat it returns the order as it now stands, and false.
 func (l *Ledger) CreateOrder(ctx context.Context, request NewOrder) (_ Order, created bool, err error) {
-	if request, err = l.checkNewOrder(request); err != nil {
+	var order *orderRow
+	_, err = l.changeAndWake(ctx, ByAPI, func(b *books) error {
+		customer := CustomerChange{&request.Customer.Name, &request.Customer.Phone, &request.Customer.Email}
+		change := Change{&request.Amount, &request.Deposit, &request.Title, customer, DueOn(request.DueAt), request.Metadata, &request.Account}
+		if order, err = l.draft(request.Reference, request.Key, request.Code, change); err != nil {
+			return err
+		}
+		early, err := b.readAboutDrafts(ctx, order)
+		if err != nil {
+			return err
+		}
+		if known := b.knownAs(order); known != nil {
+			err, order = known.checkRepeat(order), known
+			return err
+		}
+		if err := b.insert(order); err != nil {
+			return err
+		}
+		return b.takeEarlyMoney(ctx, early)
+	})
+	if err != nil {
 		return Order{}, false, err
 	}
-	order, err := act(ctx, l, func(b *books) (Order, error) {
-		code, err := b.repeatOf(ctx, request)
-		if created = errors.Is(err, pgx.ErrNoRows); created {
-			if code, err = b.insertOrder(ctx, request); err == nil {
-				err = b.rematch(ctx, code, cmp.Or(request.Reference, code))
+	return l.show(order.whole()), order.before == nil, nil
+}
+
+// draft checks and returns an order that is not in the books yet.
+func (l *Ledger) draft(reference, key, code string, change Change) (_ *orderRow, err error) {
+	o := &orderRow{Generated: code == ""}
+	if o.Reference = plain.Line(reference); o.Reference == "" {
+		o.RequestKey = key
+	}
+	if o.Reference == "" && key == "" {
+		return nil, fault.Invalid("invalid_reference", "reference is missing: give the shop's own name for the order")
+	}
+	if err := cmp.Or(checkLength("reference", o.Reference), checkLength("key", o.RequestKey)); err != nil {
+		return nil, err
+	}
+	if o.Order, err = l.apply(change, o.Order); err != nil {
+		return nil, err
+	}
+	if o.Code, err = l.newCode(code, o.Order); err != nil {
+		return nil, err
+	}
+	o.Reference, o.FirstAmount, o.FirstDeposit = cmp.Or(o.Reference, o.Code), o.Amount, o.Deposit
+	return o, nil
+}
+
+func (l *Ledger) newCode(typed string, order Order) (string, error) {
+	if typed == "" {
+		return memo.NewCode(), nil
+	}
+	code, err := memo.ParseCode(typed)
+	if err == nil {
+		_, err = l.PayeeOf(order).Memo(code)
+	}
+	if err != nil {
+		return "", fault.Invalid("invalid_code", "%v", err)
+	}
+	return code, nil
+}
+
+// With more codes than this, reading all the waiting money is cheaper than searching it for each.
+const maxPatterns = 20
+
+// readAboutDrafts reads the orders that drafts may repeat or collide with, and
+// returns the waiting money that may name them.
+func (b *books) readAboutDrafts(ctx context.Context, drafts ...*orderRow) ([]*moneyRow, error) {
+	q := question{early: &earlyMoney{bookedSince: time.Now().Add(-earlyLimit)}}
+	for _, o := range drafts {
+		q.codes, q.references = append(q.codes, o.Code), append(q.references, o.Reference)
+		if o.RequestKey != "" {
+			q.requestKeys = append(q.requestKeys, o.RequestKey)
+		}
+		if !o.Generated {
+			q.early.patterns = append(q.early.patterns, "%"+o.Code+"%")
+		}
+		if since := o.PlacedAt.Add(-earlyLimit); !o.PlacedAt.IsZero() && since.Before(q.early.bookedSince) {
+			q.early.bookedSince = since
+		}
+	}
+	if q.early.references = q.references; len(q.early.patterns) > maxPatterns {
+		q.early.patterns = []string{"%"}
+	}
+	b.early = q.early
+	early, err := b.read(ctx, q)
+	for err == nil {
+		if q = b.renewTakenCodes(drafts); !q.any() {
+			break
+		}
+		_, err = b.read(ctx, q)
+	}
+	return early, err
+}
+
+// renewTakenCodes gives another code to each draft whose generated one is in use, and asks about the new ones.
+func (b *books) renewTakenCodes(drafts []*orderRow) (q question) {
+	taken := map[string]bool{}
+	for _, o := range drafts {
+		if o.Generated && (taken[o.Code] || b.orders[o.Code] != nil) {
+			if o.Code = memo.NewCode(); o.RequestKey != "" {
+				o.Reference = o.Code
 			}
+			q.codes, q.references = append(q.codes, o.Code), append(q.references, o.Reference)
 		}
-		if err != nil {
-			return Order{}, err
+		taken[o.Code] = true
+	}
+	return q
+}
+
+// knownAs returns the order that the same request has made before, or nil.
+func (b *books) knownAs(draft *orderRow) *orderRow {
+	if draft.RequestKey == "" {
+		return b.byReference[draft.Reference]
+	}
+	for _, order := range b.orders {
+		if order.RequestKey == draft.RequestKey {
+			return order
 		}
-		return b.order(ctx, code)
+	}
+	return nil
+}
+
+func (o *orderRow) checkRepeat(draft *orderRow) error {
+	asked := Amounts{draft.Amount, draft.Deposit}
+	sameAmounts := asked == Amounts{o.FirstAmount, o.FirstDeposit} || asked == Amounts{o.Amount, o.Deposit}
+	if sameAmounts && (o.Code == draft.Code || o.Generated && draft.Generated) {
+		return nil
+	}
+	return fault.Conflict("reference_taken", "this reference belongs to order %s, which has another amount, deposit or code", o.Code)
+}
+
+func (b *books) insert(o *orderRow) error {
+	if b.orders[o.Code] != nil {
+		return fault.Conflict("code_taken", "another order has the code %s", o.Code)
+	}
+	o.CreatedAt, o.place = b.now.In(bank.Vietnam), len(b.orders)
+	if o.PlacedAt.IsZero() || o.PlacedAt.After(b.now) {
+		o.PlacedAt = o.CreatedAt
+	}
+	o.inVietnam()
+	o.recount()
+	b.orders[o.Code], b.byReference[o.Reference] = o, o
+	return nil
+}
+
+// takeEarlyMoney decides again on the waiting money that names a new order.
+// Pending money needs nothing: its own commit checks for new orders.
+func (b *books) takeEarlyMoney(ctx context.Context, waiting []*moneyRow) error {
+	isNew := func(o *orderRow) bool { return o != nil && o.before == nil }
+	var seen []int64
+	var early []*moneyRow
+	for _, t := range waiting {
+		seen = append(seen, t.ID)
+		if isNew(b.byReference[t.OrderReference]) || slices.ContainsFunc(b.mentionsOf(t), func(m memo.Mention) bool { return isNew(b.orders[m.Code]) }) {
+			early = append(early, t)
+		}
+	}
+	// What has begun to wait since it was read is left to the drainer.
+	b.more = append(b.more, func(batch *pgx.Batch) {
+		batch.Queue(matchAgain+isEarlyMoney+` AND t.id <> ALL (coalesce($5::bigint[], '{}'))`, append(b.early.args(), seen)...)
 	})
-	return order, created && err == nil, err
-}
-
-func (l *Ledger) checkNewOrder(request NewOrder) (_ NewOrder, err error) {
-	if request.Reference = plain.Line(request.Reference); request.Reference != "" {
-		request.Key = ""
-	} else if request.Key == "" {
-		return request, fault.Invalid("invalid_reference", "reference is missing: give the shop's own name for the order")
-	}
-	if err := cmp.Or(checkLength("reference", request.Reference), checkLength("key", request.Key),
-		Amounts{request.Amount, request.Deposit}.check()); err != nil || request.Code == "" {
-		return request, err
-	}
-	if request.Code, err = memo.ParseCode(request.Code); err == nil {
-		_, err = l.options.Payee.Memo(request.Code)
-	}
-	if err != nil {
-		return request, fault.Invalid("invalid_code", "%v", err)
-	}
-	return request, nil
-}
-
-// repeatOf returns the code of the order that request has made before.
-func (b *books) repeatOf(ctx context.Context, request NewOrder) (code string, err error) {
-	var same bool
-	err = b.tx.QueryRow(ctx, `
-		SELECT code, ($3::bigint, $4::bigint) IN ((first_amount, first_deposit), (amount, deposit)) AND (code = $5 OR generated AND $5 = '')
-		FROM tingting.orders WHERE reference = $1 OR request_key = $2`,
-		request.Reference, request.Key, request.Amount, request.Deposit, request.Code).Scan(&code, &same)
-	if err == nil && !same {
-		return "", fault.Conflict("reference_taken", "this reference belongs to order %s, which has another amount, deposit or code", code)
-	}
-	return code, err
-}
-
-func (b *books) insertOrder(ctx context.Context, request NewOrder) (string, error) {
-	for {
-		code := request.Code
-		if code == "" {
-			code = memo.NewCode()
-		}
-		reference := cmp.Or(request.Reference, code)
-		tag, err := b.tx.Exec(ctx, `
-			INSERT INTO tingting.orders (code, generated, reference, folded, request_key, amount, deposit, first_amount, first_deposit)
-			VALUES ($1, $2, $3, $4, nullif($5, ''), $6, $7, $6, $7)
-			ON CONFLICT DO NOTHING`,
-			code, request.Code == "", reference, memo.Fold(reference), request.Key, request.Amount, request.Deposit)
-		if err != nil || tag.RowsAffected() == 1 {
-			return code, err
-		}
-		if request.Code != "" {
-			return "", fault.Conflict("code_taken", "another order has the code %s", code)
-		}
-	}
-}
-
-func (b *books) order(ctx context.Context, code string) (Order, error) {
-	order, err := findOrder(ctx, b.tx, code)
-	if err != nil {
-		return order, err
-	}
-	return b.whole(ctx, b.tx, order)
-}
-
-// rematch settles again the unmatched money of the last three days that may
-// name a new order. Money that is still pending needs nothing: its match waits
-// for our lock, and then sees the order.
-func (b *books) rematch(ctx context.Context, code, reference string) error {
-	early, err := store.All[struct{ ID int64 }](ctx, b.tx, `
-		SELECT id FROM tingting.transactions
-		WHERE status = 'unmatched' AND created_at > now() - interval '3 days' AND direction = 'in'
-		  AND (strpos(replace(folded, ' ', ''), $1) > 0 OR order_reference = $2)
-		ORDER BY id`, code, reference)
-	for _, t := range early {
-		if err == nil {
-			err = b.settle(ctx, t.ID)
-		}
-	}
-	return err
-}
-
-// Amounts are what an order asks for.
-type Amounts struct {
-	Amount  int64 `json:"amount"`
-	Deposit int64 `json:"deposit"`
-}
-
-func (a Amounts) check() error {
-	if err := checkAmount(a.Amount); err != nil {
-		return err
-	}
-	if a.Deposit < 0 {
-		return fault.Invalid("invalid_deposit", "deposit %v", bank.ErrNegative)
-	}
-	if a.Deposit > a.Amount {
-		return fault.Invalid("invalid_deposit", "deposit (%s) is more than amount (%s)", bank.Format(a.Deposit), bank.Format(a.Amount))
-	}
-	return nil
-}
-
-func checkAmount(amount int64) error {
-	switch {
-	case amount < 0:
-		return fault.Invalid("invalid_amount", "amount %v", bank.ErrNegative)
-	case amount == 0:
-		return fault.Invalid("invalid_amount", "amount is missing or zero")
-	case amount > bank.MaxAmount:
-		return fault.Invalid("invalid_amount", "amount %v", bank.ErrTooLarge)
-	}
-	return nil
-}
-
-func checkLength(field, text string) error {
-	if utf8.RuneCountInString(text) > maxText {
-		return fault.Invalid("invalid_"+field, "%s is longer than the limit of %d characters", field, maxText)
-	}
-	return nil
+	return b.decide(ctx, early...)
 }

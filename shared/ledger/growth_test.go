@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/tingting/tingting/infra/test/bookstest"
 	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/shared/ledger"
 	"github.com/tingting/tingting/shared/store"
@@ -25,25 +26,25 @@ func TestATransferReadsNoMoreRowsAsTheBooksFill(t *testing.T) {
 				t.Fatal(err)
 			}
 			defer one.Close()
-			s := shopOn(t, &pgtest.Database{DB: one})
+			s := bookstest.On(t, &pgtest.Database{DB: one})
 
 			const n = 100
 			id := 0
 			rowsRead := func() int64 {
-				s.pg.Exec(t, `SELECT pg_stat_reset()`)
+				s.PG.Exec(t, `SELECT pg_stat_reset()`)
 				for range n {
 					id++
-					paid := credit(id, 250_000, s.order(ledger.NewOrder{Reference: fmt.Sprint(id), Amount: 250_000}).Code)
+					paid := credit(id, 250_000, s.NewOrder(ledger.NewOrder{Reference: fmt.Sprint(id), Amount: 250_000}).Code)
 					stray := credit(-id, 90_000, fmt.Sprint("chuyen tien ", id))
 					stray.Direction = "out"
-					s.record(paid, byList(paid), paid, stray)
+					s.Record(paid, byList(paid), paid, stray)
 				}
-				s.match()
+				s.Drain()
 				// A new order looks through three days of unmatched money, and no further.
-				s.pg.Exec(t, `UPDATE tingting.transactions SET created_at = now() - interval '4 days' WHERE id = ANY (ARRAY(
+				s.PG.Exec(t, `UPDATE tingting.transactions SET created_at = now() - interval '4 days' WHERE id = ANY (ARRAY(
 					SELECT id FROM tingting.transactions WHERE status = 'unmatched' AND created_at > now() - interval '1 day'))`)
-				s.pg.Exec(t, `SELECT pg_stat_force_next_flush()`)
-				return s.pg.Int(t, `
+				s.PG.Exec(t, `SELECT pg_stat_force_next_flush()`)
+				return s.PG.Int(t, `
 					SELECT (SELECT sum(seq_tup_read) FROM pg_stat_user_tables WHERE relname IN ('orders', 'transactions', 'sightings'))::bigint
 					     + (SELECT sum(idx_tup_read) FROM pg_stat_user_indexes WHERE relname IN ('orders', 'transactions', 'sightings'))::bigint`) / n
 			}

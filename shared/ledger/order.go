@@ -2,16 +2,12 @@ package ledger
 
 import (
 	"context"
-	"errors"
 	"time"
-
-	"github.com/jackc/pgx/v5"
 
 	"github.com/tingting/tingting/shared/bank"
 	"github.com/tingting/tingting/shared/fault"
 	"github.com/tingting/tingting/shared/memo"
 	"github.com/tingting/tingting/shared/plain"
-	"github.com/tingting/tingting/shared/store"
 )
 
 // OrderStatus follows from an order's sums, unless it is cancelled.
@@ -26,76 +22,135 @@ const (
 	OrderCancelled OrderStatus = "cancelled"
 )
 
+// OrderStatuses lists every status.
+var OrderStatuses = []OrderStatus{OrderPending, OrderPartial, OrderDeposited, OrderPaid, OrderOverpaid, OrderCancelled}
+
+// Customer is whom an order is for. The phone is in the form that package phone stores.
+type Customer struct {
+	Name  string `json:"name"`
+	Phone string `json:"phone"`
+	Email string `json:"email"`
+}
+
 // Order is something that a customer is to pay for.
 type Order struct {
-	ID        int64       `json:"-"`
-	Code      string      `json:"code"`
-	Generated bool        `json:"-"`
-	Reference string      `json:"reference"`
-	Amount    int64       `json:"amount"`
-	Deposit   int64       `json:"deposit"`
-	Paid      int64       `json:"paid"`
-	Status    OrderStatus `json:"status"`
-	Version   int         `json:"version"` // rises with every change
-	CreatedAt time.Time   `json:"created_at"`
+	Code      string   `json:"code"`
+	Reference string   `json:"reference"`
+	Title     string   `json:"title"`
+	Customer  Customer `json:"customer"`
+	Amount    int64    `json:"amount"`
+	Deposit   int64    `json:"deposit"`
+	Paid      int64    `json:"paid"`
+	// Returned was refunded for goods that came back, and is not owed again.
+	Returned  int64             `json:"returned"`
+	Owed      int64             `json:"owed"`
+	Status    OrderStatus       `json:"status"`
+	Version   int               `json:"version"` // rises with every change
+	DueAt     *time.Time        `json:"due_at"`
+	Metadata  map[string]string `json:"metadata"`
+	Account   string            `json:"account"` // the one that its QR code pays
+	PlacedAt  time.Time         `json:"placed_at"`
+	CreatedAt time.Time         `json:"created_at"`
+	UpdatedAt time.Time         `json:"updated_at"`
 
-	QR           string        `json:"qr" db:"-"` // pays DueNow; empty if nothing is due
-	PayURL       string        `json:"pay_url" db:"-"`
-	Transactions []Transaction `json:"transactions" db:"-"`
+	QR           string        `json:"qr"` // pays DueNow; empty if nothing is due
+	PayURL       string        `json:"pay_url"`
+	Transactions []Transaction `json:"transactions"`
 }
 
-const orderColumns = `o.id, o.code, o.generated, o.reference, o.amount, o.deposit, o.paid, o.status, o.version, o.created_at`
+// orderFields are the fields of Order, but for its transactions, from the table o.
+const orderFields = `
+	o.code, o.reference, o.title, json_build_object('name', o.customer_name, 'phone', o.customer_phone, 'email', o.customer_email) AS customer,
+	o.amount, o.deposit, o.paid, o.returned, o.owed, o.status, o.version, o.due_at, o.metadata, o.account, o.placed_at, o.created_at, o.updated_at`
 
-// Owed is what is left to pay.
-func (o Order) Owed() int64 {
-	if o.Status == OrderCancelled {
-		return 0
-	}
-	return max(o.Amount-o.Paid, 0)
-}
+// onOrder picks the transactions t of which the order o has a share.
+const onOrder = `t.id = ANY (ARRAY(
+	SELECT transaction_id FROM tingting.allocations WHERE order_id = o.id GROUP BY transaction_id HAVING sum(amount) <> 0))`
+
+// wholeOrderFields are all the fields of Order.
+const wholeOrderFields = orderFields + `,
+	ARRAY(SELECT to_json(x) FROM (SELECT ` + transactionFields + ` FROM tingting.transactions t WHERE ` + onOrder + ` ORDER BY t.id) x) AS transactions`
 
 // DueNow is the rest of the deposit or, once that is reached, all that is owed.
 func (o Order) DueNow() int64 {
 	if o.Paid < o.Deposit {
-		return min(o.Deposit-o.Paid, o.Owed())
+		return min(o.Deposit-o.Paid, o.Owed)
 	}
-	return o.Owed()
+	return o.Owed
 }
 
 // AsksDeposit reports whether what is due now is a deposit, and not all that is owed.
-func (o Order) AsksDeposit() bool { return o.DueNow() < o.Owed() }
+func (o Order) AsksDeposit() bool { return o.DueNow() < o.Owed }
 
 // Surplus is what was paid beyond the amount.
 func (o Order) Surplus() int64 { return max(o.Paid-o.Amount, 0) }
 
+// Overdue reports whether money is still owed after the order's due time.
+func (o Order) Overdue() bool { return o.Owed > 0 && o.DueAt != nil && o.DueAt.Before(time.Now()) }
+
 // Order returns an order with its transactions. The code may be as a person types it.
-func (l *Ledger) Order(ctx context.Context, code string) (order Order, err error) {
-	// One snapshot, so that paid is the sum of the transactions shown.
-	err = pgx.BeginTxFunc(ctx, l.db, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
-		if order, err = findOrder(ctx, tx, code); err == nil {
-			order, err = l.whole(ctx, tx, order)
-		}
-		return err
-	})
-	return order, err
-}
-
-func findOrder(ctx context.Context, q store.Querier, code string) (Order, error) {
-	order, err := store.One[Order](ctx, q, `SELECT `+orderColumns+` FROM tingting.orders o WHERE code = $1`, memo.Compact(code))
-	if errors.Is(err, pgx.ErrNoRows) {
-		return order, fault.NotFound("unknown_order", "there is no order with the code %q", plain.Cut(plain.Line(code), 40))
+func (l *Ledger) Order(ctx context.Context, code string) (Order, error) {
+	found, err := l.OrdersByCode(ctx, memo.Compact(code))
+	if err != nil {
+		return Order{}, err
 	}
-	return order, err
+	if len(found) == 0 {
+		return Order{}, errUnknownOrder(code)
+	}
+	return found[0], nil
 }
 
-// whole adds to an order's row what is shown with it.
-func (l *Ledger) whole(ctx context.Context, q store.Querier, order Order) (_ Order, err error) {
-	order.CreatedAt = order.CreatedAt.In(bank.Vietnam)
-	order.PayURL = l.payURL(order.Code)
-	if due := order.DueNow(); due > 0 && l.options.Payee.Account != "" {
+// OrdersByCode returns those of the orders that exist, with their transactions.
+func (l *Ledger) OrdersByCode(ctx context.Context, codes ...string) ([]Order, error) {
+	return l.readOrders(ctx, ordersByCode, codes)
+}
+
+const ordersByCode = `SELECT to_json(x) FROM (SELECT ` + wholeOrderFields + ` FROM tingting.orders o WHERE code = ANY ($1::text[])) x`
+
+// OrdersByReference returns those of the orders that exist, with their transactions.
+func (l *Ledger) OrdersByReference(ctx context.Context, references ...string) ([]Order, error) {
+	return l.readOrders(ctx, `SELECT to_json(x) FROM (SELECT `+wholeOrderFields+` FROM tingting.orders o WHERE reference = ANY ($1::text[])) x`, references)
+}
+
+func (l *Ledger) readOrders(ctx context.Context, sql string, args ...any) ([]Order, error) {
+	found, err := readRows[Order](ctx, l, sql, args...)
+	for i := range found {
+		found[i] = l.show(found[i])
+	}
+	return found, err
+}
+
+func errUnknownOrder(code string) error {
+	return fault.NotFound("unknown_order", "there is no order with the code %q", plain.Cut(plain.Line(code), 40))
+}
+
+// show adds to a stored order what follows from today's settings.
+func (l *Ledger) show(o Order) Order {
+	o.inVietnam()
+	payee := l.PayeeOf(o)
+	o.Account = payee.Account
+	if o.DueNow() > 0 && payee.Account != "" {
 		// A code that no longer fits beside a longer MEMO_PREFIX has no QR, and its money is still booked.
-		order.QR, _ = l.options.Payee.Payload(due, order.Code)
+		o.QR, _ = payee.Payload(o.DueNow(), o.Code)
 	}
-	order.Transactions, err = readTransactions(ctx, q, `WHERE t.order_id = $1 ORDER BY t.id`, order.ID)
-	return order, err
+	if l.options.PayURL != nil {
+		o.PayURL = l.options.PayURL(o.Code)
+	}
+	if o.Metadata == nil {
+		o.Metadata = map[string]string{}
+	}
+	if o.Transactions == nil {
+		o.Transactions = []Transaction{}
+	}
+	return o
+}
+
+func (o *Order) inVietnam() {
+	o.PlacedAt, o.CreatedAt, o.UpdatedAt = o.PlacedAt.In(bank.Vietnam), o.CreatedAt.In(bank.Vietnam), o.UpdatedAt.In(bank.Vietnam)
+	if o.DueAt != nil {
+		o.DueAt = new(o.DueAt.In(bank.Vietnam))
+	}
+	for i := range o.Transactions {
+		o.Transactions[i].inVietnam()
+	}
 }

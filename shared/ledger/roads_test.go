@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tingting/tingting/infra/test/bookstest"
 	"github.com/tingting/tingting/shared/bank"
 	"github.com/tingting/tingting/shared/ledger"
 )
@@ -34,6 +35,9 @@ func TestSightingsBecomeTheRightTransactionsInEitherOrder(t *testing.T) {
 		}, []string{"matched", "matched"}},
 		"each road saw another real transfer": {func(a bank.Transfer) transfers {
 			return transfers{a, byList(credit(2, a.Amount, a.Memo))}
+		}, []string{"matched", duplicate}},
+		"and then one road saw both": {func(a bank.Transfer) transfers {
+			return transfers{a, byList(credit(2, a.Amount, a.Memo)), byList(a)}
 		}, []string{"matched", "matched"}},
 		"memos differ": {func(a bank.Transfer) transfers {
 			return transfers{a, with(byList(a), func(t *bank.Transfer) { t.Memo = "CT DEN " + t.Memo })}
@@ -55,13 +59,13 @@ func TestSightingsBecomeTheRightTransactionsInEitherOrder(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			for _, reversed := range []bool{false, true} {
-				s := newShop(t)
-				sightings := c.sightings(credit(1, 500, s.order(ledger.NewOrder{Reference: "1", Amount: 9000}).Code))
+				s := bookstest.New(t)
+				sightings := c.sightings(credit(1, 500, s.NewOrder(ledger.NewOrder{Reference: "1", Amount: 9000}).Code))
 				if reversed {
 					slices.Reverse(sightings)
 				}
-				s.receive(sightings...)
-				s.want("states", s.states(), c.want...)
+				s.Receive(sightings...)
+				s.Want("states", s.States(), c.want...)
 			}
 		})
 	}
@@ -69,31 +73,31 @@ func TestSightingsBecomeTheRightTransactionsInEitherOrder(t *testing.T) {
 
 func TestRoadsThatArriveAtOnceMakeOneTransaction(t *testing.T) {
 	t.Parallel()
-	s := newShop(t)
-	code := s.order(ledger.NewOrder{Reference: "1", Amount: 5000}).Code
+	s := bookstest.New(t)
+	code := s.NewOrder(ledger.NewOrder{Reference: "1", Amount: 5000}).Code
 	for i := range 50 {
 		a := credit(i, 100, code)
 		var roads sync.WaitGroup
 		for _, sighting := range []bank.Transfer{a, byList(a), byCasso(a), a, byList(a), byCasso(a)} {
-			roads.Go(func() { s.record(sighting) })
+			roads.Go(func() { s.Record(sighting) })
 		}
 		roads.Wait()
 	}
-	s.match()
-	s.wantOrder(code, ledger.OrderPaid, 5000)
-	if transactions, sightings := len(s.states()), s.pg.Int(t, `SELECT count(*) FROM tingting.sightings`); transactions != 50 || sightings != 150 {
+	s.Drain()
+	s.WantOrder(code, ledger.OrderPaid, 5000)
+	if transactions, sightings := len(s.States()), s.PG.Int(t, `SELECT count(*) FROM tingting.sightings`); transactions != 50 || sightings != 150 {
 		t.Errorf("%d transactions, %d sightings", transactions, sightings)
 	}
 }
 
 func TestLaterRoadThatNamesTheOrderSettlesUnmatchedMoney(t *testing.T) {
 	t.Parallel()
-	s := newShop(t)
-	code := s.order(ledger.NewOrder{Reference: "260305001", Amount: 500}).Code
+	s := bookstest.New(t)
+	code := s.NewOrder(ledger.NewOrder{Reference: "260305001", Amount: 500}).Code
 	first := credit(1, 500, "CSAB12CD34E thanh toan")
 	second := first
 	second.Gateway, second.Road, second.OrderReference = "payos", "payos.webhook", "260305001"
-	s.receive(first, second)
-	s.wantOrder(code, ledger.OrderPaid, 500)
-	s.want("states", s.states(), "matched")
+	s.Receive(first, second)
+	s.WantOrder(code, ledger.OrderPaid, 500)
+	s.Want("states", s.States(), "matched")
 }

@@ -2,14 +2,10 @@ package ledger
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/tingting/tingting/shared/bank"
 	"github.com/tingting/tingting/shared/fault"
-	"github.com/tingting/tingting/shared/memo"
-	"github.com/tingting/tingting/shared/plain"
-	"github.com/tingting/tingting/shared/store"
 )
 
 // Status says where a transaction stands. Only a matched one counts towards an order.
@@ -29,106 +25,115 @@ type Reason string
 const (
 	ChangedRepeat     Reason = "changed_repeat"
 	PossibleDuplicate Reason = "possible_duplicate"
+	TestTransfer      Reason = "test_transfer"
 	OtherAccount      Reason = "other_account"
+	OddDate           Reason = "odd_date"
+	OpeningBalance    Reason = "opening_balance"
 	SeveralOrders     Reason = "several_orders"
 	CancelledOrder    Reason = "cancelled_order"
+	AlreadyPaid       Reason = "already_paid"
 	AmountDiffers     Reason = "amount_differs"
 )
 
 // MayBeCopy reports that counting the money could count it twice.
 func (r Reason) MayBeCopy() bool { return r == ChangedRepeat || r == PossibleDuplicate }
 
+// Label says what money is that belongs to no order.
+type Label string
+
+const (
+	Sale    Label = "sale"    // takings with no order
+	Expense Label = "expense" // money spent
+	Private Label = "private" // in the account's sums, and not in takings
+)
+
+// Allocation is an order's share of a transaction.
+type Allocation struct {
+	OrderCode string `json:"order_code"`
+	Amount    int64  `json:"amount"`
+}
+
 // Transaction is one real movement of money.
 type Transaction struct {
 	ID int64 `json:"id"`
-	// Gateway is the first to report it, or "cash" or "refund" for an entry.
+	// Gateway is the first to report it, or an EntryKind.
 	Gateway   string         `json:"gateway"`
 	Amount    int64          `json:"amount"`
 	Direction bank.Direction `json:"direction"`
 	Memo      string         `json:"memo"`
 	BookedAt  time.Time      `json:"booked_at"`
+	DateOnly  bool           `json:"date_only,omitempty"` // the bank gave no time of day
 	Status    Status         `json:"status"`
-	OrderCode *string        `json:"order_code"`
+	OrderCode *string        `json:"order_code"` // the first of Allocations
 	Reason    Reason         `json:"review_reason,omitempty"`
-	Account   string         `json:"account"`
-	Reference string         `json:"bank_reference"`
-
-	VirtualAccount string `json:"-"`
-	OrderReference string `json:"-"`
-	Quiet          bool   `json:"-"`
+	// RelatedID is what it may be a copy of, or the payment that had settled its order.
+	RelatedID      int64        `json:"related_id,omitempty"`
+	Account        string       `json:"account"`
+	VirtualAccount string       `json:"virtual_account,omitempty"`
+	Reference      string       `json:"bank_reference"`
+	Allocations    []Allocation `json:"allocations"`
+	Unallocated    int64        `json:"unallocated"`
+	Label          Label        `json:"label"`
+	Version        int          `json:"version"` // rises with every change
 }
 
-// readTransactions runs a query whose clauses name the table t.
-func readTransactions(ctx context.Context, q store.Querier, clauses string, args ...any) ([]Transaction, error) {
-	found, err := store.All[Transaction](ctx, q, `
-		SELECT t.id, t.gateway, t.amount, t.direction, t.memo, t.booked_at, t.status,
-		       (SELECT code FROM tingting.orders WHERE id = t.order_id),
-		       t.review_reason, t.account, t.reference, t.virtual_account, t.order_reference, t.quiet
-		FROM tingting.transactions t `+clauses, args...)
-	for i := range found {
-		found[i].BookedAt = found[i].BookedAt.In(bank.Vietnam)
+// transactionFields are the fields of Transaction, from the table t.
+const transactionFields = `
+	t.id, t.gateway, t.amount, t.direction, t.memo, t.booked_at, t.booked_until - t.booked_at > interval '1 hour' AS date_only, t.status,
+	(SELECT code FROM tingting.orders WHERE id = t.order_id) AS order_code, t.review_reason, t.related_id, t.account, t.virtual_account,
+	t.reference AS bank_reference, t.amount - t.allocated AS unallocated, t.label, t.version,
+	ARRAY(SELECT json_build_object('order_code', code, 'amount', share) FROM (
+		SELECT order_id, (SELECT code FROM tingting.orders WHERE id = a.order_id), abs(sum(a.amount)) AS share
+		FROM tingting.allocations a WHERE a.transaction_id = t.id GROUP BY order_id) shares
+		WHERE share > 0 ORDER BY order_id <> t.order_id, code) AS allocations`
+
+// ShareOf returns how much of the transaction an order has.
+func (t Transaction) ShareOf(code string) int64 {
+	for _, share := range t.Allocations {
+		if share.OrderCode == code {
+			return share.Amount
+		}
 	}
-	return found, err
+	return 0
 }
+
+// IsEntry reports whether a person or a file booked it, and no gateway.
+func (t Transaction) IsEntry() bool {
+	kind := EntryKind(t.Gateway)
+	return kind == Cash || kind == Refund || kind == Opening
+}
+
+func (t *Transaction) inVietnam() { t.BookedAt = t.BookedAt.In(bank.Vietnam) }
 
 // Transaction returns one transaction.
 func (l *Ledger) Transaction(ctx context.Context, id int64) (Transaction, error) {
-	return findTransaction(ctx, l.db, id)
-}
-
-func findTransaction(ctx context.Context, q store.Querier, id int64) (Transaction, error) {
-	found, err := readTransactions(ctx, q, `WHERE t.id = $1`, id)
+	found, err := l.TransactionsByID(ctx, id)
 	if err != nil {
 		return Transaction{}, err
 	}
 	if len(found) == 0 {
-		return Transaction{}, fault.NotFound("unknown_transaction", "there is no transaction %d", id)
+		return Transaction{}, errUnknownTransaction(id)
 	}
 	return found[0], nil
 }
 
-// Filter picks transactions. A zero field does not filter.
-type Filter struct {
-	Statuses    []Status
-	Direction   bank.Direction
-	Gateway     string
-	OrderCode   string
-	From, Until time.Time // booked in [From, Until)
-	Search      string    // the bank's reference, or words of the memo with accents and spaces optional
-	Before      int64     // only smaller ids: the cursor
-	Limit       int
+// TransactionsByID returns those of the transactions that exist.
+func (l *Ledger) TransactionsByID(ctx context.Context, ids ...int64) ([]Transaction, error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	return l.readTransactions(ctx, `WHERE t.id = ANY ($1::bigint[])`, ids)
 }
 
-// Transactions returns a page, newest first, and the Before of the next page or zero.
-func (l *Ledger) Transactions(ctx context.Context, f Filter) (page []Transaction, next int64, err error) {
-	for _, status := range f.Statuses {
-		if !slices.Contains([]Status{Pending, Matched, Unmatched, Review, Ignored}, status) {
-			return nil, 0, fault.Invalid("invalid_status", "status must be pending, matched, unmatched, review or ignored")
-		}
+// readTransactions runs a query whose clauses name the table t.
+func (l *Ledger) readTransactions(ctx context.Context, clauses string, args ...any) ([]Transaction, error) {
+	found, err := readRows[Transaction](ctx, l, `SELECT to_json(x) FROM (SELECT `+transactionFields+` FROM tingting.transactions t `+clauses+`) x`, args...)
+	for i := range found {
+		found[i].inVietnam()
 	}
-	if !slices.Contains([]bank.Direction{"", bank.In, bank.Out}, f.Direction) {
-		return nil, 0, fault.Invalid("invalid_direction", "direction must be in or out")
-	}
-	if !slices.Contains([]string{"", "sepay", "casso", "payos", string(Cash), string(Refund)}, f.Gateway) {
-		return nil, 0, fault.Invalid("invalid_gateway", "gateway must be sepay, casso, payos, cash or refund")
-	}
-	page, err = readTransactions(ctx, l.db, `
-		WHERE (coalesce(cardinality($1::text[]), 0) = 0 OR t.status = ANY ($1))
-		  AND ($2 = '' OR t.direction = $2) AND ($3 = '' OR t.gateway = $3)
-		  AND ($4 = '' OR t.order_id = (SELECT id FROM tingting.orders WHERE code = $4))
-		  AND ($5::timestamptz IS NULL OR t.booked_at >= $5) AND ($6::timestamptz IS NULL OR t.booked_at < $6)
-		  AND ($7 = '' OR replace(t.folded, ' ', '') LIKE ALL ($8::text[]) OR upper(t.reference) = upper($7))
-		  AND ($9::bigint = 0 OR t.id < $9)
-		ORDER BY t.id DESC LIMIT $10`,
-		f.Statuses, f.Direction, f.Gateway, memo.Compact(f.OrderCode), orNull(f.From), orNull(f.Until),
-		plain.Line(f.Search), searchPatterns(f.Search), f.Before, f.Limit+1)
-	page, next = store.Page(page, f.Limit, func(t Transaction) int64 { return t.ID })
-	return page, next, err
+	return found, err
 }
 
-func orNull(t time.Time) *time.Time {
-	if t.IsZero() {
-		return nil
-	}
-	return &t
+func errUnknownTransaction(id int64) error {
+	return fault.NotFound("unknown_transaction", "there is no transaction %d", id)
 }

@@ -21,12 +21,12 @@ func (s *sandbox) handler() http.Handler {
 // hears of it as it would of real money: from SePay's webhook.
 func (s *sandbox) playBank(w http.ResponseWriter, r *http.Request) {
 	code, books := r.PathValue("code"), s.app.Ledger
-	if !books.SignedPayLink(code, r.PathValue("signature")) {
+	if !s.app.PayLinks.Verify(code, r.PathValue("signature")) {
 		http.NotFound(w, r)
 		return
 	}
 	order, err := books.Order(r.Context(), code)
-	next := books.PayPath(code)
+	next := s.app.PayLinks.Path(code)
 	if err == nil && order.DueNow() > 0 {
 		payment := standin.Payment{ID: s.lastID.Add(1), Amount: order.DueNow(), Memo: code + " chuyen tien", At: time.Now()}
 		if r.PostFormValue("memo") == "forgotten" {
@@ -50,7 +50,7 @@ func (s *sandbox) transfer(r *http.Request, payment standin.Payment) error {
 	}
 	for err == nil {
 		var pending []ledger.Transaction
-		pending, _, err = s.app.Ledger.Transactions(r.Context(), ledger.Filter{Statuses: []ledger.Status{ledger.Pending}, Limit: 1})
+		pending, _, err = s.app.Ledger.Transactions(r.Context(), ledger.Filter{Statuses: []ledger.Status{ledger.Pending}}, ledger.Page{Limit: 1})
 		if len(pending) == 0 {
 			break
 		}

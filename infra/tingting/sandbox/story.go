@@ -107,7 +107,7 @@ func (s *sandbox) playRotation(ctx context.Context) error {
 
 func (s *sandbox) suggest(order ledger.Order) {
 	settings := s.app.Settings
-	rest := s.SePay.Webhook(standin.Payment{ID: s.lastID.Add(1), Amount: order.Owed(), Memo: order.Code, At: time.Now()})
+	rest := s.SePay.Webhook(standin.Payment{ID: s.lastID.Add(1), Amount: order.Owed, Memo: order.Code, At: time.Now()})
 	s.say(`
 Try next. Pay the rest, as often as you like; it is booked once:
   curl %[1]s/webhooks/sepay -H 'Authorization: Apikey %[2]s' -H 'Content-Type: application/json' -d '%[3]s'

@@ -1,0 +1,3 @@
+package app
+
+func mountImport(*App) error { return nil }

@@ -1,0 +1,141 @@
+package automation
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/tingting/tingting/shared/bank"
+	"github.com/tingting/tingting/shared/destination/telegram"
+	"github.com/tingting/tingting/shared/i18n"
+	"github.com/tingting/tingting/shared/ledger"
+	"github.com/tingting/tingting/shared/plain"
+)
+
+// Notices are the built-in messages to the team's chat.
+type Notices struct {
+	i18n.Language
+	Books      *ledger.Ledger
+	ConsoleURL string // such as https://shop.example/console; empty if there is none
+	// Buttons go under the notice of money that waits for a person. It may be nil.
+	Buttons func(ledger.Transaction, []ledger.Suggestion) []telegram.Button
+}
+
+// Consume is the Consumer that tells the team of money.
+func (n Notices) Consume(*pgx.Batch) func(context.Context, *Dispatch) error { return n.consume }
+
+// announces reports whether the team is told of an event's transaction: when it comes, and if the matching moves it later.
+func announces(e ledger.Event) bool {
+	t := e.Transaction
+	if !strings.HasPrefix(e.Type, "transaction.") || t.Direction != bank.In || t.Status == ledger.Ignored || t.Label != "" {
+		return false
+	}
+	return e.Again || e.Type == ledger.TransactionReceived && e.Origin == ledger.Live
+}
+
+func (n Notices) consume(ctx context.Context, d *Dispatch) error {
+	if d.NoNotices {
+		return nil
+	}
+	var waiting []ledger.Transaction
+	for _, e := range d.Events {
+		if announces(e) && e.Transaction.Status != ledger.Matched {
+			waiting = append(waiting, *e.Transaction)
+		}
+	}
+	suggestions, err := n.Books.Suggest(ctx, waiting...)
+	if err != nil {
+		return err
+	}
+	for _, e := range d.Events {
+		switch {
+		case announces(e) && e.Transaction.Status == ledger.Matched:
+			d.Drafts = append(d.Drafts, telegram.Notice(n.matched(e)))
+		case announces(e):
+			var buttons []telegram.Button
+			if n.Buttons != nil {
+				buttons = n.Buttons(*e.Transaction, suggestions[0])
+			}
+			d.Drafts = append(d.Drafts, telegram.Notice(n.waiting(e, suggestions[0]), buttons...))
+			suggestions = suggestions[1:]
+		case e.Again && strings.HasPrefix(e.Type, "order."):
+			d.Drafts = append(d.Drafts, telegram.Notice(n.Say(
+				"ℹ️ Đơn %s lại được thanh toán đủ. Sự kiện order.settled đã gửi ở lần đầu và không gửi lại: hãy kiểm tra đơn đã được giao chưa.",
+				"ℹ️ Order %s is paid in full again. order.settled went the first time and is not sent again: check whether it has been shipped.", OrderName(*e.Order))))
+		}
+	}
+	return nil
+}
+
+// sharesShown keeps a courier's payout within one message.
+const sharesShown = 20
+
+// matched leads with the amount, which is all that a locked phone shows.
+func (n Notices) matched(e ledger.Event) string {
+	t := e.Transaction
+	lines := []string{n.Say("✅ +%s · %d đơn", "✅ +%s · %d orders", bank.Format(t.Amount), len(t.Allocations))}
+	if len(t.Allocations) == 1 && e.Order != nil {
+		lines = []string{n.Say("✅ +%s · đơn %s", "✅ +%s · order %s", bank.Format(t.Amount), OrderName(*e.Order)), n.state(*e.Order)}
+	} else {
+		for _, share := range t.Allocations[:min(len(t.Allocations), sharesShown)] {
+			lines = append(lines, share.OrderCode+": "+bank.Format(share.Amount))
+		}
+	}
+	if e.Again {
+		lines = append(lines, n.Say("Giao dịch số %d đã về từ trước, nay mới được tính vào đơn.", "Transaction %d came earlier, and only now counts towards the order.", t.ID))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (n Notices) state(order ledger.Order) string {
+	owed := bank.Format(order.Owed)
+	switch {
+	case order.Surplus() > 0:
+		return n.Say("Khách trả thừa %s", "Overpaid by %s", bank.Format(order.Surplus()))
+	case order.Status == ledger.OrderCancelled:
+		return n.Say("Đơn đã huỷ", "The order is cancelled")
+	case order.Owed == 0:
+		return n.Say("Đã thanh toán đủ", "Paid in full")
+	case order.Status == ledger.OrderDeposited:
+		return n.Say("Đã đủ cọc, còn lại %s", "Deposit reached, %s still owed", owed)
+	case order.Paid < order.Deposit:
+		return n.Say("Chưa đủ cọc (thiếu %s), cả đơn còn %s", "%s short of the deposit, %s still owed in all", bank.Format(order.Deposit-order.Paid), owed)
+	}
+	return n.Say("Còn thiếu %s", "%s still owed", owed)
+}
+
+func (n Notices) waiting(e ledger.Event, suggestions []ledger.Suggestion) string {
+	t := e.Transaction
+	amount := bank.Format(t.Amount)
+	lines := []string{n.Say("❓ +%s · chưa rõ của đơn nào", "❓ +%s · no order found", amount)}
+	if t.Status == ledger.Review {
+		lines = []string{n.Say("⚠️ +%s · cần kiểm tra", "⚠️ +%s · needs review", amount), Explain(n.Language, *t)}
+	}
+	if e.Again {
+		lines = append(lines, n.Say("Giao dịch này đã về từ trước, và được xét lại theo thông tin mới. Hiện nó không được tính vào đơn nào.",
+			"This came earlier, and was decided again on new information. No order counts it now."))
+	}
+	if memo := plain.Cut(plain.Line(t.Memo), 200); memo != "" {
+		lines = append(lines, n.Say("Nội dung: “%s”", "Memo: “%s”", memo))
+	}
+	for _, s := range suggestions {
+		lines = append(lines, n.suggestion(s))
+	}
+	if n.ConsoleURL != "" {
+		return strings.Join(append(lines, n.Say("Xử lý: %s", "Settle: %s", fmt.Sprint(n.ConsoleURL, "/transactions/", t.ID))), "\n")
+	}
+	return strings.Join(append(lines, n.Say("Giao dịch số %d", "Transaction %d", t.ID)), "\n")
+}
+
+// suggestion must not make a closed order look as if it were waiting for this money.
+func (n Notices) suggestion(s ledger.Suggestion) string {
+	state := n.Say("còn thiếu %s", "%s still owed", bank.Format(s.Owed))
+	if s.Status == ledger.OrderCancelled {
+		state = n.Say("đã huỷ", "cancelled")
+	} else if s.Owed == 0 {
+		state = n.Say("đã thanh toán đủ", "already paid")
+	}
+	return n.Say("Có thể là đơn %s, %s (%s)", "Maybe order %s, %s (%s)", OrderName(s.Order), state, ExplainClue(n.Language, s.Clue))
+}

@@ -1,0 +1,103 @@
+package ledger
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tingting/tingting/shared/bank"
+	"github.com/tingting/tingting/shared/fault"
+	"github.com/tingting/tingting/shared/gateway"
+	"github.com/tingting/tingting/shared/memo"
+	"github.com/tingting/tingting/shared/plain"
+	"github.com/tingting/tingting/shared/store"
+)
+
+// Filter picks transactions. A zero field does not filter.
+type Filter struct {
+	Statuses    []Status
+	Direction   bank.Direction
+	Gateway     string
+	OrderCode   string
+	Account     string // real or virtual
+	Label       Label
+	Waiting     bool      // only what waits for a person
+	From, Until time.Time // booked in [From, Until)
+	Search      string    // what a person typed or pasted: of the memo, the bank's reference, the amount or the order
+}
+
+// IsZero reports whether the filter picks everything.
+func (f Filter) IsZero() bool {
+	return len(f.Statuses) == 0 && !f.Waiting && f.From.IsZero() && f.Until.IsZero() &&
+		string(f.Direction)+f.Gateway+f.OrderCode+f.Account+string(f.Label)+f.Search == ""
+}
+
+// Condition is a filter in SQL, on the table t, with the parameters $1 to $10.
+type Condition struct {
+	SQL  string
+	Args []any
+}
+
+// ordersFound bounds the orders whose transactions a search adds to its own.
+const ordersFound = "200"
+
+const filterSQL = `
+	(coalesce(cardinality($1::text[]), 0) = 0 OR t.status = ANY ($1))
+	AND ($2::text = '' OR t.direction = $2) AND ($3::text = '' OR t.gateway = $3 AND t.road >= $3 AND t.road < $3 || '/')
+	AND ($4::text = '' OR t.id = ANY (ARRAY(
+		SELECT transaction_id FROM tingting.allocations WHERE order_id = (SELECT id FROM tingting.orders WHERE code = $4)
+		GROUP BY transaction_id HAVING sum(amount) <> 0)))
+	AND ($5::text = '' OR t.account = $5 OR t.virtual_account <> '' AND upper(t.virtual_account) = $5)
+	AND ($6::text = '' OR t.label = $6) AND (NOT $7::boolean OR t.waits)
+	AND ($8::timestamptz IS NULL OR t.booked_at >= $8) AND ($9::timestamptz IS NULL OR t.booked_at < $9)
+	AND ($10::text IS NULL OR t.id = ANY (ARRAY(
+		SELECT id FROM tingting.transactions t WHERE ` + transactionWords + ` @@ $10::tsquery
+		UNION ALL
+		SELECT transaction_id FROM tingting.allocations WHERE order_id = ANY (ARRAY(
+			SELECT id FROM unnest(ARRAY(SELECT id FROM tingting.orders o WHERE ` + orderWords + ` @@ $10::tsquery)) AS id
+			ORDER BY id DESC LIMIT ` + ordersFound + `))
+		GROUP BY transaction_id, order_id HAVING sum(amount) <> 0)))`
+
+// Condition checks a filter and puts it in SQL, so that a list, its sums and its export pick the same rows.
+func (l *Ledger) Condition(f Filter) (Condition, error) {
+	gateways := append(gateway.IDs(), string(Cash), string(Refund), string(Opening))
+	switch {
+	case slices.ContainsFunc(f.Statuses, func(s Status) bool { return !slices.Contains([]Status{Pending, Matched, Unmatched, Review, Ignored}, s) }):
+		return Condition{}, fault.Invalid("invalid_status", "status must be pending, matched, unmatched, review or ignored")
+	case !slices.Contains([]bank.Direction{"", bank.In, bank.Out}, f.Direction):
+		return Condition{}, fault.Invalid("invalid_direction", "direction must be in or out")
+	case f.Gateway != "" && !slices.Contains(gateways, f.Gateway):
+		return Condition{}, fault.Invalid("invalid_gateway", "gateway must be one of %s", strings.Join(gateways, ", "))
+	case !slices.Contains([]Label{"", Sale, Expense, Private}, f.Label):
+		return Condition{}, fault.Invalid("invalid_label", "label must be sale, expense or private")
+	}
+	return Condition{filterSQL, []any{
+		f.Statuses, f.Direction, f.Gateway, memo.Compact(f.OrderCode), bank.NormalAccount(plain.Line(f.Account)), f.Label, f.Waiting,
+		orNull(f.From), orNull(f.Until), l.searchQuery(plain.Line(f.Search)),
+	}}, nil
+}
+
+// Page asks for part of a list.
+type Page struct {
+	Before int64 // the cursor
+	Limit  int
+	// ByBooking sorts by when the bank booked the money, and not by when it was reported.
+	ByBooking bool
+}
+
+// Transactions returns a page, newest first, and the Before of the next page or zero.
+func (l *Ledger) Transactions(ctx context.Context, f Filter, p Page) (page []Transaction, next int64, err error) {
+	where, err := l.Condition(f)
+	if err != nil {
+		return nil, 0, err
+	}
+	order := ` AND ($11::bigint = 0 OR t.id < $11) ORDER BY t.id DESC`
+	if p.ByBooking {
+		order = ` AND ($11::bigint = 0 OR (t.booked_at, t.id) < ((SELECT booked_at FROM tingting.transactions WHERE id = $11), $11))
+			ORDER BY t.booked_at DESC, t.id DESC`
+	}
+	page, err = l.readTransactions(ctx, `WHERE `+where.SQL+order+` LIMIT $12`, append(where.Args, p.Before, p.Limit+1)...)
+	page, next = store.Page(page, p.Limit, func(t Transaction) int64 { return t.ID })
+	return page, next, err
+}
