@@ -214,5 +214,62 @@ BEGIN
 END $$;
 -- +goose StatementEnd
 
-REVOKE ALL ON FUNCTION tingting.fill_task, tingting.lanes_in_use, tingting.claim_tasks, tingting.take_work,
+-- +goose StatementBegin
+CREATE FUNCTION tingting.check_fields(kind text, payload jsonb, fields text[]) RETURNS text LANGUAGE plpgsql IMMUTABLE AS $$
+BEGIN
+    RETURN CASE
+        WHEN jsonb_typeof(payload) IS DISTINCT FROM 'object' THEN 'payload must be a JSON object'
+        WHEN payload - fields <> '{}' THEN format('payload has the unknown field "%s": %s takes only %s',
+            left((SELECT min(k) FROM jsonb_object_keys(payload - fields) k), 60), kind, array_to_string(fields, ' and '))
+        END;
+END $$;
+-- +goose StatementEnd
+
+-- The one door for tasks from outside, by HTTP or by SQL. Each kind's check is
+-- in check.sql beside its destination, and is installed with the migrations.
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION tingting.submit_task(kind text, payload jsonb, key text, run_at timestamptz,
+                                                OUT task_id bigint, OUT task_status text, OUT created boolean)
+LANGUAGE plpgsql AS $$
+DECLARE
+    problem text;
+    same boolean;
+BEGIN
+    CASE kind
+        WHEN 'telegram.send' THEN problem := tingting.check_telegram_send(payload);
+        WHEN 'webhook.send' THEN problem := tingting.check_webhook_send(payload);
+        ELSE RAISE invalid_parameter_value USING CONSTRAINT = 'unknown_kind',
+            MESSAGE = format('unknown kind "%s": use telegram.send or webhook.send', left(kind, 60));
+    END CASE;
+    IF problem IS NOT NULL THEN
+        RAISE invalid_parameter_value USING CONSTRAINT = 'invalid_payload', MESSAGE = problem;
+    END IF;
+    IF length(key) NOT BETWEEN 1 AND 200 OR key LIKE 'tingting:%' THEN
+        RAISE invalid_parameter_value USING CONSTRAINT = 'invalid_idempotency_key',
+            MESSAGE = 'the idempotency key must have 1 to 200 characters and not start with "tingting:"';
+    END IF;
+    IF run_at > now() + interval '5 years' THEN
+        RAISE invalid_parameter_value USING CONSTRAINT = 'invalid_run_at', MESSAGE = 'run_at is more than 5 years away';
+    END IF;
+
+    LOOP -- again only if the key's task is pruned between the two statements
+        INSERT INTO tingting.task_queue AS t (kind, payload, idempotency_key, run_at)
+        VALUES (submit_task.kind, submit_task.payload, key, greatest(submit_task.run_at, now()))
+        ON CONFLICT (idempotency_key) WHERE idempotency_key IS NOT NULL DO NOTHING
+        RETURNING t.id, t.status INTO task_id, task_status;
+        created := FOUND;
+        EXIT WHEN created;
+        SELECT t.id, t.status, t.kind = submit_task.kind AND t.payload = submit_task.payload
+        INTO task_id, task_status, same
+        FROM tingting.task_queue t WHERE t.idempotency_key = key;
+        IF NOT same THEN
+            RAISE unique_violation USING CONSTRAINT = 'idempotency_key_reused',
+                MESSAGE = format('this idempotency key belongs to task %s, which has another kind or payload', task_id);
+        END IF;
+        EXIT WHEN same;
+    END LOOP;
+END $$;
+-- +goose StatementEnd
+
+REVOKE ALL ON FUNCTION tingting.check_fields, tingting.fill_task, tingting.lanes_in_use, tingting.claim_tasks, tingting.take_work,
     tingting.survey_lanes, tingting.complete_tasks, tingting.complete_all_tasks FROM PUBLIC;

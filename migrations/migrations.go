@@ -55,7 +55,7 @@ func Apply(ctx context.Context, db *store.DB) (int, error) {
 	if err != nil {
 		return 0, fmt.Errorf("migrate: %w", err)
 	}
-	return len(applied), nil
+	return len(applied), installChecks(ctx, db)
 }
 
 // Pending returns how many files Apply would apply, and changes nothing.

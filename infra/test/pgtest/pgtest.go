@@ -80,6 +80,7 @@ var migratedTemplate = sync.OnceValues(func() (string, error) {
 		return "", err
 	}
 	sum := sha256.New()
+	sum.Write([]byte(migrations.Checks))
 	for _, file := range files {
 		text, err := migrations.Files.ReadFile(file)
 		if err != nil {
