@@ -1,3 +1,62 @@
 package app
 
-func drainBot(*App) error { return nil }
+import (
+	"net/http"
+	"slices"
+
+	"github.com/tingting/tingting/shared/bot"
+	"github.com/tingting/tingting/shared/fault"
+	"github.com/tingting/tingting/shared/telegram"
+	"github.com/tingting/tingting/shared/web"
+)
+
+var errNoBot = fault.NotFound("no_bot", "Telegram is off: TINGTING_TELEGRAM_BOT_TOKEN is not set")
+
+func drainBot(a *App) error {
+	a.notices.Buttons = bot.Buttons(a.language(), a.consoleURL())
+	return nil
+}
+
+// botWebhook is the handler of /webhooks/telegram.
+func botWebhook(a *App) (http.Handler, error) {
+	if a.Settings.TelegramBotToken == "" {
+		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { web.Error(w, r, a.Log, errNoBot) }), nil
+	}
+	if err := a.build(checked("TELEGRAM_"), withLedger, withStaff); err != nil {
+		return nil, err
+	}
+	webhook, err := a.BotWebhook()
+	if err != nil {
+		return nil, err
+	}
+	return bot.New(bot.Options{
+		Language: a.language(), Log: a.Log, Webhook: webhook, Books: a.Ledger, Reports: a.Reports, Staff: a.Staff,
+		ConsoleURL: a.consoleURL(), Wake: a.host.WakeDrainer,
+	}), nil
+}
+
+// BotWebhook is what sets the bot's webhook up, and checks it.
+func (a *App) BotWebhook() (*bot.Webhook, error) {
+	s := a.Settings
+	if s.TelegramBotToken == "" {
+		return nil, errNoBot
+	}
+	key, err := a.key()
+	if err != nil {
+		return nil, err
+	}
+	webhook := &bot.Webhook{DB: a.DB, Signer: key.Signer("telegram webhook", 32), PublicURL: s.PublicURL, Language: a.language()}
+	if webhook.Client, err = telegram.New(s.TelegramURL, s.TelegramBotToken); err != nil {
+		return nil, blame("TELEGRAM_BOT_TOKEN", err)
+	}
+	for setting, id := range map[string]string{"TELEGRAM_CHAT_ID": s.TelegramChatID, "TELEGRAM_ALERT_CHAT_ID": s.TelegramAlertChatID} {
+		chat, err := telegram.ParseChat(id)
+		if err != nil {
+			return nil, blame(setting, err)
+		}
+		if !slices.Contains(webhook.Chats, chat) {
+			webhook.Chats = append(webhook.Chats, chat)
+		}
+	}
+	return webhook, nil
+}

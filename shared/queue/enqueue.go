@@ -49,8 +49,17 @@ func (d Draft) At(at time.Time) Draft {
 
 // Once makes Add skip the draft if one with this key was added within KeepCompleted.
 func (d Draft) Once(key string) Draft {
-	d.key = "tingting:" + key // a prefix that outsiders cannot use
+	d.key = ourPrefix + key
 	return d
+}
+
+// ourPrefix starts the keys that outsiders cannot use.
+const ourPrefix = "tingting:"
+
+// Added reports whether Add would skip a draft that has this key.
+func Added(ctx context.Context, q store.Querier, key string) (added bool, err error) {
+	err = q.QueryRow(ctx, `SELECT EXISTS (SELECT FROM tingting.task_queue WHERE idempotency_key = $1)`, ourPrefix+key).Scan(&added)
+	return added, err
 }
 
 // Add queues drafts in order. Give it the transaction whose change they

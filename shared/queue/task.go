@@ -8,23 +8,6 @@ import (
 	"time"
 )
 
-// The kinds that outsiders may submit.
-const (
-	KindTelegram = "telegram.send"
-	KindWebhook  = "webhook.send"
-)
-
-// Message is the payload of a KindTelegram task.
-type Message struct {
-	Text string `json:"text"`
-}
-
-// Event is the payload of a KindWebhook task.
-type Event[T any] struct {
-	Type string `json:"type"`
-	Data T      `json:"data"`
-}
-
 // Task is a claimed task.
 type Task struct {
 	ID         int64

@@ -20,6 +20,13 @@ type ChatID string
 // Numbered returns the ChatID of a chat's number.
 func Numbered(id int64) ChatID { return ChatID(strconv.FormatInt(id, 10)) }
 
+// IsBasicGroup reports whether the chat is a group that can still become a supergroup.
+func (id ChatID) IsBasicGroup() bool {
+	const firstSupergroup = -1_000_000_000_000
+	number, err := strconv.ParseInt(string(id), 10, 64)
+	return err == nil && number < 0 && number > firstSupergroup
+}
+
 // MarshalJSON writes a number as a number.
 func (id ChatID) MarshalJSON() ([]byte, error) {
 	if number, err := strconv.ParseInt(string(id), 10, 64); err == nil {

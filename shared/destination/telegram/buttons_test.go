@@ -36,7 +36,7 @@ func (g group) expectMessage(t *testing.T, text string, labels ...string) {
 // note is a tap on the first message as it was posted.
 func (g group) note(t *testing.T, seen *api.Received, label, note string) {
 	t.Helper()
-	if err := telegram.Note(t.Context(), g.DB, seen, api.Button{Text: label}, note, false); err != nil {
+	if err := telegram.Note(t.Context(), g.DB, seen, api.Button{Text: label}, note); err != nil {
 		t.Fatal(err)
 	}
 }

@@ -28,18 +28,18 @@ const NoteData = "note"
 
 // Note has a message edited to say what was done about the notice whose button
 // was tapped, and to lose that notice's buttons other than links. Only a notice's
-// first note counts, unless replace is set. Wake the drainer afterwards.
-func Note(ctx context.Context, db *store.DB, message *telegram.Received, tapped telegram.Button, note string, replace bool) error {
+// first note counts. Wake the drainer afterwards.
+func Note(ctx context.Context, db *store.DB, message *telegram.Received, tapped telegram.Button, note string) error {
 	batch := &pgx.Batch{}
 	batch.Queue(`
 		WITH noted AS (
 			INSERT INTO tingting.telegram_messages AS m (chat, message_id, original, notes)
 			VALUES ($1, $2, $3, jsonb_build_object($4::text, $5::text))
 			ON CONFLICT (chat, message_id) DO UPDATE SET notes = m.notes || excluded.notes
-			WHERE NOT m.notes ? $4 OR $6 AND m.notes ->> $4 <> $5
+			WHERE NOT m.notes ? $4
 			RETURNING 1)
-		INSERT INTO tingting.task_queue (kind, lane, payload, is_send) SELECT $7, $8, $9, true FROM noted`,
-		message.Chat.ID, message.ID, message.Content(), markOf(tapped), note, replace,
+		INSERT INTO tingting.task_queue (kind, lane, payload, is_send) SELECT $6, $7, $8, true FROM noted`,
+		message.Chat.ID, message.ID, message.Content(), markOf(tapped), note,
 		KindEdit, laneOf(string(message.Where().ID)), edit{message.Chat.ID, message.ID})
 	batch.Queue(`DELETE FROM tingting.telegram_messages WHERE first_tap < now() - $1::interval AND (chat, message_id) <> ($2, $3)`,
 		queue.KeepCompleted, message.Chat.ID, message.ID)
