@@ -5,9 +5,6 @@ import (
 
 	"github.com/tingting/tingting/shared/alert"
 	"github.com/tingting/tingting/shared/blob"
-	"github.com/tingting/tingting/shared/config"
-	"github.com/tingting/tingting/shared/store"
-	"github.com/tingting/tingting/shared/token"
 )
 
 // Host is what differs between AWS and one process. The zero Host is one process.
@@ -16,7 +13,6 @@ type Host struct {
 	WakeDrainer, WakeSpool, WakeRefresh, WakeAlert func(context.Context)
 	// Store holds the spool and the escrow. The default is the data folder.
 	Store    blob.Store
-	Escrow   token.Escrow
 	Channels []alert.Channel // beside Telegram
 	Sandbox  bool            // pages say so
 
@@ -29,7 +25,6 @@ func (a *App) fillHost() {
 	if h.Store == nil {
 		h.Store = blob.Folder{Dir: a.Settings.DataDir}
 	}
-	h.Escrow = token.EscrowIn(h.Store)
 	if h.WakeDrainer == nil {
 		h.WakeDrainer = func(context.Context) {
 			if a.Drainer != nil {
@@ -63,5 +58,3 @@ func (a *App) AlertIfWoken(ctx context.Context) error {
 		return nil
 	}
 }
-
-func openDatabase(s *config.Settings) (*store.DB, error) { return connectDatabase(s) }

@@ -29,7 +29,9 @@ type mount struct {
 }
 
 func mounts() []mount {
-	return []mount{}
+	return []mount{
+		{name: "telegram", handler: botWebhook},
+	}
 }
 
 // WithWebhooks builds the webhook function.

@@ -24,9 +24,9 @@ var ErrNoSecret = errors.New("there is no such secret")
 
 // ReadSecret returns one version of the settings; for "", the current one.
 func (s Stack) ReadSecret(ctx context.Context, id, version string) (Secret, error) {
-	query := &secretsmanager.GetSecretValueInput{SecretId: &id}
+	query := &secretsmanager.GetSecretValueInput{SecretId: &id, VersionStage: new("AWSCURRENT")}
 	if version != "" {
-		query.VersionId = &version
+		query.VersionId, query.VersionStage = &version, nil
 	}
 	found, err := secretsmanager.NewFromConfig(s.AWS).GetSecretValue(ctx, query)
 	if _, missing := errors.AsType[*types.ResourceNotFoundException](err); missing {

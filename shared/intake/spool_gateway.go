@@ -23,13 +23,12 @@ func Parse(g gateway.Gateway, header http.Header, body []byte) (bank.Batch, erro
 // Reader returns the Reader of a gateway's spooled webhooks.
 func (r *Recorder) Reader(g gateway.Gateway) Reader {
 	return func(ctx context.Context, entries []Entry) error {
-		var all bank.Batch
-		for _, entry := range entries {
+		arrivals := make([]Arrival, len(entries))
+		for i, entry := range entries {
 			batch, _ := Parse(g, http.Header{"Content-Type": {formType(entry.Body)}}, entry.Body) // the batch has the cause
-			all.Transfers = append(all.Transfers, batch.Transfers...)
-			all.Unreadable = append(all.Unreadable, batch.Unreadable...)
+			arrivals[i] = Arrival{Gateway: g.ID, Batch: batch, At: entry.ReceivedAt}
 		}
-		_, err := r.Record(ctx, g.ID, all)
+		_, err := r.RecordAll(ctx, arrivals...)
 		return err
 	}
 }

@@ -111,10 +111,12 @@ func (s *shop) has(want int64, rows string) {
 	}
 }
 
-// announced checks how many notices went, however they were joined into messages.
-func (s *shop) announced(want int) {
+// announced checks how many notices say something, however they were joined into messages.
+func (s *shop) announced(want int, words string) {
 	s.t.Helper()
-	s.has(int64(want), `task_queue WHERE kind = 'telegram.send' AND status = 'completed'`)
+	if told := s.telegram.Transcript(); strings.Count(told, words) != want {
+		s.t.Errorf("want %q %d times in:\n%s", words, want, told)
+	}
 }
 
 func (s *shop) spooled() []string {

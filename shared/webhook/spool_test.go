@@ -84,7 +84,7 @@ func TestHoweverTheDatabaseFailsEveryRoadIsAcknowledgedAndLaterBookedOnce(t *tes
 			s.drain()
 			s.has(1, `orders WHERE status = 'paid'`)
 			s.has(0, `unreadable_bodies`)
-			s.announced(len(roads))
+			s.announced(len(roads), code)
 			if left := s.spooled(); len(left) > 0 {
 				t.Errorf("left in the spool: %v", left)
 			}
@@ -94,16 +94,22 @@ func TestHoweverTheDatabaseFailsEveryRoadIsAcknowledgedAndLaterBookedOnce(t *tes
 	}
 }
 
-func TestAnEntryHoldsTheBodyAndNoKey(t *testing.T) {
+func TestAnEntryHoldsTheBodyAndNoKeyAndKeepsItsTimeOfArrival(t *testing.T) {
 	t.Parallel()
 	s := openShop(t, pgtest.New(t))
-	s.refuseTransfers("true", "disk_full")
+	mend := s.refuseTransfers("true", "disk_full")
 	call := bySePay.MultipartWebhook(standin.Payment{ID: 1, Amount: 1000})
 	s.accept("sepay", call)
 	s.expect("sepay", (&standin.SePay{APIKey: "wrong"}).Webhook(standin.Payment{ID: 2, Amount: 1000}), 401, "not_authentic")
 	names := s.spooled()
 	if entry, err := s.spool.Get(t.Context(), names[0]); len(names) != 1 || err != nil || !bytes.Equal(entry, call.Body) {
 		t.Errorf("the spool holds %v, and the first is %q, %v", names, entry, err)
+	}
+	mended := time.Now()
+	mend()
+	s.replay(1)
+	if arrived := s.Int(t, `SELECT count(*) FROM tingting.sightings WHERE received_at < $1`, mended); arrived != 1 {
+		t.Error("the report has the time of its replay")
 	}
 }
 
@@ -207,7 +213,7 @@ func TestReplaysAtOnceBookEachEntryOnceInAFewRoundTrips(t *testing.T) {
 	}
 	together.Wait()
 	s.has(250, `transactions`)
-	if trips := len(wire.Trips()); trips > 600 || len(s.spooled()) > 0 {
+	if trips := len(wire.Trips()); trips > 20 || len(s.spooled()) > 0 {
 		t.Errorf("%d round trips, and %d entries left", trips, len(s.spooled()))
 	}
 }

@@ -46,7 +46,7 @@ func TestTwentyCopiesAtOnceAreOneTransactionOneCreditAndOneNotice(t *testing.T) 
 	for _, rows := range []string{`transactions`, `orders WHERE paid = 200000`} {
 		s.has(int64(len(roads)), rows)
 	}
-	s.announced(len(roads))
+	s.announced(len(roads), "+200.000đ")
 }
 
 func TestOneTransferOnEveryRoadAtOnceIsBookedOnce(t *testing.T) {
@@ -63,7 +63,7 @@ func TestOneTransferOnEveryRoadAtOnceIsBookedOnce(t *testing.T) {
 	for _, rows := range []string{`transactions`, `orders WHERE paid = 200000`} {
 		s.has(1, rows)
 	}
-	s.announced(1)
+	s.announced(1, "+200.000đ")
 }
 
 func TestARefusedCallNeverTouchesTheDatabase(t *testing.T) {
@@ -122,7 +122,7 @@ func TestATestCallIsConfirmedAndIsNeverMoney(t *testing.T) {
 	s.accept("payos", byPayOS.Ping())
 	s.has(0, `transactions`)
 	s.drain()
-	s.announced(3)
+	s.announced(3, "test")
 	if s.wakes.Load() != 3 {
 		t.Errorf("%d wakes, want 3", s.wakes.Load())
 	}

@@ -1,12 +1,11 @@
 package lambda_test
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
-	"net/http/httputil"
+	"net/http/httptest"
 	"net/url"
 	"path"
 	"regexp"
@@ -22,16 +21,19 @@ import (
 // A function's access key is its name; any other key is an administrator's.
 type account struct {
 	t    *testing.T
-	moto http.Handler
+	moto moto
 
-	mu         sync.Mutex
-	template   template // zero until the stack is deployed
-	used       map[grant]bool
-	wakes      []string
-	schedules  []schedule
-	mail       []string
-	ahead      time.Duration // of the simulated clock
-	lambdaDown bool
+	mu          sync.Mutex
+	template    template // zero until the stack is deployed
+	used        map[grant]bool
+	wakes       []string
+	schedules   []schedule
+	mail        []string
+	ahead       time.Duration // of the simulated clock
+	alarms      []alarm
+	lambdaDown  bool
+	unconfirmed bool    // every e-mail subscription is
+	objects     objects // if not nil, the bucket is here and not in moto
 }
 
 type schedule struct {
@@ -39,30 +41,26 @@ type schedule struct {
 	function, input string
 }
 
-func startAccount(t *testing.T) *account {
-	address := loopback(t)
-	host, port, _ := strings.Cut(address, ":")
-	spawn(t, address, nil, "moto_server", "-H", host, "-p", port)
-	return &account{t: t, moto: httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: address}), used: map[grant]bool{}}
-}
-
 // call is a signed request to AWS.
 type call struct {
 	*http.Request
-	caller string
-	body   []byte
+	caller, service string
+	body            []byte
 }
 
 var signature = regexp.MustCompile(`Credential=([^/]+)/\d+/[^/]+/(\w+)/`)
 
 func (a *account) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body) // a cut body fails below
-	r.Body = io.NopCloser(bytes.NewReader(body))
 	signed := signature.FindStringSubmatch(r.Header.Get("Authorization"))
-	c := call{r, signed[1], body}
+	c := call{r, signed[1], signed[2], body}
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	switch service := signed[2]; service {
+	switch c.service {
+	case "s3":
+		a.s3(w, c)
+	case "monitoring":
+		a.cloudWatch(w, c)
 	case "secretsmanager":
 		a.secrets(w, c)
 	case "sns":
@@ -72,7 +70,7 @@ func (a *account) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case "scheduler":
 		a.scheduler(w, c)
 	default:
-		a.t.Errorf("%s called %s, which this stand-in does not know", c.caller, service)
+		a.t.Errorf("%s called %s, which this stand-in does not know", c.caller, c.service)
 	}
 }
 
@@ -108,24 +106,49 @@ func (a *account) secrets(w http.ResponseWriter, c call) {
 		resource = arn("secretsmanager", "secret:"+resource+"-AbCdEf")
 	}
 	if a.allows(w, c, strings.Replace(c.Header.Get("X-Amz-Target"), ".", ":", 1), resource) {
-		a.moto.ServeHTTP(w, c.Request)
+		a.moto.serve(w, c)
+	}
+}
+
+func (a *account) s3(w http.ResponseWriter, c call) {
+	bucket, key, _ := strings.Cut(strings.TrimPrefix(c.URL.Path, "/"), "/")
+	action, resource := "s3:ListBucket", "arn:aws:s3:::"+bucket
+	if key != "" {
+		action = map[string]string{"GET": "s3:GetObject", "PUT": "s3:PutObject", "DELETE": "s3:DeleteObject"}[c.Method]
+		resource += "/" + key
+	}
+	switch {
+	case !a.allows(w, c, action, resource):
+	case a.objects != nil:
+		a.objects.serve(w, c, key)
+	default:
+		a.moto.serve(w, c)
 	}
 }
 
 func (a *account) sns(w http.ResponseWriter, c call) {
 	form, _ := url.ParseQuery(string(c.body)) // moto refuses what is not a form
-	if a.allows(w, c, "sns:"+form.Get("Action"), form.Get("TopicArn")) {
-		if form.Has("Message") {
-			a.mail = append(a.mail, form.Get("Message"))
-		}
-		a.moto.ServeHTTP(w, c.Request)
+	if !a.allows(w, c, "sns:"+form.Get("Action"), form.Get("TopicArn")) {
+		return
 	}
+	if form.Has("Message") {
+		a.mail = append(a.mail, form.Get("Message"))
+	}
+	if !a.unconfirmed {
+		a.moto.serve(w, c)
+		return
+	}
+	answer := httptest.NewRecorder()
+	a.moto.serve(answer, c)
+	fmt.Fprint(w, regexp.MustCompile(`<SubscriptionArn>[^<]*`).ReplaceAllString(answer.Body.String(), "<SubscriptionArn>PendingConfirmation"))
 }
 
 func (a *account) lambda(w http.ResponseWriter, c call) {
 	name, operation := path.Base(path.Dir(c.URL.Path)), path.Base(c.URL.Path)
 	f, exists := a.template.functions()[shortName(name)]
 	switch {
+	case operation == "account-settings":
+		fmt.Fprint(w, `{"AccountLimit":{"ConcurrentExecutions":10,"UnreservedConcurrentExecutions":10}}`) // a new account's
 	case !exists || f.FunctionName != name:
 		refuse(w, http.StatusNotFound, "ResourceNotFoundException")
 	case operation == "configuration":

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -19,22 +20,20 @@ import (
 	"github.com/tingting/tingting/shared/outbound"
 )
 
-// build runs the Makefile's own recipe, so that what is tested is what ships.
-func build(root, out string, variables ...string) error {
-	printed, err := exec.Command("make", append(variables, "-C", root, "functions", "OUT="+out)...).CombinedOutput()
-	if err != nil {
-		return fmt.Errorf("%w: %s", err, printed)
-	}
-	return nil
-}
-
 var buildOnce sync.Once
 
-// nativeCode returns the folder in which each CodeUri holds a build for this machine.
+// nativeCode returns the folder in which each CodeUri holds a build for this
+// machine. It runs the Makefile's own recipe, so that what is tested is what ships.
 func nativeCode(t *testing.T) string {
 	t.Helper()
 	out := filepath.Dir(rig.Binary(t))
-	buildOnce.Do(func() { must(t, build(rig.Root(t), out, "ARCH="+runtime.GOARCH)) })
+	buildOnce.Do(func() {
+		printed, err := exec.Command("sh", "-c", `umask 077 && exec make "$@"`, "make",
+			"-C", rig.Root(t), "functions", "OUT="+out, "ARCH="+runtime.GOARCH).CombinedOutput()
+		if err != nil {
+			t.Fatalf("%v: %s", err, printed)
+		}
+	})
 	return out
 }
 
@@ -48,27 +47,27 @@ func awsEnv(key, endpoint string) []string {
 
 func loopback(t *testing.T) string { return fmt.Sprint("127.0.0.1:", pgtest.QuietPort(t)) }
 
-// spawn runs a server until the test ends, and returns its output once it listens.
-func spawn(t *testing.T, address string, env []string, program string, args ...string) *rig.Buffer {
+// launch starts a server, and returns its output and the way to end it.
+func launch(t *testing.T, env []string, program string, args ...string) (output *rig.Buffer, stop func()) {
 	t.Helper()
 	cmd, output := exec.Command(rig.Tool(t, program), args...), &rig.Buffer{}
 	cmd.Env = append(append(awsEnv("test", "http://127.0.0.1:9"), "PATH="+os.Getenv("PATH"), "HOME="+os.Getenv("HOME")), env...)
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = output, output, time.Second
 	must(t, cmd.Start())
-	t.Cleanup(func() {
+	return output, func() {
 		_ = cmd.Process.Signal(syscall.SIGTERM) // the emulator then ends its function
 		stubborn := time.AfterFunc(10*time.Second, func() { _ = cmd.Process.Kill() })
 		_ = cmd.Wait() // it was told to end
 		stubborn.Stop()
-		if log := output.String(); t.Failed() {
-			t.Logf("%s %v:\n%s", program, args, log[max(0, len(log)-1500):])
-		}
-	})
-	pgtest.Eventually(t, program+" listens", func() bool {
+	}
+}
+
+func awaitListening(t *testing.T, address string) {
+	t.Helper()
+	pgtest.Eventually(t, address+" listens", func() bool {
 		conn, err := net.Dial("tcp", address)
 		return err == nil && conn.Close() == nil
 	})
-	return output
 }
 
 // emulator is one instance of a function, under AWS's runtime interface emulator.
@@ -85,8 +84,16 @@ func startEmulator(t *testing.T, f properties, awsURL string) *emulator {
 	}
 	// Without both addresses it would listen on every interface.
 	address := loopback(t)
-	log := spawn(t, address, env, "aws-lambda-rie", "--runtime-interface-emulator-address", address,
+	log, stop := launch(t, env, "aws-lambda-rie", "--runtime-interface-emulator-address", address,
 		"--runtime-api-address", loopback(t), filepath.Join(nativeCode(t), f.CodeURI, f.Handler))
+	t.Cleanup(func() {
+		stop()
+		lines := slices.DeleteFunc(slices.Collect(strings.Lines(log.String())), func(line string) bool { return !strings.HasPrefix(line, "{") })
+		if t.Failed() {
+			t.Logf("%s:\n%s", f.FunctionName, strings.Join(lines[max(0, len(lines)-8):], ""))
+		}
+	})
+	awaitListening(t, address)
 	return &emulator{url: "http://" + address + "/2015-03-31/functions/function/invocations", log: log}
 }
 

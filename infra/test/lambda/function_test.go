@@ -2,7 +2,9 @@ package lambda_test
 
 import (
 	"context"
+	"maps"
 	"net/http"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -10,6 +12,7 @@ import (
 	"github.com/aws/aws-lambda-go/cfn"
 	"github.com/aws/aws-lambda-go/events"
 
+	"github.com/tingting/tingting/infra/standin"
 	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/shared/app"
 	"github.com/tingting/tingting/shared/cloud"
@@ -18,8 +21,9 @@ import (
 )
 
 // These tests run a function in this process, to shorten its clocks and to hand it faults.
-func inProcess(t *testing.T, function string) *stack {
+func inProcess(t *testing.T, function string, changes config.Values) *stack {
 	s := newStack(t, pgtest.New(t))
+	maps.Copy(s.Settings, changes)
 	s.create()
 	for _, variable := range awsEnv(function, s.awsURL) {
 		name, value, _ := strings.Cut(variable, "=")
@@ -31,39 +35,76 @@ func inProcess(t *testing.T, function string) *stack {
 	return s
 }
 
-func TestAWarmFunctionTakesUpAChangedSecretButNotABrokenOne(t *testing.T) {
-	s := inProcess(t, "api")
-	handler := (&cloud.Function{SettingsLife: time.Nanosecond, Log: s.Log}).HTTP(app.WithAPI, (*app.App).API)
-	opens := func(key string) bool {
-		event := events.APIGatewayV2HTTPRequest{RawPath: "/v1/transactions", Headers: map[string]string{"authorization": "Bearer " + key}}
-		event.RequestContext.HTTP.Method = http.MethodGet
-		reply, err := handler(t.Context(), event)
-		must(t, err)
-		return reply.StatusCode == http.StatusOK
+// webhookFunction returns a way to deliver SePay's webhook to the function's handler.
+func (s *stack) webhookFunction() func(standin.Payment) {
+	handler := (&cloud.Function{Log: s.Log}).HTTP(app.WithWebhooks, (*app.App).Webhooks)
+	return func(payment standin.Payment) {
+		s.t.Helper()
+		call := s.SePay.Webhook(payment)
+		event := events.APIGatewayV2HTTPRequest{
+			RawPath: "/webhooks/sepay", Body: string(call.Body), Headers: map[string]string{"authorization": call.Header.Get("Authorization")},
+		}
+		event.RequestContext.HTTP.Method = http.MethodPost
+		if reply, err := handler(s.t.Context(), event); err != nil || reply.StatusCode != http.StatusOK {
+			s.t.Fatalf("%+v, %v", reply, err)
+		}
 	}
-	old := s.Settings["TINGTING_API_KEY"]
-	if !opens(old) {
-		t.Fatal("the first key does not work")
+}
+
+func TestNoUnrelatedSettingStopsTheWebhookFromBooking(t *testing.T) {
+	bad := config.Values{"TINGTING_OF_THE_NEXT_VERSION": "1", "TINGTING_ENDPOINT_CRM_HEADER": "?"}
+	for _, name := range config.Names() {
+		if !regexp.MustCompile(`DATABASE_|SEPAY_API_KEY`).MatchString(name) {
+			bad[name] = "?" // too short for a password, and no key, address, time, bank or file
+		}
 	}
-	s.changeSecret(config.Values{"TINGTING_API_KEY": "the-next-key"})
-	pgtest.Eventually(t, "the new key works", func() bool { return opens("the-next-key") })
-	s.changeSecret(config.Values{"TINGTING_LANGUAGE": "fr"})
-	if opens(old) || !opens("the-next-key") {
-		t.Error("the last good settings are not the ones in force")
+	s := inProcess(t, "webhook", bad)
+	s.webhookFunction()(standin.Payment{ID: 1, Amount: 1000})
+	if booked := s.PG.Int(t, `SELECT count(*) FROM tingting.transactions`); booked != 1 {
+		t.Errorf("%d transactions, and the spool holds %v", booked, s.inBucket("spool/"))
 	}
-	pgtest.Eventually(t, "the log names the setting", func() bool { return opens("the-next-key") && strings.Contains(s.Log.String(), "TINGTING_LANGUAGE") })
+}
+
+func TestAWarmWebhookCostsAPingAndOneRoundTrip(t *testing.T) {
+	s := inProcess(t, "webhook", nil)
+	deliver := s.webhookFunction()
+	deliver(standin.Payment{ID: 1, Amount: 1000})
+	for _, kind := range []string{"new", "repeated"} {
+		time.Sleep(1100 * time.Millisecond) // a connection that was just used is not checked
+		s.line.Trips()
+		deliver(standin.Payment{ID: 2, Amount: 2000})
+		if trips := len(s.line.Trips()); trips != 2 || s.line.Open() != 1 {
+			t.Errorf("a %s one took %d round trips, and left %d connections", kind, trips, s.line.Open())
+		}
+	}
+}
+
+func TestAnInvokeLeavesOnlyAFewConnectionsOpen(t *testing.T) {
+	s := inProcess(t, "api", nil)
+	handler := (&cloud.Function{Log: s.Log}).HTTP(app.WithWebhooks, func(a *app.App) http.Handler {
+		return http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+			for range 8 {
+				conn, err := a.DB.Acquire(r.Context())
+				must(t, err)
+				defer conn.Release()
+			}
+		})
+	})
+	_, err := handler(t.Context(), events.APIGatewayV2HTTPRequest{RawPath: "/"})
+	must(t, err)
+	pgtest.Eventually(t, "three connections are left", func() bool { return s.line.Open() == 3 })
 }
 
 func TestAMigrationThatPanicsOrHangsStillAnswers(t *testing.T) {
-	s := inProcess(t, "migrate")
+	s := inProcess(t, "migrate", nil)
 	for cause, c := range map[string]struct {
 		timeout time.Duration
 		apply   func(context.Context, *store.DB) (int, error)
 	}{
 		"panic: boom":     {time.Minute, func(context.Context, *store.DB) (int, error) { panic("boom") }},
-		"ran out of time": {15 * time.Second, func(context.Context, *store.DB) (int, error) { <-t.Context().Done(); return 0, nil }},
+		"ran out of time": {13 * time.Second, func(context.Context, *store.DB) (int, error) { <-t.Context().Done(); return 0, nil }},
 	} {
-		answer := cloudFormation(t, cfn.RequestCreate, func(event cfn.Event) error {
+		answer := cloudFormation(t, cfn.Event{RequestType: cfn.RequestCreate}, func(event cfn.Event) error {
 			ctx, cancel := context.WithTimeout(t.Context(), c.timeout)
 			defer cancel()
 			return (&cloud.Function{Log: s.Log}).Migration(c.apply)(ctx, event)

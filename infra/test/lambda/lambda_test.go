@@ -1,6 +1,7 @@
 package lambda_test
 
 import (
+	"errors"
 	"image/png"
 	"io"
 	"math"
@@ -35,13 +36,15 @@ func TestTheStackOnLambda(t *testing.T) {
 	}{
 		{"each gateway's money is booked once and announced", (*stack).money},
 		{"a waking database and a failed wake fail no webhook", (*stack).hardTimes},
+		{"without the database, payments are spooled and the team is told", (*stack).spooling},
 		{"the console keeps its login, and its images whole", (*stack).console},
 		{"a retry arms one schedule", (*stack).retry},
 		{"the token is rotated once", (*stack).rotation},
 		{"a rotated pair outlives the database in escrow", (*stack).escrowedRotation},
 		{"so does a pair from consent", (*stack).escrowedConsent},
 		{"a lost chain is e-mailed", (*stack).lostChain},
-		{"the migration always answers", (*stack).migrations},
+		{"the upgrade takes over a pair from Secrets Manager", (*stack).takeover},
+		{"deleting the stack leaves the books", (*stack).deletion},
 		{"the roles allow what is called and nothing else", (*stack).leastPrivilege},
 		{"no secret is logged", (*stack).cleanLogs},
 	} {
@@ -86,25 +89,43 @@ func (s *stack) money(t *testing.T) {
 	}
 }
 
+// fallAsleep ends the kept connections as Neon does, after long enough for them to be checked before use.
+func (s *stack) fallAsleep() {
+	s.line.Cut(2)
+	time.Sleep(1100 * time.Millisecond)
+}
+
 func (s *stack) hardTimes(t *testing.T) {
 	s.aws.with(func() { s.aws.lambdaDown = true })
-	s.line.cut(2)
+	s.fallAsleep()
 	s.Pay(t, standin.Payment{ID: 10, Amount: 123_000, Memo: "while it wakes"})
 	s.aws.with(func() { s.aws.lambdaDown = false })
-	if woken := s.runWakes(); len(woken) > 0 {
-		t.Fatalf("%v was woken", woken)
+	if woken, spooled := s.runWakes(), s.inBucket("spool/"); len(woken)+len(spooled) > 0 {
+		t.Fatalf("%v was woken, and %v spooled", woken, spooled)
 	}
-	s.line.cut(2)
+	s.fallAsleep()
 	must(t, s.hourly("drain-queue"))
 	if !strings.Contains(s.Telegram.Transcript(), "while it wakes") {
 		t.Error("the sweep did not announce the payment")
 	}
+}
 
-	s.line.cut(math.MaxInt)
-	defer s.line.cut(0)
-	answer, err := s.SePay.Deliver(t.Context(), s.URL+"/webhooks/sepay", standin.Payment{ID: 11, Amount: 1000})
-	if err != nil || answer.Status != http.StatusServiceUnavailable {
-		t.Errorf("with no database: %+v, %v", answer, err)
+func (s *stack) spooling(t *testing.T) {
+	s.line.Cut(math.MaxInt)
+	s.Pay(t, standin.Payment{ID: 11, Amount: 11_000, Memo: "while it is away"})
+	if woken := s.takeWakes(); !slices.Equal(woken, []string{"drain-queue"}) || s.run("drain-queue", "{}") == nil {
+		t.Fatalf("woken: %v; or the drain did not fail, so no alarm would ring", woken)
+	}
+	s.aws.with(func() {
+		const told = "Payments waiting to be booked: 1"
+		if len(s.aws.mail) != 1 || !strings.Contains(s.aws.mail[0], told) || !strings.Contains(s.Telegram.Transcript(), told) {
+			t.Errorf("e-mail: %s\nTelegram: %s", s.aws.mail, s.Telegram.Transcript())
+		}
+	})
+	s.line.Admit()
+	must(t, s.fire())
+	if left := s.inBucket(""); len(left) > 0 || len(s.aws.armed()) > 0 || !strings.Contains(s.Telegram.Transcript(), "while it is away") {
+		t.Errorf("left: %v; armed: %v; Telegram: %s", left, s.aws.armed(), s.Telegram.Transcript())
 	}
 }
 
@@ -129,7 +150,7 @@ func (s *stack) post(t *testing.T, path string, form url.Values, pattern string)
 }
 
 func (s *stack) console(t *testing.T) {
-	qr := s.post(t, "/console/orders/new", url.Values{"key": {"k"}, "amount": {"250k"}, "reference": {"Chị Lan"}}, `(?s)Chị Lan.*class="qr" src="([^"]+)"`)
+	qr := s.post(t, "/console/orders/new", url.Values{"key": {"k"}, "amount": {"250k"}, "reference": {"Chị Lan"}}, `(?s)Chị Lan.*class="qr"[^>]* src="([^"]+)"`)
 	if _, err := png.Decode(strings.NewReader(string(s.CallWith(t, "", http.MethodGet, qr, "").Body))); err != nil {
 		t.Errorf("the QR image: %v", err)
 	}
@@ -143,7 +164,7 @@ func (s *stack) retry(t *testing.T) {
 	if armed := s.aws.armed(); len(armed) != 1 || len(s.Shop.Events("stock.low")) != 0 {
 		t.Fatalf("armed: %v", armed)
 	}
-	s.fire()
+	must(t, s.fire())
 	if armed := s.aws.armed(); len(armed) != 0 || len(s.Shop.Events("stock.low")) != 1 {
 		t.Errorf("after the schedule: %v, and %d events", armed, len(s.Shop.Events("stock.low")))
 	}
@@ -168,40 +189,44 @@ func (s *stack) rotation(t *testing.T) {
 	s.wantLiveToken(t)
 }
 
-// throughEscrow loses the database just as Zalo gives get its pair, and has it back for takeUp.
-func (s *stack) throughEscrow(t *testing.T, get, takeUp func()) {
-	entries := func() int {
-		list, err := s.secrets.ListSecrets(t.Context(), &secretsmanager.ListSecretsInput{})
-		must(t, err)
-		return len(list.SecretList) - 1
-	}
+// park loses the database just as Zalo gives get its pair.
+func (s *stack) park(t *testing.T, get func()) {
 	s.Zalo.Intercept(func(w http.ResponseWriter, r *http.Request, zalo http.Handler) {
 		if r.URL.Path == standin.ZaloTokenPath {
-			s.line.cut(math.MaxInt)
+			s.line.Cut(math.MaxInt)
 		}
 		zalo.ServeHTTP(w, r)
 	})
 	get()
 	s.Zalo.Intercept(nil)
-	s.line.cut(0)
-	if n := entries(); n != 1 {
-		t.Fatalf("%d entries are in escrow", n)
+	if parked, woken := s.inBucket("escrow/"), s.takeWakes(); len(parked) != 1 || !slices.Contains(woken, "refresh") {
+		t.Fatalf("in escrow: %v; woken: %v", parked, woken)
 	}
-	takeUp()
+	s.line.Admit()
+	time.Sleep(1100 * time.Millisecond) // so that every function checks the connections that were cut
+}
+
+func (s *stack) wantTakenUp(t *testing.T) {
+	t.Helper()
 	s.wantLiveToken(t)
-	if n := entries(); n != 0 {
-		t.Errorf("%d entries were left in escrow", n)
+	if left := s.inBucket("escrow/"); len(left) > 0 {
+		t.Errorf("left in escrow: %v", left)
 	}
 	s.runWakes()
 }
 
 func (s *stack) escrowedRotation(t *testing.T) {
 	s.passTo(s.aws.now().Add(6 * time.Hour))
-	s.throughEscrow(t, func() {
+	s.park(t, func() {
 		if err := s.hourly("refresh"); err == nil || !strings.Contains(err.Error(), "safe in escrow") {
 			t.Errorf("the refresh said: %v", err)
 		}
-	}, func() { must(t, s.hourly("refresh")) })
+	})
+	if armed := s.aws.armed(); len(armed) != 1 || armed[0].function != "refresh" || armed[0].at.Sub(s.aws.now()) > 4*time.Minute {
+		t.Fatalf("armed: %v", armed)
+	}
+	must(t, s.fire())
+	s.wantTakenUp(t)
 }
 
 func (s *stack) consent(t *testing.T) (status int) {
@@ -213,7 +238,9 @@ func (s *stack) consent(t *testing.T) (status int) {
 }
 
 func (s *stack) escrowedConsent(t *testing.T) {
-	s.throughEscrow(t, func() { s.consent(t) }, func() { s.post(t, "/console/zalo/"+oaID+"/retry", url.Values{}, "(nothing to retry)") })
+	s.park(t, func() { s.consent(t) })
+	s.post(t, "/console/zalo/"+oaID+"/retry", url.Values{}, "(nothing to retry)")
+	s.wantTakenUp(t)
 }
 
 func (s *stack) lostChain(t *testing.T) {
@@ -238,22 +265,31 @@ func (s *stack) lostChain(t *testing.T) {
 	}
 }
 
-func (s *stack) migrations(t *testing.T) {
-	updated := s.migrate(cfn.RequestUpdate)
-	s.changeSecret(config.Values{"TINGTING_TELEGRAM_CHAT_ID": ""})
-	defer s.changeSecret(nil)
-	failed, deleted := s.migrate(cfn.RequestUpdate), s.migrate(cfn.RequestDelete)
-	if updated.Status != cfn.StatusSuccess || deleted.Status != cfn.StatusSuccess || updated.PhysicalResourceID != failed.PhysicalResourceID ||
-		failed.Status != cfn.StatusFailed || !strings.Contains(failed.Reason, "TINGTING_TELEGRAM_CHAT_ID") {
-		t.Errorf("an update: %+v\nwith bad settings: %+v\na deletion: %+v", updated, failed, deleted)
+func (s *stack) takeover(t *testing.T) {
+	s.park(t, func() { s.consent(t) })
+	escrow := token.EscrowIn(s.admin.Store())
+	pairs, err := escrow.List(t.Context())
+	must(t, err)
+	for name, sealed := range pairs { // to where the first release kept it
+		_, err := s.secrets().CreateSecret(t.Context(), &secretsmanager.CreateSecretInput{Name: new(stackName + "/escrow/" + name), SecretString: new(string(sealed))})
+		must(t, errors.Join(err, escrow.Delete(t.Context(), name)))
+	}
+	if answer := s.customResource("EscrowTakeover", cfn.RequestCreate, ""); answer.Status != cfn.StatusSuccess {
+		t.Fatalf("%+v", answer)
+	}
+	s.runWakes()
+	s.wantTakenUp(t)
+	if secrets, err := s.secrets().ListSecrets(t.Context(), &secretsmanager.ListSecretsInput{}); err != nil || len(secrets.SecretList) != 1 {
+		t.Errorf("the account's secrets are %+v, %v", secrets, err)
+	}
+}
+
+func (s *stack) deletion(t *testing.T) {
+	if answer := s.customResource("Schema", cfn.RequestDelete, s.schemaID); answer.Status != cfn.StatusSuccess || answer.PhysicalResourceID != s.schemaID {
+		t.Errorf("%+v", answer)
 	}
 	if s.PG.Int(t, `SELECT count(*) FROM tingting.transactions`) == 0 {
 		t.Error("the books are gone")
-	}
-	for id, r := range s.template.Resources {
-		if r.Properties.CodeURI != "" && id != "Migrate" && r.DependsOn != "Schema" {
-			t.Errorf("%s may be updated before the schema", id)
-		}
 	}
 }
 
@@ -261,11 +297,10 @@ func (s *stack) migrations(t *testing.T) {
 func (s *stack) leastPrivilege(t *testing.T) {
 	s.aws.mu.Lock()
 	defer s.aws.mu.Unlock()
-	// Only the command makes these, as its user.
-	called := []string{"PutSecretValue", "GetFunctionConfiguration"}
+	var called []string
 	for id := range s.template.Resources {
 		for _, g := range s.template.grants(rolePrefix + id) {
-			service, operation, _ := strings.Cut(strings.Replace(g.action, "InvokeFunction", "Invoke", 1), ":")
+			service, operation, _ := strings.Cut(strings.NewReplacer("InvokeFunction", "Invoke", "ListBucket", "ListObjectsV2").Replace(g.action), ":")
 			if called = append(called, operation); !s.aws.used[g] && service != "logs" {
 				t.Errorf("no step needed %+v", g)
 			}

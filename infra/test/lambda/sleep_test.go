@@ -33,17 +33,30 @@ func (s *stack) day(visits int, visit func()) []spell {
 	moments = append(moments, moment{start.Add(24 * time.Hour), func() {}})
 	slices.SortFunc(moments, func(a, b moment) int { return a.at.Compare(b.at) })
 
-	s.line.awaitQuiet(s.t)
-	s.line.awake()
+	s.line.Trips()
 	for _, m := range moments {
 		for armed := s.aws.armed(); len(armed) > 0 && armed[0].at.Before(m.at); armed = s.aws.armed() {
-			s.fire()
+			must(s.t, s.fire())
 		}
 		s.passTo(m.at)
 		m.act()
 		s.runWakes()
 	}
-	return s.line.awake()
+	return awake(s.line.Trips())
+}
+
+// spell is a stretch of the simulated clock.
+type spell struct{ from, to time.Time }
+
+// awake returns when a database that sleeps after five minutes without a query was up.
+func awake(trips []time.Time) (wakes []spell) {
+	for _, trip := range trips {
+		if len(wakes) == 0 || trip.After(wakes[len(wakes)-1].to) {
+			wakes = append(wakes, spell{from: trip})
+		}
+		wakes[len(wakes)-1].to = trip.Add(5 * time.Minute)
+	}
+	return wakes
 }
 
 func TestAnIdleDayWakesTheDatabase24TimesAndArmsNothing(t *testing.T) {
@@ -53,12 +66,12 @@ func TestAnIdleDayWakesTheDatabase24TimesAndArmsNothing(t *testing.T) {
 		for _, path := range []string{"/healthz", "/", "/openapi.yaml", "/console", "/pay/A1/b", "/v1/orders/A1", "/v1/zalo/" + oaID + "/token", "/zalo/callback?code=a&state=b"} {
 			s.CallWith(t, "wrong", http.MethodGet, path, "")
 		}
-		for _, path := range []string{"/webhooks/sepay", "/webhooks/casso", "/webhooks/payos", "/v1/wake"} {
+		for _, path := range []string{"/webhooks/sepay", "/webhooks/casso", "/webhooks/payos", "/webhooks/telegram", "/webhooks/woocommerce", "/v1/wake"} {
 			s.CallWith(t, "wrong", http.MethodPost, path, "{}")
 		}
 	})
-	if len(wakes) != 24 {
-		t.Errorf("the database woke %d times", len(wakes))
+	if kept := s.inBucket(""); len(wakes) != 24 || len(kept) > 0 {
+		t.Errorf("the database woke %d times, and the bucket holds %v", len(wakes), kept)
 	}
 	s.aws.with(func() {
 		for g := range s.aws.used {
@@ -79,6 +92,7 @@ func TestADeadEndpointLetsTheDatabaseSleep(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			s := newStack(t, pgtest.Empty(t)).start()
+			s.aws.with(func() { s.aws.objects = objects{} })
 			s.Shop.FailAlways(death)
 			var awake time.Duration
 			for _, wake := range s.day(30, func() {

@@ -12,9 +12,12 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/tingting/tingting/infra/test/rig"
+	"github.com/tingting/tingting/shared/cloud"
 )
 
 const stackName, region, accountID = "shop", "ap-southeast-1", "123456789012"
+
+const bucketName = stackName + "-bucket-" + accountID
 
 func arn(service, resource string) string {
 	return "arn:aws:" + service + ":" + region + ":" + accountID + ":" + resource
@@ -35,18 +38,22 @@ type template struct {
 
 type resource struct {
 	Type       string     `yaml:"Type"`
-	DependsOn  string     `yaml:"DependsOn"`
+	DependsOn  yaml.Node  `yaml:"DependsOn"`
 	Properties properties `yaml:"Properties"`
+	Metadata   struct {
+		SkipBuild bool `yaml:"SkipBuild"`
+	} `yaml:"Metadata"`
 }
 
 type properties struct {
-	Name         string `yaml:"Name"`
-	FunctionName string `yaml:"FunctionName"`
-	CodeURI      string `yaml:"CodeUri"`
-	Handler      string `yaml:"Handler"`
-	Timeout      int    `yaml:"Timeout"`
-	Role         string `yaml:"Role"`
-	Environment  struct {
+	Name          string   `yaml:"Name"`
+	FunctionName  string   `yaml:"FunctionName"`
+	CodeURI       string   `yaml:"CodeUri"`
+	Handler       string   `yaml:"Handler"`
+	Architectures []string `yaml:"Architectures"`
+	Timeout       int      `yaml:"Timeout"`
+	Role          string   `yaml:"Role"`
+	Environment   struct {
 		Variables map[string]string `yaml:"Variables"`
 	} `yaml:"Environment"`
 	EventInvokeConfig struct {
@@ -57,10 +64,14 @@ type properties struct {
 	ScheduleExpression string `yaml:"ScheduleExpression"`
 	Input              string `yaml:"Input"`
 
-	RouteKey       string `yaml:"RouteKey"`
-	Target         string `yaml:"Target"`
-	IntegrationURI string `yaml:"IntegrationUri"`
-	ServiceToken   string `yaml:"ServiceToken"`
+	RouteKey       string               `yaml:"RouteKey"`
+	Target         string               `yaml:"Target"`
+	IntegrationURI string               `yaml:"IntegrationUri"`
+	RouteSettings  map[string]yaml.Node `yaml:"RouteSettings"`
+
+	ServiceToken string `yaml:"ServiceToken"`
+	Code         string `yaml:"Code"`
+	Settings     string `yaml:"Settings"`
 
 	ManagedPolicies []string     `yaml:"ManagedPolicyArns"`
 	Policies        []properties `yaml:"Policies"`
@@ -73,13 +84,13 @@ type properties struct {
 }
 
 // readTemplate resolves !Ref, !GetAtt and !Sub. A name that AWS would make up stays the logical id.
-func readTemplate(t *testing.T, secretARN, endpoint string) (deployed template) {
+func readTemplate(t *testing.T, secret cloud.Secret, endpoint string) (deployed template) {
 	t.Helper()
 	text, err := os.ReadFile(filepath.Join(rig.Root(t), "template.yaml"))
 	must(t, err)
 	values := map[string]string{
 		"AWS::Partition": "aws", "AWS::Region": region, "AWS::AccountId": accountID, "AWS::StackName": stackName,
-		"SecretArn": secretARN, "Gateway.ApiEndpoint": endpoint,
+		"SecretArn": secret.ARN, "SecretVersion": secret.Version, "Migrate.Version": "1", "Gateway.ApiEndpoint": endpoint,
 	}
 	for range 2 { // the first reading finds the names that the second refers to
 		var document yaml.Node
@@ -92,6 +103,8 @@ func readTemplate(t *testing.T, secretARN, endpoint string) (deployed template) 
 				values[id], values[id+".Arn"] = r.Properties.FunctionName, arn("lambda", "function:"+r.Properties.FunctionName)
 			case "AWS::IAM::Role":
 				values[id+".Arn"] = rolePrefix + id
+			case "AWS::S3::Bucket":
+				values[id], values[id+".Arn"] = bucketName, "arn:aws:s3:::"+bucketName
 			case "AWS::SNS::Topic":
 				values[id] = arn("sns", id)
 			case "AWS::Scheduler::ScheduleGroup":

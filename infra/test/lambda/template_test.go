@@ -1,11 +1,11 @@
 package lambda_test
 
 import (
-	"debug/elf"
 	"maps"
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -17,6 +17,7 @@ import (
 	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/infra/test/rig"
 	"github.com/tingting/tingting/shared/app"
+	"github.com/tingting/tingting/shared/cloud"
 	"github.com/tingting/tingting/shared/config"
 )
 
@@ -38,10 +39,10 @@ func inCloudCode(t *testing.T, pattern string) (found []string) {
 	return slices.Compact(slices.Sorted(slices.Values(found)))
 }
 
-func TestEveryMainIsAFunctionOfUnder15MBForArm(t *testing.T) {
+func TestEveryMainIsAFunctionThatLambdaCanStart(t *testing.T) {
 	t.Parallel()
-	built, functions := t.TempDir(), readTemplate(t, "", "").functions()
-	must(t, build(rig.Root(t), built))
+	deployed := readTemplate(t, cloud.Secret{}, "")
+	functions := deployed.functions()
 	mains, err := os.ReadDir(filepath.Join(rig.Root(t), "functions"))
 	must(t, err)
 	if len(mains) != len(functions) {
@@ -52,24 +53,31 @@ func TestEveryMainIsAFunctionOfUnder15MBForArm(t *testing.T) {
 		if f.CodeURI != "dist/"+main.Name() {
 			t.Fatalf("the function %s has the code %q", main.Name(), f.CodeURI)
 		}
-		path := filepath.Join(built, f.CodeURI, f.Handler)
-		program, err := elf.Open(path)
+		program, err := os.Stat(filepath.Join(nativeCode(t), f.CodeURI, f.Handler))
 		must(t, err)
-		must(t, program.Close())
-		file, err := os.Stat(path)
-		must(t, err)
-		t.Logf("%s: %.1f MB", main.Name(), float64(file.Size())/1e6)
-		if program.Machine != elf.EM_AARCH64 {
-			t.Errorf("%s is %d bytes for %s", main.Name(), file.Size(), program.Machine)
+		if program.Mode().Perm() != 0o755 {
+			t.Errorf("under a strict umask %s is built as %v", main.Name(), program.Mode())
+		}
+	}
+	recipe, err := exec.Command("make", "-n", "-C", rig.Root(t), "functions").Output()
+	if err != nil || !strings.Contains(string(recipe), "GOARCH="+deployed.Globals.Function.Architectures[0]) {
+		t.Errorf("the functions are built for another machine than the template names: %s, %v", recipe, err)
+	}
+	for id, r := range deployed.Resources {
+		if r.Properties.CodeURI != "" && !r.Metadata.SkipBuild {
+			t.Errorf("sam build would fail on %s, whose folder has no source", id)
+		}
+		if r.Properties.CodeURI != "" && id != "Migrate" && r.DependsOn.Value != "Schema" {
+			t.Errorf("%s may be updated before the schema", id)
 		}
 	}
 }
 
 func TestTheTemplateSetsWhatTheCodeReadsAndNoSecret(t *testing.T) {
 	t.Parallel()
-	read := inCloudCode(t, `Getenv\("((?:STACK|TINGTING)_\w+)"\)`)
+	read := inCloudCode(t, `(?:Getenv|variable)\("((?:STACK|TINGTING)_\w+)"\)`)
 	set := map[string]string{}
-	for _, f := range readTemplate(t, "", "").functions() {
+	for _, f := range readTemplate(t, cloud.Secret{}, "").functions() {
 		maps.Copy(set, f.Environment.Variables)
 	}
 	for _, name := range read {
@@ -90,7 +98,7 @@ func TestTheTemplateSetsWhatTheCodeReadsAndNoSecret(t *testing.T) {
 
 func TestEveryAddressIsRoutedToTheFunctionThatServesIt(t *testing.T) {
 	t.Parallel()
-	deployed, a := readTemplate(t, "", ""), rig.New(t, pgtest.New(t)).App(t, app.Host{})
+	deployed, a := readTemplate(t, cloud.Secret{}, ""), rig.New(t, pgtest.New(t)).App(t, app.Host{})
 	handlers := map[string]http.Handler{"webhook": a.Webhooks(), "api": a.API()}
 	answer := func(handler http.Handler, method, path string) *httptest.ResponseRecorder {
 		w := httptest.NewRecorder()
@@ -101,7 +109,7 @@ func TestEveryAddressIsRoutedToTheFunctionThatServesIt(t *testing.T) {
 		Paths map[string]map[string]yaml.Node
 	}
 	must(t, yaml.Unmarshal(answer(a.API(), http.MethodGet, "/openapi.yaml").Body.Bytes(), &described))
-	routes := append(a.Console.Patterns(), "GET "+a.Ledger.PayPath("A1")+"/state")
+	routes := append(a.Console.Patterns(), "GET "+a.PayLinks.Path("A1")+"/state")
 	for path, methods := range described.Paths {
 		for method := range methods {
 			routes = append(routes, strings.ToUpper(method)+" "+path)
@@ -125,7 +133,7 @@ func TestEveryAddressIsRoutedToTheFunctionThatServesIt(t *testing.T) {
 
 func TestTheHourlyRunsShareAMinuteAndRefreshIsNeverRetried(t *testing.T) {
 	t.Parallel()
-	functions := readTemplate(t, "", "").functions()
+	functions := readTemplate(t, cloud.Secret{}, "").functions()
 	hourly := functions["refresh"].Events["Hourly"].Properties.ScheduleExpression
 	if !regexp.MustCompile(`^cron\([1-5]?\d \* \* \* \? \*\)$`).MatchString(hourly) {
 		t.Errorf("%q is not once an hour", hourly)
@@ -139,5 +147,21 @@ func TestTheHourlyRunsShareAMinuteAndRefreshIsNeverRetried(t *testing.T) {
 	}
 	if retries := functions["refresh"].EventInvokeConfig.Retries; retries == nil || *retries != 0 {
 		t.Error("Lambda would retry a refresh")
+	}
+}
+
+func TestPayPagesAndEachKindOfWebhookHaveAThrottleOfTheirOwn(t *testing.T) {
+	t.Parallel()
+	deployed := readTemplate(t, cloud.Secret{}, "")
+	stage := deployed.Resources["Stage"]
+	var after []string
+	must(t, stage.DependsOn.Decode(&after))
+	var keys []string
+	for _, route := range after { // a throttle for a route that is not made yet fails the stack
+		keys = append(keys, deployed.Resources[route].Properties.RouteKey)
+	}
+	throttled := slices.Sorted(maps.Keys(stage.Properties.RouteSettings))
+	if slices.Sort(keys); !slices.Equal(keys, throttled) || !slices.Contains(throttled, "ANY /pay/{page+}") {
+		t.Errorf("the stage throttles %v, and waits for %v", throttled, keys)
 	}
 }

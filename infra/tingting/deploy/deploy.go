@@ -51,6 +51,7 @@ func Run(ctx context.Context, o Options) error {
 	report := &doctor.Report{Out: o.Out, Secrets: settings.Secrets()}
 	repair(ctx, report, stack, settings.AlertEmail)
 	report.Stack(ctx, stack, settings.AlertEmail)
+	report.Destinations(ctx, settings)
 	report.Forward(ctx, settings)
 	printNextSteps(o.Out, settings, stack.Address)
 	return nil

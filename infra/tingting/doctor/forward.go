@@ -14,7 +14,7 @@ import (
 
 // Forward asks the forward URL for its headers, which starts no workflow there.
 func (r *Report) Forward(ctx context.Context, s *config.Settings) {
-	const topic = "Forwarding"
+	const topic = "Forward URL"
 	if s.ForwardURL == "" {
 		return
 	}

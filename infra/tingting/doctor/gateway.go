@@ -14,8 +14,9 @@ func (r *Report) bank(a *app.App) {
 		r.Note("Bank", "orders have no QR code until TINGTING_BANK and TINGTING_BANK_ACCOUNT are set")
 		return
 	}
-	payee := a.Ledger.Payee()
-	r.OK("Bank", "QR codes pay account %s at %s (BIN %s); scan one to see the holder's name", payee.Account, payee.BankName, payee.BIN)
+	for _, payee := range a.Ledger.Payees() {
+		r.OK("Bank", "QR codes pay account %s at %s (BIN %s); scan one to see the holder's name", payee.Account, payee.BankName, payee.BIN)
+	}
 }
 
 func (r *Report) gateways(ctx context.Context, s *config.Settings) {

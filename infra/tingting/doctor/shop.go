@@ -15,6 +15,9 @@ import (
 // Shop checks all but Telegram.
 func (r *Report) Shop(ctx context.Context, a *app.App) {
 	ready := r.database(ctx, a)
+	if ready {
+		r.room(ctx, a)
+	}
 	r.spool(ctx, a)
 	r.bank(a)
 	r.gateways(ctx, a.Settings)
