@@ -12,6 +12,8 @@ import (
 )
 
 type commands struct {
+	Version kong.VersionFlag `help:"Print the version."`
+
 	Init    initCmd    `cmd:"" help:"Write a .env file with fresh keys and every other setting to fill in."`
 	Doctor  doctorCmd  `cmd:"" help:"Check every setting against its service, and find the Telegram chat id. Sends nothing and spends no token."`
 	Deploy  deployCmd  `cmd:"" help:"Store .env in Secrets Manager and deploy the built functions to AWS. make deploy builds them and runs this."`
@@ -43,7 +45,7 @@ func main() {
 	if len(os.Args) == 1 {
 		os.Args = append(os.Args, "--help")
 	}
-	command := kong.Parse(&commands{}, kong.Name("tingting"), kong.Description(description),
+	command := kong.Parse(&commands{}, kong.Name("tingting"), kong.Description(description), kong.Vars{"version": version()},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}), kong.BindTo(ctx, (*context.Context)(nil)))
 	if err := command.Run(); err != nil {
 		fmt.Fprintln(os.Stderr, "tingting:", err)

@@ -7,22 +7,25 @@ import (
 	"time"
 
 	"github.com/tingting/tingting/infra/standin"
+	"github.com/tingting/tingting/infra/test/bookstest"
 	"github.com/tingting/tingting/shared/bank"
+	"github.com/tingting/tingting/shared/config"
 	"github.com/tingting/tingting/shared/gateway"
-	"github.com/tingting/tingting/shared/gateway/sepay"
-	"github.com/tingting/tingting/shared/ledger"
+	"github.com/tingting/tingting/shared/intake"
 )
 
 func TestUnreadableBodyIsReportedAndSoIsTheNextOne(t *testing.T) {
 	t.Parallel()
 	s := newShop(t)
 	keep := func(body, cause string) {
-		if err := s.opts.Ledger.KeepUnreadable(t.Context(), "sepay", []byte(body), errors.New(cause)); err != nil {
+		var batch bank.Batch
+		batch.Add(bank.Transfer{Raw: []byte(body)}, errors.New(cause))
+		if _, err := intake.NewRecorder(s.DB, nil).Record(t.Context(), "sepay", batch); err != nil {
 			t.Fatal(err)
 		}
 	}
 	keep("{", "not JSON")
-	s.expect("from sepay could not be read", "not JSON", "tingting reconcile")
+	s.expect("from SePay could not be read", "not JSON")
 	s.acknowledge()
 	s.pass(7 * time.Hour)
 	s.expect()
@@ -33,40 +36,74 @@ func TestUnreadableBodyIsReportedAndSoIsTheNextOne(t *testing.T) {
 func TestMoneyComingIntoReviewIsNewsWhateverItsAge(t *testing.T) {
 	t.Parallel()
 	s := newShop(t)
-	for _, id := range []string{"1", "2"} {
-		_, err := s.opts.Ledger.Record(t.Context(), bank.Transfer{
-			Gateway: "sepay", Road: "sepay.webhook", ID: id, Direction: bank.In, Amount: 150_000, Memo: id, BookedAt: time.Now(),
-		})
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
+	books := bookstest.On(t, s.Database)
+	books.Receive(bookstest.Credit(1, 150_000, "DH1"))
 	s.expect()
-	s.Exec(t, `UPDATE tingting.transactions SET status = 'review' WHERE memo = '2'`)
-	s.expect("awaiting review: 1, 150.000đ", "open the console")
+	books.Bill("DH2", 900_000)
+	books.Receive(bookstest.Credit(2, 150_000, "DH2"))
+	s.expect("awaiting review: 1, 150.000đ", "To review")
 	s.acknowledge()
 	s.expect()
-	s.Exec(t, `UPDATE tingting.transactions SET status = 'review' WHERE memo = '1'`)
+	books.Bill("DH1", 900_000)
 	s.expect("awaiting review: 2, 300.000đ")
+}
+
+// withSePay has the shop reconcile with a SePay that takes only the key "right".
+func withSePay(t *testing.T, s *shop) (atSePay *standin.SePay, reconcileWith func(key string) error) {
+	atSePay = &standin.SePay{APIToken: "right"}
+	server := httptest.NewServer(atSePay)
+	t.Cleanup(server.Close)
+	books := bookstest.On(t, s.Database)
+	return atSePay, func(key string) error {
+		settings := &config.Settings{SepayAPIKey: "key", SepayAPIToken: key, SepayURL: server.URL}
+		s.opts.Gateways = gateway.All(settings)
+		_, err := intake.NewReconciler(books.Recorder, books.Ledger, gateway.Lists(settings)).Reconcile(t.Context())
+		return err
+	}
 }
 
 func TestFailingReconciliationIsReportedUntilItSucceeds(t *testing.T) {
 	t.Parallel()
 	s := newShop(t)
-	atSePay := httptest.NewServer(&standin.SePay{APIToken: "right"})
-	defer atSePay.Close()
-	reconcileWith := func(key string) error {
-		s.opts.Ledger = ledger.New(s.DB, ledger.Options{Lists: []gateway.List{sepay.NewList(atSePay.URL, key)}})
-		_, err := s.opts.Ledger.Reconcile(t.Context())
-		return err
-	}
+	_, reconcileWith := withSePay(t, s)
 	_ = reconcileWith("wrong")
-	s.expect("Reconciliation with sepay is failing", "tingting reconcile")
+	s.expect("Reconciliation with SePay is failing", "401")
 	_ = reconcileWith("wrong")
 	s.expect()
 	if err := reconcileWith("right"); err != nil {
 		t.Fatal(err)
 	}
 	s.pass(6 * time.Hour)
+	s.expect()
+
+	s.Exec(t, `UPDATE tingting.reconciliations SET checked_at = now() - interval '25 hours'`)
+	s.expect("Reconciliation with SePay is failing", "not been read to the end")
+}
+
+func TestASweepThatHasStoppedIsReported(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	s.Exec(t, `INSERT INTO tingting.sweeps (last_at) VALUES (now() - interval '2 hours')`)
+	s.expect()
+	s.Exec(t, `UPDATE tingting.sweeps SET last_at = now() - interval '4 hours'`)
+	s.expect("The hourly sweep has stopped")
+}
+
+func TestMoneyThatOnlyReconciliationFindsIsReportedUntilAWebhookComes(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	atSePay, reconcileWith := withSePay(t, s)
+	s.Exec(t, `INSERT INTO tingting.reconciliations (gateway, turned_on_at, checked_at) VALUES ('sepay', now() - interval '9 days', now())`)
+	for id := range int64(3) {
+		s.expect()
+		atSePay.Book(standin.Payment{ID: id + 1, Amount: 1000 + id, At: time.Now().Add(-time.Hour)})
+		if err := reconcileWith("right"); err != nil {
+			t.Fatal(err)
+		}
+	}
+	s.expect("SePay's webhooks are not arriving", "key")
+
+	bookstest.On(t, s.Database).Record(bookstest.At(bookstest.Credit(9, 5000, "by webhook"), time.Now().Add(-30*time.Minute)))
+	s.pass(7 * time.Hour)
 	s.expect()
 }

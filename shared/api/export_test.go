@@ -13,6 +13,7 @@ import (
 	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/shared/api"
 	"github.com/tingting/tingting/shared/ledger"
+	"github.com/tingting/tingting/shared/report"
 )
 
 func TestAYearsExportStreamsFromAServerAndFitsLambdaCompressed(t *testing.T) {
@@ -20,10 +21,11 @@ func TestAYearsExportStreamsFromAServerAndFitsLambdaCompressed(t *testing.T) {
 	const rows, year = 8000, "/v1/export?from=01/01/2026&to=2026-12-31"
 	db := pgtest.New(t)
 	db.Exec(t, `
-		INSERT INTO tingting.transactions (gateway, direction, amount, memo, folded, booked_at, booked_until)
-		SELECT 'sepay', 'in', n, repeat('chuyen tien ', 45), '', at, at + interval '1 second'
+		INSERT INTO tingting.transactions (gateway, road, status, direction, amount, memo, folded, booked_at, booked_until)
+		SELECT 'sepay', 'sepay.webhook', 'unmatched', 'in', n, repeat('chuyen tien ', 45), '', at, at + interval '1 second'
 		FROM generate_series(1, $1::int) n, LATERAL (SELECT '2026-01-01 00:00+07'::timestamptz + n * interval '1 hour' AS at) t`, rows)
-	routes := api.New(api.Options{Log: slog.New(slog.DiscardHandler), DB: db.DB, Ledger: ledger.New(db.DB, ledger.Options{}), APIKey: "key"})
+	books := ledger.New(db.DB, ledger.Options{})
+	routes := api.New(api.Options{Log: slog.New(slog.DiscardHandler), DB: db.DB, Ledger: books, Reports: report.New(db.DB, books), APIKey: "key"})
 	server := httptest.NewServer(routes)
 	defer server.Close()
 	request := func(path, key, encoding string) *http.Request {

@@ -86,7 +86,7 @@ func TestBadRequestIsRefusedWithItsCause(t *testing.T) {
 		{"POST /v1/orders", `{"reference":"a","amount":500,"deposit":100}`, 409, "belongs to order DH1"},
 		{"POST /v1/orders", `{"reference":"b","amount":5,"code":"dh 1"}`, 409, "has the code DH1"},
 		{"PATCH /v1/orders/DH1", `{"amount":50}`, 400, "more than amount"},
-		{"PATCH /v1/orders/DH1", `{}`, 400, "give amount"},
+		{"PATCH /v1/orders/DH1", `{}`, 400, "at least one of amount"},
 		{"POST /v1/orders/DH1/entries", `{"kind":"cash","amount":5}`, 400, "idempotency_key"},
 		{"POST /v1/orders/DH1/entries", `{"kind":"gift","amount":5,"idempotency_key":"k"}`, 400, "cash or refund"},
 		{"GET /v1/orders/%00%ff", ``, 404, "no order"},
