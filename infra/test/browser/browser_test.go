@@ -13,8 +13,6 @@ import (
 	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
-
-	"github.com/tingting/tingting/infra/test/pgtest"
 )
 
 // tab is a browser of its own, with the screen of a phone.
@@ -91,11 +89,7 @@ func (b tab) follow(selector string) {
 // settle waits until a page that follows an act takes taps again.
 func (b tab) settle() {
 	b.t.Helper()
-	pgtest.Eventually(b.t, "the page takes taps", func() bool {
-		ready, _ := chromedp.Run(b.ctx, chromedp.Evaluate[bool](
-			`!document.body.matches('.after-act') || getComputedStyle(document.body, '::after').visibility === 'hidden'`))
-		return ready
-	})
+	b.await(`!document.body.matches('.after-act') || getComputedStyle(document.body, '::after').visibility === 'hidden'`)
 }
 
 func (b tab) login(password string) {
@@ -112,7 +106,32 @@ func (b tab) text() string {
 
 func (b tab) sees(text string) {
 	b.t.Helper()
-	pgtest.Eventually(b.t, fmt.Sprintf("the page shows %q", text), func() bool { return strings.Contains(b.text(), text) })
+	b.await(fmt.Sprintf("document.body.innerText.includes(%q)", text))
+}
+
+func (b tab) lacks(text string) {
+	b.t.Helper()
+	if shown := b.text(); shown == "" || strings.Contains(shown, text) {
+		b.t.Errorf("the page should show something, but not %q:\n%s", text, shown)
+	}
+}
+
+// await waits until a script is true, through any reload.
+func (b tab) await(script string) {
+	b.t.Helper()
+	for deadline := time.Now().Add(30 * time.Second); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
+		if holds, _ := chromedp.Run(b.ctx, chromedp.Evaluate[bool]("document.readyState === 'complete' && ("+script+")")); holds {
+			return
+		}
+	}
+	b.t.Fatalf("gave up waiting for %s on:\n%s", script, b.text())
+}
+
+// tap is for what stays on the same page.
+func (b tab) tap(selector string) {
+	b.t.Helper()
+	b.settle()
+	b.do(chromedp.Click(chromedp.CSS(selector)))
 }
 
 func eval[T any](b tab, script string) T {

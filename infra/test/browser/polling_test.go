@@ -1,11 +1,13 @@
 package browser_test
 
 import (
+	"net/http"
 	"testing"
 
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
+	"github.com/tingting/tingting/infra/standin"
 	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/infra/test/rig"
 )
@@ -18,7 +20,7 @@ const ownClock = `
 	window.setTimeout = (run, delay) => (timers.set(++lastTimer, {run, at: now + delay}), lastTimer);
 	window.clearTimeout = (id) => timers.delete(id);
 	const realFetch = fetch;
-	window.fetch = (url) => (asked++, realFetch(url));
+	window.fetch = (url, options) => (asked++, window.offline ? Promise.reject(new Error("offline")) : realFetch(url, options));
 	Object.defineProperty(document, 'hidden', {get: () => hidden});
 	window.pass = async (minutes, visible) => {
 		asked = 0;
@@ -32,23 +34,64 @@ const ownClock = `
 		return asked;
 	};`
 
-func TestThePayPageAsksOnlyWhileSeenAndForFifteenMinutes(t *testing.T) {
+func (b tab) ownClock() {
+	b.t.Helper()
+	_, err := chromedp.Call(b.ctx, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: "{" + ownClock + "}"})
+	must(b.t, err)
+}
+
+// comeBack returns to a hidden tab, which may then reload.
+func (b tab) comeBack() { eval[bool](b, "pass(0, true), true") }
+
+const qrIsCovered = `getComputedStyle(document.querySelector('.qr')).filter !== 'none'`
+
+func TestThePayPageAsksOnlyWhileSomebodyLooksAndSaysWhenItStops(t *testing.T) {
 	r := rig.New(t, pgtest.New(t))
 	r.Start(t)
 	b := newTab(t)
-	_, err := chromedp.Call(b.ctx, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: "{" + ownClock + "}"})
-	must(t, err)
+	b.ownClock()
 	b.open(r.NewOrder(t, `{"reference":"forgotten","amount":250000}`).PayURL)
 	for _, spell := range []struct {
 		script string
 		asks   bool
-	}{
-		{"pass(1, true)", true}, {"pass(12, false)", false}, {"pass(2.1, true)", true},
-		{"pass(30, true)", false}, {"pass(1, false)", false}, {"pass(1, true)", false},
-	} {
+	}{{"pass(1, true)", true}, {"pass(12, false)", false}, {"pass(15.5, true)", true}, {"pass(30, true)", false}} {
 		if asked := eval[int](b, spell.script); asked > 0 != spell.asks {
 			t.Errorf("%s: the page asked %d times", spell.script, asked)
 		}
 	}
-	b.sees("Kiểm tra lại")
+	b.sees("đã ngừng tự cập nhật")
+	b.await(qrIsCovered)
+
+	b.tap("h1")
+	b.sees("Trang sẽ tự cập nhật")
+	b.await("!(" + qrIsCovered + ")")
+	eval[int](b, "window.offline = true, pass(0.1, true)")
+	b.sees("Mất kết nối")
+}
+
+func TestATabThatComesBackAfterAnHourShowsWhatIsTrueNow(t *testing.T) {
+	r := rig.New(t, pgtest.New(t))
+	a := r.Start(t)
+	b := newTab(t)
+	b.ownClock()
+	away := func(meanwhile func()) {
+		eval[int](b, "pass(60, false)")
+		meanwhile()
+		r.Settle(t)
+		b.comeBack()
+	}
+	order := r.NewOrder(t, `{"reference":"vest","amount":250000}`)
+	b.open(order.PayURL)
+	away(func() { r.Pay(t, standin.Payment{ID: 1, Amount: 250_000, Memo: order.Code}) })
+	b.sees("Đã nhận thanh toán")
+	away(func() { r.Call(t, http.MethodPatch, "/v1/orders/"+order.Code, `{"amount":400000}`) })
+	b.sees("150.000đ")
+	away(func() { r.Call(t, http.MethodPost, "/v1/orders/"+order.Code+"/cancel", "") })
+	b.sees("Đơn đã huỷ")
+	b.await(`!document.querySelector('.qr')`)
+
+	b.open(r.URL + "/console")
+	b.login(a.Settings.AdminPassword)
+	away(func() { r.Pay(t, standin.Payment{ID: 2, Amount: 77_000, Memo: "tien keo"}) })
+	b.sees("tien keo")
 }
