@@ -35,6 +35,9 @@ func (w *Watcher) List(ctx context.Context) ([]Alert, error) {
 
 // ListFrom is List for a caller that has just read the Status.
 func (w *Watcher) ListFrom(ctx context.Context, status Status) ([]Alert, error) {
+	if len(status.Problems) == 0 && !status.alertsOpen {
+		return nil, nil
+	}
 	if err := w.raise(ctx, status); err != nil {
 		return nil, fmt.Errorf("raise alerts: %w", err)
 	}

@@ -7,23 +7,27 @@ import (
 	"github.com/tingting/tingting/shared/plain"
 )
 
-// laneNames are keyed by the part of a lane's name before its first dot or colon.
+// laneNames are keyed by a lane's name, or by the part of it before its first dot or colon.
 var laneNames = map[string][2]string{
-	"telegram": {"Tin Telegram", "Telegram messages"},
-	"webhook":  {"Dữ liệu gửi sang hệ thống của shop", "Events for the shop's own system"},
-	"endpoint": {"Dữ liệu gửi sang hệ thống khác", "Calls to another system"},
-	"zalo":     {"Tin Zalo cho khách", "Zalo messages to customers"},
-	"sheet":    {"Dòng ghi vào Google Sheets", "Rows for Google Sheets"},
-	"woo":      {"Cập nhật cho WooCommerce", "Updates for WooCommerce"},
-	"ledger":   {"Việc tìm đơn cho tiền về", "Matching transfers to orders"},
-	"event":    {"Việc xử lý sự kiện", "Handling events"},
-	"rule":     {"Việc tự động", "Automations"},
+	"telegram":   {"Tin Telegram", "Telegram messages"},
+	"webhook":    {"Dữ liệu gửi sang hệ thống của shop", "Events for the shop's own system"},
+	"endpoint":   {"Dữ liệu gửi sang hệ thống khác", "Calls to another system"},
+	"zalo":       {"Tin Zalo cho khách", "Zalo messages to customers"},
+	"sheet":      {"Dòng ghi vào Google Sheets", "Rows for Google Sheets"},
+	"woo":        {"Cập nhật cho WooCommerce", "Updates for WooCommerce"},
+	"ledger":     {"Việc tìm đơn cho tiền về", "Matching transfers to orders"},
+	"ledger.due": {"Việc báo đơn đến hạn", "Announcing due orders"},
+	"events":     {"Việc xử lý sự kiện", "Handling events"},
+	"rule":       {"Việc tự động", "Automations"},
 }
 
 // LaneName says in a shop owner's words what a lane of the queue carries.
 func LaneName(language i18n.Language, lane string) string {
 	_, target, _ := strings.Cut(lane, ":")
-	both, known := laneNames[laneFamily(lane)]
+	both, known := laneNames[lane]
+	if !known {
+		both, known = laneNames[laneFamily(lane)]
+	}
 	if !known {
 		return plain.Quote(lane, 60)
 	}

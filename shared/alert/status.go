@@ -17,9 +17,11 @@ type Status struct {
 	At          time.Time // on the database's clock
 	OAs         []token.Account
 	DeadLetters []token.DeadLetter
-	Tasks       []queue.KindHealth
+	Tasks       []queue.LaneHealth
 	Money       report.Health
 	Problems    []Problem // what in the above needs a person, acknowledged or not
+
+	alertsOpen bool
 }
 
 // Problem is something that needs a person, in the shop's language.
@@ -38,15 +40,11 @@ type Check func(context.Context, *Watcher) ([]Problem, error)
 // Status reads, and changes nothing.
 func (w *Watcher) Status(ctx context.Context) (Status, error) {
 	var s Status
-	err := w.db.QueryRow(ctx, `SELECT now()`).Scan(&s.At)
+	err := w.db.QueryRow(ctx, `SELECT now(), EXISTS (SELECT FROM tingting.alerts WHERE resolved_at IS NULL)`).Scan(&s.At, &s.alertsOpen)
 	if err != nil {
 		return Status{}, fmt.Errorf("reach the database: %w", err)
 	}
-	// Letters before states: a state is then never older than the letter that it explains.
-	if s.DeadLetters, err = w.opts.Tokens.DeadLetters(ctx); err != nil {
-		return Status{}, err
-	}
-	if s.OAs, err = w.opts.Tokens.Accounts(ctx); err != nil {
+	if s.OAs, s.DeadLetters, err = w.opts.Tokens.Health(ctx); err != nil {
 		return Status{}, err
 	}
 	if s.Tasks, err = queue.Health(ctx, w.db); err != nil {
@@ -70,11 +68,11 @@ func (w *Watcher) databaseProblem(err error) Problem {
 	return Problem{
 		Subject: w.say("Tingting không dùng được cơ sở dữ liệu", "Tingting cannot use its database"),
 		Text: lines(
-			w.say("Tiền vào chưa được ghi sổ và token Zalo không được làm mới cho đến khi khắc phục xong.",
-				"Until this is mended, no transfer is booked and no Zalo token is refreshed."),
-			w.cause(err.Error()),
-			w.next("kiểm tra Postgres còn chạy và còn hạn mức, rồi chạy `tingting doctor`. Khi đã ổn, chạy `tingting run refresh`, và `tingting reconcile` để lấy lại các giao dịch bị lỡ.",
-				"check that Postgres is running and within its quota, then run `tingting doctor`. Once it is back, run `tingting run refresh`, and `tingting reconcile` to fetch the transfers that were missed.")),
+			w.say("Chưa tạo được đơn, không có thông báo tiền vào, và kết nối Zalo không được gia hạn. Tiền khách chuyển vẫn được giữ lại, và tự ghi sổ khi cơ sở dữ liệu chạy lại.",
+				"No order can be made, no payment is announced, and Zalo's connection is not renewed. Payments are kept, and are booked by themselves when it is back."),
+			w.next("mở trang của nhà cung cấp cơ sở dữ liệu, xem nó còn chạy và còn hạn mức không, hoặc chuyển tin này cho người cài đặt Tingting.",
+				"open the database provider's dashboard and see that it is running and within its quota, or pass this on to whoever set Tingting up."),
+			w.command("tingting doctor"), w.cause(err.Error())),
 	}
 }
 

@@ -41,14 +41,18 @@ func withPages(a *App) error {
 	}
 	s := a.Settings
 	options := console.Options{
-		Log: a.Log, DB: a.DB, Ledger: a.Ledger, PayLinks: a.PayLinks, Tokens: a.Tokens, Alerts: a.Alerts, Staff: a.Staff, Wake: a.host.WakeDrainer,
+		Log: a.Log, DB: a.DB, Ledger: a.Ledger, Reports: a.Reports, PayLinks: a.PayLinks,
+		Tokens: a.Tokens, Alerts: a.Alerts, Staff: a.Staff, Wake: a.host.WakeDrainer,
 		Password: s.AdminPassword, Key: key, PublicURL: s.PublicURL, ShopName: s.ShopName, Language: a.language(), Sandbox: a.host.Sandbox,
 	}
 	if s.TelegramBotToken != "" {
 		options.BotName = a.askBotName
 	}
 	a.Console = console.New(options)
-	a.PayPages = paypage.New(paypage.Options{Log: a.Log, Ledger: a.Ledger, PayLinks: a.PayLinks, Language: a.language(), Sandbox: a.host.Sandbox})
+	a.PayPages = paypage.New(paypage.Options{
+		Log: a.Log, Ledger: a.Ledger, PayLinks: a.PayLinks, Language: a.language(),
+		ShopName: s.ShopName, BankHolder: s.BankHolder, Sandbox: a.host.Sandbox,
+	})
 	return nil
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/tingting/tingting/shared/ledger"
 	"github.com/tingting/tingting/shared/page"
 	"github.com/tingting/tingting/shared/paylink"
+	"github.com/tingting/tingting/shared/report"
 	"github.com/tingting/tingting/shared/seal"
 	"github.com/tingting/tingting/shared/staff"
 	"github.com/tingting/tingting/shared/store"
@@ -28,6 +29,7 @@ type Options struct {
 	Log      *slog.Logger
 	DB       *store.DB
 	Ledger   *ledger.Ledger
+	Reports  *report.Reports
 	PayLinks paylink.Links
 	Tokens   *token.Keeper
 	Alerts   *alert.Watcher

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/tingting/tingting/infra/standin"
+	"github.com/tingting/tingting/shared/config"
 )
 
 func scan(t *testing.T, image page) string {
@@ -50,4 +51,14 @@ func TestAPayLinkShowsOneOrderAndNobodysName(t *testing.T) {
 		newBrowser(t, order.PayURL[:len(order.PayURL)-1]).get(part).is(http.StatusNotFound)
 	}
 	newBrowser(t, s.URL).post("/sandbox" + s.app.PayLinks.Path(order.Code)).is(http.StatusNotFound)
+}
+
+func TestThePayPageNamesTheShopAndItsOwnAccountButNotTheCustomer(t *testing.T) {
+	s := newShopWith(t, config.Values{
+		"TINGTING_SHOP_NAME": "Tiệm may Ngọc Lan", "TINGTING_BANK_HOLDER": "TRAN NGOC LAN", "TINGTING_OTHER_ACCOUNTS": "VCB:0011223344",
+	})
+	order := s.NewOrder(t, `{"reference":"a","amount":900000,"account":"0011223344","title":"secret gift","metadata":{"room":"lotus"},
+		"customer":{"name":"Hoàng Yến","phone":"0901234567","email":"yen@example.com"}}`)
+	newBrowser(t, order.PayURL).get("").shows("Tiệm may Ngọc Lan", "TRAN NGOC LAN", "Vietcombank", `data-copy="0011223344"`).
+		hides(standin.ShopAccount, "secret gift", "lotus", "Yến", "0901234567", "example.com")
 }

@@ -3,6 +3,7 @@ package console_test
 import (
 	"html"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
@@ -14,6 +15,7 @@ import (
 	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/infra/test/rig"
 	"github.com/tingting/tingting/shared/app"
+	"github.com/tingting/tingting/shared/config"
 	"github.com/tingting/tingting/shared/staff"
 )
 
@@ -26,9 +28,15 @@ type shop struct {
 
 func newShop(t *testing.T) shop {
 	t.Helper()
+	return newShopWith(t, nil)
+}
+
+func newShopWith(t *testing.T, settings config.Values) shop {
+	t.Helper()
 	t.Parallel()
 	r := rig.New(t, pgtest.New(t))
 	r.Settings["TINGTING_LANGUAGE"] = "en"
+	maps.Copy(r.Settings, settings)
 	a := r.Start(t)
 	b := newBrowser(t, r.URL)
 	b.login(a.Settings.AdminPassword).leadsTo("/console")

@@ -33,11 +33,7 @@ func (c *Console) zalo(v *visit) error {
 	if v.who.Role.AtLeast(staff.Owner) {
 		view.Link, _ = c.Tokens.ConsentLink() // connect says why there is none
 	}
-	setbacks, err := c.Tokens.Setbacks(v.ctx)
-	if err != nil {
-		return err
-	}
-	accounts, err := c.Tokens.Accounts(v.ctx)
+	accounts, setbacks, err := c.Tokens.Health(v.ctx)
 	if err != nil {
 		return err
 	}

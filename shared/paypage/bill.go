@@ -4,8 +4,6 @@ import (
 	"net/http"
 	"strconv"
 
-	"github.com/skip2/go-qrcode"
-
 	"github.com/tingting/tingting/shared/fault"
 	"github.com/tingting/tingting/shared/ledger"
 	"github.com/tingting/tingting/shared/page"
@@ -33,18 +31,33 @@ func (b Bill) Watch() page.Watch {
 	return page.Watch{URL: b.Path + "/state", Version: strconv.Itoa(b.Version)}
 }
 
+// Refunded reports whether money went back for returned goods, and nothing is owed.
+func (b Bill) Refunded() bool { return b.Returned > 0 && b.Owed == 0 }
+
+type billView struct {
+	Bill
+	Shop, Holder string
+}
+
 func (p *Pages) bill(w http.ResponseWriter, order ledger.Order) error {
-	// A link gets passed around: what the shop noted and who paid stay out of its reach.
-	order.Reference, order.Transactions = "", nil
-	return p.site.Draw(w, http.StatusOK, "pay", NewBill(p.Ledger, p.PayLinks, order))
+	view := billView{Bill: NewBill(p.Ledger, p.PayLinks, impersonal(order)), Shop: p.ShopName, Holder: p.BankHolder}
+	return p.site.Draw(w, http.StatusOK, "pay", view)
+}
+
+// impersonal keeps only an order's code and sums. A link gets passed around, so
+// what the shop noted, whom it is for and who paid stay out of its reach.
+func impersonal(o ledger.Order) ledger.Order {
+	return ledger.Order{
+		Code: o.Code, Amount: o.Amount, Deposit: o.Deposit, Paid: o.Paid, Returned: o.Returned, Owed: o.Owed,
+		Status: o.Status, Version: o.Version, Account: o.Account, QR: o.QR,
+	}
 }
 
 func qrImage(w http.ResponseWriter, order ledger.Order) error {
 	if order.QR == "" {
 		return fault.NotFound("nothing_due", "nothing is due on this order")
 	}
-	const pixelsPerModule = -12 // a negative size keeps every module whole
-	image, err := qrcode.Encode(order.QR, qrcode.Medium, pixelsPerModule)
+	image, err := vietqr.PNG(order.QR)
 	if err != nil {
 		return err
 	}

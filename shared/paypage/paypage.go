@@ -23,6 +23,8 @@ type Options struct {
 	Ledger   *ledger.Ledger
 	PayLinks paylink.Links
 	Language i18n.Language
+	// ShopName and BankHolder let a customer check whom they pay. Either may be empty.
+	ShopName, BankHolder string
 	// Sandbox labels the page, and shows the buttons whose route the sandbox adds.
 	Sandbox bool
 }
