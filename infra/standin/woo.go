@@ -16,14 +16,15 @@ type Woo struct {
 	Mishaps
 	URL, Key, Secret, WebhookSecret string
 
-	mu       sync.Mutex
-	host     WooHost
-	ahead    time.Duration
-	lastID   int64
-	orders   map[int64]*WooOrder
-	webhooks []*WooWebhook
-	due      []wooDue
-	lostFor  []string
+	mu        sync.Mutex
+	host      WooHost
+	ahead     time.Duration
+	lastID    int64
+	orders    map[int64]*WooOrder
+	webhooks  []*WooWebhook
+	due       []wooDue
+	lostFor   []string
+	afterNext func()
 }
 
 // WooHost is how a shop's WordPress differs from the usual.

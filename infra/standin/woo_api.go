@@ -22,6 +22,13 @@ func (s *Woo) LoseReply(method string) {
 	s.lostFor = append(s.lostFor, method)
 }
 
+// AfterNextRequest calls act once the next request has been worked, before its reply leaves.
+func (s *Woo) AfterNextRequest(act func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.afterNext = act
+}
+
 type wooReply struct {
 	status int
 	body   any
@@ -44,10 +51,14 @@ func (s *Woo) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if lost >= 0 {
 		s.lostFor = slices.Delete(s.lostFor, lost, lost+1)
 	}
-	prefix := s.host.Prefix
+	prefix, act := s.host.Prefix, s.afterNext
+	s.afterNext = nil
 	w.Header().Set("Date", s.now().Format(http.TimeFormat))
 	s.mu.Unlock()
 
+	if act != nil {
+		act()
+	}
 	if reply.ping != nil {
 		s.ping(r.Context(), reply.ping)
 	}

@@ -1,9 +1,79 @@
 package app
 
-import "github.com/tingting/tingting/shared/alert"
+import (
+	"context"
+	"net/http"
+	"time"
 
-func mountWoo(*App) error { return nil }
+	"github.com/tingting/tingting/shared/alert"
+	"github.com/tingting/tingting/shared/destination"
+	shop "github.com/tingting/tingting/shared/destination/woocommerce"
+	"github.com/tingting/tingting/shared/intake"
+	"github.com/tingting/tingting/shared/webhook"
+	"github.com/tingting/tingting/shared/woocommerce"
+)
 
-func drainWoo(*App) error { return nil }
+// longestPoll bounds how long a slow shop can keep the queue waiting.
+const longestPoll = time.Minute
 
-func (a *App) wooChecks() []alert.Check { return nil }
+// Woo returns a connection to the shop's WooCommerce, or nil if it has none. Its
+// settings are not checked here, so that a fault in them stops no payment: the
+// shop's refusal names them.
+func (a *App) Woo() *shop.Shop {
+	if a.Settings.WooURL == "" {
+		return nil
+	}
+	return shop.New(a.Settings, shop.Options{DB: a.DB, Books: a.Ledger, Log: a.Log, Wake: a.host.WakeDrainer})
+}
+
+func mountWoo(a *App) error {
+	if woo := a.Woo(); woo != nil {
+		a.Console.AddWoo(woo)
+		a.PayPages.AddWoo(woo)
+	}
+	return nil
+}
+
+func drainWoo(a *App) error {
+	woo := a.Woo()
+	if woo == nil {
+		a.handlers = append(a.handlers, destination.Off(shop.Kind, "TINGTING_WOO_URL"))
+		return nil
+	}
+	a.handlers = append(a.handlers, woo.Handler())
+	a.consumers = append(a.consumers, shop.Consume)
+	a.chores = append(a.chores, func(ctx context.Context) error { return a.pollWoo(ctx, woo) })
+	return nil
+}
+
+// pollWoo does not fail for the shop: its failure is stored, and alert reports it.
+func (a *App) pollWoo(ctx context.Context, woo *shop.Shop) error {
+	budget := longestPoll
+	if deadline, ok := ctx.Deadline(); ok {
+		budget = min(budget, time.Until(deadline)/3)
+	}
+	ctx, cancel := context.WithTimeout(ctx, budget)
+	defer cancel()
+	polled, err := woo.Poll(ctx)
+	if polled.Failure != nil {
+		a.Log.WarnContext(ctx, "the poll of WooCommerce failed", "queued", polled.Queued, "error", polled.Failure)
+	}
+	return err
+}
+
+func (a *App) wooChecks() []alert.Check {
+	if a.Settings.WooURL == "" {
+		return nil
+	}
+	return []alert.Check{alert.WooCheck(!a.hasTeamChat())}
+}
+
+func (a *App) wooInbox() shop.Inbox {
+	return shop.Inbox{DB: a.DB, Spool: a.Spool, Wake: a.host.WakeDrainer}
+}
+
+func wooWebhook(a *App) (http.Handler, error) {
+	return webhook.Woo{Log: a.Log, Secret: woocommerce.Secret(a.Settings.WooWebhookSecret), Receive: a.wooInbox().Receive}, nil
+}
+
+func wooReader(a *App) (intake.Reader, error) { return a.wooInbox().Replay, nil }

@@ -22,22 +22,21 @@ type Changes struct {
 
 // Changed lists the orders that changed after a time, those in the trash too,
 // and gives each page to take. An order may be listed more than once.
-func (c *Client) Changed(ctx context.Context, after time.Time, take func(Changes) error) error {
+func (c *Client) Changed(ctx context.Context, after time.Time, take func(Changes)) error {
 	// "any" leaves out the trash, even in a list of statuses.
 	var trash Changes
-	err := c.walk(ctx, Trash, after, func(page Changes) error {
+	err := c.walk(ctx, Trash, after, func(page Changes) {
 		trash = Changes{IDs: append(trash.IDs, page.IDs...), Next: page.Next}
-		return nil
 	})
 	if err != nil {
 		return err
 	}
-	return c.walk(ctx, "any", after, func(page Changes) error {
+	return c.walk(ctx, "any", after, func(page Changes) {
 		page.IDs, trash.IDs = append(page.IDs, trash.IDs...), nil
 		if page.Next.After(trash.Next) {
 			page.Next = trash.Next
 		}
-		return take(page)
+		take(page)
 	})
 }
 
@@ -48,7 +47,7 @@ var errUnsorted = errors.New("WooCommerce does not list its orders by when they 
 // An order that changes meanwhile moves to the end of the list, and counting
 // pages would then skip another. So each call starts at the last second seen,
 // and pages are counted only within a second that fills one.
-func (c *Client) walk(ctx context.Context, status Status, after time.Time, take func(Changes) error) error {
+func (c *Client) walk(ctx context.Context, status Status, after time.Time, take func(Changes)) error {
 	var began time.Time
 	after = after.Truncate(time.Second)
 	for page := 1; ; {
@@ -70,7 +69,8 @@ func (c *Client) walk(ctx context.Context, status Status, after time.Time, take 
 		}
 		if len(rows) < PageSize {
 			changes.Next = began.Add(-overlap)
-			return take(changes)
+			take(changes)
+			return nil
 		}
 		changes.Next = time.Time(rows[len(rows)-1].Modified).Add(-time.Second) // the bound is exclusive
 		switch {
@@ -81,9 +81,7 @@ func (c *Client) walk(ctx context.Context, status Status, after time.Time, take 
 		default:
 			after, page = changes.Next, 1
 		}
-		if err := take(changes); err != nil {
-			return err
-		}
+		take(changes)
 	}
 }
 

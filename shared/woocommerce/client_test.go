@@ -145,13 +145,12 @@ func TestChangedMissesNoOrderThatMovesBetweenPages(t *testing.T) {
 	var listed []int64
 	var next time.Time
 	moved := false
-	err := client.Changed(t.Context(), time.Now().Add(-2*time.Hour), func(page woocommerce.Changes) error {
+	err := client.Changed(t.Context(), time.Now().Add(-2*time.Hour), func(page woocommerce.Changes) {
 		listed, next = append(listed, page.IDs...), page.Next
 		if !moved {
 			shop.SetTotal(want[0], 1000)
 			moved = true
 		}
-		return nil
 	})
 	slices.Sort(listed)
 	if listed = slices.Compact(listed); err != nil || !slices.Equal(listed, want) || slices.Contains(listed, old) {
@@ -160,9 +159,8 @@ func TestChangedMissesNoOrderThatMovesBetweenPages(t *testing.T) {
 
 	listed = nil
 	late := shop.Checkout(standin.WooOrder{})
-	err = client.Changed(t.Context(), next, func(page woocommerce.Changes) error {
+	err = client.Changed(t.Context(), next, func(page woocommerce.Changes) {
 		listed = append(listed, page.IDs...)
-		return nil
 	})
 	if slices.Sort(listed); err != nil || !slices.Equal(listed, []int64{want[0], want[7], late}) {
 		t.Errorf("the next listing gave %v, %v", listed, err)

@@ -116,3 +116,12 @@ func (c *Client) SetUpWebhooks(ctx context.Context, publicURL string, secret Sec
 func Stopped(webhooks []Webhook) []Webhook {
 	return slices.DeleteFunc(slices.Clone(webhooks), func(w Webhook) bool { return w.State == Active })
 }
+
+// Describe lists webhooks for an operator: "order.created is disabled, order.deleted is missing".
+func Describe(webhooks []Webhook) string {
+	var parts []string
+	for _, w := range webhooks {
+		parts = append(parts, w.Topic+" is "+string(w.State))
+	}
+	return strings.Join(parts, ", ")
+}

@@ -1,0 +1,46 @@
+package woocommerce
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/tingting/tingting/shared/store"
+	"github.com/tingting/tingting/shared/woocommerce"
+)
+
+const maxTroubled = 50
+
+// Health is what the last poll found, and the orders that need a person. Before the first poll it is zero.
+type Health struct {
+	CheckedAt    *time.Time // of the last poll that succeeded
+	Failures     int        // polls in a row
+	FailingSince *time.Time
+	Problem      string
+	Webhooks     []woocommerce.Webhook
+	Troubled     []Troubled // the newest
+}
+
+// Troubled is an order on which the two sides do not agree.
+type Troubled struct {
+	ID      int64
+	Number  string
+	Code    string // of our order, if there is one
+	Trouble Trouble
+}
+
+// ReadHealth reads only our own database, in one round trip.
+func ReadHealth(ctx context.Context, db store.Querier) (h Health, err error) {
+	err = db.QueryRow(ctx, `
+		SELECT checked_at, coalesce(failures, 0), failing_since, coalesce(problem, ''), coalesce(webhooks, '[]'), troubled
+		FROM (
+			SELECT coalesce(json_agg(t ORDER BY t.id DESC), '[]') AS troubled FROM (
+				SELECT id, number, trouble, (SELECT code FROM tingting.orders WHERE reference = $1 || w.id) AS code
+				FROM tingting.woo_orders w WHERE trouble <> '' ORDER BY id DESC LIMIT $2) t) orders
+		LEFT JOIN tingting.woo_poll ON true`, referencePrefix, maxTroubled).
+		Scan(&h.CheckedAt, &h.Failures, &h.FailingSince, &h.Problem, &h.Webhooks, &h.Troubled)
+	if err != nil {
+		return Health{}, fmt.Errorf("read WooCommerce's health: %w", err)
+	}
+	return h, nil
+}

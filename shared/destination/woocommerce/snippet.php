@@ -1,0 +1,39 @@
+// Tingting: a QR code and a pay link for orders paid by bank transfer.
+function tingting_pay_link( $order ) {
+	if ( ! $order || 'bacs' !== $order->get_payment_method() || ! $order->has_status( array( 'on-hold', 'pending' ) ) ) {
+		return '';
+	}
+	// Tingting's own webhook knows the address and the secret.
+	$ids     = WC_Data_Store::load( 'webhook' )->search_webhooks( array( 'search' => 'Tingting order.updated', 'limit' => 1 ) );
+	$webhook = $ids ? wc_get_webhook( $ids[0] ) : null;
+	if ( ! $webhook ) {
+		return '';
+	}
+	return add_query_arg(
+		array(
+			'order'     => $order->get_id(),
+			'signature' => bin2hex( base64_decode( $webhook->generate_signature( 'pay:' . $order->get_id() ) ) ),
+		),
+		str_replace( '/webhooks/woocommerce', '/pay/woocommerce', $webhook->get_delivery_url() )
+	);
+}
+
+add_action( 'woocommerce_thankyou_bacs', function ( $order_id ) {
+	$link = tingting_pay_link( wc_get_order( $order_id ) );
+	if ( $link ) {
+		printf(
+			'<p style="text-align:center"><a href="%s"><img src="%s" width="280" alt="VietQR"><br>Thanh toán đơn hàng</a></p>',
+			esc_url( $link ),
+			esc_url( $link . '&show=qr' )
+		);
+	}
+}, 5 );
+
+add_action( 'woocommerce_email_before_order_table', function ( $order, $to_admin, $plain_text ) {
+	$link = $to_admin ? '' : tingting_pay_link( $order );
+	if ( $link && $plain_text ) {
+		echo 'Thanh toán đơn hàng: ' . esc_url_raw( $link ) . "\n\n";
+	} elseif ( $link ) {
+		printf( '<p><a href="%s">Thanh toán đơn hàng</a></p>', esc_url( $link ) );
+	}
+}, 5, 3 );
