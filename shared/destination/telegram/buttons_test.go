@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/tingting/tingting/shared/destination/telegram"
 	api "github.com/tingting/tingting/shared/telegram"
 )
@@ -127,4 +129,21 @@ func TestAnotherChatHasItsOwnLaneAndPace(t *testing.T) {
 	}
 	g.Expect(t, `status = 'pending'`, 2)
 	g.Expect(t, `status = 'failed'`, 1)
+}
+
+func TestErasingACustomerReachesAMessageThatIsKeptForEdits(t *testing.T) {
+	t.Parallel()
+	g := newGroup(t, 0)
+	g.setUpWebhook(t)
+	g.Add(t, telegram.Notice("DH1001 (Chị Mai)", tap))
+	g.Drain(t)
+	g.note(t, g.seen(t), "Gán", "Lan")
+	batch := &pgx.Batch{}
+	telegram.EraseIn(batch, []string{"DH1001"}, []string{"Chị Mai"})
+	if err := g.DB.SendBatch(t.Context(), batch).Close(); err != nil {
+		t.Fatal(err)
+	}
+	if kept := g.Strings(t, `SELECT original ->> 'text' FROM tingting.telegram_messages`)[0]; strings.Contains(kept, "Mai") || !strings.Contains(kept, "DH1001") {
+		t.Errorf("kept %q", kept)
+	}
 }

@@ -92,3 +92,12 @@ func withNotes(message telegram.Message, notes map[string]string) telegram.Messa
 	}
 	return message
 }
+
+// EraseIn takes a customer's details out of the kept messages that name one of their orders.
+func EraseIn(batch *pgx.Batch, codes, details []string) {
+	batch.Queue(`
+		UPDATE tingting.telegram_messages
+		SET original = jsonb_set(original, '{text}', tingting.without_details(original -> 'text', $2::text[]))
+		WHERE EXISTS (SELECT FROM unnest($1::text[]) code WHERE strpos(original ->> 'text', code) > 0)`,
+		codes, append([]string{}, details...))
+}
