@@ -71,6 +71,9 @@ func splitAmount(text string) (amount int64, rest string, err error) {
 			return 0, "", firstErr
 		}
 	}
+	if n > 1 && amount%1000 != 0 { // "350 100 cái" is not 350.100đ
+		return 0, "", errUnclearEnd
+	}
 	if n == len(words) || strings.ContainsAny(words[n-1][len(words[n-1])-1:], ",:;") {
 		return amount, strings.Join(words[n:], " "), nil
 	}

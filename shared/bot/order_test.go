@@ -17,7 +17,7 @@ func TestTheAmountEndsWhereAPersonMeantOrIsRefused(t *testing.T) {
 		"1tr 2 áo":    "amount_ambiguous", "1tr 50 Mai": "amount_ambiguous", "2 triệu rưỡi Mai": "amount_ambiguous",
 		"500000 Ngan": "amount_ambiguous", "12 500 000": "amount_ambiguous",
 		"": "amount_missing", "500 Mai": "amount_small", "Mai 500k": "amount_unreadable", "-500k": "amount_negative", "0": "amount_zero",
-		"350 2 áo": "amount_small",
+		"350 100 cái": "amount_ambiguous", "350 2 áo": "amount_small",
 	} {
 		amount, rest, err := splitAmount(typed)
 		got := fmt.Sprint(amount, " ", rest)
