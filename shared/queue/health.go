@@ -21,7 +21,7 @@ type LaneHealth struct {
 	// Overdue tasks have been due for OverdueAfter, or have been failing for
 	// about that long and are still being retried.
 	Overdue int64
-	Failed  int64 // and not cancelled
+	Failed  int64 // not cancelled, and not of a rule's run
 	// LastFailedAt moves whenever another task fails. It is nil if none has.
 	LastFailedAt *time.Time
 	LastError    string
@@ -39,13 +39,17 @@ const holds = `
 	SELECT kind AS name, problem, CASE WHEN shut THEN cause ELSE '' END AS cause, CASE WHEN shut THEN closed_until END AS until
 	FROM tingting.task_lanes, LATERAL (SELECT owner IS NULL AND closed_until > now()) AS l (shut)`
 
+// notOfARun leaves out the actions of rules, whose failures the runs report.
+const notOfARun = `(idempotency_key LIKE '` + ourPrefix + `run:%') IS NOT TRUE`
+
 // Health reports on each lane that has an unfinished or failed task.
 func Health(ctx context.Context, q store.Querier) ([]LaneHealth, error) {
 	return store.All[LaneHealth](ctx, q, `
 		WITH tasks AS (
 			SELECT id, lane, run_at, finished_at, retry_count, errors FROM tingting.task_queue WHERE finished_at IS NULL
 			UNION ALL
-			SELECT id, lane, run_at, finished_at, retry_count, errors FROM tingting.task_queue WHERE `+needsAPerson+`)
+			SELECT id, lane, run_at, finished_at, retry_count, errors FROM tingting.task_queue
+			WHERE `+needsAPerson+` AND `+notOfARun+`)
 		SELECT lane, lane,
 		       count(*) FILTER (WHERE finished_at IS NULL),
 		       count(*) FILTER (WHERE finished_at IS NULL AND (run_at < now() - $1::interval

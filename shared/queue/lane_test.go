@@ -11,9 +11,11 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/tingting/tingting/infra/test/line"
 	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/shared/fault"
 	"github.com/tingting/tingting/shared/queue"
+	"github.com/tingting/tingting/shared/store"
 )
 
 func add(t *testing.T, pg *pgtest.Database, drafts ...queue.Draft) {
@@ -256,5 +258,37 @@ func TestLargePayloadsAreClaimedAFewAtATime(t *testing.T) {
 		SELECT 'k', (SELECT to_jsonb(string_agg(md5(n::text), '')) FROM generate_series(1, 20000) n) FROM generate_series(1, 5)`)
 	if tasks, err := queue.Claim(t.Context(), pg.DB, "k", 100, time.Hour); err != nil || len(tasks) != 2 {
 		t.Errorf("claimed %d, %v", len(tasks), err)
+	}
+}
+
+func TestHealthLeavesARunsFailureToTheRun(t *testing.T) {
+	t.Parallel()
+	pg := pgtest.New(t)
+	add(t, pg, queue.NewDraft("k", 1), queue.NewDraft("k", 2).Once("summary"), queue.NewDraft("k", 3).Once("run:1:0"))
+	drain(t, drainer(pg, "k", always(queue.Fail(errors.New("no")))))
+	if health, err := queue.Health(t.Context(), pg.DB); err != nil || health[0].Failed != 2 {
+		t.Errorf("got %+v, %v", health, err)
+	}
+}
+
+func TestADrainCostsOneRoundTripForEachBatchAndOneMore(t *testing.T) {
+	t.Parallel()
+	pg := pgtest.New(t)
+	counted := line.Start(t, pg.URL, time.Now)
+	db, err := store.Open(counted.URL + "&pool_max_conns=1")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer db.Close()
+	d := queue.NewDrainer(db, quiet, queue.Options{}, queue.Handler{Kind: "k", Batch: 10, Work: always(queue.Done())})
+	drain(t, d)
+	for tasks, want := range map[int]int{0: 1, 1: 2, 95: 11} {
+		fill(t, pg, "k", tasks)
+		counted.Trips()
+		drain(t, d)
+		// The pool pings a connection that has been idle for a second.
+		if got := len(counted.Trips()); got != want && got != want+1 {
+			t.Errorf("%d tasks cost %d round trips, want %d", tasks, got, want)
+		}
 	}
 }
