@@ -12,6 +12,7 @@ type batch struct {
 	turn     *turn
 	tasks    []Task
 	outcomes []Outcome
+	alone    bool // nothing else is claimed
 	// recovered is set when this batch showed that its destination is back.
 	recovered bool
 }

@@ -46,6 +46,10 @@ func InOrder(limit int, work func(context.Context, Task) Outcome) func(context.C
 				g.note(outcomes[i], limit)
 				<-g.slots
 			})
+			if g.probing {
+				running.Wait()
+				g.probing = false
+			}
 		}
 		g.starting.Unlock()
 		running.Wait()
@@ -66,6 +70,7 @@ func guarded(ctx context.Context, task Task, work func(context.Context, Task) Ou
 type gate struct {
 	starting   sync.Mutex // held by the batch that is starting its tasks
 	slots      chan struct{}
+	probing    bool         // the lane was blocked, so the first task goes by itself
 	unanswered atomic.Int32 // in a row
 	shut       atomic.Bool
 }

@@ -131,6 +131,7 @@ func (s *shift) read(lanes []laneView, tasks []Task) (batches []*batch) {
 		}
 		if t == nil {
 			t = &turn{lane: l.Name, handler: s.handlers[claimed[0].Kind], failures: l.Failures, problem: l.Problem}
+			t.gate.probing = l.Problem != ""
 			s.turns[l.Name] = t
 		}
 		batches = append(batches, newBatch(t, claimed))

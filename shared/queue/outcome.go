@@ -40,7 +40,7 @@ func Retry(cause error) Outcome { return Outcome{verdict: retry, cause: cause} }
 // outcomes and no success rests the lane, so that a backlog is not thrown at it.
 func Unreachable(cause error) Outcome { return Outcome{verdict: unreachable, cause: cause} }
 
-// NotBefore stretches the backoff of a Retry or Unreachable to at least delay.
+// NotBefore stretches the backoff of a Retry or Unreachable, or the pause of a Blocked, to at least delay.
 func (o Outcome) NotBefore(delay time.Duration) Outcome {
 	o.delay = min(delay, longestWait)
 	return o
@@ -52,8 +52,8 @@ func Wait(delay time.Duration, cause error) Outcome {
 	return Outcome{verdict: wait, cause: cause, delay: min(delay, longestWait)}
 }
 
-// Blocked is for a destination that will take nothing until a person mends
-// it. The task is kept at no attempt, the lane rests, and Health reports cause.
+// Blocked is for a destination that will take nothing until a person fixes
+// it. The task is kept and uses no retry, the lane is paused, and Health reports cause.
 func Blocked(cause error) Outcome { return Outcome{verdict: blocked, cause: cause} }
 
 // Saying keeps what the destination answered with a task that is Done.

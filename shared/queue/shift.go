@@ -26,6 +26,7 @@ type shift struct {
 	// whatever is claimed when a task kills the process is blamed along with it.
 	soloLane string
 	soloLeft int
+	soloEnds time.Time // the other lanes then get their turn
 
 	lastExchange time.Time
 	slowest      time.Duration // of the recent exchanges
@@ -38,6 +39,8 @@ const (
 	idleLook = 10 * time.Second
 	// busyLook spaces the looks that wakes ask for during a burst.
 	busyLook = 20 * time.Millisecond
+	// soloTime is how long suspects may keep the other lanes waiting.
+	soloTime = time.Second
 	// shortestLaneLease is how long a killed server's lanes stay taken.
 	shortestLaneLease = 2 * time.Second
 )
@@ -99,22 +102,20 @@ func (s *shift) worthStaying() bool {
 // start works each batch, and reports whether to claim again at once.
 func (s *shift) start(claiming, working context.Context, batches []*batch) (more bool) {
 	alone := s.soloLeft > 0
-	if alone && s.running == 0 {
-		s.soloLeft--
-		if len(batches) == 0 {
-			s.soloLeft, more = 0, true
-		}
+	if alone && s.running == 0 && len(batches) == 0 {
+		s.soloLeft, more = 0, true
 	}
 	for _, b := range batches {
 		t := b.turn
 		t.running++
 		s.running++
+		b.alone = alone
 		suspects := b.suspects()
 		if suspects > 0 && !alone {
-			s.soloLane, s.soloLeft = t.lane, suspects
+			s.soloLane, s.soloLeft, s.soloEnds = t.lane, suspects, time.Now().Add(soloTime)
 		}
 		giveBack := suspects > 0 && !alone || claiming.Err() != nil
-		more = more || len(b.tasks) == t.handler.Batch && t.hasRoom()
+		more = more || !alone && len(b.tasks) == t.handler.Batch && t.hasRoom()
 		go func() {
 			if !giveBack {
 				ctx, cancel := context.WithTimeout(working, s.options.Lease*2/3)
@@ -177,6 +178,11 @@ func (s *shift) collect() {
 func (s *shift) end(b *batch) {
 	s.running--
 	b.turn.running--
+	if b.alone {
+		if s.soloLeft--; time.Now().After(s.soloEnds) {
+			s.soloLeft = 0
+		}
+	}
 	s.learn(b)
 	s.ended = append(s.ended, b)
 }

@@ -39,7 +39,7 @@ func (d *Drainer) learn(b *batch) {
 				trouble = o
 			}
 		case blocked:
-			trouble = o
+			trouble, pause = o, max(pause, o.delay)
 		case unreachable, retry:
 			errored = true
 			if backlog && o.verdict == unreachable && trouble.verdict == unstarted {

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 
 	"github.com/tingting/tingting/infra/standin"
@@ -106,5 +107,57 @@ func TestAKickedBotKeepsItsNoticesUntilTheOperatorRetries(t *testing.T) {
 	r.Settle(t)
 	if got := strings.Count(r.Telegram.Transcript(), "kept for later"); got != 1 {
 		t.Errorf("the notice was posted %d times", got)
+	}
+}
+
+func TestARestartedServerTakesOverItsKilledClaimsBeforeTheyRunOut(t *testing.T) {
+	t.Parallel()
+	r := rig.New(t, pgtest.New(t))
+	r.Shop.FailAlways(standin.Mishap{Hang: true})
+	r.PG.Exec(t, `SELECT tingting.enqueue('webhook.send', jsonb_build_object('type', 'stock.low', 'data', n)) FROM generate_series(1, 50) n`)
+	server := r.Serve(t)
+	pgtest.Eventually(t, "the shop hangs", func() bool { return r.Shop.Requests() > 0 })
+	server.Signal(syscall.SIGKILL)
+	// Settle would time out if the next server waited for these.
+	r.PG.Exec(t, `UPDATE tingting.task_queue SET lease_until = now() + interval '1 day' WHERE claim IS NOT NULL`)
+	r.Shop.Recover()
+	r.Serve(t)
+	r.Settle(t)
+	if got := len(r.Shop.Events("stock.low")); got != 50 {
+		t.Errorf("%d events arrived", got)
+	}
+}
+
+func TestADayLongRetryAfterIsShownAndRunDrainQueueEndsIt(t *testing.T) {
+	t.Parallel()
+	r := rig.New(t, pgtest.New(t))
+	r.Shop.FailNext(standin.Mishap{Status: http.StatusTooManyRequests, RetryAfter: 86400, Body: "quota used up"})
+	r.PG.Exec(t, `SELECT tingting.enqueue('webhook.send', '{"type": "stock.low", "data": 1}')`)
+	r.MustRun(t, "", "run", "drain-queue")
+	until := r.PG.Strings(t, `SELECT to_char(closed_until AT TIME ZONE 'Asia/Ho_Chi_Minh', 'YYYY-MM-DD HH24:MI:SS') FROM tingting.task_lanes WHERE kind = 'webhook.send'`)[0]
+	if out := r.MustRun(t, "", "tasks"); strings.Count(out, until) != 2 || strings.Count(out, "429: quota used up") != 2 {
+		t.Errorf("the task and its lane should both show %s and the cause:\n%s", until, out)
+	}
+	r.MustRun(t, "", "run", "drain-queue")
+	if got := len(r.Shop.Events("stock.low")); got != 1 {
+		t.Errorf("%d events arrived", got)
+	}
+}
+
+func TestOneCommandTurnsOnTheBot(t *testing.T) {
+	t.Parallel()
+	r := rig.New(t, pgtest.New(t))
+	if out, code := r.Run(t, "", "telegram", "setup"); code != 1 || !strings.Contains(out, "TINGTING_PUBLIC_URL") {
+		t.Errorf("with no address it exited with %d:\n%s", code, out)
+	}
+	r.Serve(t)
+	r.Settings["TINGTING_PUBLIC_URL"] = r.URL
+	r.MustRun(t, "", "telegram", "setup")
+	reply, err := r.Telegram.Deliver(t.Context(), r.Telegram.Typed(7, standin.TeamChat, 0, "/help"))
+	if err != nil || !strings.Contains(reply.Text, "/don 500k") {
+		t.Errorf("got %+v, %v", reply, err)
+	}
+	if r.MustRun(t, "", "telegram", "off"); r.Telegram.Webhook().URL != "" {
+		t.Error("the webhook is still set")
 	}
 }

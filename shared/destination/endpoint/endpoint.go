@@ -119,8 +119,8 @@ func (e *endpoint) outcome(reply outbound.Reply, err error) queue.Outcome {
 	case delivered(reply):
 		return queue.Done()
 	case status/100 == 3:
-		// The server may have acted before it redirected, so trying for days would repeat the act.
-		return queue.Blocked(e.refusal(reply))
+		// The server may have acted before it redirected, so every try could repeat the act.
+		return queue.Blocked(e.refusal(reply)).NotBefore(24 * time.Hour)
 	case status == http.StatusTooManyRequests:
 		return queue.Wait(cmp.Or(reply.RetryAfter(), unstatedWait), e.refusal(reply))
 	case status == http.StatusBadGateway, status == http.StatusServiceUnavailable, status == http.StatusGatewayTimeout:

@@ -62,13 +62,19 @@ func TestARedirectHoldsTheLaneUntilItIsFixed(t *testing.T) {
 	shop.FailAlways(standin.Mishap{Status: http.StatusFound, Location: "https://script.googleusercontent.com.example/key"})
 	l := forwardTo(t, shop)
 	l.Add(t, events(300)...)
-	l.Exec(t, `INSERT INTO tingting.task_lanes (kind, failures) VALUES ('webhook.send', 12)`) // so that one drain is one try
+	l.Drain(t)
 	l.Drain(t)
 	health, err := queue.Health(t.Context(), l.DB)
 	if err != nil || !strings.Contains(health[0].Blocked, "TINGTING_FORWARD_URL") || strings.Contains(health[0].Blocked, "/key") || shop.Requests() > 16 {
 		t.Errorf("after %d requests: %+v, %v", shop.Requests(), health, err)
 	}
 	l.Expect(t, `status = 'pending' AND attempts = 0`, 300)
+
+	before := shop.Requests()
+	l.SkipAhead(t)
+	if l.Drain(t); shop.Requests() != before+1 {
+		t.Errorf("a day later it was tried with %d events", shop.Requests()-before)
+	}
 
 	shop.Recover()
 	if err := queue.Resume(t.Context(), l.DB); err != nil {
