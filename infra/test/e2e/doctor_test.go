@@ -1,6 +1,7 @@
 package e2e_test
 
 import (
+	"net/http"
 	"testing"
 
 	"github.com/tingting/tingting/infra/standin"
@@ -10,7 +11,8 @@ import (
 func TestDoctorPassesAHealthyShopAndSpendsNothing(t *testing.T) {
 	t.Parallel()
 	s := newZaloShop(t, pgtest.New(t)) // its pair is due
-	s.say(0, "", "doctor", "up to date", "TINGTING_SEPAY_API_TOKEN opens", "TINGTING_CASSO_API_KEY opens", "the access token works", "sees the supergroup")
+	s.say(0, "", "doctor", "up to date", "TINGTING_SEPAY_API_TOKEN opens", "TINGTING_CASSO_API_KEY opens", "the access token works", "sees the supergroup",
+		"(BIN 970422)", "only an event proves its path")
 	if s.Zalo.Counts().Rotations != 1 || len(s.Telegram.Messages()) > 0 {
 		t.Errorf("Zalo saw %+v, and Telegram %q", s.Zalo.Counts(), s.Telegram.Transcript())
 	}
@@ -39,4 +41,24 @@ func TestDoctorGivesEachFaultItsFix(t *testing.T) {
 	}
 	s.Zalo.Mint(zaloOA)
 	s.say(1, "", "doctor", "stop any other program that refreshes this OA")
+}
+
+func TestDoctorFindsAForwardURLThatCannotTakeEvents(t *testing.T) {
+	t.Parallel()
+	s := newZaloShop(t, pgtest.New(t))
+	for fault, mishap := range map[string]standin.Mishap{
+		"redirects (HTTP 301)": {Status: http.StatusMovedPermanently},
+		"does not answer":      {Reset: true},
+		"HTTP 502":             {Status: http.StatusBadGateway},
+	} {
+		s.Shop.FailAlways(mishap)
+		s.say(1, "", "doctor", "TINGTING_FORWARD_URL", fault, "1 of the checks failed")
+	}
+	s.Shop.FailAlways(standin.Mishap{Status: http.StatusFound, Location: "https://script.googleusercontent.com/macros/echo"})
+	s.say(0, "", "doctor")
+	s.Settings["TINGTING_FORWARD_URL"] += "/webhook-test/tingting"
+	s.say(1, "", "doctor", "n8n's test address")
+	if events := s.Shop.Events(); len(events) > 0 {
+		t.Errorf("doctor sent %v", events)
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"crypto/rsa"
 	"crypto/x509"
 	"encoding/pem"
+	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -139,6 +140,16 @@ func TestDeployStoresTheSettingsAndGivesSamEveryParameter(t *testing.T) {
 	if calls := d.samCalls(); calls[0] != calls[1] || calls[1] == calls[2] || d.current()["TINGTING_API_KEY"] != "another-api-key" {
 		t.Errorf("only a changed secret gets a new version: %v", calls)
 	}
+
+	database := d.dotenv["TINGTING_DATABASE_URL"]
+	d.dotenv["TINGTING_DATABASE_URL"] = pgtest.Empty(t).URL
+	d.tingting(0, "deploy", "The new database is EMPTY")
+	d.dotenv["TINGTING_DATABASE_URL"] = database
+	d.tingting(0, "deploy")
+
+	// A pipeline, or a deployment that was cut short, leaves another version current than the one in force.
+	edited, err := d.admin.AddVersion(t.Context(), stackName+"/settings", config.Values{"TINGTING_STACK": stackName})
+	must(t, errors.Join(err, d.admin.MakeCurrent(t.Context(), edited)))
 
 	// Commands now act on the stack, even from a .env that only points at it.
 	maps.DeleteFunc(d.dotenv, func(name, _ string) bool { return name != "TINGTING_SECRET_ID" })

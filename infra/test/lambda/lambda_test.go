@@ -225,7 +225,9 @@ func (s *stack) escrowedRotation(t *testing.T) {
 	if armed := s.aws.armed(); len(armed) != 1 || armed[0].function != "refresh" || armed[0].at.Sub(s.aws.now()) > 4*time.Minute {
 		t.Fatalf("armed: %v", armed)
 	}
-	must(t, s.fire())
+	// Without moving the clock, which cannot reach the times in a sealed pair.
+	s.aws.with(func() { s.aws.schedules = nil })
+	must(t, s.run("refresh", "{}"))
 	s.wantTakenUp(t)
 }
 

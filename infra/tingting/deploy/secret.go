@@ -58,7 +58,16 @@ func storeSettings(ctx context.Context, stack awsadmin.Stack, id string, values 
 		return old, nil
 	}
 	fmt.Fprintf(o.Out, "Updating the secret %s: %s.\n", id, strings.Join(changes, ", "))
+	if old.Values[databaseSetting] != values[databaseSetting] && isEmpty(ctx, shop) {
+		fmt.Fprintln(o.Out, "The new database is EMPTY, so the shop starts again with no orders and no Zalo token. To keep them, see docs/backup.md.")
+	}
 	return stack.AddVersion(ctx, id, values)
+}
+
+const databaseSetting = "TINGTING_DATABASE_URL"
+
+func isEmpty(ctx context.Context, shop *app.App) (empty bool) {
+	return shop.DB.QueryRow(ctx, `SELECT to_regnamespace('tingting') IS NULL`).Scan(&empty) == nil && empty
 }
 
 // checkKeys refuses to drop an encryption key that is still needed.
