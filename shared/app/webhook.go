@@ -31,6 +31,7 @@ type mount struct {
 func mounts() []mount {
 	return []mount{
 		{name: "telegram", handler: botWebhook},
+		{name: "woocommerce", handler: wooWebhook, reader: wooReader},
 	}
 }
 
