@@ -60,6 +60,8 @@ func (doctorCmd) Run(ctx context.Context) error {
 		err = withSettings(ctx, settings, host, func(a *app.App) error {
 			report.Shop(ctx, a)
 			report.Destinations(ctx, a.Settings)
+			report.Bot(ctx, a)
+			report.Woo(ctx, a)
 			report.Rules(ctx, a)
 			return nil
 		})

@@ -3,7 +3,6 @@ package ledger_test
 import (
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -84,7 +83,7 @@ func TestTheSameReportsGiveTheSameSumsInAnyOrder(t *testing.T) {
 				}
 				s.Want(fmt.Sprint("the sums of round ", round), sums, first...)
 				s.Want("allocations", bookstest.Unbalanced(t, s.PG))
-				if t.Failed() || os.Getenv("DBG") != "" {
+				if t.Failed() {
 					t.Log("\n" + strings.Join(s.PG.Strings(t, `
 						SELECT concat_ws(' | ', id, direction, amount, booked_at, reference, memo, order_reference, status, review_reason, related_id,
 						                 (SELECT string_agg(road, ',' ORDER BY road) FROM tingting.sightings WHERE transaction_id = t.id))

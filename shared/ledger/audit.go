@@ -26,10 +26,10 @@ var (
 
 // Act is a line of the audit log.
 type Act struct {
-	ID int64 `json:"id"`
+	ID int64     `json:"id"`
 	At time.Time `json:"at"`
 	Actor
-	// Act is change, cancel, reopen, erase, cash, refund, opening, match, unmatch, assign, move, unassign, ignore or label.
+	// Act is create, change, cancel, reopen, erase, cash, refund, opening, match, unmatch, assign, move, unassign, ignore or label.
 	Act           string   `json:"act"`
 	OrderCode     string   `json:"order_code,omitempty"`
 	FromOrderCode string   `json:"from_order_code,omitempty"`
@@ -67,9 +67,9 @@ func (b *books) auditMoney(t *moneyRow, actor Actor, lost, gained []Allocation) 
 	}
 	switch {
 	case !t.byPerson || len(lost)+len(gained) > 0:
-	case t.Label != "":
+	case t.Label != "", t.Status == Matched:
 		log(Act{Act: "label", Amount: t.Unallocated, Detail: string(t.Label)})
-	case t.Status != Matched:
+	default:
 		log(Act{Act: off})
 	}
 }

@@ -28,6 +28,8 @@ type NewOrder struct {
 	Account   string            `json:"account"`
 	// Key makes a repeat harmless when Reference is blank; the code then serves as the reference.
 	Key string `json:"-"`
+	// By is the person who makes it, for the audit log. A program's orders get no line there.
+	By Actor `json:"-"`
 }
 
 // CreateOrder makes an order and gives it the money that came before it. For
@@ -50,6 +52,9 @@ func (l *Ledger) CreateOrder(ctx context.Context, request NewOrder) (_ Order, cr
 		}
 		if err := b.insert(order); err != nil {
 			return err
+		}
+		if request.By != (Actor{}) {
+			b.acts = append(b.acts, Act{Actor: request.By, Act: "create", OrderCode: order.Code})
 		}
 		return b.takeEarlyMoney(ctx, early)
 	})

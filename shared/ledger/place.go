@@ -45,7 +45,7 @@ func (l *Ledger) Assign(ctx context.Context, actor Actor, target Target, code st
 	})
 }
 
-// Split makes shares the whole of a transaction's allocations. What they leave over waits for a person.
+// Split makes shares the whole of a transaction's allocations. What they leave over has no label, and waits for a person.
 func (l *Ledger) Split(ctx context.Context, actor Actor, target Target, shares []Share) (Transaction, error) {
 	if len(shares) == 0 || len(shares) > MaxShares {
 		return Transaction{}, fault.Invalid("invalid_allocations", "allocations must have 1 to %d entries; unassign takes a transaction off its orders", MaxShares)
@@ -172,9 +172,6 @@ func (b *books) share(ctx context.Context, t *moneyRow, target Target, shares []
 		if b.orders[memo.Compact(share.OrderCode)] == nil {
 			return errUnknownOrder(share.OrderCode)
 		}
-	}
-	if rest > 0 && rest == t.Unallocated {
-		to.label = t.Label
 	}
 	if !t.isAt(to) {
 		if err := t.checkVersion(target.Version); err != nil {
