@@ -68,17 +68,30 @@ func (z *Zalo) sendMessage(w http.ResponseWriter, r *http.Request) {
 // caller returns the OA whose live access token the request carries, or answers
 // with Zalo's error and returns nil.
 func (z *Zalo) caller(w http.ResponseWriter, r *http.Request) *zaloAccount {
-	token := r.Header.Get("access_token")
-	i := slices.IndexFunc(z.accounts, func(a *zaloAccount) bool { return a.pair.Access == token && z.now().Before(a.expires) })
-	if i < 0 {
+	a := z.holder(r)
+	if a == nil {
 		zaloReply(w, zaloEnvelope{Error: -216, Message: "Access token is invalid"})
 		return nil
 	}
-	mac := hmac.New(sha256.New, []byte(z.appSecret))
-	mac.Write([]byte(token))
-	if z.app.RequireProof && r.Header.Get("appsecret_proof") != hex.EncodeToString(mac.Sum(nil)) {
+	if !z.proven(r) {
 		zaloReply(w, zaloEnvelope{Error: -242, Message: "Invalid appsecret_proof"})
 		return nil
 	}
-	return z.accounts[i]
+	return a
+}
+
+// holder returns the OA whose live access token the request carries, or nil.
+func (z *Zalo) holder(r *http.Request) *zaloAccount {
+	for _, a := range z.accounts {
+		if a.pair.Access == r.Header.Get("access_token") && z.now().Before(a.expires) {
+			return a
+		}
+	}
+	return nil
+}
+
+func (z *Zalo) proven(r *http.Request) bool {
+	mac := hmac.New(sha256.New, []byte(z.appSecret))
+	mac.Write([]byte(r.Header.Get("access_token")))
+	return !z.app.RequireProof || r.Header.Get("appsecret_proof") == hex.EncodeToString(mac.Sum(nil))
 }

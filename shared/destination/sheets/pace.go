@@ -1,0 +1,44 @@
+package sheets
+
+import (
+	"time"
+
+	"github.com/tingting/tingting/shared/queue"
+)
+
+// Pace gathers rows into few calls. The zero Pace writes at once.
+type Pace struct {
+	// A few rows are written once no other has come for Quiet, and many after BusyQuiet,
+	Quiet, BusyQuiet time.Duration
+	// but none waits for others longer than Longest.
+	Longest time.Duration
+	// Gap is the least time between two batches of one spreadsheet.
+	Gap time.Duration
+}
+
+// WithinQuota keeps a spreadsheet under Google's 60 reads and 60 writes a minute.
+var WithinQuota = Pace{Quiet: time.Second, BusyQuiet: 4 * time.Second, Longest: 45 * time.Second, Gap: 3 * time.Second}
+
+const (
+	batchRows = 5000
+	busyRows  = 10
+	// The queue ends a batch at a megabyte, which is half of what Google suggests for a request.
+	fullBytes = 900 << 10
+)
+
+// wait is how much longer tasks, which are oldest first, should wait for others.
+func (p Pace) wait(tasks []queue.Task, lastWrite time.Time) time.Duration {
+	size, quiet := 0, p.Quiet
+	for _, task := range tasks {
+		size += len(task.Payload)
+	}
+	if len(tasks) >= busyRows {
+		quiet = p.BusyQuiet
+	}
+	if len(tasks) == batchRows || size >= fullBytes {
+		quiet = 0
+	}
+	oldest, newest := tasks[0].CreatedAt, tasks[len(tasks)-1].CreatedAt
+	forOthers := min(quiet, quiet-time.Since(newest), p.Longest-time.Since(oldest))
+	return max(forOthers, p.Gap-time.Since(lastWrite))
+}
