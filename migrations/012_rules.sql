@@ -9,10 +9,15 @@ CREATE TABLE tingting.rules (
     -- Copied from the definition: its event types, and the time from an event to its start.
     events     text[] NOT NULL,
     delay      interval NOT NULL,
+    -- The console's form that made it, and its answers, until it is changed in another way.
+    recipe     json,
     version    integer NOT NULL DEFAULT 1,
     updated_at timestamptz NOT NULL DEFAULT now(),
     updated_by text NOT NULL
 );
+
+-- Has a row while the built-in Telegram notices are turned off.
+CREATE TABLE tingting.notices_off (only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row));
 
 -- One rule's work on one event. It outlives its rule, and holds no copy of its order.
 CREATE TABLE tingting.runs (

@@ -24,6 +24,7 @@ type Program struct {
 
 	condition *expression
 	templates map[string]*template // by their source
+	refusal error
 }
 
 var (
@@ -31,6 +32,7 @@ var (
 	customShape   = regexp.MustCompile(`^custom\.[A-Za-z0-9_.-]{1,93}$`)
 	digitsShape   = regexp.MustCompile(`^\d{1,32}$`)
 	endpointShape = regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
+	storableNumber = regexp.MustCompile(`^[-.\d]{1,40}([eE][+-]?\d{1,2})?$`)
 	methods       = []string{http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete, http.MethodGet}
 )
 
@@ -199,6 +201,7 @@ func (c *compiler) tree(v Value, place string, depth int) {
 	if v.kind == text {
 		c.template(v.text, place)
 	}
+	c.require(v.kind != number || storableNumber.MatchString(v.text), place, "is too large a number; put it in quotes")
 	for i, item := range v.items {
 		c.tree(item, fmt.Sprintf("%s[%d]", place, i), depth+1)
 	}
@@ -226,4 +229,18 @@ func (c *compiler) template(source, place string) *template {
 	}
 	c.templates[source] = t
 	return t
+}
+
+// Load compiles a stored rule. If a newer Tingting refuses it, each of its runs
+// fails with the reason, and so is reported without holding up other rules.
+func Load(name string, definition []byte) *Program {
+	var r Rule
+	err := json.Unmarshal(definition, &r)
+	if err == nil {
+		var program *Program
+		if program, err = Compile(r); err == nil {
+			return program
+		}
+	}
+	return &Program{Rule: Rule{Name: name, When: r.When}, refusal: err}
 }

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"strings"
 	"time"
+
+	"github.com/tingting/tingting/shared/ledger"
 )
 
 // Data is what a rule reads. Its names are those of the API's JSON.
@@ -34,15 +36,22 @@ type Order struct {
 	Amount    int64             `json:"amount" expr:"amount"`
 	Deposit   int64             `json:"deposit" expr:"deposit"`
 	Paid      int64             `json:"paid" expr:"paid"`
+	Returned int64 `json:"returned" expr:"returned"`
 	Owed      int64             `json:"owed" expr:"owed"`
 	Status    string            `json:"status" expr:"status"`
 	Version   int               `json:"version" expr:"version"`
 	CreatedAt time.Time         `json:"created_at" expr:"created_at"`
+	PlacedAt time.Time `json:"placed_at" expr:"placed_at"`
+	UpdatedAt time.Time `json:"updated_at" expr:"updated_at"`
 	DueAt     *time.Time        `json:"due_at" expr:"due_at"`
 	Metadata  map[string]string `json:"metadata" expr:"metadata"`
 	Account   string            `json:"account" expr:"account"`
 	QR        string            `json:"qr" expr:"qr"`
 	PayURL    string            `json:"pay_url" expr:"pay_url"`
+	Transactions []Transaction `json:"transactions" expr:"transactions"`
+
+	// DueNow is what the QR code asks for: the rest of the deposit, or else all that is owed.
+	DueNow int64 `json:"-" expr:"due_now"`
 	// PayToken stands for PayURL in a Zalo button, whose link takes one parameter of letters and digits.
 	PayToken string `json:"-" expr:"pay_token"`
 }
@@ -70,6 +79,11 @@ type Transaction struct {
 	Allocations   []Allocation `json:"allocations" expr:"allocations"`
 	Unallocated   int64        `json:"unallocated" expr:"unallocated"`
 	Label         string       `json:"label" expr:"label"`
+	VirtualAccount string `json:"virtual_account,omitempty" expr:"virtual_account"`
+	Version int `json:"version" expr:"version"`
+
+	// Share is the part that went to the event's order.
+	Share int64 `json:"-" expr:"share"`
 }
 
 // Allocation is the part of a transaction that went to one order.
@@ -79,10 +93,7 @@ type Allocation struct {
 }
 
 // EventTypes are the types that When takes, apart from custom.<name>.
-var EventTypes = []string{
-	"order.created", "order.updated", "order.pending", "order.partial", "order.deposited", "order.paid", "order.overpaid",
-	"order.settled", "order.cancelled", Due, "transaction.received", "transaction.needs_review", "transaction.updated",
-}
+var EventTypes = ledger.EventTypes()
 
 // choices are the values of the fields that have only a few.
 var choices = map[string][]string{
@@ -93,7 +104,7 @@ var choices = map[string][]string{
 }
 
 // IsCustom reports whether an event of this type is the shop's own.
-func IsCustom(eventType string) bool { return strings.HasPrefix(eventType, "custom.") }
+func IsCustom(eventType string) bool { return strings.HasPrefix(eventType, ledger.CustomPrefix) }
 
 func mayHaveOrder(eventType string) bool { return !IsCustom(eventType) }
 

@@ -47,7 +47,7 @@ func (p *Program) Fill(d Data) []Step { return p.fill(newScope(d)) }
 
 func (p *Program) test(s scope) (Reason, error) {
 	if p.condition == nil {
-		return "", nil
+		return "", p.refusal
 	}
 	holds, err := p.condition.evaluate(s)
 	if lack, ok := errors.AsType[missing](err); ok {

@@ -14,12 +14,11 @@ const (
 	NoKey          Reason = "the row's key is empty"
 	TurnedOff      Reason = "the rule was turned off or changed"
 	DueMoved       Reason = "the order's due date was moved"
-	MomentPassed   Reason = "the rule's moment had already passed when the due date was set"
+	MomentPassed   Reason = "the rule's moment for this due date had already passed"
 	InReview       Reason = "a transfer that names this order waits in review"
 	HasMoney       Reason = "money has come for the order, or waits in review"
-	WasCancelled   Reason = "the order was already cancelled"
+	OnlyATest Reason = "a test cancels no order"
 	PhoneLimit     Reason = "this phone has had five messages today"
-	Dismissed      Reason = "a person dismissed it"
 )
 
 var inVietnamese = map[Reason]string{
@@ -31,12 +30,11 @@ var inVietnamese = map[Reason]string{
 	NoKey:          "cột khóa của dòng bị trống",
 	TurnedOff:      "quy tắc đã bị tắt hoặc thay đổi",
 	DueMoved:       "ngày hẹn của đơn đã đổi",
-	MomentPassed:   "khi đặt ngày hẹn thì đã qua giờ chạy của quy tắc",
+	MomentPassed:   "đã qua giờ chạy của quy tắc cho ngày hẹn này",
 	InReview:       "có khoản tiền ghi mã đơn này đang chờ xem lại",
 	HasMoney:       "đơn đã có tiền, hoặc có tiền đang chờ xem lại",
-	WasCancelled:   "đơn đã được hủy từ trước",
+	OnlyATest: "lần gửi thử không hủy đơn",
 	PhoneLimit:     "số điện thoại này đã nhận năm tin hôm nay",
-	Dismissed:      "đã được bỏ qua bằng tay",
 }
 
 // In gives the reason in a language. Any other text, such as an error, stays as it is.

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/tingting/tingting/shared/fault"
+	"github.com/tingting/tingting/shared/ledger"
 )
 
 // The limits of rules.
@@ -113,7 +114,7 @@ func (r Rule) Does(kind string) bool {
 type Events []string
 
 // Due is the event whose moment is known ahead.
-const Due = "order.due"
+const Due = ledger.OrderDue
 
 // Has reports whether this type is listed.
 func (e Events) Has(eventType string) bool { return slices.Contains(e, eventType) }

@@ -117,6 +117,7 @@ func TestAFaultNamesItsPlace(t *testing.T) {
 		do(`{http: {endpoint: a, path: "//shop.example/"}}`):                           "do[0].http.path:",
 		do(`{http: {endpoint: a, path: "@shop.example"}}`):                             "do[0].http.path:",
 		do(`{http: {endpoint: a, path: "/a/%2e%2e/b"}}`):                               "do[0].http.path:",
+		do(`{http: {endpoint: a, body: 1e-99999}}`): "too large a number",
 		do(`{http: {endpoint: a, headers: {a: b}}}`):                                   `do[0].http: unknown field "headers"`,
 		do(`{http: {endpoint: a, body: [[[[[[[[[[[[1]]]]]]]]]]]]}}`):                   "nested deeper",
 	} {

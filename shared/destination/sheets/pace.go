@@ -14,10 +14,12 @@ type Pace struct {
 	Longest time.Duration
 	// Gap is the least time between two batches of one spreadsheet.
 	Gap time.Duration
+	// Rest follows a failure. A write whose answer was lost must have time to show in the next read.
+	Rest time.Duration
 }
 
 // WithinQuota keeps a spreadsheet under Google's 60 reads and 60 writes a minute.
-var WithinQuota = Pace{Quiet: time.Second, BusyQuiet: 4 * time.Second, Longest: 45 * time.Second, Gap: 3 * time.Second}
+var WithinQuota = Pace{Quiet: time.Second, BusyQuiet: 4 * time.Second, Longest: 45 * time.Second, Gap: 3 * time.Second, Rest: 5 * time.Second}
 
 const (
 	batchRows = 5000

@@ -86,12 +86,12 @@ func (b *book) writeAll(ctx context.Context, entries []*entry) {
 		return
 	}
 	for _, e := range entries {
-		e.end(outcomeOf(err))
+		e.end(b.outcomeOf(err))
 	}
 }
 
 // outcomeOf pauses the lane where it could retry the task, so that an older row never lands on a newer one.
-func outcomeOf(err error) queue.Outcome {
+func (w *Writer) outcomeOf(err error) queue.Outcome {
 	switch sheets.ClassOf(err) {
 	case sheets.OverQuota:
 		return queue.Wait(time.Minute, err)
@@ -100,6 +100,5 @@ func outcomeOf(err error) queue.Outcome {
 	case sheets.NoFile, sheets.BadRequest:
 		return queue.Fail(err)
 	}
-	// Long enough for a write whose answer was lost to show in the next read.
-	return queue.Wait(5*time.Second, err)
+	return queue.Wait(w.pace.Rest, err)
 }

@@ -114,7 +114,7 @@ func TestTheOwnerMaySortRenameAndAddColumns(t *testing.T) {
 }
 
 func TestALostReplyAddsNoSecondRow(t *testing.T) {
-	s := newShop(t, sheets.Pace{})
+	s := newShop(t, sheets.Pace{Rest: time.Hour})
 	payment := order("A", 1)
 	payment.Tab = "Mới"
 	s.google.LoseReplies(3) // the new tab, its headers, and the rows
@@ -128,7 +128,7 @@ func TestALostReplyAddsNoSecondRow(t *testing.T) {
 }
 
 func TestAnOlderRowNeverLandsOnANewerOne(t *testing.T) {
-	s := newShop(t, sheets.Pace{})
+	s := newShop(t, sheets.Pace{Rest: time.Hour})
 	s.google.FailNext(standin.Mishap{Status: http.StatusServiceUnavailable}, standin.Mishap{Status: http.StatusTooManyRequests})
 	for paid := range 3 {
 		s.write(t, order("A", paid))

@@ -19,7 +19,7 @@ const (
 	// A batch is sent side by side, so a crash leaves at most this many unknown.
 	batchSize   = 4
 	sendTimeout = 10 * time.Second
-	heldAfter   = 3 * time.Second
+	heldAfter   = time.Second
 )
 
 // Sender sends messages for one app.
