@@ -87,7 +87,10 @@ CREATE TABLE tingting.sheet_tabs (
 -- An action's status is read from its task, so the two cannot disagree. A
 -- task is pruned only after it has completed, or been dismissed.
 CREATE VIEW tingting.action_states AS
-SELECT a.run_key, a.number, a.retries, a.id, a.kind, a.sent, t.id AS task_id, z.phone AS zalo_phone, z.data AS zalo_data,
+SELECT a.run_key, a.number, a.retries, a.id, a.kind, t.id AS task_id,
+       -- A message may have been brought up to date, or shortened, on its way.
+       CASE WHEN z.phone <> '' THEN jsonb_set(jsonb_set(a.sent::jsonb, '{zalo, data}', z.data), '{zalo, phone}', to_jsonb(z.phone))::json
+            ELSE a.sent END AS sent,
        s.status, a.dismissed OR t.cancelled IS TRUE AS dismissed,
        CASE s.status WHEN 'done' THEN coalesce(z.answer, t.answer, '') ELSE '' END AS answer,
        CASE WHEN a.ended IS NOT NULL THEN a.reason
@@ -117,8 +120,8 @@ DECLARE
     timer text := 'tingting:timer:' || coalesce(NEW.id, OLD.id);
 BEGIN
     IF TG_OP = 'INSERT' THEN
-        INSERT INTO tingting.task_queue (kind, lane, payload, idempotency_key, run_at)
-        VALUES ('rules.start', 'rules', to_jsonb(NEW.id), timer, greatest(NEW.start_at, now()));
+        INSERT INTO tingting.task_queue (kind, payload, idempotency_key, run_at)
+        VALUES ('rule.start', to_jsonb(NEW.id), timer, greatest(NEW.start_at, now()));
     ELSIF NEW.state = 'waiting' THEN
         UPDATE tingting.task_queue SET run_at = greatest(NEW.start_at, now()), rides_sweep = NEW.start_at > now() + interval '1 hour'
         WHERE idempotency_key = timer AND status = 'pending';

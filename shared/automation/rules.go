@@ -70,7 +70,15 @@ type storedRow struct {
 const selectRules = `SELECT name, definition, version, on_since, updated_at, updated_by, recipe FROM tingting.rules `
 
 // List returns every rule, by name.
-func (r *Rules) List(ctx context.Context) ([]Stored, error) { return listRules(ctx, r.DB, `ORDER BY name`) }
+func (r *Rules) List(ctx context.Context) ([]Stored, error) {
+	return listRules(ctx, r.DB, `ORDER BY name`)
+}
+
+// Definitions is List as the rules were written.
+func (r *Rules) Definitions(ctx context.Context) ([]rule.Rule, error) {
+	all, err := r.List(ctx)
+	return collect(all, func(s Stored) rule.Rule { return s.Rule }), err
+}
 
 // Get returns one rule.
 func (r *Rules) Get(ctx context.Context, name string) (Stored, error) {

@@ -62,7 +62,9 @@ func (r *Rules) Lacks(kind string) string {
 // Endpoints lists the names that an http action may give.
 func (r *Rules) Endpoints() []string { return slices.Sorted(maps.Keys(r.Settings.Endpoints)) }
 
-func endpointName(h *rule.HTTP) string { return strings.ToLower(strings.ReplaceAll(h.Endpoint, "-", "_")) }
+func endpointName(h *rule.HTTP) string {
+	return strings.ToLower(strings.ReplaceAll(h.Endpoint, "-", "_"))
+}
 
 // unset says what the settings lack for an action, and which of its fields that concerns.
 func (r *Rules) unset(action rule.Action) (field string, _ error) {
@@ -87,6 +89,7 @@ func (r *Rules) unset(action rule.Action) (field string, _ error) {
 
 // Connection is what asking an action's service showed.
 type Connection struct {
+	Kind  string
 	Place string
 	Found string // what was seen, or what could not be
 	// Proven is false if the service does not let us look.
@@ -98,7 +101,7 @@ type Connection struct {
 func (r *Rules) Connections(ctx context.Context, one rule.Rule) []Connection {
 	var all []Connection
 	for i, action := range one.Do {
-		c := Connection{Place: one.Place(i, ""), Proven: true}
+		c := Connection{Kind: action.Kind(), Place: one.Place(i, ""), Proven: true}
 		_, c.Err = r.unset(action)
 		switch {
 		case c.Err != nil:

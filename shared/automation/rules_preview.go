@@ -134,6 +134,9 @@ func (r *Rules) try(ctx context.Context, one rule.Rule, example Example) (trial,
 	if err != nil {
 		return trial{}, err
 	}
+	if len(example.Data) > 0 && (len(example.Data) > 64<<10 || !json.Valid(example.Data)) {
+		return trial{}, fault.Invalid("invalid_data", "data must be JSON of at most 64 KiB")
+	}
 	now := time.Now()
 	run := runRow{Rule: one.Name, EventID: "evt_test", EventType: one.When[0], EventAt: now, StartAt: now, Origin: originTest, Data: example.Data}
 	if example.EventID != "" {
@@ -212,7 +215,9 @@ func (r *Rules) subjects(ctx context.Context, eventType string, example Example)
 
 	orders, err := r.Books.OrdersByCode(ctx, append(codes, collect(transactions, orderCodeOf)...)...)
 	if codes != nil {
-		slices.SortFunc(orders, func(a, b ledger.Order) int { return cmp.Compare(slices.Index(codes, a.Code), slices.Index(codes, b.Code)) })
+		slices.SortFunc(orders, func(a, b ledger.Order) int {
+			return cmp.Compare(slices.Index(codes, a.Code), slices.Index(codes, b.Code))
+		})
 		return collect(orders, func(o ledger.Order) subject { return withLastPayment(o, eventType) }), err
 	}
 	return collect(transactions, func(t ledger.Transaction) subject {

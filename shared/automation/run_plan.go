@@ -12,7 +12,7 @@ import (
 	"github.com/tingting/tingting/shared/queue"
 )
 
-const kindPlan = "rules.plan"
+const kindPlan = "rule.plan"
 
 // planning is the payload of kindPlan: the waits for order.due of one rule, or of some orders, are to be brought up to date.
 type planning struct {

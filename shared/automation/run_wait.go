@@ -15,7 +15,7 @@ import (
 )
 
 // kindStart is the timer of a waiting run, which the trigger keep_timer makes. Its payload is the run's id.
-const kindStart = "rules.start"
+const kindStart = "rule.start"
 
 var errSpooled = errors.New("webhooks wait in the spool, and may hold a payment")
 
@@ -86,7 +86,7 @@ func (r *Rules) startRuns(ctx context.Context, tasks []queue.Task) error {
 	return r.DB.SendBatch(ctx, write).Close()
 }
 
-const kindCancel = "rules.cancel_order"
+const kindCancel = "rule.cancel_order"
 
 // cancellation is the payload of kindCancel.
 type cancellation struct {

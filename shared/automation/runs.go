@@ -69,8 +69,8 @@ const selectRuns = `
 
 // These find the few runs that can have a rare status, by the indexes of unfinished, failed and cancelled tasks.
 const (
-	keysOfTasks = `SELECT substr(idempotency_key, length('tingting:run:') + 1, 32) FROM tingting.task_queue WHERE starts_with(idempotency_key, 'tingting:run:') AND `
-	waitingKeys = keysOfTasks + `finished_at IS NULL UNION ALL SELECT key FROM tingting.runs WHERE state = 'waiting'`
+	keysOfTasks  = `SELECT substr(idempotency_key, length('tingting:run:') + 1, 32) FROM tingting.task_queue WHERE starts_with(idempotency_key, 'tingting:run:') AND `
+	waitingKeys  = keysOfTasks + `finished_at IS NULL UNION ALL SELECT key FROM tingting.runs WHERE state = 'waiting'`
 	troubledKeys = keysOfTasks + `finished_at IS NOT NULL AND errors IS NOT NULL AND NOT cancelled
 		UNION ALL ` + keysOfTasks + `cancelled
 		UNION ALL SELECT run_key FROM tingting.run_actions WHERE ended = 'failed'
@@ -165,4 +165,9 @@ func Troubles(ctx context.Context, db *store.DB) (troubles []Trouble, err error)
 			GROUP BY r.rule ORDER BY r.rule) x`)
 	err = db.SendBatch(ctx, batch).Close()
 	return troubles, err
+}
+
+// Dropped reports whether the run was a wait that was given up, which leaves nothing to retry.
+func (r Run) Dropped() bool {
+	return len(r.Actions) == 0 && (r.Reason == string(rule.TurnedOff) || r.Reason == string(rule.DueMoved))
 }

@@ -36,7 +36,9 @@ func EraseRuns(batch *pgx.Batch, erased ledger.Erased) {
 		SET payload = CASE WHEN status = 'completed' THEN '{}' ELSE tingting.without_details(payload, $2::text[]) END,
 		    answer = tingting.without_details(to_jsonb(answer), $2::text[]) #>> '{}', errors = tingting.without_details(errors, $2::text[])
 		WHERE id = ANY (ARRAY(SELECT task_id FROM tingting.action_states WHERE run_key = ANY (`+keys+`)))`, erased.Codes, details)
-	batch.Queue(`UPDATE tingting.zalo_sends SET phone = '' WHERE phone = ANY ($2::text[]) OR left(id, 32) = ANY (`+keys+`) AND phone IS NOT NULL`, erased.Codes, details)
+	batch.Queue(`
+		UPDATE tingting.zalo_sends SET phone = '', data = '{}'
+		WHERE phone = ANY ($2::text[]) OR phone IS NOT NULL AND left(id, 32) = ANY (`+keys+`)`, erased.Codes, details)
 	batch.Queue(`
 		UPDATE tingting.run_actions SET sent = '{}', reason = tingting.without_details(to_jsonb(reason), $2::text[]) #>> '{}'
 		WHERE run_key = ANY (`+keys+`)`, erased.Codes, details)

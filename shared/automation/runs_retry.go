@@ -144,12 +144,18 @@ func (a RunAction) followsTheOrder() bool {
 	return a.Type == rule.DoZalo || a.Sent.Sheet != nil && a.Sent.Sheet.Key != ""
 }
 
-// Dismiss says that a person has seen what failed in a run, or with id zero in every run. The statuses stay.
+// Dismiss says that a person has seen what failed or is unknown in a run. Its statuses stay.
 func (r *Rules) Dismiss(ctx context.Context, by string, id int64) error {
-	keys := `ARRAY(SELECT key FROM tingting.runs WHERE id = $1::bigint)`
-	if id == 0 {
-		keys = `ARRAY(SELECT * FROM (` + troubledKeys + `) troubled WHERE $1::bigint = 0)`
-	}
+	return r.dismiss(ctx, by, `SELECT key FROM tingting.runs WHERE id = $1`, id)
+}
+
+// DismissUpTo is Dismiss for every run up to the newest that the person has seen.
+func (r *Rules) DismissUpTo(ctx context.Context, by string, id int64) error {
+	return r.dismiss(ctx, by, `SELECT key FROM tingting.runs WHERE key = ANY (ARRAY(`+troubledKeys+`)) AND id <= $1`, id)
+}
+
+func (r *Rules) dismiss(ctx context.Context, by, selectKeys string, id int64) error {
+	keys := `ARRAY(` + selectKeys + `)`
 	batch := &pgx.Batch{}
 	batch.Queue(noJIT)
 	batch.Queue(`UPDATE tingting.runs SET dismissed = true WHERE key = ANY (`+keys+`) AND state = 'failed' AND NOT dismissed`, id)

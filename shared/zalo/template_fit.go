@@ -34,16 +34,20 @@ func (t Template) CheckUsable() error {
 	return nil
 }
 
-// CheckNames says which required parameter is not among names.
-func (t Template) CheckNames(names []string) error {
-	var all []string
-	for _, p := range t.Parameters {
-		all = append(all, p.Name)
-	}
+// Missing lists the required parameters that are not among names.
+func (t Template) Missing(names []string) (missing []string) {
 	for _, p := range t.Parameters {
 		if p.Required && !slices.Contains(names, p.Name) {
-			return fmt.Errorf("template %s needs the parameter %s; its parameters are %s", t.ID, p.Name, strings.Join(all, ", "))
+			missing = append(missing, p.Name)
 		}
+	}
+	return missing
+}
+
+// CheckNames is Missing as an error.
+func (t Template) CheckNames(names []string) error {
+	if missing := t.Missing(names); missing != nil {
+		return fmt.Errorf("template %s needs the parameter %s", t.ID, strings.Join(missing, ", "))
 	}
 	return nil
 }

@@ -29,29 +29,31 @@ type Event struct {
 
 // Order is an order as a rule sees it.
 type Order struct {
-	Code      string            `json:"code" expr:"code"`
-	Reference string            `json:"reference" expr:"reference"`
-	Title     string            `json:"title" expr:"title"`
-	Customer  Customer          `json:"customer" expr:"customer"`
-	Amount    int64             `json:"amount" expr:"amount"`
-	Deposit   int64             `json:"deposit" expr:"deposit"`
-	Paid      int64             `json:"paid" expr:"paid"`
-	Returned int64 `json:"returned" expr:"returned"`
-	Owed      int64             `json:"owed" expr:"owed"`
-	Status    string            `json:"status" expr:"status"`
-	Version   int               `json:"version" expr:"version"`
-	CreatedAt time.Time         `json:"created_at" expr:"created_at"`
-	PlacedAt time.Time `json:"placed_at" expr:"placed_at"`
-	UpdatedAt time.Time `json:"updated_at" expr:"updated_at"`
-	DueAt     *time.Time        `json:"due_at" expr:"due_at"`
-	Metadata  map[string]string `json:"metadata" expr:"metadata"`
-	Account   string            `json:"account" expr:"account"`
-	QR        string            `json:"qr" expr:"qr"`
-	PayURL    string            `json:"pay_url" expr:"pay_url"`
-	Transactions []Transaction `json:"transactions" expr:"transactions"`
+	Code         string            `json:"code" expr:"code"`
+	Reference    string            `json:"reference" expr:"reference"`
+	Title        string            `json:"title" expr:"title"`
+	Customer     Customer          `json:"customer" expr:"customer"`
+	Amount       int64             `json:"amount" expr:"amount"`
+	Deposit      int64             `json:"deposit" expr:"deposit"`
+	Paid         int64             `json:"paid" expr:"paid"`
+	Returned     int64             `json:"returned" expr:"returned"`
+	Owed         int64             `json:"owed" expr:"owed"`
+	Status       string            `json:"status" expr:"status"`
+	Version      int               `json:"version" expr:"version"`
+	CreatedAt    time.Time         `json:"created_at" expr:"created_at"`
+	PlacedAt     time.Time         `json:"placed_at" expr:"placed_at"`
+	UpdatedAt    time.Time         `json:"updated_at" expr:"updated_at"`
+	DueAt        *time.Time        `json:"due_at" expr:"due_at"`
+	Metadata     map[string]string `json:"metadata" expr:"metadata"`
+	Account      string            `json:"account" expr:"account"`
+	QR           string            `json:"qr" expr:"qr"`
+	PayURL       string            `json:"pay_url" expr:"pay_url"`
+	Transactions []Transaction     `json:"transactions" expr:"transactions"`
 
 	// DueNow is what the QR code asks for: the rest of the deposit, or else all that is owed.
 	DueNow int64 `json:"-" expr:"due_now"`
+	// Memo is what a transfer for this order must say.
+	Memo string `json:"-" expr:"memo"`
 	// PayToken stands for PayURL in a Zalo button, whose link takes one parameter of letters and digits.
 	PayToken string `json:"-" expr:"pay_token"`
 }
@@ -65,22 +67,22 @@ type Customer struct {
 
 // Transaction is a transaction as a rule sees it.
 type Transaction struct {
-	ID            int64        `json:"id" expr:"id"`
-	Gateway       string       `json:"gateway" expr:"gateway"`
-	Amount        int64        `json:"amount" expr:"amount"`
-	Direction     string       `json:"direction" expr:"direction"`
-	Memo          string       `json:"memo" expr:"memo"`
-	BookedAt      time.Time    `json:"booked_at" expr:"booked_at"`
-	Status        string       `json:"status" expr:"status"`
-	OrderCode     *string      `json:"order_code" expr:"order_code"`
-	ReviewReason  string       `json:"review_reason,omitempty" expr:"review_reason"`
-	Account       string       `json:"account" expr:"account"`
-	BankReference string       `json:"bank_reference" expr:"bank_reference"`
-	Allocations   []Allocation `json:"allocations" expr:"allocations"`
-	Unallocated   int64        `json:"unallocated" expr:"unallocated"`
-	Label         string       `json:"label" expr:"label"`
-	VirtualAccount string `json:"virtual_account,omitempty" expr:"virtual_account"`
-	Version int `json:"version" expr:"version"`
+	ID             int64        `json:"id" expr:"id"`
+	Gateway        string       `json:"gateway" expr:"gateway"`
+	Amount         int64        `json:"amount" expr:"amount"`
+	Direction      string       `json:"direction" expr:"direction"`
+	Memo           string       `json:"memo" expr:"memo"`
+	BookedAt       time.Time    `json:"booked_at" expr:"booked_at"`
+	Status         string       `json:"status" expr:"status"`
+	OrderCode      *string      `json:"order_code" expr:"order_code"`
+	ReviewReason   string       `json:"review_reason,omitempty" expr:"review_reason"`
+	Account        string       `json:"account" expr:"account"`
+	BankReference  string       `json:"bank_reference" expr:"bank_reference"`
+	Allocations    []Allocation `json:"allocations" expr:"allocations"`
+	Unallocated    int64        `json:"unallocated" expr:"unallocated"`
+	Label          string       `json:"label" expr:"label"`
+	VirtualAccount string       `json:"virtual_account,omitempty" expr:"virtual_account"`
+	Version        int          `json:"version" expr:"version"`
 
 	// Share is the part that went to the event's order.
 	Share int64 `json:"-" expr:"share"`

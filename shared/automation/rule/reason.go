@@ -17,7 +17,7 @@ const (
 	MomentPassed   Reason = "the rule's moment for this due date had already passed"
 	InReview       Reason = "a transfer that names this order waits in review"
 	HasMoney       Reason = "money has come for the order, or waits in review"
-	OnlyATest Reason = "a test cancels no order"
+	OnlyATest      Reason = "a test cancels no order"
 	PhoneLimit     Reason = "this phone has had five messages today"
 )
 
@@ -33,7 +33,7 @@ var inVietnamese = map[Reason]string{
 	MomentPassed:   "đã qua giờ chạy của quy tắc cho ngày hẹn này",
 	InReview:       "có khoản tiền ghi mã đơn này đang chờ xem lại",
 	HasMoney:       "đơn đã có tiền, hoặc có tiền đang chờ xem lại",
-	OnlyATest: "lần gửi thử không hủy đơn",
+	OnlyATest:      "lần gửi thử không huỷ đơn",
 	PhoneLimit:     "số điện thoại này đã nhận năm tin hôm nay",
 }
 
