@@ -38,9 +38,10 @@ func (r *Rules) dataOf(run runRow, s subject) rule.Data {
 			Code: o.Code, Reference: o.Reference, Title: o.Title, Customer: rule.Customer(o.Customer),
 			Amount: o.Amount, Deposit: o.Deposit, Paid: o.Paid, Returned: o.Returned, Owed: o.Owed, DueNow: o.DueNow(),
 			Status: string(o.Status), Version: o.Version, CreatedAt: o.CreatedAt, PlacedAt: o.PlacedAt, UpdatedAt: o.UpdatedAt, DueAt: o.DueAt,
-			Metadata: o.Metadata, Account: o.Account, QR: o.QR, PayURL: o.PayURL, Memo: r.Books.PayeeOf(*o).Memo(o.Code), PayToken: r.PayLinks.Token(o.Code),
+			Metadata: o.Metadata, Account: o.Account, QR: o.QR, PayURL: o.PayURL, PayToken: r.PayLinks.Token(o.Code),
 			Transactions: collect(o.Transactions, func(t ledger.Transaction) rule.Transaction { return transactionOf(t, o.Code) }),
 		}
+		d.Order.Memo, _ = r.Books.PayeeOf(*o).Memo(o.Code) // empty if the code no longer fits beside the prefix, as the QR is
 	}
 	if s.transaction != nil {
 		d.Transaction = new(transactionOf(*s.transaction, run.OrderCode))

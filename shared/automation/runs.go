@@ -143,28 +143,23 @@ func (r *Rules) readRuns(ctx context.Context, clauses string, args ...any) (runs
 
 // Trouble is the runs of one rule that need a person.
 type Trouble struct {
-	Rule    string `json:"rule"`
-	Failed  int64  `json:"failed"`
-	Unknown int64  `json:"unknown"`
-	LastID  int64  `json:"last_id"`
-	Reason  string `json:"reason"` // of the last
+	Rule    string
+	Failed  int64
+	Unknown int64
+	LastID  int64
+	Reason  string // of the last
 }
 
 // Troubles returns a Trouble for each rule that has any, by name.
-func Troubles(ctx context.Context, db *store.DB) (troubles []Trouble, err error) {
-	batch := &pgx.Batch{}
-	batch.Queue(noJIT)
-	queueJSON(batch, &troubles, `
-		SELECT to_json(x) FROM (
-			SELECT r.rule, count(*) FILTER (WHERE a.unknown IS NOT TRUE) AS failed, count(*) FILTER (WHERE a.unknown) AS unknown,
-			       max(r.id) AS last_id, (array_agg(coalesce(a.reason, r.reason) ORDER BY r.id DESC))[1] AS reason
-			FROM tingting.runs r,
-			LATERAL (SELECT bool_or(status = 'unknown') AS unknown, min(reason) AS reason FROM tingting.action_states
-			         WHERE run_key = r.key AND status IN ('failed', 'unknown') AND NOT dismissed) a
-			WHERE r.key = ANY (ARRAY(`+troubledKeys+`)) AND (r.state = 'failed' AND NOT r.dismissed OR a.unknown IS NOT NULL)
-			GROUP BY r.rule ORDER BY r.rule) x`)
-	err = db.SendBatch(ctx, batch).Close()
-	return troubles, err
+func Troubles(ctx context.Context, q store.Querier) ([]Trouble, error) {
+	return store.All[Trouble](ctx, q, `
+		SELECT r.rule, count(*) FILTER (WHERE a.unknown IS NOT TRUE) AS failed, count(*) FILTER (WHERE a.unknown) AS unknown,
+		       max(r.id) AS last_id, (array_agg(coalesce(a.reason, r.reason) ORDER BY r.id DESC))[1] AS reason
+		FROM tingting.runs r,
+		LATERAL (SELECT bool_or(status = 'unknown') AS unknown, min(reason) AS reason FROM tingting.action_states
+		         WHERE run_key = r.key AND status IN ('failed', 'unknown') AND NOT dismissed) a
+		WHERE r.key = ANY (ARRAY(`+troubledKeys+`)) AND (r.state = 'failed' AND NOT r.dismissed OR a.unknown IS NOT NULL)
+		GROUP BY r.rule ORDER BY r.rule`)
 }
 
 // Dropped reports whether the run was a wait that was given up, which leaves nothing to retry.
