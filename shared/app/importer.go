@@ -1,3 +1,13 @@
 package app
 
-func mountImport(*App) error { return nil }
+import "github.com/tingting/tingting/shared/importer"
+
+// Importer moves orders between files and the shop's books.
+func (a *App) Importer() importer.Importer {
+	return importer.Importer{Books: a.Ledger, Language: a.language()}
+}
+
+func mountImport(a *App) error {
+	a.Console.AddImport(a.Importer())
+	return nil
+}

@@ -3,6 +3,7 @@ package importer
 import (
 	"github.com/tingting/tingting/shared/fault"
 	"github.com/tingting/tingting/shared/i18n"
+	"github.com/tingting/tingting/shared/ledger"
 	"github.com/tingting/tingting/shared/plain"
 )
 
@@ -29,8 +30,8 @@ func cause(err error, cell string, lang i18n.Language) string {
 	case "number_rounded", "phone_rounded":
 		return lang.Say("Excel đã làm tròn thành %s. Hãy đặt cột này là Text rồi gõ lại.", "Excel has rounded it to %s. Format the column as Text and type it again.", cell)
 	case "invalid_code":
-		return lang.Say("%s không dùng được làm mã thanh toán: cần bắt đầu bằng chữ, có số, tối đa 25 ký tự (như DH12). Để trống thì mã được tạo tự động.",
-			"%s cannot be a payment code: it must start with a letter, hold a digit and have at most 25 characters (such as DH12). Leave it blank for a generated one.", cell)
+		return lang.Say("%s không dùng được làm mã thanh toán: cần bắt đầu bằng chữ, có số, tối đa 25 ký tự kể cả MEMO_PREFIX (như DH12). Để trống thì mã được tạo tự động.",
+			"%s cannot be a payment code: it must start with a letter, hold a digit and have at most 25 characters with MEMO_PREFIX (such as DH12). Leave it blank for a generated one.", cell)
 	case "amount_missing":
 		return lang.Say("thiếu số tiền.", "the amount is missing.")
 	case "amount_zero", "amount_negative":
@@ -49,6 +50,17 @@ func cause(err error, cell string, lang i18n.Language) string {
 		return lang.Say("%s là số 11 chữ số kiểu cũ. Hãy ghi số 10 chữ số hiện nay.", "%s is an old 11-digit number. Write its 10-digit form.", cell)
 	case "phone_invalid", "phone_missing":
 		return lang.Say("%s không phải số điện thoại. Hãy ghi như 0901234567; số nước ngoài thì có + và mã nước.", "%s is not a phone number. Write it as 0901234567, or a foreign one with + and its country code.", cell)
+	case "invalid_deposit":
+		return lang.Say("tiền cọc lớn hơn tổng tiền.", "the deposit is more than the amount.")
+	case "invalid_email":
+		return lang.Say("%s không phải một địa chỉ email, như lan@example.com.", "%s is not one email address, such as lan@example.com.", cell)
+	case "code_taken":
+		return lang.Say("%s đã là mã thanh toán của đơn khác.", "%s is already the payment code of another order.", cell)
+	case "invalid_reference", "invalid_title", "invalid_name":
+		return lang.Say("%s dài hơn 200 ký tự.", "%s is longer than 200 characters.", cell)
+	case "invalid_metadata":
+		return lang.Say("mỗi đơn giữ tối đa %d cột thêm, với tiêu đề tới 100 ký tự và giá trị tới 500 ký tự. Hãy xóa bớt cột, hoặc rút ngắn.",
+			"an order keeps at most %d extra columns, with headers of up to 100 characters and values of up to 500. Delete some columns, or shorten them.", ledger.MaxMetadata)
 	}
 	return err.Error()
 }

@@ -40,7 +40,10 @@ func (r *rowReader) setField(row *Row, l line, c Column) (err error) {
 	case Deposit:
 		row.Deposit, err = readMoney(l, c, row.Amount)
 	case Paid:
-		row.Paid, err = readMoney(l, c, 0)
+		if !isBlank(value) {
+			row.Paid = new(int64)
+			*row.Paid, err = readMoney(l, c, 0)
+		}
 	case Due:
 		row.Due, err = r.readDate(l, c)
 	case Ordered:

@@ -20,7 +20,7 @@ const maxFields = 100 * MaxRows
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
-func readCSV(data []byte, lang i18n.Language) (Sheet, error) {
+func readCSV(data []byte, lang i18n.Language, onRow func()) (Sheet, error) {
 	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil || !utf8.Valid(decoded) {
 		return Sheet{}, refuse("file_not_utf8", lang.Say(
@@ -43,7 +43,7 @@ func readCSV(data []byte, lang i18n.Language) (Sheet, error) {
 		}
 		tables = append(tables, table{name: "CSV", lines: csvLines(text, separator)})
 	}
-	return readTables(tables, lang)
+	return readTables(tables, lang, onRow)
 }
 
 // errQuotes is the error of a CSV line whose quotes do not pair. Later lines can still be read.

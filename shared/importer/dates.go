@@ -10,7 +10,10 @@ import (
 	"github.com/tingting/tingting/shared/bank"
 )
 
-// A spreadsheet's count of days, from 1982 to 2119, and the time as a fraction.
+// The years that dateSerial covers. Another number is more likely a slip than a date.
+const firstSerialYear, lastSerialYear = 1983, 2118
+
+// A spreadsheet's count of days, and the time as a fraction.
 var dateSerial = regexp.MustCompile(`^([3-7]\d{4})(?:[.,](\d+))?$`)
 
 // dateColumn remembers what shows that Excel has swapped a column's days and months.

@@ -16,7 +16,7 @@ func (l line) value(column int) string {
 	if column >= len(l.values) || l.values[column] == "" {
 		return ""
 	}
-	return strings.Trim(plain.Line(l.values[column]), " \u200b\ufeff")
+	return plain.Line(l.values[column])
 }
 
 // shown returns a cell as the shop sees it: a date as a date, and 7 in the format 000 as 007.

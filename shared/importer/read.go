@@ -36,13 +36,14 @@ type Sheet struct {
 
 // A Row is one order. A blank cell, or a column that the file lacks, gives the zero value.
 type Row struct {
-	Number                int // as the spreadsheet shows it
-	Reference, Code       string
-	Amount, Deposit, Paid int64
-	Title                 string
-	Name, Phone, Email    string
-	Due, Ordered          time.Time
-	Metadata              map[string]string // the cells that are not blank
+	Number             int // as the spreadsheet shows it
+	Reference, Code    string
+	Amount, Deposit    int64
+	Paid               *int64
+	Title              string
+	Name, Phone, Email string
+	Due, Ordered       time.Time
+	Metadata           map[string]string // the cells that are not blank
 }
 
 // Skipped is a row below the header that is no order, such as a total.
@@ -90,6 +91,11 @@ var (
 // Read reads an .xlsx or CSV file, whatever its name. An error about the file as
 // a whole is a fault in the shop's language; those of its rows are in the Sheet.
 func Read(r io.Reader, lang i18n.Language) (Sheet, error) {
+	return ReadWithProgress(r, lang, func() {})
+}
+
+// ReadWithProgress is Read that calls onRow after each row.
+func ReadWithProgress(r io.Reader, lang i18n.Language, onRow func()) (Sheet, error) {
 	data, err := io.ReadAll(io.LimitReader(r, MaxFileSize+1))
 	switch {
 	case err != nil:
@@ -97,17 +103,17 @@ func Read(r io.Reader, lang i18n.Language) (Sheet, error) {
 	case len(data) > MaxFileSize:
 		return Sheet{}, TooLarge(MaxFileSize, lang)
 	case bytes.HasPrefix(data, zipStart):
-		return readXLSX(data, lang)
+		return readXLSX(data, lang, onRow)
 	case bytes.HasPrefix(data, oleStart):
 		return Sheet{}, refuse("file_old_xls", lang.Say(
 			"Đây là tệp .xls kiểu cũ, hoặc tệp có mật khẩu. Hãy mở bằng Excel và lưu lại (Save As) thành .xlsx, không đặt mật khẩu.",
 			"This is an old .xls file, or it has a password. Open it in Excel and save it as .xlsx, without a password."))
 	}
-	return readCSV(data, lang)
+	return readCSV(data, lang, onRow)
 }
 
 // readTables reads the one table that has a header.
-func readTables(tables []table, lang i18n.Language) (Sheet, error) {
+func readTables(tables []table, lang i18n.Language, onRow func()) (Sheet, error) {
 	var (
 		names  []string
 		chosen table
@@ -133,7 +139,7 @@ func readTables(tables []table, lang i18n.Language) (Sheet, error) {
 	if err := best.check(lang); err != nil {
 		return Sheet{}, err
 	}
-	return readRows(chosen, best, lang)
+	return readRows(chosen, best, lang, onRow)
 }
 
 func refuse(code, message string) error { return fault.Invalid(code, "%s", message) }

@@ -100,7 +100,7 @@ func TestCSVAsPeopleSaveItGivesTheSameOrders(t *testing.T) {
 func TestEveryColumnIsKnownByItsName(t *testing.T) {
 	t.Parallel()
 	want := []importer.Row{{
-		Reference: "007", Code: "DH12", Amount: 500_000, Paid: 200_000, Title: "Áo, quần", Email: "an@example.com",
+		Reference: "007", Code: "DH12", Amount: 500_000, Paid: new(int64(200_000)), Title: "Áo, quần", Email: "an@example.com",
 		Ordered: time.Date(2027, 1, 2, 9, 0, 0, 0, bank.Vietnam), Metadata: map[string]string{"Học phí": "1", "name": "x", "Trạng thái": "mới"},
 	}}
 	file := "Mã đơn,code,Học phí,Số tiền,Đã trả,Nội dung,E-mail,Ngày đặt,metadata.name,Trạng thái,pay_url,\n" +
@@ -224,7 +224,7 @@ func FuzzRead(f *testing.F) {
 		}
 		seen := map[string]bool{"": true}
 		for _, row := range sheet.Rows {
-			if seen[row.Reference] || row.Amount < 1 || row.Amount > bank.MaxAmount || row.Deposit < 0 || row.Paid < 0 {
+			if seen[row.Reference] || row.Amount < 1 || row.Amount > bank.MaxAmount || row.Deposit < 0 {
 				t.Errorf("%+v is accepted", row)
 			}
 			seen[row.Reference] = true

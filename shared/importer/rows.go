@@ -19,7 +19,7 @@ type rowReader struct {
 	dates             map[Field]*dateColumn
 }
 
-func readRows(t table, h header, lang i18n.Language) (Sheet, error) {
+func readRows(t table, h header, lang i18n.Language, onRow func()) (Sheet, error) {
 	r := rowReader{
 		Sheet: Sheet{Columns: h.columns}, lang: lang, date1904: t.date1904,
 		references: map[string]int{}, codes: map[string]int{}, dates: map[Field]*dateColumn{Due: {}, Ordered: {}},
@@ -36,6 +36,7 @@ func readRows(t table, h header, lang i18n.Language) (Sheet, error) {
 			return Sheet{}, tooManyCells(lang)
 		default:
 			r.read(l)
+			onRow()
 		}
 		if len(r.Rows) > MaxRows || len(r.Skipped) > MaxRows {
 			return Sheet{}, tooManyRows(lang)
@@ -48,7 +49,7 @@ func readRows(t table, h header, lang i18n.Language) (Sheet, error) {
 	if len(r.Rows) == 0 && len(r.Problems) == 0 {
 		return Sheet{}, refuse("file_empty", lang.Say("Tệp không có đơn nào dưới dòng tiêu đề.", "The file has no orders below its header."))
 	}
-	slices.SortStableFunc(r.Problems, func(a, b Problem) int { return cmp.Compare(a.Row, b.Row) })
+	sortByRow(r.Problems)
 	return r.Sheet, nil
 }
 
@@ -105,4 +106,8 @@ func (r *rowReader) noteUnnamedColumns(l line) {
 			r.Unnamed = append(r.Unnamed, c)
 		}
 	}
+}
+
+func sortByRow(problems []Problem) {
+	slices.SortStableFunc(problems, func(a, b Problem) int { return cmp.Compare(a.Row, b.Row) })
 }

@@ -16,7 +16,7 @@ var workbookOptions = excelize.Options{
 	UnzipSizeLimit: maxUnzipped, UnzipXMLSizeLimit: maxPartInMemory, ShortDatePattern: "dd/mm/yyyy", LongTimePattern: "hh:mm:ss",
 }
 
-func readXLSX(data []byte, lang i18n.Language) (Sheet, error) {
+func readXLSX(data []byte, lang i18n.Language, onRow func()) (Sheet, error) {
 	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
 	if err != nil {
 		return Sheet{}, damaged(lang)
@@ -44,7 +44,7 @@ func readXLSX(data []byte, lang i18n.Language) (Sheet, error) {
 			tables = append(tables, table{name, sheetLines(book, name, lang), properties.Date1904 != nil && *properties.Date1904})
 		}
 	}
-	sheet, err := readTables(tables, lang)
+	sheet, err := readTables(tables, lang, onRow)
 	if err == nil && !isWellFormed(archive) {
 		return Sheet{}, damaged(lang)
 	}

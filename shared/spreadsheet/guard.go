@@ -43,7 +43,7 @@ func Unguard(field string) string {
 	if !strings.Contains(field, "'") {
 		return field
 	}
-	if rest, ok := strings.CutPrefix(field, "'"); ok && numberLike.MatchString(rest) {
+	if rest, ok := strings.CutPrefix(field, "'"); ok && len(rest) > maxFormulaText && numberLike.MatchString(rest) {
 		return rest
 	}
 	return guardedStart.ReplaceAllString(field, "$1$2")

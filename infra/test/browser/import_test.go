@@ -1,0 +1,50 @@
+package browser_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+
+	"github.com/tingting/tingting/infra/test/pgtest"
+	"github.com/tingting/tingting/infra/test/rig"
+)
+
+func TestAFileIsImportedOnAPhone(t *testing.T) {
+	r := rig.New(t, pgtest.New(t))
+	a := r.Start(t)
+	b := newTab(t)
+	b.open(r.URL + "/console/orders/export")
+	b.login(a.Settings.AdminPassword)
+	b.inspect("import-export")
+	b.open(r.URL + "/console/orders/import")
+	b.inspect("import-empty")
+	upload := func(file string) {
+		path := filepath.Join(t.TempDir(), "Học phí tháng 3.csv")
+		must(t, os.WriteFile(path, []byte(file), 0o600))
+		b.do(chromedp.SetUploadFiles(chromedp.CSS("[name=file]"), []string{path}))
+		b.follow("#upload button")
+	}
+	file := "Mã đơn,Họ tên,SĐT,Nội dung,Số tiền,Đã trả,Hạn,Lớp\n"
+	for i := 1; i <= 5; i++ {
+		file += fmt.Sprintf("HP-03-00%d,Nguyễn Thị Phương Quỳnh,90123456%d,Học phí tháng 3 và tiền sách,1.500.000,%d,5/3/2100,6A\n", i, i, i/5*1_500_000)
+	}
+
+	upload(strings.NewReplacer("901234562", "0901", "901234564,Học phí tháng 3 và tiền sách,1.500.000", ",,1500").Replace(file))
+	b.sees("Dòng 5, cột E (Số tiền)")
+	b.inspect("import-problems")
+
+	upload(file)
+	b.inspect("import-preview")
+	b.follow("#outcome button")
+	b.sees("Đã ghi vào sổ")
+	b.inspect("import-done")
+
+	b.open(r.URL + "/console/orders/import")
+	upload(strings.Replace(file, "1.500.000", "1.200.000", 5) + "HP-03-006,Lê Minh,,,900k\nTổng cộng,,,,6900000\n")
+	b.sees("1.500.000đ → 1.200.000đ")
+	b.inspect("import-corrected")
+}

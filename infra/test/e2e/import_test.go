@@ -1,0 +1,46 @@
+package e2e_test
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/tingting/tingting/infra/test/pgtest"
+	"github.com/tingting/tingting/infra/test/rig"
+)
+
+// The file is the example in the manual.
+func TestTheCommandImportsAFileAndExportsOneThatChangesNothing(t *testing.T) {
+	t.Parallel()
+	r := rig.New(t, pgtest.New(t))
+	r.Settings["TINGTING_LANGUAGE"], r.Settings["TINGTING_PUBLIC_URL"] = "en", "http://127.0.0.1:1"
+	manual, err := os.ReadFile(filepath.Join(rig.Root(t), "docs", "import.md"))
+	example := regexp.MustCompile("(?s)```csv\n(.*?)```").FindSubmatch(manual)
+	if err != nil || example == nil {
+		t.Fatalf("the manual has no example: %v", err)
+	}
+	file := string(example[1])
+	run := func(stdin, command string, wantCode int, wants ...string) {
+		t.Helper()
+		output, code := r.Run(t, stdin, strings.Fields(command)...)
+		for _, want := range wants {
+			if code != wantCode || !strings.Contains(output, want) || strings.Contains(output, "\r") {
+				t.Fatalf("%s: exit %d, want %d and %q in:\n%s", command, code, wantCode, want, output)
+			}
+		}
+	}
+
+	run(file+"HP-03-003,Lê Minh,,,1500\n", "orders import -", 1, `Row 4, column E (Tổng tiền): "1500" may be meant in thousands`, "nothing was imported")
+	run(file, "orders import - --dry-run", 0, "2 new (2.400.000đ), 0 changed, 0 unchanged.", "nothing was written")
+	run(file, "orders import - --links links.csv", 0, "+ HP-03-001, Nguyễn Văn An, 0901234567", "2 new (2.400.000đ)")
+	if links, err := os.ReadFile(filepath.Join(r.Dir, "links.csv")); err != nil || strings.Count(string(links), "http://127.0.0.1:1/pay/TT") != 2 {
+		t.Errorf("links.csv holds %s, %v", links, err)
+	}
+	run(strings.Replace(file, "900.000", "950.000", 1), "orders import -", 0, "~ HP-03-002, amount: 900.000đ → 950.000đ", "1 changed, 1 unchanged")
+
+	r.MustRun(t, "", "orders", "export", "-o", "orders.xlsx")
+	run("", "orders import orders.xlsx", 0, "0 new (0đ), 0 changed, 2 unchanged.")
+	run(r.MustRun(t, "", "orders", "sample"), "orders import - --dry-run", 0, "3 new")
+}
