@@ -1,12 +1,9 @@
 package console
 
 import (
-	"fmt"
-	"time"
+	"net/url"
 
-	"github.com/tingting/tingting/shared/fault"
 	"github.com/tingting/tingting/shared/ledger"
-	"github.com/tingting/tingting/shared/plain"
 	"github.com/tingting/tingting/shared/staff"
 )
 
@@ -19,23 +16,26 @@ func (c *Console) orderRoutes() {
 	c.route("POST /console/orders/{code}/refund", staff.Staff, c.amend(c.entry(ledger.Refund)))
 	c.route("POST /console/orders/{code}/change", staff.Staff, c.amend(c.changeOrder))
 	c.route("POST /console/orders/{code}/cancel", staff.Staff, c.amend(c.cancelOrder))
+	c.route("POST /console/orders/{code}/erase", staff.Owner, c.amend(c.eraseCustomer))
 }
 
-var orderFilters = map[string][]ledger.OrderStatus{
-	"":          nil,
-	"owing":     {ledger.OrderPending, ledger.OrderPartial, ledger.OrderDeposited},
-	"deposited": {ledger.OrderDeposited},
-	"paid":      {ledger.OrderPaid, ledger.OrderOverpaid},
-	"overpaid":  {ledger.OrderOverpaid},
-	"cancelled": {ledger.OrderCancelled},
+var orderFilters = map[string]ledger.OrderFilter{
+	"":          {},
+	"owing":     {Owing: true},
+	"overdue":   {Overdue: true},
+	"deposited": {Statuses: []ledger.OrderStatus{ledger.OrderDeposited}, Owing: true},
+	"paid":      {Statuses: []ledger.OrderStatus{ledger.OrderPaid, ledger.OrderOverpaid}},
+	"overpaid":  {Statuses: []ledger.OrderStatus{ledger.OrderOverpaid}},
+	"cancelled": {Statuses: []ledger.OrderStatus{ledger.OrderCancelled}},
+	"holding":   {Holding: true},
 }
 
 func (c *Console) orders(v *visit) (err error) {
-	filter := v.orderSearch(pageSize)
-	var ok bool
-	if filter.Statuses, ok = orderFilters[v.query("show")]; !ok {
+	filter, ok := orderFilters[v.query("show")]
+	if !ok {
 		return errNoSuchFilter
 	}
+	filter.Search, filter.Before, filter.Limit = v.query("q"), v.before(), pageSize
 	if filter.From, filter.Until, err = v.days(); err != nil {
 		v.refuse(err)
 		return show(v, "orders", list[ledger.Order](v, nil, 0))
@@ -44,46 +44,7 @@ func (c *Console) orders(v *visit) (err error) {
 	if err != nil {
 		return err
 	}
-	return show(v, "orders", list(v, orders, next, "all", "owing", "deposited", "paid", "overpaid", "cancelled"))
+	return show(v, "orders", list(v, orders, next, "all", "owing", "overdue", "deposited", "paid", "overpaid", "cancelled", "holding"))
 }
 
-func (v *visit) orderSearch(limit int) ledger.OrderFilter {
-	return ledger.OrderFilter{Search: v.query("q"), Before: v.before(), Limit: limit}
-}
-
-func (c *Console) newOrderPage(v *visit) error { return show(v, "new-order", struct{}{}) }
-
-// doubleTap is how soon a repeated reference is taken for the same form sent again.
-const doubleTap = time.Minute
-
-func (c *Console) createOrder(v *visit) error {
-	order, created, err := c.orderFromForm(v)
-	if err != nil {
-		// This page needs no database, and keeps its key: whatever went wrong, it is safe to send again.
-		v.refuse(err)
-		return c.newOrderPage(v)
-	}
-	if !created {
-		return v.done("/console/orders/"+order.Code, "repeated")
-	}
-	return v.done("/console/orders/"+order.Code, "created")
-}
-
-func (c *Console) orderFromForm(v *visit) (order ledger.Order, created bool, err error) {
-	request := ledger.NewOrder{Reference: plain.Line(v.posted.Get("reference"))}
-	if request.Amount, request.Deposit, err = v.amounts(); err != nil {
-		return order, false, err
-	}
-	if v.posted.Get("key") == "" {
-		return order, false, fault.Invalid("malformed_form", "the form has no key")
-	}
-	// Going back and typing other amounts asks for another order.
-	request.Key = fmt.Sprint(plain.Line(v.posted.Get("key")), " ", request.Amount, " ", request.Deposit)
-	order, created, err = c.Ledger.CreateOrder(v.ctx, request)
-	// To a program, a known reference is a repeat. Here it is a customer who has come back.
-	if err == nil && !created && request.Reference != "" && (time.Since(order.CreatedAt) > doubleTap || order.Status == ledger.OrderCancelled) {
-		err = fault.Conflict("reference_taken", "this reference belongs to order %s", order.Code)
-	}
-	err = blame(blame(err, "reference_taken", "reference"), "invalid_reference", "reference")
-	return order, created, blame(err, "invalid_deposit", "deposit")
-}
+func orderPath(code string) string { return "/console/orders/" + url.PathEscape(code) }

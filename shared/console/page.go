@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"crypto/rand"
 	"embed"
 	"html/template"
@@ -82,6 +83,11 @@ func drawSection[T any](v *visit, name string, data T) (template.HTML, error) {
 
 // Query returns a parameter of the page's address.
 func (f frame) Query(name string) string { return f.visit.query(name) }
+
+// Back is the page that this one was opened from, if its address names one.
+func (f frame) Back(fallback string) string {
+	return cmp.Or(ownPage(f.Query("back")).String(), fallback)
+}
 
 // orderSection is what a feature shows on an order's page, or "" for nothing.
 type orderSection func(*visit, ledger.Order) (template.HTML, error)

@@ -1,41 +1,100 @@
 package console
 
 import (
-	"fmt"
+	"context"
 	"slices"
-	"strconv"
 
 	"github.com/tingting/tingting/shared/automation"
+	"github.com/tingting/tingting/shared/bank"
 	"github.com/tingting/tingting/shared/ledger"
 )
 
 // reviewSize is small, because each transfer costs a search for its likely orders.
 const reviewSize = 10
 
-// decision is a transaction, and the orders that it could go to.
+// decision is a transaction, and what a person needs in order to settle it.
 type decision struct {
 	ledger.Transaction
-	Why      string
-	Orders   []ledger.Order
-	InReview bool
 	viewer
+	Why        string
+	Related    *ledger.Transaction // what it resembles, or the payment that came before it
+	Candidates []candidate
 }
 
-func (c *Console) newDecision(v *visit, t ledger.Transaction) (d decision, err error) {
-	d = decision{Transaction: t, Why: automation.Explain(c.Language, t), viewer: v.viewer()}
-	if search := v.orderSearch(10); search.Search != "" {
-		d.Orders, _, err = c.Ledger.Orders(v.ctx, search)
-	} else if t.Status != ledger.Matched {
-		var found [][]ledger.Suggestion
-		if found, err = c.Ledger.Suggest(v.ctx, t); err != nil {
-			return d, err
-		}
-		for _, s := range found[0] {
-			d.Orders = append(d.Orders, s.Order)
+// candidate is an order that money could go to.
+type candidate struct {
+	ledger.Order
+	Clue string // why it is suggested; empty if it was searched for
+}
+
+// Path is where the transaction's page and forms are.
+func (d decision) Path() string { return transactionPath(d.ID) }
+
+// IsRest reports whether orders have part of the money, and the decision is about the rest.
+func (d decision) IsRest() bool { return len(d.Allocations) > 0 && d.Unallocated > 0 }
+
+// Pairable reports whether this is the bank's report of a refund that was entered by hand.
+func (d decision) Pairable() bool {
+	return d.Related != nil && d.Related.Gateway == string(ledger.Refund) && d.Related.Status == ledger.Matched &&
+		d.Direction == bank.Out && !d.IsEntry()
+}
+
+// Doubtful reports whether the money may not be real, or not the shop's. Then no order is the obvious answer.
+func (d decision) Doubtful() bool {
+	return d.Reason.MayBeCopy() || d.Reason == ledger.TestTransfer || d.Reason == ledger.OtherAccount
+}
+
+// Labels are those that the money could be given.
+func (d decision) Labels() []ledger.Label {
+	labels := []ledger.Label{ledger.Sale, ledger.Private}
+	if d.Direction == bank.Out {
+		labels[0] = ledger.Expense
+	}
+	return slices.DeleteFunc(labels, func(label ledger.Label) bool { return label == d.Label || d.Unallocated == 0 })
+}
+
+// decisions costs two round trips, however many transactions there are.
+func (c *Console) decisions(v *visit, money ...ledger.Transaction) ([]decision, error) {
+	suggestions, err := c.Ledger.Suggest(v.ctx, money...)
+	if err != nil {
+		return nil, err
+	}
+	var ids []int64
+	for _, t := range money {
+		if t.RelatedID != 0 {
+			ids = append(ids, t.RelatedID)
 		}
 	}
-	d.Orders = slices.DeleteFunc(d.Orders, func(o ledger.Order) bool { return t.ShareOf(o.Code) > 0 })
-	return d, err
+	related, err := c.Ledger.TransactionsByID(v.ctx, ids...)
+	if err != nil {
+		return nil, err
+	}
+	decisions := make([]decision, len(money))
+	for i, t := range money {
+		decisions[i] = decision{Transaction: t, viewer: v.viewer(), Why: automation.Explain(c.Language, t), Candidates: c.suggested(suggestions[i])}
+		if at := slices.IndexFunc(related, func(other ledger.Transaction) bool { return other.ID == t.RelatedID }); at >= 0 {
+			decisions[i].Related = &related[at]
+		}
+	}
+	return decisions, nil
+}
+
+func (c *Console) suggested(suggestions []ledger.Suggestion) []candidate {
+	var candidates []candidate
+	for _, s := range suggestions {
+		candidates = append(candidates, candidate{s.Order, automation.ExplainClue(c.Language, s.Clue)})
+	}
+	return candidates
+}
+
+// searchOrders returns a page of the orders that a person looks for, and the cursor of the next.
+func (c *Console) searchOrders(ctx context.Context, search string, before int64, limit int) ([]candidate, int64, error) {
+	orders, next, err := c.Ledger.Orders(ctx, ledger.OrderFilter{Search: search, Before: before, Limit: limit})
+	var candidates []candidate
+	for _, order := range orders {
+		candidates = append(candidates, candidate{Order: order})
+	}
+	return candidates, next, err
 }
 
 func (c *Console) review(v *visit) error {
@@ -43,58 +102,12 @@ func (c *Console) review(v *visit) error {
 	if err != nil {
 		return err
 	}
-	var decisions []decision
-	for _, t := range waiting {
-		d, err := c.newDecision(v, t)
-		if err != nil {
-			return err
-		}
-		d.InReview = true
-		decisions = append(decisions, d)
+	if len(waiting) == 0 && v.before() != 0 {
+		return v.redirect("/console/review") // this page has been cleared; the first may not have been
+	}
+	decisions, err := c.decisions(v, waiting...)
+	if err != nil {
+		return err
 	}
 	return show(v, "review", list(v, decisions, next))
-}
-
-type transactionView struct {
-	Decision decision
-	Acts     []ledger.Act
-}
-
-func (c *Console) transactionPage(v *visit) error {
-	id, err := v.pathID()
-	if err != nil {
-		return err
-	}
-	t, err := c.Ledger.Transaction(v.ctx, id)
-	if err != nil {
-		return err
-	}
-	var view transactionView
-	if view.Decision, err = c.newDecision(v, t); err != nil {
-		return err
-	}
-	if view.Acts, _, err = c.Ledger.Audit(v.ctx, ledger.AuditFilter{TransactionID: id, Limit: longestHistory}); err != nil {
-		return err
-	}
-	return show(v, "transaction", view)
-}
-
-// settle moves money only from where the page showed it.
-func (c *Console) settle(v *visit) error {
-	id, err := v.pathID()
-	if err != nil {
-		return err
-	}
-	version, _ := strconv.Atoi(v.posted.Get("version"))
-	var t ledger.Transaction
-	if target := (ledger.Target{ID: id, Version: version}); v.posted.Get("to") == "ignored" {
-		t, err = c.Ledger.Ignore(v.ctx, ledger.ByConsole, target)
-	} else {
-		t, err = c.Ledger.Assign(v.ctx, ledger.ByConsole, target, v.posted.Get("to"), 0)
-	}
-	if err != nil {
-		return v.again(err, c.transactionPage)
-	}
-	its := fmt.Sprint("/console/transactions/", id)
-	return v.confirm(v.back(its), confirmation{Act: string(t.Status), Link: link{"review.look_again", its}})
 }

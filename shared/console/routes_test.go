@@ -2,6 +2,7 @@ package console_test
 
 import (
 	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"regexp"
 	"strings"
@@ -137,6 +138,37 @@ func TestPagesAllowNothingFromElsewhere(t *testing.T) {
 		}
 		if p.status >= http.StatusInternalServerError || p.header.Get("Cache-Control") != "no-store" {
 			t.Errorf("%s: HTTP %d, Cache-Control %q", path, p.status, p.header.Get("Cache-Control"))
+		}
+	})
+}
+func TestNoPageOffersWhatItsReaderMayNotDo(t *testing.T) {
+	s := newShop(t)
+	s.failTask("a reminder")
+	s.holdChain("Tiệm may", "Refused")
+	people := map[staff.Role]*browser{staff.Viewer: s.hire("Mai", staff.Viewer), staff.Staff: s.hire("Lan", staff.Staff)}
+	needs := http.NewServeMux()
+	least := map[string]staff.Role{"": staff.Viewer}
+	for _, route := range s.app.Console.Routes() {
+		needs.Handle(route.Pattern, http.NotFoundHandler())
+		least[route.Pattern] = route.Least
+	}
+	offers := map[string]*regexp.Regexp{
+		http.MethodGet:  regexp.MustCompile(`href="(/console[^"?#]*)`),
+		http.MethodPost: regexp.MustCompile(`method="post"[^>]* action="([^"?#]*)`),
+	}
+	s.eachRoute(func(method, path string, _ staff.Role) {
+		if method != http.MethodGet {
+			return
+		}
+		for role, b := range people {
+			body := b.get(path).body
+			for method, pattern := range offers {
+				for _, offer := range pattern.FindAllStringSubmatch(body, -1) {
+					if _, route := needs.Handler(httptest.NewRequest(method, offer[1], nil)); !role.AtLeast(least[route]) {
+						t.Errorf("%s offers the %s %s", path, role, route)
+					}
+				}
+			}
 		}
 	})
 }

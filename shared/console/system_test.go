@@ -132,20 +132,21 @@ func TestAHeldOAIsRetriedAndNoTokenIsShown(t *testing.T) {
 func TestMarkupStaysTextOnEveryPage(t *testing.T) {
 	const markup = `"'><xss onload=alert(1)>{{.}}`
 	s := newShop(t)
-	order := s.NewOrder(t, fmt.Sprintf(`{"reference":%q,"amount":650000}`, markup))
+	order := s.NewOrder(t, fmt.Sprintf(`{"reference":%[1]q,"title":%[1]q,"customer":{"name":%[1]q},"metadata":{%[1]q:%[1]q},"amount":650000}`, markup))
 	path := "/console/orders/" + order.Code
 	s.Pay(t, standin.Payment{ID: 1, Amount: 650_000, Memo: markup, Reference: markup})
 	s.Pay(t, standin.Payment{ID: 2, Amount: 100_000, Memo: order.Code + " " + markup})
 	s.Pay(t, standin.Payment{ID: 3, Amount: 100_000, Memo: order.Code, Account: markup})
-	s.post(path+"/cash", "key", "k", "cash", "5k", "cash_note", markup).leadsTo(path)
 	s.failTask("remind " + markup)
+	s.do(s.get(path), "Book the cash", "cash", "5k", "cash_note", markup)
 	s.holdChain(markup, markup)
 	person, invitation := s.invite(markup, staff.Staff)
 
 	typed := url.QueryEscape(markup)
 	showing := []page{
 		s.post("/console/orders/new", "key", markup, "amount", markup, "reference", markup),
-		s.post(path+"/cash", "key", "l", "cash", markup),
+		s.press(s.get(path), "Book the cash", "cash", markup),
+		s.press(s.get("/console/transactions/1/split"), `id="find"`, "q", markup),
 	}
 	for _, path := range []string{
 		"/console", "/console/orders", path, "/console/transactions", "/console/transactions/1", "/console/transactions/2",

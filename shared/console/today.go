@@ -11,43 +11,45 @@ import (
 )
 
 type todayView struct {
-	Today     bar
-	Owing     report.Backlog
+	Today     report.Day
+	Orders    report.OpenOrders
 	Unsettled report.Backlog
 	Attention []concern
 	OAs       []token.Account
 	Chart     chart
 	Latest    []ledger.Transaction
+	NewOrder  orderForm
 }
 
-// concern is a problem and the page on which it is mended.
+// concern is a problem and the page on which it is put right.
 type concern struct{ Subject, URL string }
+
+const (
+	chartDays  = 30
+	latestSize = 5
+)
 
 func (c *Console) today(v *visit) error {
 	status, err := c.Alerts.Status(v.ctx)
 	if err != nil {
 		return err
 	}
-	takings, err := c.reports().Days(v.ctx, time.Now(), 30)
+	days, err := c.Reports.Days(v.ctx, time.Now(), chartDays)
 	if err != nil {
 		return err
 	}
 	view := todayView{
-		Unsettled: status.Money.All(),
-		OAs:       status.OAs, Chart: newChart(takings),
+		Today: days[len(days)-1], Unsettled: status.Money.All(), OAs: status.OAs, Chart: newChart(days), NewOrder: v.orderForm(ledger.Order{}),
 	}
-	view.Today = view.Chart.Bars[len(takings)-1]
 	if len(status.Problems) > 0 {
 		if view.Attention, err = c.concerns(v, status); err != nil {
 			return err
 		}
 	}
-	open, err := c.reports().OpenOrders(v.ctx)
-	if err != nil {
+	if view.Orders, err = c.Reports.OpenOrders(v.ctx); err != nil {
 		return err
 	}
-	view.Owing = open.Owing
-	if view.Latest, _, err = c.Ledger.Transactions(v.ctx, ledger.Filter{}, ledger.Page{Limit: 5}); err != nil {
+	if view.Latest, _, err = c.Ledger.Transactions(v.ctx, ledger.Filter{}, ledger.Page{Limit: latestSize}); err != nil {
 		return err
 	}
 	return show(v, "today", view)
@@ -71,15 +73,14 @@ type chart struct {
 }
 
 type bar struct {
-	Day time.Time
-	report.Sums
-	Amount, Count int64 // by bank and in cash
-	X, Y, Height  int64
+	Day          time.Time
+	Amount       int64 // the takings
+	X, Y, Height int64
 }
 
 func newChart(days []report.Day) (c chart) {
 	for i, day := range days {
-		b := bar{Day: day.Day, Sums: day.Sums, Amount: day.Takings.Amount, Count: day.Takings.Count, X: int64(i) * 10}
+		b := bar{Day: day.Day, Amount: day.Takings.Amount, X: int64(i) * 10}
 		c.Bars, c.Total, c.Best = append(c.Bars, b), c.Total+b.Amount, max(c.Best, b.Amount)
 	}
 	for i := range c.Bars {

@@ -2,10 +2,34 @@ package console_test
 
 import (
 	"net/http"
+	"slices"
+	"strings"
 	"testing"
+	"time"
+
+	"github.com/xuri/excelize/v2"
 
 	"github.com/tingting/tingting/infra/standin"
+	"github.com/tingting/tingting/shared/config"
 )
+
+func TestAFilteredListAndItsExportAddUpToTheSame(t *testing.T) {
+	s := newShopWith(t, config.Values{"TINGTING_OTHER_ACCOUNTS": "VCB:0011223344"})
+	s.receive(standin.Payment{Amount: 300_000, Memo: "newest", Account: "0011223344"})
+	s.receive(standin.Payment{Amount: -70_000, Memo: "oldest", Account: "0011223344", At: time.Now().Add(-time.Hour)})
+	s.do(s.get(s.receive(standin.Payment{Amount: 11_000, Memo: "a slip", Account: "0011223344"})), ">Ignore<")
+	s.do(s.get(s.transfer(45_000, "elsewhere")), ">Sale<")
+
+	list := s.get("/console/transactions?account=0011223344").hides("elsewhere").
+		inTurn(">3</dd>", "300.000đ</dd>", "70.000đ</dd>", "not yet checked: 1", "newest", "oldest")
+	s.press(list, "Export CSV", "account", "0011223344").is(http.StatusOK).inTurn("oldest", "newest").hides("elsewhere")
+	workbook, err := excelize.OpenReader(strings.NewReader(s.press(list, "Export Excel", "label", "sale").is(http.StatusOK).body))
+	must(t, err)
+	if rows, err := workbook.GetRows(workbook.GetSheetName(0)); err != nil || len(rows) != 2 || !slices.Contains(rows[1], "elsewhere") {
+		t.Error(rows, err)
+	}
+	s.get("/console/transactions?label=gift").is(http.StatusBadRequest)
+}
 
 func TestTodayAndTheExportShowTheDaysMoney(t *testing.T) {
 	s := newShop(t)

@@ -63,6 +63,18 @@ func (v *visit) back(fallback string) string {
 	return cmp.Or(ownPage(v.query("back")).String(), v.here.String(), fallback)
 }
 
+// moveTo makes the page at path the one that the person is on. Its acts return to where they were.
+func (v *visit) moveTo(path string) {
+	if v.here.Path == path {
+		return
+	}
+	to := &url.URL{Path: path}
+	if back := v.back(""); back != "" {
+		to.RawQuery = url.Values{"back": {back}}.Encode()
+	}
+	v.here = to
+}
+
 // ownPage reads the address of a page of the console. Any other gives the empty
 // URL, so that neither a link nor a form can lead elsewhere.
 func ownPage(address string) *url.URL {

@@ -12,7 +12,7 @@
     read() { try { return JSON.parse(sessionStorage.lastForm); } catch { return null; } },
     write(form) { try { sessionStorage.lastForm = JSON.stringify(form); } catch { /* A private tab has no storage. */ } },
   };
-  const typedFields = (form) => [...form.querySelectorAll('textarea, input:is([type=text], [type=tel], [type=email], [type=date])')];
+  const typedFields = (form) => [...form.querySelectorAll('textarea, input:is([type=text], [type=tel], [type=email], [type=date], [type=time])')];
 
   addEventListener('submit', (event) => {
     const form = event.target;
@@ -23,17 +23,20 @@
     // The page stays if the answer is a download, or never comes.
     setTimeout(() => button.classList.remove('sending'), 8000);
     if (!form.elements.csrf) return;
-    const typed = typedFields(form).filter((field) => field.value !== field.defaultValue).map((field) => [field.name, field.value]);
+    const typed = typedFields(form).map((field, place) => ({ place, name: field.name, value: field.value, edited: field.value !== field.defaultValue }))
+      .filter((field) => field.edited);
     lastForm.write({ here, scroll: scrollY, action: form.getAttribute('action'), typed });
   });
 
   // A login that ended under a form loses nothing that was typed into it.
   function retype({ action, typed }) {
     const form = [...document.forms].find((form) => form.getAttribute('action') === action);
-    if (!form || typed.length === 0) return;
-    const values = new Map(typed);
-    for (const field of typedFields(form)) field.value = values.get(field.name) ?? field.value;
-    form.closest('details')?.setAttribute('open', '');
+    for (const { place, name, value } of form ? typed : []) {
+      const field = typedFields(form)[place];
+      if (field?.name !== name) continue;
+      field.value = value;
+      field.closest('details')?.setAttribute('open', '');
+    }
   }
 
   const sent = lastForm.read();
@@ -56,6 +59,15 @@
       field.reportValidity();
     });
   }
+
+  // A sum that the server worked out is not true once a field has been edited.
+  addEventListener('input', (event) => {
+    if (event.target.type !== 'search') event.target.form?.querySelector('[data-computed]')?.replaceChildren('…');
+  });
+
+  // On a phone the chosen filter may lie beyond the edge of the screen.
+  const chosen = document.querySelector('.choices [aria-current]');
+  if (chosen) chosen.parentElement.scrollLeft = chosen.offsetLeft - (innerWidth - chosen.offsetWidth) / 2;
 
   // A page that Back restores, or that was left for a while, would show old sums and an old confirmation.
   addEventListener('pageshow', (event) => event.persisted && location.reload());

@@ -1,0 +1,149 @@
+package console
+
+import (
+	"net/url"
+	"path"
+	"strconv"
+	"strings"
+
+	"github.com/tingting/tingting/shared/bank"
+	"github.com/tingting/tingting/shared/fault"
+	"github.com/tingting/tingting/shared/ledger"
+)
+
+// settlement is an act on a transaction, which stood as before when the form came. It returns how it stands now.
+type settlement func(v *visit, target ledger.Target, before ledger.Transaction) (ledger.Transaction, error)
+
+var errSettledMeanwhile = fault.Conflict("settled_meanwhile", "the transaction has changed since the page was drawn")
+
+// settle runs an act and returns to the page that it came from. A refusal is shown on the transaction's own page.
+func (c *Console) settle(act settlement) route {
+	return func(v *visit) error {
+		before, err := c.pathTransaction(v)
+		if err != nil {
+			return err
+		}
+		after, err := act(v, ledger.Target{ID: before.ID, Version: v.seen("version")}, before)
+		if err != nil {
+			v.moveTo(transactionPath(before.ID))
+			return v.again(err, c.transactionPage)
+		}
+		return c.confirmPlace(v, v.back(transactionPath(before.ID)), before, after)
+	}
+}
+
+// confirmPlace says where the money now is, and offers to put it back.
+func (c *Console) confirmPlace(v *visit, to string, before, after ledger.Transaction) error {
+	done := describePlace(after)
+	if ownPage(to).Path != transactionPath(after.ID) {
+		done.Link = link{"review.look_again", transactionPath(after.ID)}
+	}
+	act := path.Base(v.r.URL.Path)
+	if act == "undo" || act == "pair" || before.Version != v.seen("version") || !canReturn(before, after) {
+		return v.confirm(to, done)
+	}
+	shares, err := c.sharesOf(v.ctx, before)
+	if err != nil {
+		c.Log.WarnContext(v.ctx, "no undo is offered", "error", err) // the act itself is done, and must be confirmed
+		return v.confirm(to, done)
+	}
+	fields := url.Values{"version": {strconv.Itoa(after.Version)}, "status": {string(before.Status)}, "label": {string(before.Label)}}
+	for _, s := range shares {
+		fields.Add("order", s.Code)
+		fields.Add("order_version", strconv.Itoa(s.Version))
+		fields.Add("share", bank.Format(s.Share))
+	}
+	done.Undo = undo{transactionPath(after.ID) + "/undo", fields}
+	return v.confirm(to, done)
+}
+
+// canReturn reports whether the ledger has an act that leads from after back to before. None takes the label off a split's rest.
+func canReturn(before, after ledger.Transaction) bool {
+	labelledRest := len(before.Allocations) > 0 && before.Label+after.Label != ""
+	return after.Version != before.Version && before.Status != ledger.Pending && (!labelledRest || before.Label == "" && len(after.Allocations) == 0)
+}
+
+func describePlace(t ledger.Transaction) confirmation {
+	amount := bank.Format(t.Amount)
+	var codes []string
+	for _, allocation := range t.Allocations {
+		codes = append(codes, allocation.OrderCode)
+	}
+	orders := strings.Join(codes, ", ")
+	switch {
+	case t.Status == ledger.Ignored:
+		return confirmation{Act: "ignored", Args: []string{amount}}
+	case t.Label != "":
+		return confirmation{Act: string(t.Label), Args: []string{bank.Format(t.Unallocated)}}
+	case len(codes) == 0:
+		return confirmation{Act: "unassigned", Args: []string{amount}}
+	case t.Unallocated > 0:
+		return confirmation{Act: "split_rest", Args: []string{bank.Format(t.Amount - t.Unallocated), orders, bank.Format(t.Unallocated)}}
+	case t.Direction == bank.Out:
+		return confirmation{Act: "refunded", Args: []string{amount, orders}}
+	case len(codes) > 1:
+		return confirmation{Act: "split", Args: []string{amount, orders}}
+	}
+	return confirmation{Act: "assigned", Args: []string{amount, orders}}
+}
+
+// assign gives an order the whole transaction or, if the form says so, what other orders have left of it.
+func (c *Console) assign(v *visit, target ledger.Target, t ledger.Transaction) (ledger.Transaction, error) {
+	code := v.posted.Get("order")
+	if !v.posted.Has("rest") {
+		return c.Ledger.Assign(v.ctx, v.actor(), target, code, v.seen("order_version"))
+	}
+	if t.Unallocated == 0 && t.ShareOf(code) > 0 {
+		return t, nil // the form came twice
+	}
+	if t.Version != target.Version {
+		return t, errSettledMeanwhile
+	}
+	var shares []ledger.Share
+	for _, allocation := range t.Allocations {
+		if allocation.OrderCode != code {
+			shares = append(shares, ledger.Share{OrderCode: allocation.OrderCode, Amount: allocation.Amount})
+		}
+	}
+	shares = append(shares, ledger.Share{OrderCode: code, Amount: t.ShareOf(code) + t.Unallocated, OrderVersion: v.seen("order_version")})
+	return c.Ledger.Split(v.ctx, v.actor(), target, shares)
+}
+
+func (c *Console) unassign(v *visit, target ledger.Target, _ ledger.Transaction) (ledger.Transaction, error) {
+	return c.Ledger.Unassign(v.ctx, v.actor(), target)
+}
+
+func (c *Console) ignore(v *visit, target ledger.Target, _ ledger.Transaction) (ledger.Transaction, error) {
+	return c.Ledger.Ignore(v.ctx, v.actor(), target)
+}
+
+func (c *Console) label(v *visit, target ledger.Target, _ ledger.Transaction) (ledger.Transaction, error) {
+	return c.Ledger.SetLabel(v.ctx, v.actor(), target, ledger.Label(v.posted.Get("label")))
+}
+
+func (c *Console) pair(v *visit, target ledger.Target, _ ledger.Transaction) (ledger.Transaction, error) {
+	entry, _ := strconv.ParseInt(v.posted.Get("entry"), 10, 64) // zero is no transaction
+	return c.Ledger.Pair(v.ctx, v.actor(), target, entry)
+}
+
+// undo puts a transaction where the form says that it was.
+func (c *Console) undo(v *visit, target ledger.Target, t ledger.Transaction) (ledger.Transaction, error) {
+	shares, err := readShares(v.postedRows())
+	switch {
+	case err != nil:
+		return t, err
+	case len(shares) > 0:
+		return c.Ledger.Split(v.ctx, v.actor(), target, shares)
+	case v.posted.Get("status") == string(ledger.Ignored):
+		return c.ignore(v, target, t)
+	case v.posted.Get("label") == "":
+		return c.unassign(v, target, t)
+	}
+	if len(t.Allocations) > 0 { // a label is only for money that no order has
+		if t, err = c.unassign(v, target, t); err != nil {
+			return t, err
+		}
+		target.Version = t.Version
+	}
+	return c.label(v, target, t)
+}
