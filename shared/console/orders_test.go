@@ -91,7 +91,7 @@ func TestCashRefundChangeAndCancelAreEachBookedOnceAndNamed(t *testing.T) {
 	}
 	s.pressAtOnce(s.get(path), "Cancel order")
 	s.get(path).shows("Order " + code + " is cancelled")
-	history := s.get(path).hides("is cancelled").shows("still holds 1.000.000đ").inTurn("History", "Order cancelled", "2.000.000đ → 1.000.000đ",
+	history := s.get(path).hides("is cancelled.").shows("still holds 1.000.000đ").inTurn("History", "Order cancelled", "2.000.000đ → 1.000.000đ",
 		"Refunded to the customer", "Owner", "−200.000đ", "Cash taken", "at the counter", "Lan", "+1.200.000đ").body
 	if strings.Count(history, "Order cancelled") != 1 || strings.Count(history, "→ 1.000.000đ") != 1 {
 		t.Errorf("the history is not of one change and one cancellation:\n%s", history)

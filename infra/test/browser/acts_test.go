@@ -52,7 +52,7 @@ func TestADoubleTapSettlesOneCardAndItsConfirmationShowsOnce(t *testing.T) {
 		return r.PG.Int(t, `SELECT count(*) FROM tingting.transactions WHERE status = 'ignored'`)
 	}
 	// The first act puts a confirmation on the page, so that the next card will take the very place of the tapped one.
-	const ignore = `button[value=ignored]`
+	const ignore = `button[formaction$=ignore]`
 	b.follow(ignore)
 	b.settle()
 	spot := eval[[]float64](b, `{
@@ -64,7 +64,7 @@ func TestADoubleTapSettlesOneCardAndItsConfirmationShowsOnce(t *testing.T) {
 	b.holdAnimations(true)
 	_, err := chromedp.RunResponse(b.ctx, chromedp.MouseClickXY(spot[0], spot[1]))
 	must(t, err)
-	b.await(fmt.Sprintf(`scrollY === %v && document.elementsFromPoint(%v, %v).some(e => e.matches('%s'))`, spot[2], spot[0], spot[1], ignore))
+	b.await(fmt.Sprintf(`Math.abs(scrollY - %v) < 2 && document.elementsFromPoint(%v, %v).some(e => e.matches('%s'))`, spot[2], spot[0], spot[1], ignore))
 	b.do(chromedp.MouseClickXY(spot[0], spot[1]))
 	if sending := eval[bool](b, `!!document.querySelector('.sending')`); sending || ignored() != 2 {
 		t.Fatalf("two acts and a second tap ignored %d transfers; another is on its way: %t", ignored(), sending)

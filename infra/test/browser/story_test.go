@@ -63,7 +63,7 @@ func TestADayInTheShop(t *testing.T) {
 	colleague.open(strings.Fields(link)[0])
 	colleague.login(a.Settings.AdminPassword)
 	colleague.follow(fmt.Sprintf("button[value=%s]", code))
-	colleague.sees("Đã gán giao dịch vào đơn")
+	colleague.sees("Đã gán 1.000.000đ vào đơn " + code)
 	b.sees("Đã nhận thanh toán")
 	if order := r.Order(t, code); order.Status != ledger.OrderPaid || order.Paid != 1_500_000 {
 		t.Errorf("the order is %s, with %d paid", order.Status, order.Paid)
