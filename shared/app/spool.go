@@ -59,7 +59,7 @@ func (a *App) ReplaySpool(ctx context.Context) (intake.Replayed, error) {
 	if replayed.Stored > 0 {
 		a.Log.InfoContext(ctx, "spool replayed", "stored", replayed.Stored, "waiting", replayed.Left.Waiting)
 	}
-	if err != nil && replayed.Stored == 0 && replayed.Left.Waiting > 0 && ctx.Err() == nil {
+	if err != nil && replayed.Stored == 0 && replayed.Left.Payments > 0 && ctx.Err() == nil {
 		err = errors.Join(err, a.Spool.TellOnce(ctx, a.tellSpooled))
 	}
 	return replayed, err
@@ -69,7 +69,7 @@ func (a *App) tellSpooled(ctx context.Context, backlog intake.Backlog) error {
 	if err := a.build(WithAlerts); err != nil {
 		return err
 	}
-	return a.Alerts.TellSpooled(ctx, backlog.Waiting, backlog.Oldest)
+	return a.Alerts.TellSpooled(ctx, backlog.Payments, backlog.Oldest)
 }
 
 // PairWaitsAfter reports whether a refresh that ended with err left a pair in

@@ -4,12 +4,16 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"slices"
 	"time"
+
+	"github.com/tingting/tingting/shared/gateway"
 )
 
 // Backlog counts the spool's bodies. A webhook that was delivered again counts once.
 type Backlog struct {
 	Waiting        int // for the database
+	Payments       int // those of Waiting that a gateway sent
 	Refused        int // by a database that works, or by their reader
 	Oldest, Newest time.Time
 }
@@ -21,10 +25,15 @@ func (s *Spool) Backlog(ctx context.Context) (Backlog, error) {
 }
 
 func (l listing) backlog() (b Backlog) {
+	gateways := gateway.IDs()
 	for _, entry := range l.entries {
-		if entry.refused {
+		switch {
+		case entry.refused:
 			b.Refused++
-		} else {
+		case slices.Contains(gateways, entry.Source):
+			b.Waiting++
+			b.Payments++
+		default:
 			b.Waiting++
 		}
 		if b.Oldest.IsZero() {
@@ -53,11 +62,11 @@ func (b Backlog) NextTry(now time.Time) time.Time {
 	return now.Truncate(step).Add(step)
 }
 
-// TellOnce calls tell if entries are waiting and the team has not heard of it
+// TellOnce calls tell if payments are waiting and the team has not heard of it
 // since the spool was last cleared. The mark lies in the spool, as the database is away.
 func (s *Spool) TellOnce(ctx context.Context, tell func(context.Context, Backlog) error) error {
 	found, err := s.list(ctx)
-	if err != nil || len(found.told) > 0 || found.backlog().Waiting == 0 {
+	if err != nil || len(found.told) > 0 || found.backlog().Payments == 0 {
 		return err
 	}
 	mark := toldPrefix + rand.Text()
@@ -66,7 +75,7 @@ func (s *Spool) TellOnce(ctx context.Context, tell func(context.Context, Backlog
 	}
 	// Of two that mark at once, at least one sees the other and steps back. If both do, the next replay tells.
 	found, err = s.list(ctx)
-	if err == nil && len(found.told) == 1 && found.backlog().Waiting > 0 {
+	if err == nil && len(found.told) == 1 && found.backlog().Payments > 0 {
 		if err = tell(ctx, found.backlog()); err == nil {
 			return nil
 		}

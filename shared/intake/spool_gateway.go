@@ -8,6 +8,7 @@ import (
 
 	"github.com/tingting/tingting/shared/bank"
 	"github.com/tingting/tingting/shared/gateway"
+	"github.com/tingting/tingting/shared/gateway/wire"
 )
 
 // Parse reads a gateway's authentic body. If none of it can be read, the batch
@@ -25,7 +26,7 @@ func (r *Recorder) Reader(g gateway.Gateway) Reader {
 	return func(ctx context.Context, entries []Entry) error {
 		arrivals := make([]Arrival, len(entries))
 		for i, entry := range entries {
-			batch, _ := Parse(g, http.Header{"Content-Type": {formType(entry.Body)}}, entry.Body) // the batch has the cause
+			batch, _ := Parse(g, http.Header{"Content-Type": {contentType(entry.Body)}}, entry.Body) // the batch has the cause
 			arrivals[i] = Arrival{Gateway: g.ID, Batch: batch, At: entry.ReceivedAt}
 		}
 		_, err := r.RecordAll(ctx, arrivals...)
@@ -33,9 +34,13 @@ func (r *Recorder) Reader(g gateway.Gateway) Reader {
 	}
 }
 
-// formType stands in for the header that an entry does not keep. Only a body
-// that is not JSON needs it, and a multipart one spells out its boundary.
-func formType(body []byte) string {
+// contentType stands in for the header that an entry does not keep. A multipart
+// body spells out its own boundary.
+func contentType(body []byte) string {
+	body = bytes.TrimSpace(wire.TrimBOM(body))
+	if bytes.HasPrefix(body, []byte("{")) {
+		return "application/json"
+	}
 	for line := range bytes.Lines(body) {
 		if boundary, ok := bytes.CutPrefix(bytes.TrimSpace(line), []byte("--")); ok {
 			return mime.FormatMediaType("multipart/form-data", map[string]string{"boundary": string(boundary)})

@@ -3,9 +3,11 @@ package webhook_test
 import (
 	"bytes"
 	"fmt"
+	"log/slog"
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -139,7 +141,7 @@ func TestTheTeamIsToldOnceForEachOutageAndHowManyWait(t *testing.T) {
 			s.accept("sepay", call)
 		}
 		failingReplay := func() {
-			if replayed, err := s.app.ReplaySpool(t.Context()); err == nil || !replayed.Away || replayed.Left.Waiting != payments {
+			if replayed, err := s.app.ReplaySpool(t.Context()); err == nil || !replayed.Away || replayed.Left.Payments != payments {
 				t.Errorf("the replay gave %+v, %v", replayed, err)
 			}
 		}
@@ -239,4 +241,48 @@ func TestAnEntryIsTriedWithinFiveMinutesForADayAndThenLeftToTheHourlyRun(t *test
 	if tried := now.Sub(arrived); tried < 24*time.Hour || tried > 25*time.Hour {
 		t.Errorf("it was tried for %v", tried)
 	}
+}
+
+func TestABodyIsReadFromTheSpoolAsItIsWithItsHeader(t *testing.T) {
+	t.Parallel()
+	live, spooling := openShop(t, pgtest.New(t)), openShop(t, pgtest.New(t))
+	mend := spooling.refuseTransfers("true", "disk_full")
+	changes := []struct {
+		report        func(standin.Payment) standin.Webhook
+		before, after string
+	}{
+		{bySePay.Webhook, "\r\n  ", "\n"},
+		{bySePay.Webhook, "\uFEFF\n", ""},
+		{bySePay.FormWebhook, "\uFEFF", ""},
+		{bySePay.MultipartWebhook, "\uFEFF", ""},
+		{bySePay.MultipartWebhook, "a preamble\r\n", "\r\nan epilogue"},
+	}
+	for i, change := range changes {
+		call := change.report(standin.Payment{ID: int64(i + 1), Amount: int64(i+1) * 1000, Memo: "áo dài & quần {50%}\n--x"})
+		call.Body = []byte(change.before + string(call.Body) + change.after)
+		live.accept("sepay", call)
+		spooling.accept("sepay", call)
+	}
+	mend()
+	spooling.replay(len(changes))
+	const booked = `SELECT concat_ws('|', amount, memo, account, booked_at) FROM tingting.transactions ORDER BY amount`
+	if got, want := spooling.Strings(t, booked), live.Strings(t, booked); !slices.Equal(got, want) || len(got) != len(changes) {
+		t.Errorf("from the spool: %q\nwith the header: %q", got, want)
+	}
+}
+
+func TestTheFaultOfAnotherWebhookTurnsNoGatewayAway(t *testing.T) {
+	t.Parallel()
+	settings, err := config.Read(nil, config.Values{
+		"TINGTING_DATABASE_URL": pgtest.New(t).URL, "TINGTING_DATA_DIR": t.TempDir(),
+		"TINGTING_SEPAY_API_KEY": "sepay-key", "TINGTING_TELEGRAM_BOT_TOKEN": "not a token",
+	})
+	must(t, err)
+	a, err := app.Open(settings, slog.New(slog.DiscardHandler), app.Host{}, app.WithWebhooks)
+	must(t, err)
+	defer a.Close()
+	s := &shop{t: t, url: serve(t, a.Webhooks()) + "/webhooks/"}
+	call := bySePay.Webhook(standin.Payment{ID: 1, Amount: 1000})
+	s.expect("telegram", call, 503, "settings_unusable")
+	s.accept("sepay", call)
 }

@@ -63,9 +63,13 @@ func TestDoctorFindsWhatKeepsAnAlarmFromAPersonAndDeployRepairsIt(t *testing.T) 
 	})
 	check(false, "has no subscription", "concurrency is 10", "Service Quotas")
 
+	d.PG.Exec(t, `INSERT INTO tingting.task_lanes (kind, closed_until, failures) VALUES ('webhook.send', now() + interval '1 day', 1)`)
 	d.tingting(0, "deploy", "concurrency is 10")
+	if held := d.PG.Int(t, `SELECT count(*) FROM tingting.task_lanes WHERE closed_until > now()`); held > 0 {
+		t.Error("a destination whose setting may have been corrected is still paused")
+	}
 	state, err := d.admin.Subscription(t.Context(), email)
-	if woken := d.takeWakes(); err != nil || state == awsadmin.Absent || !slices.Equal(woken, []string{"alert", "refresh"}) {
+	if woken := d.takeWakes(); err != nil || state == awsadmin.Absent || !slices.Equal(woken, []string{"alert", "drain-queue", "refresh"}) {
 		t.Errorf("the subscription is %v, %v; woken: %v", state, err, woken)
 	}
 	check(true, "reach "+email, "shop-RefreshStopped is new", "1 of 2 are quiet")

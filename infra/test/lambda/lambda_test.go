@@ -1,7 +1,9 @@
 package lambda_test
 
 import (
+	"bytes"
 	"errors"
+	"html"
 	"image/png"
 	"io"
 	"math"
@@ -129,29 +131,36 @@ func (s *stack) spooling(t *testing.T) {
 	}
 }
 
-// post logs in to the console, sends a form, and returns a pattern's group on the page that follows.
-func (s *stack) post(t *testing.T, path string, form url.Values, pattern string) string {
+// submit logs in to the console, sends a page's hidden fields and form to action, and returns the page that follows.
+func (s *stack) submit(t *testing.T, page, action string, form url.Values) string {
 	jar, err := cookiejar.New(nil)
 	must(t, err)
-	send := func(path string, form url.Values, pattern string) string {
+	send := func(path string, form url.Values) string {
 		response, err := (&http.Client{Jar: jar}).PostForm(s.URL+path, form)
 		must(t, err)
 		defer response.Body.Close()
-		page, err := io.ReadAll(response.Body)
+		text, err := io.ReadAll(response.Body)
 		must(t, err)
-		match := regexp.MustCompile(pattern).FindSubmatch(page)
-		if match == nil {
-			t.Fatalf("HTTP %d, without %s: %s", response.StatusCode, pattern, page)
-		}
-		return string(match[1])
+		return string(text)
 	}
-	form.Set("csrf", send("/console/login", url.Values{"password": {s.Settings["TINGTING_ADMIN_PASSWORD"]}}, `name="csrf" value="([^"]+)"`))
-	return send(path, form, pattern)
+	shown := send("/console/login", url.Values{"password": {s.Settings["TINGTING_ADMIN_PASSWORD"]}, "next": {page}})
+	for _, field := range regexp.MustCompile(`type="hidden" name="(\w+)" value="([^"]*)"`).FindAllStringSubmatch(shown, -1) {
+		form.Set(field[1], html.UnescapeString(field[2]))
+	}
+	return send(action, form)
+}
+
+func (s *stack) retryInConsole(t *testing.T) {
+	s.submit(t, "/console/zalo", "/console/zalo/"+oaID+"/retry", url.Values{})
 }
 
 func (s *stack) console(t *testing.T) {
-	qr := s.post(t, "/console/orders/new", url.Values{"key": {"k"}, "amount": {"250k"}, "reference": {"Chị Lan"}}, `(?s)Chị Lan.*class="qr"[^>]* src="([^"]+)"`)
-	if _, err := png.Decode(strings.NewReader(string(s.CallWith(t, "", http.MethodGet, qr, "").Body))); err != nil {
+	page := s.submit(t, "/console/orders/new", "/console/orders/new", url.Values{"amount": {"250k"}, "reference": {"Chị Lan"}})
+	qr := regexp.MustCompile(`(?s)Chị Lan.*class="qr"[^>]* src="([^"]+)"`).FindStringSubmatch(page)
+	if qr == nil {
+		t.Fatalf("the order's page has no QR: %s", page)
+	}
+	if _, err := png.Decode(bytes.NewReader(s.CallWith(t, "", http.MethodGet, qr[1], "").Body)); err != nil {
 		t.Errorf("the QR image: %v", err)
 	}
 }
@@ -241,7 +250,7 @@ func (s *stack) consent(t *testing.T) (status int) {
 
 func (s *stack) escrowedConsent(t *testing.T) {
 	s.park(t, func() { s.consent(t) })
-	s.post(t, "/console/zalo/"+oaID+"/retry", url.Values{}, "(nothing to retry)")
+	s.retryInConsole(t)
 	s.wantTakenUp(t)
 }
 
@@ -258,7 +267,7 @@ func (s *stack) lostChain(t *testing.T) {
 			t.Errorf("e-mail: %s\nTelegram: %s", mail, s.Telegram.Transcript())
 		}
 	})
-	s.post(t, "/console/zalo/"+oaID+"/retry", url.Values{}, "(Zalo refused the refresh)")
+	s.retryInConsole(t)
 	if woken := s.runWakes(); !slices.Contains(woken, "alert") {
 		t.Errorf("a retry that failed woke %v", woken)
 	}

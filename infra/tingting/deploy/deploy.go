@@ -35,67 +35,48 @@ func Run(ctx context.Context, o Options) error {
 	if err != nil {
 		return err
 	}
-	id := cmp.Or(settings.SecretID, settings.Stack+"/settings")
-	stack, err := deploy(ctx, given, settings, id, o)
-	if err != nil {
+	if err := deploy(ctx, dotenv != nil, given, settings, o); err != nil {
 		return errors.New(plain.Mask(err.Error(), settings.Secrets()...))
 	}
-	if settings.SecretID == "" && dotenv != nil {
+	return nil
+}
+
+func deploy(ctx context.Context, hasDotenv bool, given config.Values, settings *config.Settings, o Options) error {
+	if err := prepareBuild(); err != nil {
+		return err
+	}
+	shop, err := preflight(ctx, settings)
+	if err != nil {
+		return err
+	}
+	defer shop.Close()
+	stack, err := awsadmin.SignIn(ctx, given)
+	if err != nil {
+		return err
+	}
+	id := cmp.Or(settings.SecretID, stack.Name+"/settings")
+	secret, err := storeSettings(ctx, stack, id, Stored(given, stack.Name), shop, o)
+	if err != nil {
+		return err
+	}
+	if err := samDeploy(ctx, o.Out, stack, secret, settings.AlertEmail); err != nil {
+		return err
+	}
+	if settings.SecretID == "" && hasDotenv {
 		if err := noteSecret(o.Dotenv, id); err != nil {
 			return err
 		}
 	}
-
-	// The shop is running by now, so what is found here is reported and fails nothing.
+	if err := stack.MakeCurrent(ctx, secret); err != nil {
+		return fmt.Errorf("the new shop is running, but: %w", err)
+	}
+	if stack, err = stack.Find(ctx); err != nil {
+		return fmt.Errorf("the new shop is running, but: %w", err)
+	}
 	fmt.Fprintln(o.Out)
-	report := &doctor.Report{Out: o.Out, Secrets: settings.Secrets()}
-	repair(ctx, report, stack, settings.AlertEmail)
-	report.Stack(ctx, stack, settings.AlertEmail)
-	report.Destinations(ctx, settings)
-	report.Forward(ctx, settings)
+	repairAndCheck(ctx, &doctor.Report{Out: o.Out, Secrets: settings.Secrets()}, stack, shop)
 	printNextSteps(o.Out, settings, stack.Address)
 	return nil
-}
-
-func deploy(ctx context.Context, given config.Values, settings *config.Settings, secretID string, o Options) (awsadmin.Stack, error) {
-	stack, err := awsadmin.SignIn(ctx, given)
-	if err != nil {
-		return stack, err
-	}
-	if err := prepareBuild(); err != nil {
-		return stack, err
-	}
-	shop, err := preflight(ctx, settings)
-	if err != nil {
-		return stack, err
-	}
-	defer shop.Close()
-	secret, err := storeSettings(ctx, stack, secretID, Stored(given, stack.Name), shop, o)
-	if err != nil {
-		return stack, err
-	}
-	if err := samDeploy(ctx, o.Out, stack, secret, settings.AlertEmail); err != nil {
-		return stack, err
-	}
-	if err := stack.MakeCurrent(ctx, secret); err != nil {
-		return stack, err
-	}
-	return stack.Find(ctx)
-}
-
-// repair does what CloudFormation does not notice to be missing.
-func repair(ctx context.Context, report *doctor.Report, stack awsadmin.Stack, email string) {
-	if state, err := stack.Subscription(ctx, email); err == nil && state == awsadmin.Absent {
-		if err := stack.Subscribe(ctx, email); err != nil {
-			report.Fault("E-mail", err, "subscribe it to the stack's topic in the SNS console")
-		}
-	}
-	// The alarms for a function that has stopped begin in ALARM, until a run is counted.
-	for _, function := range []string{"refresh", "alert"} {
-		if err := stack.Wake(ctx, function); err != nil {
-			report.Note("Alarms", "%s could not be run now, so its alarm may ring until the next hourly run: %v", function, err)
-		}
-	}
 }
 
 // noteSecret points later commands at the stack, for its spool, escrow and drainer.

@@ -37,5 +37,8 @@ func printNextSteps(out io.Writer, s *config.Settings, address string) {
 		}
 	}
 	table.Flush()
+	if s.TelegramBotToken != "" {
+		fmt.Fprintln(out, "\nFor buttons and commands in Telegram, run once: dist/tingting telegram setup")
+	}
 	fmt.Fprintln(out, "\nThen check everything: dist/tingting doctor")
 }

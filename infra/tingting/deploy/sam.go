@@ -38,7 +38,11 @@ func samDeploy(ctx context.Context, out io.Writer, stack awsadmin.Stack, secret 
 		"--on-failure", "DELETE", // rolls an update back; a first attempt that failed would block the next
 		"--parameter-overrides", "SecretArn="+secret.ARN, "SecretVersion="+secret.Version, "AlertEmail="+email)
 	sam.Stdout, sam.Stderr = out, out
-	if err := sam.Run(); err != nil {
+	err := sam.Run()
+	if ctx.Err() != nil {
+		return errors.New("interrupted. CloudFormation may go on with the deployment: when it has ended, run `make deploy` again")
+	}
+	if err != nil {
 		return fmt.Errorf("sam deploy failed, for the reason above: %w. A shop that was running keeps its old code and settings", err)
 	}
 	return nil
