@@ -142,12 +142,11 @@ func (s *Woo) Restore(id int64) {
 	}
 }
 
-// Delete removes an order for good, so that no list shows it.
+// Delete removes an order for good. No webhook tells of it, and no list shows it.
 func (s *Woo) Delete(id int64) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	delete(s.orders, id)
-	s.schedule("order.deleted", id)
 }
 
 // Order returns an order as it now stands; the zero order if it was deleted.

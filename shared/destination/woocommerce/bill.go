@@ -3,7 +3,6 @@ package woocommerce
 import (
 	"context"
 	_ "embed"
-	"errors"
 	"time"
 
 	"github.com/tingting/tingting/shared/fault"
@@ -51,11 +50,10 @@ func (s *Shop) Bill(ctx context.Context, id int64) (Bill, error) {
 		return Bill{}, err
 	}
 	if p.here == nil {
-		return s.firstBill(ctx, id)
+		return s.firstBill(ctx, p)
 	}
 
-	var err error
-	p.there, err = s.readWithin(ctx, patienceToCheck, id)
+	err := s.readWithin(ctx, patienceToCheck, p)
 	switch {
 	case p.isAnotherOrder(), err != nil && p.link.Trouble == OtherOrder, p.there.BadTotal != nil && p.here.Owed > 0:
 		return Bill{}, errAskShop
@@ -69,25 +67,22 @@ func (s *Shop) Bill(ctx context.Context, id int64) (Bill, error) {
 	return Bill{Order: *p.here, Stale: true}, nil
 }
 
-func (s *Shop) firstBill(ctx context.Context, id int64) (Bill, error) {
-	there, err := s.readWithin(ctx, patienceToCreate, id)
-	switch {
-	case errors.Is(err, woocommerce.ErrNoOrder):
-		return Bill{}, errNothingToPay
+func (s *Shop) firstBill(ctx context.Context, p *pair) (Bill, error) {
+	switch err := s.readWithin(ctx, patienceToCreate, p); {
 	case err != nil:
-		s.log.WarnContext(ctx, "a buyer got no pay page", "woocommerce_order", id, "error", err)
+		s.log.WarnContext(ctx, "a buyer got no pay page", "woocommerce_order", p.there.ID, "error", err)
 		return Bill{}, ErrNotReady
-	case there.BadTotal != nil:
+	case p.there.BadTotal != nil:
 		return Bill{}, errAskShop
-	case !isToCollect(there):
+	case !isToCollect(p.there):
 		return Bill{}, errNothingToPay
 	}
-	order, err := s.create(ctx, there)
+	order, err := s.create(ctx, p.there)
 	return Bill{Order: order}, err
 }
 
-func (s *Shop) readWithin(ctx context.Context, patience time.Duration, id int64) (woocommerce.Order, error) {
+func (s *Shop) readWithin(ctx context.Context, patience time.Duration, p *pair) error {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	return s.client.Order(ctx, id)
+	return s.readOne(ctx, p)
 }

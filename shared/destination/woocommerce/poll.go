@@ -16,7 +16,7 @@ import (
 const (
 	// firstLookBack is short, so that a shop's years of abandoned orders start no rules.
 	firstLookBack = 24 * time.Hour
-	// No list shows an order that was deleted for good, so open orders are read again this often,
+	// No webhook or list tells of an order that is deleted for good, so open orders are read again this often,
 	recheckAfter = 24 * time.Hour
 	// and at most this many in one poll.
 	maxRechecks = 100

@@ -1,6 +1,9 @@
 package woocommerce_test
 
 import (
+	"context"
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -9,6 +12,7 @@ import (
 	"github.com/tingting/tingting/infra/test/line"
 	"github.com/tingting/tingting/infra/test/rig"
 	"github.com/tingting/tingting/shared/ledger"
+	"github.com/tingting/tingting/shared/queue"
 )
 
 // behindLine puts a line between the product and its database.
@@ -65,6 +69,37 @@ func TestAnIdlePollCostsThreeCallsAndQueuesNothing(t *testing.T) {
 	polled, err := s.app.Woo().Poll(t.Context())
 	if calls := s.woo.Requests() - before; err != nil || polled.Failure != nil || polled.Queued != 0 || calls != 3 {
 		t.Errorf("%+v, %v after %d calls", polled, err, calls)
+	}
+}
+
+func TestABatchCostsTheSameRoundTripsHoweverManyOrdersItHas(t *testing.T) {
+	var wire *line.Line
+	s := newShop(t, noTelegram, behindLine(t, &wire))
+	handler := s.app.Woo().Handler()
+	trips := func(orders int) (poll, batch int) {
+		var tasks []queue.Task
+		for range orders {
+			tasks = append(tasks, queue.Task{Payload: fmt.Appendf(nil, `{"order":%d}`, s.woo.Checkout(standin.WooOrder{}))})
+		}
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		defer cancel()
+		s.must(s.app.DB.Ping(ctx)) // an idle connection would be pinged at the next use
+		wire.Trips()
+		_, err := s.app.Woo().Poll(ctx)
+		s.must(err)
+		poll = len(wire.Trips())
+		if outcomes := handler.Work(ctx, tasks); slices.ContainsFunc(outcomes, func(o queue.Outcome) bool { return o != queue.Done() }) {
+			t.Fatalf("got %v", outcomes)
+		}
+		return poll, len(wire.Trips())
+	}
+	for _, orders := range []int{1, handler.Batch} {
+		// Two more are allowed for pings, which a busy machine may cause.
+		if poll, batch := trips(orders); poll > 2+2 || batch > 6+2 {
+			t.Errorf("%d orders: %d round trips to poll, %d to make them", orders, poll, batch)
+		} else {
+			t.Log(orders, "orders:", poll, batch)
+		}
 	}
 }
 

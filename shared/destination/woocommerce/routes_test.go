@@ -49,6 +49,14 @@ func TestALinkShowsNoOldSumAndWorksWhileTheShopIsDown(t *testing.T) {
 	}
 	s.drain()
 
+	deleted := s.checkout(standin.WooOrder{})
+	s.woo.Delete(deleted)
+	if reply := s.get(s.woo.PayLink(deleted) + "&show=qr"); reply.Status == http.StatusOK {
+		t.Error("a deleted order has a QR code")
+	}
+	s.drain()
+	s.expect(deleted, ledger.OrderCancelled, "", 0)
+
 	unknown, paid := s.woo.Checkout(standin.WooOrder{}), s.woo.Checkout(standin.WooOrder{Status: "processing"})
 	if reply := s.get(s.woo.PayLink(paid)); !strings.Contains(string(reply.Body), "does not await") {
 		t.Errorf("a paid order's page is %s", reply.Body)

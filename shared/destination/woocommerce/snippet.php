@@ -18,16 +18,21 @@ function tingting_pay_link( $order ) {
 	);
 }
 
-add_action( 'woocommerce_thankyou_bacs', function ( $order_id ) {
-	$link = tingting_pay_link( wc_get_order( $order_id ) );
+function tingting_show_qr( $order_id ) {
+	static $shown = false;
+	$link = $shown ? '' : tingting_pay_link( wc_get_order( $order_id ) );
 	if ( $link ) {
+		$shown = true;
 		printf(
 			'<p style="text-align:center"><a href="%s"><img src="%s" width="280" alt="VietQR"><br>Thanh toán đơn hàng</a></p>',
 			esc_url( $link ),
 			esc_url( $link . '&show=qr' )
 		);
 	}
-}, 5 );
+}
+// At the top of the page or, in a theme that lacks that place, further down.
+add_action( 'woocommerce_before_thankyou', 'tingting_show_qr' );
+add_action( 'woocommerce_thankyou_bacs', 'tingting_show_qr' );
 
 add_action( 'woocommerce_email_before_order_table', function ( $order, $to_admin, $plain_text ) {
 	$link = $to_admin ? '' : tingting_pay_link( $order );

@@ -123,17 +123,28 @@ func (s *Shop) readThere(ctx context.Context, ids []int64, pace pace, outcomes m
 		if pace.start(id) != nil {
 			continue
 		}
-		switch there, err := s.client.Order(ctx, id); {
-		case errors.Is(err, woocommerce.ErrNoOrder):
-			pairs = append(pairs, &pair{there: woocommerce.Order{ID: id, Status: woocommerce.Trash}, deleted: true})
-		case err != nil:
+		p := &pair{there: woocommerce.Order{ID: id}}
+		if err := s.readOne(ctx, p); err != nil {
 			outcomes[id] = outcomeOf(err)
 			pace.note(err)
-		default:
-			pairs = append(pairs, &pair{there: there})
+			continue
 		}
+		pairs = append(pairs, p)
 	}
 	return pairs
+}
+
+// readOne reads the shop's side of a pair that has only its id.
+func (s *Shop) readOne(ctx context.Context, p *pair) error {
+	switch there, err := s.client.Order(ctx, p.there.ID); {
+	case errors.Is(err, woocommerce.ErrNoOrder):
+		p.there.Status, p.deleted = woocommerce.Trash, true
+	case err != nil:
+		return err
+	default:
+		p.there = there
+	}
+	return nil
 }
 
 func (s *Shop) readHere(ctx context.Context, pairs []*pair) error {

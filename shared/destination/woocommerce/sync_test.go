@@ -8,7 +8,9 @@ import (
 	"time"
 
 	"github.com/tingting/tingting/infra/standin"
+	"github.com/tingting/tingting/shared/destination/woocommerce"
 	"github.com/tingting/tingting/shared/ledger"
+	"github.com/tingting/tingting/shared/queue"
 )
 
 func TestAnOrderArrivesTakesADepositAndIsMarkedPaidOnce(t *testing.T) {
@@ -140,6 +142,7 @@ func TestClearingOutASaleDoesNotCancelIt(t *testing.T) {
 	s.woo.Trash(id)
 	s.settle()
 	s.woo.Delete(id)
+	s.must(queue.Add(t.Context(), s.app.DB, woocommerce.Sync(id)...))
 	s.settle()
 	s.expect(id, ledger.OrderPaid, "", 0)
 	s.expectTold()
