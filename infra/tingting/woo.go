@@ -31,7 +31,7 @@ func (wooSetupCmd) Run(ctx context.Context) error {
 			fmt.Printf("%-16s active (it was %s)\n", w.Topic, w.State)
 		}
 		fmt.Printf("%s now sends these to %s.\n", woo.Site(), a.Settings.PublicURL+woocommerce.WebhookPath)
-		fmt.Println("For the QR code on its thank-you page, add what `tingting woocommerce snippet` prints to WordPress.")
+		fmt.Println("For the QR code on its thank-you page, add what `tingting woo snippet` prints to WordPress.")
 		return nil
 	})
 }

@@ -51,7 +51,7 @@ func (w *Watcher) wooWebhookProblem(stopped []woocommerce.Webhook) Problem {
 				"Changes in the shop arrive only once an hour. WooCommerce turns a webhook off after seven failures in a row."),
 			w.next("bấm “Cài đặt webhook” ở trang WooCommerce.",
 				"press “Set up webhooks” on the console's WooCommerce page."),
-			w.link("/woocommerce"), w.command("tingting woocommerce setup"), w.cause(woocommerce.Describe(stopped))),
+			w.link("/woocommerce"), w.command("tingting woo setup"), w.cause(woocommerce.Describe(stopped))),
 		count: int64(len(stopped)),
 	}
 }

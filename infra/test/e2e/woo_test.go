@@ -21,15 +21,15 @@ func TestDoctorNoticesADisabledWooCommerceWebhookAndSetupRepairsIt(t *testing.T)
 			t.Fatalf("%s does not say %q, or shows the secret:\n%s", command, says, output)
 		}
 	}
-	expect("woocommerce setup", "order.created    active (it was missing)")
+	expect("woo setup", "order.created    active (it was missing)")
 	expect("doctor", "its webhooks are active")
 
 	woo.SetWebhookStatus("order.updated", "disabled")
 	expect("doctor", "order.updated is disabled")
-	expect("woocommerce setup", "order.updated    active (it was disabled)")
+	expect("woo setup", "order.updated    active (it was disabled)")
 	expect("doctor", "its webhooks are active")
 
 	woo.FailAlways(standin.Mishap{Status: http.StatusForbidden})
 	expect("doctor", "firewall")
-	expect("woocommerce snippet", "woocommerce_thankyou_bacs")
+	expect("woo snippet", "woocommerce_thankyou_bacs")
 }

@@ -25,7 +25,7 @@ func (r *Report) Woo(ctx context.Context, a *app.App) {
 		return
 	}
 	if stopped := woocommerce.Stopped(webhooks); len(stopped) > 0 {
-		r.Fault(topic, errors.New("of its webhooks, "+woocommerce.Describe(stopped)), "run `tingting woocommerce setup`")
+		r.Fault(topic, errors.New("of its webhooks, "+woocommerce.Describe(stopped)), "run `tingting woo setup`")
 	} else {
 		r.OK(topic, "%s takes our key, and its webhooks are active", woo.Site())
 	}
@@ -36,7 +36,7 @@ func (r *Report) Woo(ctx context.Context, a *app.App) {
 		r.Note(topic, "the poll cannot be checked without the database")
 	case health.FailingSince != nil:
 		r.Fault(topic, fmt.Errorf("the last poll failed: %s", health.Problem),
-			"the shop answers this computer, so run `tingting woocommerce setup`, which polls again; if only the hourly poll fails, let it through the shop's firewall")
+			"the shop answers this computer, so run `tingting woo setup`, which polls again; if only the hourly poll fails, let it through the shop's firewall")
 	}
 	if n := len(health.Troubled); n > 0 {
 		r.Note(topic, "%d orders need a person; the console's WooCommerce page lists them", n)
