@@ -57,7 +57,7 @@ func (s *Settings) Check(prefixes ...string) error {
 		c.refuse("DATABASE_CA", "must be the text of a certificate, from -----BEGIN CERTIFICATE-----; give a file's path as TINGTING_DATABASE_CA_FILE")
 	}
 	if s.GoogleKey != "" && privateKey(s.GoogleKey) == "" {
-		c.refuse("GOOGLE_KEY", "must be the JSON key of a service account; give a file's path as TINGTING_GOOGLE_KEY_FILE")
+		c.refuse("GOOGLE_KEY", "must be the JSON key of a service account, just as Google gave it; a path goes in TINGTING_GOOGLE_KEY_FILE")
 	}
 	c.oneOf("WOO_KEYS_IN", "header", "query")
 	c.oneOf("DATABASE_PLAN", "neon-free", "supabase-free", "paid")
