@@ -1,11 +1,14 @@
 FUNCTIONS := webhook drain-queue refresh alert api migrate
 TOOLS := $(CURDIR)/.tools
 GOLANGCI_LINT := $(TOOLS)/golangci-lint-v2.15.0/golangci-lint
+GOVULNCHECK := $(TOOLS)/govulncheck-v1.10.0/govulncheck
 TAGS := lambda.norpc
-BUILD := CGO_ENABLED=0 go build -trimpath -ldflags='-s -w' -tags $(TAGS)
+# What ships is built with a Go that has no known vulnerability. The go command fetches it.
+RELEASE_GO := go1.27.3
+BUILD := GOTOOLCHAIN=$(RELEASE_GO) CGO_ENABLED=0 go build -trimpath -ldflags='-s -w' -tags $(TAGS)
 export PATH := $(TOOLS)/bin:$(PATH):/usr/sbin
 
-.PHONY: run test build functions lint bench chaos deploy tools-test tools-lint dist/tingting n8n
+.PHONY: run test build functions lint vulnerabilities bench chaos deploy tools-test tools-lint dist/tingting n8n
 
 # exec, so that Ctrl-C reaches the product and make waits for it.
 run: dist/tingting
@@ -33,12 +36,18 @@ deploy: build
 tools-test tools-lint:
 	@bash .ci/tools $(@:tools-%=%)
 
-lint: tools-lint $(GOLANGCI_LINT)
+lint: tools-lint $(GOLANGCI_LINT) vulnerabilities
 	go vet -tags n8n ./...
 	go vet -C infra/bench ./...
 	$(GOLANGCI_LINT) run ./...
 	cd infra/bench && $(GOLANGCI_LINT) run ./...
 	cfn-lint -r ap-southeast-1 -t template.yaml
+
+vulnerabilities: build $(GOVULNCHECK)
+	bash .ci/vulnerabilities $(GOVULNCHECK) dist/tingting $(FUNCTIONS:%=dist/%/bootstrap)
+
+$(GOVULNCHECK):
+	GOBIN=$(@D) go install golang.org/x/vuln/cmd/govulncheck@v1.10.0
 
 $(GOLANGCI_LINT):
 	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0

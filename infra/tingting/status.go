@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -12,7 +13,9 @@ import (
 	"github.com/tingting/tingting/shared/app"
 	"github.com/tingting/tingting/shared/bank"
 	"github.com/tingting/tingting/shared/oldkey"
+	"github.com/tingting/tingting/shared/plain"
 	"github.com/tingting/tingting/shared/queue"
+	"github.com/tingting/tingting/shared/store"
 	"github.com/tingting/tingting/shared/token"
 )
 
@@ -23,6 +26,9 @@ func (statusCmd) Run(ctx context.Context) error {
 		ctx, cancel := context.WithTimeout(ctx, 15*time.Second)
 		defer cancel()
 		status, err := a.Alerts.Status(ctx)
+		if store.Unavailable(err) {
+			return databaseAway(ctx, a, err)
+		}
 		if err != nil {
 			return err
 		}
@@ -36,6 +42,17 @@ func (statusCmd) Run(ctx context.Context) error {
 		showProblems(out, status.Problems)
 		return out.Flush()
 	})
+}
+
+// databaseAway adds what became of the payments meanwhile.
+func databaseAway(ctx context.Context, a *app.App, cause error) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
+	defer cancel()
+	backlog, err := a.Spool.Backlog(ctx)
+	if err != nil {
+		return fmt.Errorf("the database cannot be used: %w\nnor can the spool be read: %w", cause, err)
+	}
+	return fmt.Errorf("the database cannot be used: %w\nwebhooks waiting in the spool, to be booked when it is back: %d", cause, backlog.Waiting)
 }
 
 func showOAs(out io.Writer, accounts []token.Account) {
@@ -61,21 +78,25 @@ func showOAs(out io.Writer, accounts []token.Account) {
 	}
 }
 
-func showQueue(out io.Writer, kinds []queue.KindHealth) {
+func showQueue(out io.Writer, lanes []queue.LaneHealth) {
 	fmt.Fprintln(out, "\nTasks")
-	if len(kinds) == 0 {
+	if len(lanes) == 0 {
 		fmt.Fprintln(out, "  none waiting or failed")
 	}
-	for _, k := range kinds {
-		fmt.Fprintf(out, "  %s\t%d waiting\t%d overdue\t%d failed\n", k.Kind, k.Waiting, k.Overdue, k.Failed)
+	for _, l := range lanes {
+		fmt.Fprintf(out, "  %s\t%d waiting\t%d overdue\t%d failed", l.Lane, l.Waiting, l.Overdue, l.Failed)
+		if l.Until != nil {
+			fmt.Fprintf(out, "\theld until %s: %s", shopTime(*l.Until), plain.Quote(cmp.Or(l.Blocked, l.Paused), 120))
+		}
+		fmt.Fprintln(out)
 	}
 }
 
 func showMoney(out io.Writer, status alert.Status) {
 	money := status.Money
 	fmt.Fprintln(out, "\nMoney")
-	fmt.Fprintf(out, "  awaiting review\t%d, %s\n", money.Review.Count, bank.Format(money.Review.Amount))
-	fmt.Fprintf(out, "  unmatched\t%d, %s\n", money.Unmatched.Count, bank.Format(money.Unmatched.Amount))
+	fmt.Fprintf(out, "  awaiting review\t%s, %s\n", money.Review.Number(), bank.Format(money.Review.Amount))
+	fmt.Fprintf(out, "  unmatched\t%s, %s\n", money.Unmatched.Number(), bank.Format(money.Unmatched.Amount))
 	for _, r := range money.Reconciliations {
 		checked := "never"
 		if r.CheckedAt != nil {

@@ -27,7 +27,7 @@ func (a *API) zaloRoutes() {
 	a.keyed("GET /v1/zalo/{oa_id}/token", "TINGTING_ZALO_READ_KEY", a.Zalo.ReadKey, func(w http.ResponseWriter, r *http.Request) error {
 		access, err := a.Zalo.Tokens.Read(r.Context(), r.PathValue("oa_id"))
 		return reply(w, access, err)
-	})
+	}, a.Zalo.OldReadKey)
 	a.open("GET /zalo/callback", newConsentPage(a.Zalo, a.Log).serve)
 	if a.Zalo.VerifierFile != "" {
 		a.mux.HandleFunc("GET /"+a.Zalo.VerifierFile, func(w http.ResponseWriter, _ *http.Request) {

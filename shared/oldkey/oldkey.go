@@ -43,7 +43,7 @@ func InUse(ctx context.Context, db store.Querier, key seal.Key, tokens *token.Ke
 		return Use{}, err
 	}
 	err = db.QueryRow(ctx, `
-		SELECT (SELECT count(*) FROM tingting.orders WHERE status <> 'paid' AND paid < amount AND NOT cancelled AND created_at < changed.at),
+		SELECT (SELECT count(*) FROM tingting.orders WHERE owed > 0 AND created_at < changed.at),
 		       (SELECT count(*) FROM tingting.logins WHERE used_at < changed.at + interval '1 hour' AND used_at > now() - $3::interval)
 		FROM (SELECT coalesce(max(noticed_at), now()) AS at FROM tingting.replaced_keys WHERE old_key = $1 AND new_key = $2) changed`,
 		key.Old().Prefix(), key.Prefix(), staff.LoginLife).Scan(&use.Orders, &use.Logins)

@@ -100,10 +100,6 @@ func (db *DB) Exec(ctx context.Context, sql string, args ...any) (pgconn.Command
 
 // Query implements Querier.
 func (db *DB) Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error) {
-	// The ledger's group commit passes its JSON as []byte, so the server must be asked for the type.
-	if sql == `SELECT tingting.record_sightings($1)` {
-		args = append([]any{pgx.QueryExecModeCacheDescribe}, args...)
-	}
 	return connected(ctx, db, func() (pgx.Rows, error) { return db.Pool.Query(ctx, sql, args...) })
 }
 

@@ -21,11 +21,6 @@ var (
 		"the file is larger than the 4 MiB that AWS Lambda can answer with: accept gzip (curl --compressed), ask for fewer days, or run tingting export")
 )
 
-// DownloadCSV is Download for CSV in UTF-8.
-func DownloadCSV(w http.ResponseWriter, r *http.Request, name string, write func(io.Writer) error) error {
-	return Download(w, r, name, "text/csv; charset=utf-8", write)
-}
-
 // Download answers with the file that write produces, compressed if the caller
 // accepts that. The start is held back, so that an early failure is returned with
 // nothing sent. Past that a server streams, and Lambda, which cannot, refuses.

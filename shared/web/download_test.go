@@ -16,7 +16,7 @@ func TestADownloadThatFailsNeverLooksWhole(t *testing.T) {
 	t.Parallel()
 	for written, status := range map[int64]int{100: http.StatusInternalServerError, 5 << 20: http.StatusOK} {
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			err := web.DownloadCSV(w, r, "books.csv", func(file io.Writer) error {
+			err := web.Download(w, r, "books.csv", "text/csv", func(file io.Writer) error {
 				_, _ = io.CopyN(file, rand.NewChaCha8([32]byte{}), written)
 				return errors.New("the database is gone")
 			})

@@ -50,11 +50,7 @@ func Decode[T any](w http.ResponseWriter, r *http.Request) (T, error) {
 
 // NoFields is Decode for a route that takes nothing: the body is empty, or {}.
 func NoFields(w http.ResponseWriter, r *http.Request) error {
-	body, err := Body(w, r)
-	if err != nil || len(bytes.TrimSpace(body)) == 0 {
-		return err
-	}
-	_, err = decode[struct{}](body)
+	_, err := DecodeOptional[struct{}](w, r)
 	return err
 }
 

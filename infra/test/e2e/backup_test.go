@@ -3,6 +3,7 @@ package e2e_test
 import (
 	"bytes"
 	"errors"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -72,6 +73,12 @@ func TestBackupAndRestoreWorkAsTheManualGivesThem(t *testing.T) {
 		t.Fatal("a failed backup replaced the good one")
 	}
 	pay(2) // lost with the old database
+	lostVersion, lostID := s.Order(t, code).Version, from.Int(t, `SELECT max(id) FROM tingting.transactions`)
+	type eventPage struct {
+		Events []struct{ Type string }
+		Next   string
+	}
+	cursor := rig.Decode[eventPage](t, s.Call(t, http.MethodGet, "/v1/events", ""), http.StatusOK).Next
 	server.Signal(syscall.SIGTERM)
 
 	shell(restore, true, "CA_FILE="+caFile)
@@ -89,7 +96,14 @@ func TestBackupAndRestoreWorkAsTheManualGivesThem(t *testing.T) {
 	}
 	pay(1) // still a repeat
 	pay(3)
-	if order := s.Order(t, code); order.Paid != 200_000 {
-		t.Errorf("after one more payment: %+v", order)
+	if order := s.Order(t, code); order.Paid != 200_000 || order.Version <= lostVersion {
+		t.Errorf("after one more payment: %+v; the shop has seen version %d", order, lostVersion)
 	}
+	if id := to.Int(t, `SELECT max(id) FROM tingting.transactions`); id <= lostID {
+		t.Errorf("the transaction id %d is used again", id)
+	}
+	pgtest.Eventually(t, "a reader with a cursor from the old database sees the new payment", func() bool {
+		page := rig.Decode[eventPage](t, s.Call(t, http.MethodGet, "/v1/events?type=transaction.received&after="+cursor, ""), http.StatusOK)
+		return len(page.Events) == 1
+	})
 }
