@@ -5,7 +5,8 @@ GOVULNCHECK := $(TOOLS)/govulncheck-v1.10.0/govulncheck
 TAGS := lambda.norpc
 # What ships is built with a Go that has no known vulnerability. The go command fetches it.
 RELEASE_GO := go1.27.3
-BUILD := GOTOOLCHAIN=$(RELEASE_GO) CGO_ENABLED=0 go build -trimpath -ldflags='-s -w' -tags $(TAGS)
+# The symbols stay (no -s), so that govulncheck sees what is really linked.
+BUILD := GOTOOLCHAIN=$(RELEASE_GO) CGO_ENABLED=0 go build -trimpath -ldflags=-w -tags $(TAGS)
 export PATH := $(TOOLS)/bin:$(PATH):/usr/sbin
 
 .PHONY: run test build functions lint vulnerabilities bench chaos deploy tools-test tools-lint dist/tingting n8n
@@ -58,7 +59,7 @@ N8N := $(TOOLS)/n8n-$(N8N_VERSION)
 n8n $(N8N)/installed: export PATH := $(TOOLS)/node/bin:$(N8N)/node_modules/.bin:$(PATH)
 
 n8n: $(N8N)/installed
-	go test -tags n8n -count=1 -timeout 20m -v ./infra/n8n
+	go test -tags n8n -count=1 -timeout 20m -v -run '$(ONLY)' ./infra/n8n
 
 $(N8N)/installed:
 	@node --version 2>/dev/null | grep -q '^v24' || micromamba create -y -q -p $(TOOLS)/node --override-channels -c conda-forge nodejs=24 \
@@ -70,5 +71,7 @@ $(N8N)/installed:
 chaos:
 	go test -count=1 -timeout 60m -v ./infra/test/chaos -args -transfers 10000 -seed $(or $(SEED),1)
 
-bench: dist/tingting
-	@go run -C infra/bench . -tingting $(CURDIR)/dist/tingting
+# make bench ONLY=trips measures only the figures whose name matches. EXPLAIN=PATTERN prints the plans of some counted work.
+bench:
+	@go test -C infra/bench -c -o $(CURDIR)/dist/bench
+	@dist/bench -test.v -only '$(ONLY)' -explain '$(EXPLAIN)'
