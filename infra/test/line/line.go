@@ -1,8 +1,9 @@
 // Package line is the network between the product and Postgres in a test. It
-// can be cut or go silent, and it notes each round trip.
+// can be slow, be cut or go silent, and it notes each round trip.
 package line
 
 import (
+	"bytes"
 	"io"
 	"net"
 	"net/url"
@@ -16,6 +17,8 @@ import (
 type Line struct {
 	URL string // the database's, through the line
 	now func() time.Time
+
+	delay atomic.Int64 // a time.Duration
 
 	mu       sync.Mutex
 	refusals int // connections still to turn away
@@ -68,7 +71,11 @@ func (l *Line) carry(client net.Conn, postgres string) {
 	var asking atomic.Bool // the client spoke last
 	go func() {
 		defer client.Close()
-		_, _ = io.Copy(writer(func(p []byte) (int, error) { asking.Store(false); return client.Write(p) }), server)
+		for part := range l.answers(server) {
+			time.Sleep(time.Until(part.due))
+			asking.Store(false)
+			_, _ = client.Write(part.bytes) // the reader below notices a client that has gone
+		}
 	}()
 	_, _ = io.Copy(writer(func(p []byte) (int, error) { // either end may hang up
 		var silent bool
@@ -83,6 +90,27 @@ func (l *Line) carry(client net.Conn, postgres string) {
 		return server.Write(p)
 	}), client)
 }
+
+type answer struct {
+	bytes []byte
+	due   time.Time
+}
+
+// answers reads ahead, so that a long answer is delayed once and not for each of its parts.
+func (l *Line) answers(server net.Conn) <-chan answer {
+	parts := make(chan answer, 256)
+	go func() {
+		defer close(parts)
+		_, _ = io.Copy(writer(func(p []byte) (int, error) { // until either end hangs up
+			parts <- answer{bytes.Clone(p), time.Now().Add(time.Duration(l.delay.Load()))}
+			return len(p), nil
+		}), server)
+	}()
+	return parts
+}
+
+// Delay makes each round trip take this much longer, on open connections too.
+func (l *Line) Delay(by time.Duration) { l.delay.Store(int64(by)) }
 
 type writer func([]byte) (int, error)
 
