@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"io"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -20,6 +21,7 @@ type Sheets struct {
 	mu          sync.Mutex
 	files       map[string]*Spreadsheet
 	beforeWrite func(*Spreadsheet)
+	anyID       bool
 }
 
 // Spreadsheet is one file. Touch it only inside Edit.
@@ -59,6 +61,20 @@ func (s *Sheets) Create(id string, titles ...string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.files[id] = file
+}
+
+// CreateAny makes every other id an empty, shared spreadsheet.
+func (s *Sheets) CreateAny() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.anyID = true
+}
+
+// IDs lists the spreadsheets.
+func (s *Sheets) IDs() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Sorted(maps.Keys(s.files))
 }
 
 // Edit changes a spreadsheet as its owner would.
@@ -147,6 +163,9 @@ func (s *Sheets) answer(r *http.Request, body []byte) (any, *googleError) {
 	defer s.mu.Unlock()
 	path := r.PathValue("call")
 	id := path[:strings.IndexAny(path+"/", "/:")]
+	if s.files[id] == nil && s.anyID {
+		s.files[id] = &Spreadsheet{Shared: true}
+	}
 	file := s.files[id]
 	switch {
 	case r.Header.Get("Authorization") != "Bearer "+s.token:

@@ -22,6 +22,7 @@ type ZaloBusiness struct {
 	// Guarded by zalo.mu.
 	templates map[string][]ZaloParameter
 	unlisted  bool
+	anyID     bool
 	sent      []ZaloTemplateMessage
 }
 
@@ -60,6 +61,13 @@ func (b *ZaloBusiness) AddTemplate(id string, parameters ...ZaloParameter) {
 	b.templates[id] = parameters
 }
 
+// ApproveAny makes every other id a template that takes any values.
+func (b *ZaloBusiness) ApproveAny() {
+	b.zalo.mu.Lock()
+	defer b.zalo.mu.Unlock()
+	b.anyID = true
+}
+
 // HideTemplates takes away the app's permission to read templates. It may still send them.
 func (b *ZaloBusiness) HideTemplates() {
 	b.zalo.mu.Lock()
@@ -87,7 +95,7 @@ func (b *ZaloBusiness) describe(w http.ResponseWriter, r *http.Request) {
 		zaloReply(w, zaloEnvelope{Error: -124, Message: "Access token is invalid"})
 	case b.unlisted:
 		zaloReply(w, zaloEnvelope{Error: -138, Message: "App does not have permission to access this feature"})
-	case !known:
+	case !known && !b.anyID:
 		zaloReply(w, zaloEnvelope{Error: -109, Message: "Invalid template id"})
 	default:
 		list := []listed{}
@@ -137,7 +145,7 @@ func (b *ZaloBusiness) take(r *http.Request, body []byte) zaloEnvelope {
 		return zaloEnvelope{Error: -122, Message: "Body format is invalid"}
 	case !zaloPhone.MatchString(m.Phone):
 		return zaloEnvelope{Error: -108, Message: "Phone number is invalid"}
-	case !known:
+	case !known && !b.anyID:
 		return zaloEnvelope{Error: -109, Message: "Invalid template id"}
 	}
 

@@ -90,10 +90,3 @@ func (p planning) queueForOrders(batch *pgx.Batch) {
 		dueRuns+`AND o.code = ANY ($1) AND greatest(o.due_at, due.moment) > $2::timestamptz
 		ON CONFLICT (key) DO NOTHING`, p.Orders, p.At, rule.MomentPassed)
 }
-
-// DueRules names the rules that are on and wait for order.due. They cover imported orders too.
-func (r *Rules) DueRules(ctx context.Context) (names []string, err error) {
-	err = r.DB.QueryRow(ctx, `
-		SELECT ARRAY(SELECT name FROM tingting.rules WHERE on_since IS NOT NULL AND 'order.due' = ANY (events) ORDER BY name)`).Scan(&names)
-	return names, err
-}

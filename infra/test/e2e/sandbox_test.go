@@ -1,6 +1,7 @@
 package e2e_test
 
 import (
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -21,13 +22,25 @@ func TestSandboxPlaysItsStoryApartFromTheRealShopAndLeavesNoProcess(t *testing.T
 		t.Fatal(err)
 	}
 	for range 2 {
-		sandbox := r.Spawn(t, r.Command(t, "serve", "--sandbox", "--listen", "127.0.0.1:0"))
+		sandbox := r.Spawn(t, r.Command(t, "serve", "--sandbox")) // the rig's TINGTING_LISTEN is any free port
 		sandbox.Await(t, `Ctrl-C`)
 		story := sandbox.Output.String()
-		for _, want := range []string{"SANDBOX", "[200 200 200]", "hold 1 transaction", `"deposited"`, "got 1 notice", "saw 0 refresh tokens twice"} {
+		for _, want := range []string{
+			"SANDBOX", "[200 200 200]", "hold 1 transaction", `"deposited"`, "got 1 notice", "500000 | 1000000", "amount: 500000", "amount: 1000000", "saw 0 refresh tokens twice",
+		} {
 			if !strings.Contains(story, want) {
 				t.Errorf("the story lacks %q:\n%s", want, story)
 			}
+		}
+		r.URL = sandbox.Await(t, `Received +(\S+)/sandbox`)[1]
+		received := string(r.Call(t, http.MethodGet, "/sandbox", "").Body)
+		if strings.HasSuffix(r.URL, ":8080") || strings.Count(received, "Nguyễn Thị Lan") < 3 {
+			t.Errorf("%s/sandbox shows:\n%s", r.URL, received)
+		}
+		joined := exec.Command(rig.Binary(t), "rules", "preview", "homestay-receipt")
+		joined.Dir, joined.Env = filepath.Join(r.Dir, ".tingting-sandbox"), []string{"HOME=" + os.Getenv("HOME")}
+		if out, err := joined.CombinedOutput(); err != nil {
+			t.Errorf("a command cannot join the sandbox: %v: %s", err, out)
 		}
 		suggested := regexp.MustCompile(`(?m)^  curl .*`).FindAllString(story, -1)
 		for _, line := range suggested {

@@ -9,11 +9,12 @@ import (
 	"github.com/tingting/tingting/shared/ledger"
 )
 
-// handler is the product, and the one route that only the sandbox has.
+// handler is the product, and the routes that only the sandbox has.
 func (s *sandbox) handler() http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("/", s.app.Handler())
 	mux.HandleFunc("POST /sandbox/pay/{code}/{signature}", s.playBank)
+	mux.HandleFunc("GET /sandbox", s.showReceived)
 	return mux
 }
 
@@ -65,5 +66,7 @@ In a browser:
   Console    %s/console
   Password   %s
   Pay page   %s
-  Its button plays the bank.`, s.app.Settings.PublicURL, s.app.Settings.AdminPassword, order.PayURL)
+  Its button plays the bank.
+  Received   %[1]s/sandbox
+  It shows what Zalo, Google Sheets, Telegram and the shop's endpoint got.`, s.app.Settings.PublicURL, s.app.Settings.AdminPassword, order.PayURL)
 }

@@ -1,6 +1,6 @@
 // Package sandbox runs the real product against stand-ins for the outside
-// services. It reads no setting from the environment or from the shop's .env,
-// and keeps its data in a folder of its own.
+// services. Of the shop's settings it reads only TINGTING_LISTEN, from the
+// environment, and it keeps its data in a folder of its own.
 package sandbox
 
 import (
@@ -29,8 +29,10 @@ import (
 
 type sandbox struct {
 	*standin.World
-	app *app.App
-	dir string
+	business *standin.ZaloBusiness
+	sheets   *standin.Sheets
+	app      *app.App
+	dir      string
 	// lastID numbers the bank's transfers. It starts from the clock, because the books outlive a run.
 	lastID atomic.Int64
 
@@ -43,10 +45,12 @@ type sandbox struct {
 func Run(ctx context.Context, dir, listen string, out io.Writer) (err error) {
 	s := &sandbox{World: standin.NewWorld(), dir: dir, out: out}
 	defer s.Close()
+	s.addDestinations()
 	s.lastID.Store(time.Now().UnixMilli())
-	s.say("Tingting SANDBOX. The product and its Postgres are real. The bank, SePay, Telegram\n"+
-		"and Zalo are stand-ins on this machine, and no money moves. Data and log: %s\n", dir)
+	s.say("Tingting SANDBOX. The product and its Postgres are real. The bank, SePay, Telegram, Zalo\n"+
+		"and Google Sheets are stand-ins on this machine, and no money moves. Data and log: %s\n", dir)
 
+	listen = cmp.Or(listen, os.Getenv("TINGTING_LISTEN"))
 	listener, err := net.Listen("tcp", cmp.Or(listen, "127.0.0.1:8080"))
 	if listen == "" && errors.Is(err, syscall.EADDRINUSE) {
 		listener, err = net.Listen("tcp", "127.0.0.1:0")
@@ -66,7 +70,7 @@ func Run(ctx context.Context, dir, listen string, out io.Writer) (err error) {
 	}
 	defer func() { err = errors.Join(err, database.Close()) }()
 
-	settings, err := s.settings("http://"+listener.Addr().String(), database.URL)
+	settings, err := s.settings(ownAddress(listener), database.URL)
 	if err != nil {
 		return err
 	}
@@ -96,6 +100,28 @@ func Run(ctx context.Context, dir, listen string, out io.Writer) (err error) {
 		return errors.Join(fmt.Errorf("the story went wrong: %w", err), <-served)
 	}
 	return <-served
+}
+
+// ownAddress is how this machine reaches the listener.
+func ownAddress(listener net.Listener) string {
+	address := *listener.Addr().(*net.TCPAddr)
+	if address.IP.IsUnspecified() {
+		address.IP = net.IPv4(127, 0, 0, 1)
+	}
+	return "http://" + address.String()
+}
+
+// ownerChat is a private chat that the sandbox's bot may write to.
+const ownerChat = "100000001"
+
+// addDestinations lets any recipe be tried: every template id and every spreadsheet's link works.
+func (s *sandbox) addDestinations() {
+	s.business, s.sheets = s.AddZaloBusiness(), s.AddSheets()
+	s.business.ApproveAny()
+	s.sheets.CreateAny()
+	s.Telegram.Join(ownerChat)
+	s.Settings["TINGTING_ENDPOINT_SHOP_URL"] = s.Settings["TINGTING_FORWARD_URL"]
+	s.Settings["TINGTING_ENDPOINT_SHOP_SECRET"] = s.Settings["TINGTING_FORWARD_SECRET"]
 }
 
 // takeFolder keeps a second sandbox out, whose drainer would send this one's notices to its own Telegram.
@@ -128,7 +154,11 @@ func (s *sandbox) settings(address, databaseURL string) (*config.Settings, error
 	var dotenv strings.Builder
 	dotenv.WriteString("# The sandbox's settings, written anew at each start.\n")
 	for _, name := range slices.Sorted(maps.Keys(s.Settings)) {
-		fmt.Fprintf(&dotenv, "%s=%s\n", name, s.Settings[name])
+		value := s.Settings[name]
+		if strings.ContainsAny(value, `" `) {
+			value = "'" + value + "'"
+		}
+		fmt.Fprintf(&dotenv, "%s=%s\n", name, value)
 	}
 	if err := os.WriteFile(path, []byte(dotenv.String()), 0o600); err != nil {
 		return nil, err

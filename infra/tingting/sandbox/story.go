@@ -29,8 +29,14 @@ func (s *sandbox) newOA() standin.ZaloPair {
 func (s *sandbox) play(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
 	defer cancel()
+	if err := s.applyRules(ctx); err != nil {
+		return err
+	}
 	order, err := s.playPayment(ctx)
 	if err != nil {
+		return err
+	}
+	if err := s.playRules(ctx, order); err != nil {
 		return err
 	}
 	if err := s.playRotation(ctx); err != nil {
@@ -45,11 +51,12 @@ func (s *sandbox) play(ctx context.Context) error {
 func (s *sandbox) playPayment(ctx context.Context) (ledger.Order, error) {
 	apiKey, id := s.app.Settings.APIKey, s.lastID.Add(1)
 	order, err := call[ledger.Order](ctx, s, http.MethodPost, "/v1/orders", apiKey,
-		fmt.Sprintf(`{"reference":"demo-%d","amount":1500000,"deposit":500000}`, id))
+		fmt.Sprintf(`{"reference":"demo-%d","title":"Phòng Hoa Sen","amount":1500000,"deposit":500000,"due_at":%q,"customer":{"name":"Nguyễn Thị Lan","phone":"09%08d"}}`,
+			id, time.Now().In(bank.Vietnam).AddDate(0, 0, 7).Format(time.DateOnly), id%100_000_000))
 	if err != nil {
 		return order, err
 	}
-	s.say("1. The shop makes order %s: %s, with a deposit of %s.", order.Code, bank.Format(order.Amount), bank.Format(order.Deposit))
+	s.say("1. A homestay makes order %s for a stay next week: %s, with a deposit of %s.", order.Code, bank.Format(order.Amount), bank.Format(order.Deposit))
 
 	payment := standin.Payment{ID: id, Amount: order.Deposit, Memo: "MBVCB.9900000001." + strings.ToLower(order.Code) + ".CT tu 1000000001", At: time.Now()}
 	s.SePay.Book(payment)
@@ -63,10 +70,8 @@ func (s *sandbox) playPayment(ctx context.Context) (ledger.Order, error) {
 	}
 	s.say("2. The customer pays the deposit, and SePay reports it %d times. We answer %v.", len(statuses), statuses)
 
-	for !strings.Contains(s.Telegram.Transcript(), order.Code) {
-		if err := clock.Sleep(ctx, 10*time.Millisecond); err != nil {
-			return order, fmt.Errorf("no notice came: %w", err)
-		}
+	if err := await(ctx, "notice", func() bool { return strings.Contains(s.Telegram.Transcript(), order.Code) }); err != nil {
+		return order, err
 	}
 	if order, err = call[ledger.Order](ctx, s, http.MethodGet, "/v1/orders/"+order.Code, apiKey, ""); err != nil {
 		return order, err
@@ -100,7 +105,7 @@ func (s *sandbox) playRotation(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.say("5. The Zalo token is rotated: readers go from generation %d to %d. Zalo saw %d refresh tokens twice.",
+	s.say("8. The Zalo token is rotated: readers go from generation %d to %d. Zalo saw %d refresh tokens twice.",
 		before.Generation, after.Generation, s.Zalo.Counts().Reuses)
 	return nil
 }
@@ -136,6 +141,15 @@ func call[T any](ctx context.Context, s *sandbox, method, path, key, body string
 		return value, fmt.Errorf("%s %s: HTTP %d %s", method, path, reply.Status, reply.Body)
 	}
 	return value, json.Unmarshal(reply.Body, &value)
+}
+
+func await(ctx context.Context, what string, came func() bool) error {
+	for !came() {
+		if err := clock.Sleep(ctx, 10*time.Millisecond); err != nil {
+			return fmt.Errorf("no %s came: %w", what, err)
+		}
+	}
+	return nil
 }
 
 func quote(text string) string {

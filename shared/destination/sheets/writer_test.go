@@ -142,10 +142,11 @@ func TestASheetThatIsNotSharedSaysWithWhomAndKeepsItsRows(t *testing.T) {
 	s.google.Edit(file, func(f *standin.Spreadsheet) { f.Shared = false })
 	wrong := order("A", 1)
 	wrong.Spreadsheet = "none"
-	s.write(t, order("A", 1), wrong)
-	if problems := s.Strings(t, `SELECT problem FROM tingting.task_lanes WHERE problem <> ''`); len(problems) != 1 || !strings.Contains(problems[0], standin.SheetsAccount) {
-		t.Errorf("the lanes say %q", problems)
-	}
+	s.write(t, wrong)
+	s.Add(t, order("A", 1).Draft())
+	s.DrainUntil(t, "the lane names the account", func() bool {
+		return s.Int(t, `SELECT count(*) FROM tingting.task_lanes WHERE strpos(problem, $1) > 0`, standin.SheetsAccount) == 1
+	})
 	s.Expect(t, `status = 'failed' AND errors::text LIKE '%no spreadsheet with this id%'`, 1)
 	s.google.Edit(file, func(f *standin.Spreadsheet) { f.Shared = true })
 	s.write(t)

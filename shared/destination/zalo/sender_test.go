@@ -80,6 +80,12 @@ func (s *shop) again(t *testing.T) {
 	s.Drain(t)
 }
 
+// until is for a blocked lane, which one drainer would keep trying for some seconds.
+func (s *shop) until(t *testing.T, where string, count int64) {
+	t.Helper()
+	s.DrainUntil(t, where, func() bool { return s.Int(t, `SELECT count(*) FROM tingting.task_queue WHERE `+where) == count })
+}
+
 func (s *shop) expectSent(t *testing.T, want int) {
 	t.Helper()
 	if got := len(s.business.Sent()); got != want {
@@ -124,9 +130,10 @@ func TestAClearRefusalIsHandledByItsClassAndMayBeSentLater(t *testing.T) {
 		{-118, `status = 'failed' AND errors::text LIKE '%this phone%-118%'`},
 		{-1122, `status = 'failed' AND errors::text LIKE '%template or its values%'`},
 	} {
-		s.business.FailNext(standin.ZaloError(c.code))
-		s.send(t, s.message())
-		s.Expect(t, c.want, 1)
+		s.business.FailAlways(standin.ZaloError(c.code))
+		s.Add(t, s.message().Draft())
+		s.until(t, c.want, 1)
+		s.business.Recover()
 		s.expectSent(t, i)
 		s.again(t)
 		s.expectSent(t, i+1)
@@ -202,10 +209,12 @@ func TestTheDaysLimitsHoldForAPhoneAndForTheShop(t *testing.T) {
 			messages[i].Phone = "0911111111"
 		}
 	}
-	s.send(t, messages...)
+	for _, m := range messages {
+		s.Add(t, m.Draft())
+	}
+	s.until(t, `status = 'pending' AND lane IN (SELECT kind FROM tingting.task_lanes WHERE problem LIKE '%ZALO_DAILY_LIMIT%')`, 2)
 	s.expectSent(t, 7)
 	s.Expect(t, `answer = 'enough'`, 1)
-	s.Expect(t, `status = 'pending' AND lane IN (SELECT kind FROM tingting.task_lanes WHERE problem LIKE '%ZALO_DAILY_LIMIT%')`, 2)
 	s.Exec(t, `UPDATE tingting.zalo_sends SET created_at = created_at - interval '1 day'`)
 	s.again(t)
 	s.expectSent(t, 9)

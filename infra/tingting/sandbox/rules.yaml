@@ -1,0 +1,30 @@
+- name: homestay-sheet
+  when: [order.created, order.updated]
+  do:
+    - sheet:
+        spreadsheet: sandbox
+        tab: Đặt phòng
+        key: Mã đơn
+        row:
+          Mã đơn: "{{ order.code }}"
+          Khách: "{{ order.customer.name }}"
+          Ngày đến: "{{ date(order.due_at) }}"
+          Đã trả: "{{ order.paid }}"
+          Còn thiếu: "{{ order.owed }}"
+
+- name: homestay-receipt
+  when: [order.deposited, order.paid]
+  if: transaction != nil
+  do:
+    - zalo:
+        template: "412346"
+        data: {name: "{{ order.customer.name }}", code: "{{ order.code }}", amount: "{{ transaction.share }}"}
+
+- name: homestay-reminder
+  when: order.due
+  before: 24h
+  if: order.owed > 0
+  do:
+    - zalo:
+        template: "412345"
+        data: {name: "{{ order.customer.name }}", date: "{{ date(order.due_at) }}", amount: "{{ order.owed }}"}
