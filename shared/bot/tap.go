@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	destination "github.com/tingting/tingting/shared/destination/telegram"
 	"github.com/tingting/tingting/shared/fault"
@@ -42,16 +41,16 @@ func (b *Bot) settle(ctx context.Context, tap *telegram.Tap, button telegram.But
 		return tap.Alert(refusal), err
 	}
 	actor := ledger.Actor{Via: "telegram", Person: person.Name}
-	t, refused := b.apply(ctx, actor, c)
-	if refused != nil {
-		if fault.Code(refused) == "" {
-			return none, refused
-		}
-		if t, err = b.Books.Transaction(ctx, c.target.ID); fault.Code(err) == "unknown_transaction" || err == nil && waits(t) {
-			return tap.Alert(b.changed(refused, c)), nil
-		} else if err != nil {
-			return none, err
-		}
+	t, err := b.apply(ctx, actor, c)
+	refusedFor := fault.Code(err)
+	if refusedFor != "" {
+		t, err = b.Books.Transaction(ctx, c.target.ID)
+	}
+	switch {
+	case fault.Code(err) == "unknown_transaction", err == nil && waits(t):
+		return tap.Alert(b.changed(refusedFor, c)), nil
+	case err != nil:
+		return none, err
 	}
 
 	// The audit log says who did it: this tap may only have agreed with an earlier one.
@@ -68,7 +67,7 @@ func (b *Bot) settle(ctx context.Context, tap *telegram.Tap, button telegram.But
 		return none, err
 	}
 	b.Wake(ctx)
-	if refused != nil || by != actor {
+	if refusedFor != "" || by != actor {
 		return tap.Alert(b.Say("Khoản này đã được xử lý trước: %s.", "This was settled before: %s.", note)), nil
 	}
 	return tap.Toast(note), nil
@@ -85,9 +84,9 @@ func waits(t ledger.Transaction) bool {
 	return t.Status != ledger.Matched && t.Status != ledger.Ignored && t.Label == ""
 }
 
-func (b *Bot) changed(refused error, c choice) string {
+func (b *Bot) changed(refusedFor string, c choice) string {
 	what := b.Say("Khoản này", "This transfer")
-	if strings.Contains(fault.Code(refused), "order") {
+	if refusedFor == "order_changed" {
 		what = b.Say("Đơn %s", "Order %s", c.orderCode)
 	}
 	return b.Say("%s đã thay đổi sau tin nhắn này, nên Tingting chưa làm gì. Hãy mở trang quản lý để xem và xử lý.",

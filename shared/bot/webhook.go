@@ -141,7 +141,7 @@ func (w *Webhook) setMenus(ctx context.Context) error {
 			err = w.Client.SetCommands(ctx, telegram.Numbered(refusal.MigratedTo), menu(w.Language))
 		}
 		// A channel has no menu, and doctor reports a chat that the bot cannot see.
-		if err != nil && !(refused && refusal.BadRequest()) {
+		if err != nil && (!refused || !refusal.BadRequest()) {
 			return err
 		}
 	}
