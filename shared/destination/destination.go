@@ -11,6 +11,7 @@ import (
 
 	"github.com/tingting/tingting/shared/config"
 	"github.com/tingting/tingting/shared/destination/endpoint"
+	"github.com/tingting/tingting/shared/destination/sheets"
 	"github.com/tingting/tingting/shared/destination/telegram"
 	"github.com/tingting/tingting/shared/queue"
 	"github.com/tingting/tingting/shared/store"
@@ -33,6 +34,7 @@ var All = []Destination{
 	{"Telegram", telegram.Kinds, telegram.Lacks, telegram.Handlers, nil},
 	{"Forwarding", endpoint.ForwardKinds, endpoint.ForwardLacks, endpoint.ForwardHandlers, endpoint.ForwardCheck},
 	{"Endpoints", endpoint.CallKinds, endpoint.CallLacks, endpoint.CallHandlers, endpoint.CallCheck},
+	{"Google Sheets", sheets.Kinds, sheets.Lacks, sheets.Handlers, nil},
 }
 
 // Submittable are the kinds that POST /v1/tasks and tingting.enqueue take.

@@ -15,9 +15,10 @@ type KindHealth = LaneHealth
 
 // LaneHealth is the state of the unfinished and failed tasks of one lane.
 type LaneHealth struct {
-	Lane    string
-	Kind    string // the former name of Lane
-	Waiting int64  // not finished, whether due or not
+	Lane      string
+	Kind      string // the former name of Lane
+	Waiting   int64  // not finished, whether due or not
+	Scheduled int64  // part of Waiting: its chosen time is still to come
 	// Overdue tasks have been due for OverdueAfter, or have been failing for
 	// about that long and are still being retried.
 	Overdue int64
@@ -52,6 +53,7 @@ func Health(ctx context.Context, q store.Querier) ([]LaneHealth, error) {
 			WHERE `+needsAPerson+` AND `+notOfARun+`)
 		SELECT lane, lane,
 		       count(*) FILTER (WHERE finished_at IS NULL),
+		       count(*) FILTER (WHERE finished_at IS NULL AND run_at > now() AND retry_count = 0),
 		       count(*) FILTER (WHERE finished_at IS NULL AND (run_at < now() - $1::interval
 		                        OR retry_count >= 10 AND (errors -> 0 ->> 'at')::timestamptz < now() - $1::interval)),
 		       count(finished_at), max(finished_at),
