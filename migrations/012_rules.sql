@@ -47,6 +47,9 @@ CREATE INDEX runs_of_order ON tingting.runs (order_code, id) WHERE order_code IS
 CREATE INDEX runs_unstarted ON tingting.runs (state, rule) WHERE state IN ('waiting', 'failed');
 CREATE INDEX runs_by_age ON tingting.runs (start_at);
 
+-- For turning on a rule that waits for order.due.
+CREATE INDEX orders_by_due ON tingting.orders (due_at) WHERE due_at IS NOT NULL;
+
 CREATE TABLE tingting.run_actions (
     run_key   text REFERENCES tingting.runs (key) ON DELETE CASCADE,
     number    integer,
@@ -99,7 +102,7 @@ SELECT a.run_key, a.number, a.retries, a.id, a.kind, t.id AS task_id,
             WHEN s.status = 'unknown' THEN z.answer
             ELSE coalesce(CASE s.status WHEN 'waiting' THEN (
                               SELECT coalesce(nullif(problem, ''), nullif(cause, '')) FROM tingting.task_lanes WHERE kind = t.lane) END,
-                          t.errors -> -1 ->> 'message', '')
+                          t.errors -> -1 ->> 'message', CASE WHEN t.cancelled THEN 'a person cancelled its task' ELSE '' END)
        END AS reason
 FROM tingting.run_actions a
 LEFT JOIN LATERAL (SELECT * FROM tingting.task_queue WHERE idempotency_key = 'tingting:run:' || a.id LIMIT 1) t ON true

@@ -3,6 +3,7 @@ package automation
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 
@@ -50,6 +51,9 @@ func matches(rules []active, events []ledger.Event) []match {
 func isOfTransaction(eventType string) bool { return strings.HasPrefix(eventType, "transaction.") }
 
 func (r *Rules) start(ctx context.Context, d *Dispatch, matches []match) error {
+	if err := r.linkOrders(ctx, matches); err != nil {
+		return err
+	}
 	recent, err := r.recentCalls(ctx, matches)
 	if err != nil {
 		return err
@@ -84,6 +88,26 @@ func (r *Rules) start(ctx context.Context, d *Dispatch, matches []match) error {
 	l.queueActions(d.Write)
 	d.Drafts = append(d.Drafts, l.drafts...)
 	return nil
+}
+
+// linkOrders reads the order of a transaction that has changed without changing that order.
+func (r *Rules) linkOrders(ctx context.Context, matches []match) error {
+	unlinked := map[string][]*ledger.Event{}
+	for i, m := range matches {
+		if t := m.event.Transaction; m.event.Order == nil && t != nil && t.OrderCode != nil {
+			unlinked[*t.OrderCode] = append(unlinked[*t.OrderCode], &matches[i].event)
+		}
+	}
+	if len(unlinked) == 0 {
+		return nil
+	}
+	orders, err := r.Books.OrdersByCode(ctx, slices.Collect(maps.Keys(unlinked))...)
+	for _, order := range orders {
+		for _, e := range unlinked[order.Code] {
+			e.Order = &order
+		}
+	}
+	return err
 }
 
 // An endpoint that answers a change of an order by changing it again would go on for ever.

@@ -41,14 +41,17 @@ type ruleCard struct {
 
 func (p rulePages) card(stored automation.Stored) ruleCard {
 	card := ruleCard{Stored: stored, Title: stored.Name, Path: rulePath(stored.Name)}
-	if stored.Recipe != nil {
-		card.Title = p.words("recipe.", stored.Recipe.Recipe)
-	}
 	var kinds []string
 	for _, action := range stored.Do {
 		kinds = append(kinds, action.Kind())
 	}
 	card.Starts, card.Does = p.words("event.", stored.When...), p.words("action.", kinds...)
+	if stored.Recipe != nil {
+		card.Title = p.words("recipe.", stored.Recipe.Recipe)
+		if plainer, ok := p.site.Find("recipe." + stored.Recipe.Recipe + ".when"); ok {
+			card.Starts = plainer
+		}
+	}
 	if stored.Before != "" {
 		card.Starts += " · " + p.wait("rules.before", stored.Before)
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"html/template"
+	"slices"
 	"strconv"
 
 	"github.com/tingting/tingting/shared/automation"
@@ -51,6 +52,11 @@ func (p rulePages) actionCard(a automation.RunAction) actionCard {
 // MayRetry reports whether the person is offered a retry.
 func (c runCard) MayRetry() bool {
 	return c.IsOwner() && !c.Test && c.Of != nil && c.Of.Enabled && !c.Dropped()
+}
+
+// isRoutine is true when a recipe passed over an event that was never its business, such as a receipt's rule over a new title.
+func (c runCard) isRoutine() bool {
+	return c.Of != nil && c.Of.Recipe != nil && c.Of.Before+c.Of.After == "" && len(c.Actions) == 0 && c.Reason == string(rule.ConditionFalse)
 }
 
 func (p rulePages) runCards(v *visit, runs []automation.Run) ([]runCard, error) {
@@ -116,6 +122,9 @@ func (p rulePages) orderSection(v *visit, order ledger.Order) (template.HTML, er
 	var section orderRuns
 	if section.Runs, err = p.runCards(v, runs); err != nil {
 		return "", err
+	}
+	if section.Runs = slices.DeleteFunc(section.Runs, runCard.isRoutine); len(section.Runs) == 0 {
+		return "", nil
 	}
 	if next != 0 {
 		section.More = "/console/rules/runs?show=all&order=" + order.Code

@@ -98,7 +98,7 @@ func TestEveryRecipeMakesARuleThatWorks(t *testing.T) {
 	for name := range recipes {
 		s.get("/console/rules/rule/" + name).shows("run-done").hides("run-failed")
 	}
-	s.get("/console/orders/"+paid.Code).shows("Biên nhận qua Zalo", "6000000", "3000000", "msg_id zbs")
+	s.get("/console/orders/"+paid.Code).shows("Biên nhận qua Zalo", "6000000", "3000000", "msg_id zbs", "Đơn "+paid.Code).hides("%!")
 	s.get("/console/rules/runs?show=skipped").shows("khách chưa có số điện thoại")
 	rows := s.sheets.Rows("1AbCdEfGhIjK", "Tiền vào")
 	if len(s.zalo.Sent()) != 3 || len(rows) != 3 || rows[1][4] != "Lan" || rows[2][6] != "chưa khớp" {
@@ -158,7 +158,7 @@ func TestAnUnknownMessageIsSentAgainOnceAndOnlyByAnOwnerWhoConfirms(t *testing.T
 	s.hire("Mai", staff.Staff).get("/console/orders/" + order.Code).shows("It is unknown whether Zalo sent this").hides("/retry")
 
 	retry := s.get("/console/orders/" + order.Code).find(`action="([^"]+/retry)"`)
-	s.post(retry, "action", "0", "retries", "0").is(http.StatusConflict).shows("Tick the box")
+	s.post(retry, "action", "0", "retries", "0").is(http.StatusConflict).shows("must be confirmed")
 	s.post(retry, "action", "0", "retries", "0", "confirm", "on").leadsTo("/console/rules/runs/")
 	s.rest()
 	s.post(retry, "action", "0", "retries", "0", "confirm", "on").is(http.StatusConflict).shows("has just changed")

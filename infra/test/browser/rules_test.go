@@ -48,7 +48,7 @@ func TestAnOwnerSetsUpAReceiptOnAPhone(t *testing.T) {
 	}
 	b.open(r.URL + "/console/orders/" + order.Code)
 	b.inspect("rules-order")
-	b.tap("[name=confirm]")
+	b.tap(".resend summary")
 	b.follow("#runs .danger")
 	b.sees("msg_id zbs3")
 }

@@ -240,3 +240,17 @@ func TestRunsForgetAnErasedCustomerAndArePrunedWithTheirEvents(t *testing.T) {
 		t.Errorf("%d rows outlive their run", left)
 	}
 }
+
+func TestATransactionsRuleSeesItsOrderEvenIfThatDidNotChange(t *testing.T) {
+	s := newRuleShop(t, `{name: a, when: transaction.updated, if: "transaction.label == 'private'", do: [{telegram: {text: "Rest of {{ order.code }}: {{ transaction.share }}"}}]}`)
+	order := s.book()
+	s.Pay(t, standin.Payment{ID: 1, Amount: 700_000, Memo: "khong ma"})
+	s.rest()
+	s.ok(http.MethodPost, "/v1/transactions/1/assign", `{"allocations":[{"order_code":"`+order.Code+`","amount":500000}]}`)
+	s.rest()
+	s.ok(http.MethodPost, "/v1/transactions/1/label", `{"label":"private"}`)
+	s.rest()
+	if want := "Rest of " + order.Code + ": 500000"; !strings.Contains(s.Telegram.Transcript(), want) {
+		t.Errorf("Telegram got %s", s.Telegram.Transcript())
+	}
+}

@@ -1,7 +1,6 @@
 package rule
 
 import (
-	"bytes"
 	"encoding/json"
 	"strings"
 	"time"
@@ -114,10 +113,8 @@ func mayHaveTransaction(eventType string) bool { return !IsCustom(eventType) && 
 
 // DecodeData reads a custom event's data. A whole number stays exact.
 func DecodeData(data json.RawMessage) any {
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber()
 	var decoded any
-	if decoder.Decode(&decoded) != nil {
+	if newDecoder(data).Decode(&decoded) != nil {
 		return nil
 	}
 	return withNumbers(decoded)

@@ -202,9 +202,10 @@ func (f *stepFiller) http(h HTTP) *HTTP {
 	case h.Method == http.MethodGet || h.Method == http.MethodDelete:
 		h.Body = Value{}
 	default:
-		var err error
-		h.Body, err = f.valueOf(f.scope.Event, inJSON.timeLayout, 0)
-		f.failIf(err, "body")
+		body, err := f.valueOf(f.scope.Event, inJSON.timeLayout, 0)
+		if f.failIf(err, "body"); err == nil {
+			h.Body = body
+		}
 	}
 	return &h
 }

@@ -168,3 +168,15 @@ func TestASlowOrHugeEvaluationIsCutOff(t *testing.T) {
 		t.Errorf("a long text became %d units", telegram.Length(text))
 	}
 }
+
+func TestWhatIsSentCanBeReadBackHoweverDeepItsData(t *testing.T) {
+	t.Parallel()
+	for depth := range 70 {
+		data := custom(strings.Repeat("[", depth) + "1" + strings.Repeat("]", depth))
+		got := step(t, `http: {endpoint: e, body: [[[[[[[[[["{{ event }}"]]]]]]]]]]}`, data)
+		encoded, _ := json.Marshal(got.Action)
+		if err := json.Unmarshal(encoded, &rule.Action{}); err != nil || depth < 30 && got.Err != nil {
+			t.Errorf("at depth %d: %v, %v", depth, err, got.Err)
+		}
+	}
+}

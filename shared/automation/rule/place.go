@@ -114,7 +114,6 @@ func (f *filling) valueOf(result any, timeLayout string, depth int) (Value, erro
 	if f.size += len(encoded); f.size > maxSent {
 		return Value{}, errSendsTooMuch
 	}
-	var v Value
-	err = v.UnmarshalJSON(encoded)
-	return v, err
+	// It is counted as deeper than it is, so that it can still be read back from inside a body.
+	return readJSON(newDecoder(encoded), depth+maxDepth+1)
 }

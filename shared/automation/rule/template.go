@@ -77,7 +77,11 @@ func (f *filling) result(e *expression, to place) (Value, error) {
 	if _, lacks := errors.AsType[missing](err); err != nil && !lacks {
 		return Value{}, err
 	}
-	return f.valueOf(result, to.timeLayout, 0)
+	v, err := f.valueOf(result, to.timeLayout, 0)
+	if err != nil {
+		return Value{}, err
+	}
+	return v, nil
 }
 
 func (f *filling) text(t *template, to place) (string, error) {

@@ -114,8 +114,7 @@ func (v Value) appendTo(b []byte) []byte {
 
 // UnmarshalJSON implements json.Unmarshaler.
 func (v *Value) UnmarshalJSON(data []byte) (err error) {
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber()
+	decoder := newDecoder(data)
 	if *v, err = readJSON(decoder, 0); err != nil {
 		return err
 	}
@@ -123,6 +122,12 @@ func (v *Value) UnmarshalJSON(data []byte) (err error) {
 		return errors.New("more follows the first value")
 	}
 	return nil
+}
+
+func newDecoder(data []byte) *json.Decoder {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	return decoder
 }
 
 func readJSON(decoder *json.Decoder, depth int) (Value, error) {

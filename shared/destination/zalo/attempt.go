@@ -25,10 +25,13 @@ func (s *Sender) request(ctx context.Context, access token.Access, m Message) at
 	zaloID, failure := s.Business.Send(ctx, access.Token, zalo.TemplateMessage{
 		Phone: phone.International(m.Phone), TemplateID: m.Template, Data: m.Data, TrackingID: m.ID,
 	})
-	if failure != nil {
-		return attempt{m.ID, failure.Detail, failure}
+	switch {
+	case failure == nil:
+		return attempt{id: m.ID, answer: "msg_id " + zaloID}
+	case failure.Class == zalo.NoAnswer:
+		return attempt{m.ID, "no clear answer from Zalo: " + failure.Detail, failure}
 	}
-	return attempt{id: m.ID, answer: "msg_id " + zaloID}
+	return attempt{m.ID, failure.Detail, failure}
 }
 
 func (a attempt) state() state {
