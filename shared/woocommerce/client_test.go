@@ -175,7 +175,9 @@ func TestSetUpRepairsOurWebhooksAndLeavesOthersAlone(t *testing.T) {
 	foreign := standin.WooWebhook{ID: 1, Name: "CRM", Status: "disabled", Topic: "order.deleted", URL: home + "/crm/webhooks/woocommerce", Secret: "theirs"}
 	shop.AddWebhook(foreign)
 	shop.AddWebhook(standin.WooWebhook{Name: "By hand", Status: "disabled", Topic: "order.created", URL: home + "/webhooks/woocommerce/"})
-	shop.AddWebhook(standin.WooWebhook{Name: "Tingting order.updated", Status: "active", Topic: "order.updated", URL: home + "/old/webhooks/woocommerce"})
+	for range 2 { // the snippet may find either
+		shop.AddWebhook(standin.WooWebhook{Name: "Tingting order.updated", Status: "active", Topic: "order.updated", URL: home + "/old/webhooks/woocommerce"})
+	}
 	for range woocommerce.PageSize {
 		shop.AddWebhook(standin.WooWebhook{Status: "active", Topic: "product.updated"})
 	}
@@ -193,7 +195,7 @@ func TestSetUpRepairsOurWebhooksAndLeavesOthersAlone(t *testing.T) {
 	ours := slices.DeleteFunc(slices.Clone(all), func(w standin.WooWebhook) bool {
 		return w.Secret != "new secret" || w.URL != home+woocommerce.WebhookPath
 	})
-	if all[0] != foreign || len(ours) != 4 || len(all) != woocommerce.PageSize+5 {
+	if all[0] != foreign || len(ours) != 5 || len(all) != woocommerce.PageSize+6 {
 		t.Errorf("%d webhooks, ours %+v, theirs %+v", len(all), ours, all[0])
 	}
 }

@@ -32,7 +32,6 @@ const (
 
 // Webhook is our webhook for one topic.
 type Webhook struct {
-	ID    int64
 	Topic string
 	State WebhookState
 }
@@ -53,27 +52,35 @@ func (c *Client) Webhooks(ctx context.Context, publicURL string) ([]Webhook, err
 	if err != nil {
 		return nil, err
 	}
-	var ours []Webhook
-	for _, topic := range topics {
-		ours = append(ours, findWebhook(all, topic, publicURL))
-	}
-	return ours, nil
+	return states(all, publicURL), nil
 }
 
-func findWebhook(all []webhookJSON, topic, publicURL string) Webhook {
-	found := Webhook{Topic: topic, State: Missing}
-	for _, w := range all {
-		named := w.Name == webhookName+" "+topic
-		toUs := strings.TrimSuffix(w.URL, "/") == publicURL+WebhookPath || publicURL == "" && named
-		switch {
-		case w.Topic != topic:
-		case toUs && found.State != Active:
-			found.ID, found.State = w.ID, w.Status
-		case named && found.State == Missing:
-			found.ID, found.State = w.ID, Elsewhere
+func states(all []webhookJSON, publicURL string) (ours []Webhook) {
+	for _, topic := range topics {
+		state := Missing
+		for _, w := range findOurs(all, topic, publicURL) {
+			switch {
+			case state == Active:
+			case publicURL == "" || w.goesTo(publicURL):
+				state = w.Status
+			case state == Missing:
+				state = Elsewhere
+			}
 		}
+		ours = append(ours, Webhook{topic, state})
 	}
-	return found
+	return ours
+}
+
+func (w webhookJSON) goesTo(publicURL string) bool {
+	return strings.TrimSuffix(w.URL, "/") == publicURL+WebhookPath
+}
+
+// findOurs may find several: one made by hand, or by two people at once.
+func findOurs(all []webhookJSON, topic, publicURL string) []webhookJSON {
+	return slices.DeleteFunc(slices.Clone(all), func(w webhookJSON) bool {
+		return w.Topic != topic || w.Name != webhookName+" "+topic && !w.goesTo(publicURL)
+	})
 }
 
 func (c *Client) allWebhooks(ctx context.Context) (all []webhookJSON, err error) {
@@ -90,26 +97,37 @@ func (c *Client) allWebhooks(ctx context.Context) (all []webhookJSON, err error)
 // SetUpWebhooks makes the shop send every topic to publicURL, signed with
 // secret, and returns the webhooks as they were before. A repeat adds none.
 func (c *Client) SetUpWebhooks(ctx context.Context, publicURL string, secret Secret) ([]Webhook, error) {
-	before, err := c.Webhooks(ctx, publicURL)
+	all, err := c.allWebhooks(ctx)
 	if err != nil {
 		return nil, err
 	}
-	for _, w := range before {
+	for _, topic := range topics {
+		wanted := webhookJSON{Name: webhookName + " " + topic, Status: Active, Topic: topic, URL: publicURL + WebhookPath, Secret: secret}
+		ours := findOurs(all, topic, publicURL)
+		if len(ours) == 0 {
+			if err := c.saveWebhook(ctx, http.MethodPost, "/webhooks", wanted); err != nil {
+				return nil, err
+			}
+		}
 		// An active one is written too, as its secret cannot be read and may be an old one.
-		method, route := http.MethodPut, "/webhooks/"+strconv.FormatInt(w.ID, 10)
-		if w.State == Missing {
-			method, route = http.MethodPost, "/webhooks"
-		}
-		wanted := webhookJSON{Name: webhookName + " " + w.Topic, Status: Active, Topic: w.Topic, URL: publicURL + WebhookPath, Secret: secret}
-		saved, err := write[webhookJSON](ctx, c, method, route, wanted)
-		if err != nil {
-			return nil, fmt.Errorf("the webhook for %s: %w", w.Topic, err)
-		}
-		if saved.Status != Active {
-			return nil, fmt.Errorf("WooCommerce left the webhook for %s %s", w.Topic, c.quote(string(saved.Status)))
+		for _, w := range ours {
+			if err := c.saveWebhook(ctx, http.MethodPut, "/webhooks/"+strconv.FormatInt(w.ID, 10), wanted); err != nil {
+				return nil, err
+			}
 		}
 	}
-	return before, nil
+	return states(all, publicURL), nil
+}
+
+func (c *Client) saveWebhook(ctx context.Context, method, route string, wanted webhookJSON) error {
+	saved, err := write[webhookJSON](ctx, c, method, route, wanted)
+	if err != nil {
+		return fmt.Errorf("the webhook for %s: %w", wanted.Topic, err)
+	}
+	if saved.Status != Active {
+		return fmt.Errorf("WooCommerce left the webhook for %s %s", wanted.Topic, c.quote(string(saved.Status)))
+	}
+	return nil
 }
 
 // Stopped returns those of webhooks that do not reach us.

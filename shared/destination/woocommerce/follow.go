@@ -7,6 +7,7 @@ import (
 	"net/mail"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/tingting/tingting/shared/ledger"
 	"github.com/tingting/tingting/shared/phone"
@@ -16,11 +17,31 @@ import (
 
 var byShop = ledger.Actor{Via: "woocommerce"}
 
-// maxText is what the books take of a title, a name or an address.
-const maxText = 200
+const (
+	// maxText is what the books take of a title, a name or an address.
+	maxText = 200
+	// An order that is this old when it first reaches us comes as an import, which
+	// starts no rule: a plugin that saves every order again must not message old buyers.
+	oldAfter = 7 * 24 * time.Hour
+)
 
-// follow brings our orders in line with the shop's, in one commit.
+// follow brings our orders in line with the shop's.
 func (s *Shop) follow(ctx context.Context, pairs []*pair) error {
+	var live, old []*pair
+	for _, p := range pairs {
+		if p.here == nil && !p.there.Placed.IsZero() && time.Since(p.there.Placed) > oldAfter {
+			old = append(old, p)
+		} else {
+			live = append(live, p)
+		}
+	}
+	if err := s.followAs(ctx, ledger.Live, live); err != nil {
+		return err
+	}
+	return s.followAs(ctx, ledger.Import, old)
+}
+
+func (s *Shop) followAs(ctx context.Context, origin ledger.Origin, pairs []*pair) error {
 	var changing []*pair
 	var wanted []ledger.Wanted
 	for _, p := range pairs {
@@ -31,7 +52,7 @@ func (s *Shop) follow(ctx context.Context, pairs []*pair) error {
 	if len(wanted) == 0 {
 		return nil
 	}
-	results, err := s.books.Sync(ctx, byShop, wanted, ledger.SyncOptions{ChangeSettled: true})
+	results, err := s.books.Sync(ctx, byShop, wanted, ledger.SyncOptions{Origin: origin, ChangeSettled: true})
 	for i, result := range results {
 		if result.Err != nil {
 			return fmt.Errorf("%s: %w", wanted[i].Reference, result.Err)

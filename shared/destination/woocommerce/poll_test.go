@@ -3,6 +3,7 @@ package woocommerce_test
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -59,6 +60,25 @@ func TestTheFirstPollLeavesOldOrdersAlone(t *testing.T) {
 	s.expect(recent, ledger.OrderPending, "on-hold", 0)
 }
 
+func TestAnAbandonedOrderThatIsSavedAgainStartsNoRule(t *testing.T) {
+	s := newShop(t)
+	s.woo.Checkout(standin.WooOrder{ID: 1, Created: time.Now().AddDate(-1, 0, 0)})
+	s.checkout(standin.WooOrder{ID: 2})
+	feed := rig.Decode[struct {
+		Events []struct {
+			Origin string
+			Data   ledger.Order
+		}
+	}](t, s.Call(t, http.MethodGet, "/v1/events?type=order.created", ""), http.StatusOK)
+	origins := map[string]string{}
+	for _, event := range feed.Events {
+		origins[event.Data.Reference] = event.Origin
+	}
+	if origins["woo-1"] != "import" || origins["woo-2"] != "live" {
+		t.Errorf("got %v", origins)
+	}
+}
+
 func TestAnIdlePollCostsThreeCallsAndQueuesNothing(t *testing.T) {
 	s := newShop(t)
 	s.checkout(standin.WooOrder{})
@@ -95,10 +115,8 @@ func TestABatchCostsTheSameRoundTripsHoweverManyOrdersItHas(t *testing.T) {
 	}
 	for _, orders := range []int{1, handler.Batch} {
 		// Two more are allowed for pings, which a busy machine may cause.
-		if poll, batch := trips(orders); poll > 2+2 || batch > 6+2 {
+		if poll, batch := trips(orders); poll > 2+2 || batch > 5+2 {
 			t.Errorf("%d orders: %d round trips to poll, %d to make them", orders, poll, batch)
-		} else {
-			t.Log(orders, "orders:", poll, batch)
 		}
 	}
 }

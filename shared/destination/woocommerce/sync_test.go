@@ -1,6 +1,8 @@
 package woocommerce_test
 
 import (
+	"context"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -237,4 +239,31 @@ func TestAKeyThatCannotWriteKeepsThePaymentUntilItCan(t *testing.T) {
 	s.skipWaits()
 	s.settle()
 	s.expect(id, ledger.OrderPaid, "processing", 1)
+}
+
+func TestAShopThatStopsAnsweringCostsOneAttemptAndLosesNothing(t *testing.T) {
+	s := newShop(t)
+	ids := []int64{s.checkout(standin.WooOrder{}), s.checkout(standin.WooOrder{}), s.woo.Checkout(standin.WooOrder{})}
+	var tasks []queue.Task
+	for _, id := range ids {
+		tasks = append(tasks, queue.Task{Payload: fmt.Appendf(nil, `{"order":%d}`, id)})
+	}
+	s.pay(ids[0], 350_000)
+	s.pay(ids[1], 350_000)
+	s.must(s.app.Ledger.MatchPending(t.Context()))
+
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	s.woo.AfterNextRequest(func() { s.woo.FailAlways(standin.Mishap{Reset: true}) })
+	outcomes := s.app.Woo().Handler().Work(ctx, tasks)
+	if unstarted := (queue.Outcome{}); outcomes[0] == unstarted || outcomes[0] == queue.Done() || outcomes[1] != unstarted || outcomes[2] != queue.Done() {
+		t.Errorf("got %v", outcomes)
+	}
+	s.expect(ids[2], ledger.OrderPending, "on-hold", 0)
+
+	s.woo.Recover()
+	s.settle()
+	s.expect(ids[0], ledger.OrderPaid, "processing", 1)
+	s.expect(ids[1], ledger.OrderPaid, "processing", 1)
+	s.expectTold()
 }
