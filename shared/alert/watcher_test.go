@@ -14,7 +14,6 @@ import (
 	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/shared/alert"
 	"github.com/tingting/tingting/shared/fault"
-	"github.com/tingting/tingting/shared/ledger"
 	"github.com/tingting/tingting/shared/store"
 	"github.com/tingting/tingting/shared/token"
 )
@@ -51,7 +50,7 @@ type shop struct {
 func newShop(t *testing.T) *shop {
 	s := &shop{Database: pgtest.New(t), t: t, inbox: &inbox{}}
 	s.opts = alert.Options{
-		DB: s.DB, Tokens: token.New(token.Options{DB: s.DB}), Ledger: ledger.New(s.DB, ledger.Options{}),
+		DB: s.DB, Tokens: token.New(token.Options{DB: s.DB}),
 		Channels: []alert.Channel{s.inbox}, Language: "en", Log: slog.New(slog.DiscardHandler),
 	}
 	return s

@@ -50,6 +50,10 @@ func mendedAt(key string) string {
 		return "/console/queue"
 	case strings.HasPrefix(key, "tasks"):
 		return "/console/queue?show=pending"
+	case strings.HasPrefix(key, "woocommerce"):
+		return "/console/woocommerce"
+	case key == "runs":
+		return "/console/rules/runs"
 	case key == "review":
 		return "/console/review"
 	}

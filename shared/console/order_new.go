@@ -33,7 +33,7 @@ func (c *Console) orderFromForm(v *visit) (order ledger.Order, created bool, err
 	}
 	request := ledger.NewOrder{
 		Reference: plain.Line(v.posted.Get("reference")), Title: plain.Line(v.posted.Get("title")), Account: v.posted.Get("account"),
-		Customer: v.customer(),
+		Customer: v.customer(), By: v.actor(),
 		// The whole form is the key, so going back and typing something else asks for another order.
 		Key: fmt.Sprintf("%x", sha256.Sum256([]byte(v.posted.Encode()))),
 	}

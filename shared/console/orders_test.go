@@ -60,7 +60,7 @@ func TestAnOrderKnowsItsCustomerUntilAnOwnerErasesThem(t *testing.T) {
 	lan := s.hire("Lan", staff.Staff)
 	order := lan.do(lan.get("/console/orders/new"), create, "amount", "2tr", "title", "Phòng Sen", "name", "Hoàng Yến", "phone", "+84 90 123 4567",
 		"due", "2021-03-05", "account", "0011223344", "note_name", "Khách", "note_value", "2 người lớn")
-	order.shows("Phòng Sen", "Hoàng Yến", "tel:0901234567", "09:00 05/03/2021", "Overdue", "Vietcombank 0011223344", "2 người lớn").hides("Erase")
+	order.shows("Phòng Sen", "Hoàng Yến", "tel:0901234567", "09:00 05/03/2021", "Overdue", "Vietcombank 0011223344", "2 người lớn").hides("Erase").inTurn("Order created", "Lan")
 	s.follow(s.get("/console").shows("Overdue orders: 1, owing 2.000.000đ"), "Overdue orders").shows("Phòng Sen", "due 09:00 05/03/2021")
 
 	order = lan.do(order, ">Save<", "due", "", "due_time", "", "note_name", "", "note_value", "").
