@@ -43,7 +43,7 @@ func (k *Keeper) Accounts(ctx context.Context) ([]Account, error) {
 	return accounts, err
 }
 
-// Health returns Accounts and Setbacks as of one moment, in one round trip.
+// Health returns Accounts and their dead letters as of one moment, in one round trip.
 func (k *Keeper) Health(ctx context.Context) (accounts []Account, letters []DeadLetter, err error) {
 	err = k.db.QueryRow(ctx, `
 		SELECT (SELECT json_agg(a) FROM (`+accountsSQL+`) a), (SELECT json_agg(l) FROM (`+setbacksSQL+`) l)`,

@@ -3,7 +3,6 @@ package token
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/tingting/tingting/shared/store"
@@ -64,12 +63,6 @@ func (k *Keeper) Events(ctx context.Context, oaID string, limit int) ([]Event, e
 		return nil, fmt.Errorf("list token events: %w", err)
 	}
 	return events, nil
-}
-
-// DeadLetters returns the Setbacks that are not handled.
-func (k *Keeper) DeadLetters(ctx context.Context) ([]DeadLetter, error) {
-	setbacks, err := k.Setbacks(ctx)
-	return slices.DeleteFunc(setbacks, func(l DeadLetter) bool { return l.HandledAt != nil }), err
 }
 
 // MarkHandled marks an OA's dead letters as handled, up to and including one.

@@ -1,12 +1,9 @@
 package token
 
-import "context"
-
-// DeadLetter is the newest of an OA's dead letters that still matter.
-type DeadLetter struct {
-	Event
-	FirstID int64 // of the oldest
-}
+// DeadLetter is the newest of an OA's dead letters that still matter: one that is
+// not handled, or a failed refresh that no success has followed. Handling a
+// letter does not end an outage, so the second kind counts either way.
+type DeadLetter struct{ Event }
 
 // A letter about an older pair is left out: it was written while that pair's
 // successor was being committed, too late for the commit to mark it. The columns
@@ -22,13 +19,5 @@ const setbacksSQL = `
 			WHERE oa_id = t.oa_id AND cause <> '` + string(CauseConnectFailed) + `' ORDER BY id DESC LIMIT 1) e
 		WHERE e.status = 'dead' AND e.generation = t.generation AND e.cause <> '` + string(CauseWrongOA) + `' AND t.state <> 'exported')
 	SELECT DISTINCT ON (oa_id) id, oa_id AS oaid, true AS dead, cause, zalo_code AS zalocode, detail, raw_response AS reply,
-	       created_at AS createdat, handled_at AS handledat, min(id) OVER (PARTITION BY oa_id) AS firstid
+	       created_at AS createdat, handled_at AS handledat
 	FROM letters ORDER BY oa_id, id DESC`
-
-// Setbacks returns, for each OA, the newest dead letter that still matters: one
-// that is not handled, or a failed refresh that no success has followed. Handling
-// a letter does not end an outage, so the second kind is returned either way.
-func (k *Keeper) Setbacks(ctx context.Context) ([]DeadLetter, error) {
-	_, setbacks, err := k.Health(ctx)
-	return setbacks, err
-}

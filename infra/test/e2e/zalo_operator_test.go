@@ -37,7 +37,7 @@ func TestOperatorSeesAcknowledgesAndRetriesAHeldChain(t *testing.T) {
 	s.say(0, "", "alerts", "1    Zalo OA "+zaloOA, "(sent ", "tingting zalo retry "+zaloOA)
 	s.say(0, "", "alerts ack 1")
 	s.say(1, "", "alerts ack 2", "no alert 2")
-	s.say(0, "", "status", zaloOA+"  held", "No open alerts")
+	s.say(0, "", "status", zaloOA+"  held", "on hold") // acknowledging fixes nothing
 
 	s.say(1, "", "zalo retry "+zaloOA, "tingting zalo connect")
 	s.Zalo.Intercept(nil)
