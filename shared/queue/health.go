@@ -10,15 +10,11 @@ import (
 // OverdueAfter is longer than the gap between sweeps, for which a retry may rightly wait.
 const OverdueAfter = 90 * time.Minute
 
-// KindHealth is the former name of LaneHealth.
-type KindHealth = LaneHealth
-
 // LaneHealth is the state of the unfinished and failed tasks of one lane.
 type LaneHealth struct {
 	Lane      string
-	Kind      string // the former name of Lane
-	Waiting   int64  // not finished, whether due or not
-	Scheduled int64  // part of Waiting: its chosen time is still to come
+	Waiting   int64 // not finished, whether due or not
+	Scheduled int64 // part of Waiting: its chosen time is still to come
 	// Overdue tasks have been due for OverdueAfter, or have been failing for
 	// about that long and are still being retried.
 	Overdue int64
@@ -51,7 +47,7 @@ func Health(ctx context.Context, q store.Querier) ([]LaneHealth, error) {
 			UNION ALL
 			SELECT id, lane, run_at, finished_at, retry_count, errors FROM tingting.task_queue
 			WHERE `+needsAPerson+` AND `+notOfARun+`)
-		SELECT lane, lane,
+		SELECT lane,
 		       count(*) FILTER (WHERE finished_at IS NULL),
 		       count(*) FILTER (WHERE finished_at IS NULL AND run_at > now() AND retry_count = 0),
 		       count(*) FILTER (WHERE finished_at IS NULL AND (run_at < now() - $1::interval
