@@ -31,6 +31,7 @@ type Options struct {
 // Import makes and changes a sheet's orders in one commit. If any row is wrong it
 // writes nothing, and the Outcome lists the problems.
 func (im Importer) Import(ctx context.Context, actor ledger.Actor, sheet Sheet, options Options) (Outcome, error) {
+	defer limitMemory()()
 	// The good rows of a bad sheet are still checked, so that one correction is enough.
 	rows := goodRows(sheet)
 	known, err := im.knownOrders(ctx, rows)
