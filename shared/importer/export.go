@@ -37,8 +37,7 @@ func (im Importer) Select(ctx context.Context, filter ledger.OrderFilter, limit 
 			return nil, err
 		}
 		for _, order := range page {
-			order.QR, order.Transactions = "", nil // most of an order's memory, and in no column
-			orders = append(orders, order)
+			orders = append(orders, slim(order))
 		}
 		if limit > 0 && len(orders) > limit {
 			return nil, ErrTooManyOrders

@@ -76,6 +76,7 @@ func (im Importer) knownOrders(ctx context.Context, rows []Row) (map[string]*led
 	orders, err := im.Books.OrdersByReference(ctx, references...)
 	known := make(map[string]*ledger.Order, len(orders))
 	for i := range orders {
+		orders[i] = slim(orders[i])
 		known[orders[i].Reference] = &orders[i]
 	}
 	return known, err
@@ -84,7 +85,10 @@ func (im Importer) knownOrders(ctx context.Context, rows []Row) (map[string]*led
 // wanted leaves alone each field that the sheet has no column for. known is nil for a new order.
 func (s Sheet) wanted(row Row, known *ledger.Order) ledger.Wanted {
 	w := ledger.Wanted{Reference: row.Reference, Code: row.Code, Paid: row.Paid, PlacedAt: row.Ordered}
-	w.Amount, w.Metadata = new(row.Amount), map[string]string{}
+	w.Amount, w.Metadata = new(row.Amount), row.Metadata
+	if known != nil {
+		w.Metadata = s.metadataChanges(row, known)
+	}
 	for _, c := range s.Columns {
 		switch c.Field {
 		case Deposit:
@@ -99,15 +103,22 @@ func (s Sheet) wanted(row Row, known *ledger.Order) ledger.Wanted {
 			w.Customer.Email = new(row.Email)
 		case Due:
 			w.DueAt = ledger.DueAt(row.Due)
-		case Metadata:
-			// A cell is one line, so a stored value that differs only in its line breaks stays.
-			if value := row.Metadata[c.Key()]; known == nil || value != plain.Line(known.Metadata[c.Key()]) {
-				w.Metadata[c.Key()] = value
-			}
 		default:
 		}
 	}
 	return w
+}
+
+// metadataChanges returns the cells that differ from an order's metadata. A cell
+// is one line, so a stored value that differs only in its line breaks stays.
+func (s Sheet) metadataChanges(row Row, known *ledger.Order) map[string]string {
+	changes := map[string]string{}
+	for _, c := range s.Columns {
+		if value := row.Metadata[c.Key()]; c.Field == Metadata && value != plain.Line(known.Metadata[c.Key()]) {
+			changes[c.Key()] = value
+		}
+	}
+	return changes
 }
 
 // basisOf is a digest of all that an import could overwrite. Money that arrives meanwhile does not change it.

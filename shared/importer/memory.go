@@ -3,10 +3,12 @@ package importer
 import (
 	"runtime/debug"
 	"sync"
+
+	"github.com/tingting/tingting/shared/ledger"
 )
 
 // memoryGoal leaves room for the program itself within 200 MB.
-const memoryGoal = 150 << 20
+const memoryGoal = 140 << 20
 
 // imports counts those that run now, and keeps the memory limit from before the first.
 var imports struct {
@@ -31,4 +33,10 @@ func limitMemory() (release func()) {
 			debug.SetMemoryLimit(imports.limitBefore)
 		}
 	}
+}
+
+// slim drops the largest parts of an order, which no column holds.
+func slim(order ledger.Order) ledger.Order {
+	order.QR, order.Transactions = "", nil
+	return order
 }
