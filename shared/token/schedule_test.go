@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/tingting/tingting/shared/alert"
-	"github.com/tingting/tingting/shared/ledger"
 	"github.com/tingting/tingting/shared/token"
 )
 
@@ -150,7 +149,7 @@ func (s *schedule) judge() {
 	keeper := token.New(opts)
 	var alerts alertLog
 	_, err := alert.New(alert.Options{
-		DB: opts.DB, Tokens: keeper, Ledger: ledger.New(s.stage.db, ledger.Options{}), Channels: []alert.Channel{&alerts}, Log: opts.Log,
+		DB: opts.DB, Tokens: keeper, Channels: []alert.Channel{&alerts}, Log: opts.Log,
 	}).Run(ctx)
 	wantFault(s.t, err, "")
 	stored, err := keeper.Export(ctx, oa)
