@@ -1,7 +1,10 @@
 package app
 
 import (
+	"github.com/jackc/pgx/v5"
+
 	"github.com/tingting/tingting/shared/automation"
+	"github.com/tingting/tingting/shared/destination/telegram"
 	"github.com/tingting/tingting/shared/gateway"
 	"github.com/tingting/tingting/shared/intake"
 	"github.com/tingting/tingting/shared/ledger"
@@ -50,10 +53,16 @@ func withLedger(a *App) error {
 		return err
 	}
 	a.PayLinks = paylink.New(key, a.Settings.PublicURL)
-	a.Ledger = ledger.New(a.DB, ledger.Options{Payees: payees, PayURL: a.PayLinks.URL, Wake: a.host.WakeDrainer, Erase: eraseFromRuns})
+	a.Ledger = ledger.New(a.DB, ledger.Options{Payees: payees, PayURL: a.PayLinks.URL, Wake: a.host.WakeDrainer, Erase: erase})
 	a.Reports = report.New(a.DB, a.Ledger)
 	a.Reconciler = intake.NewReconciler(a.Recorder, a.Ledger, gateway.Lists(a.Settings))
 	return nil
+}
+
+// erase takes a customer's details out of what is kept beside the books.
+func erase(batch *pgx.Batch, erased ledger.Erased) {
+	telegram.EraseIn(batch, erased.Codes, erased.Details)
+	eraseFromRuns(batch, erased)
 }
 
 func (a *App) payees() ([]vietqr.Payee, error) {
