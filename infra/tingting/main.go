@@ -23,11 +23,12 @@ type commands struct {
 	Status  statusCmd  `cmd:"" help:"Show the Zalo tokens, the queue, the money that waits, and what is wrong."`
 	Alerts  alertsCmd  `cmd:"" help:"List or acknowledge alerts."`
 	Zalo    zaloCmd    `cmd:"" help:"Connect a Zalo OA, and look after its token chain."`
+	People  peopleCmd  `cmd:"" help:"List, invite or remove the people who use the console."`
 	Tasks   tasksCmd   `cmd:"" help:"List, show, retry or cancel queued tasks."`
 
 	Reconcile reconcileCmd `cmd:"" help:"Fetch and book the transfers that the gateways saw and we did not."`
 	Export    exportCmd    `cmd:"" help:"Write transactions as a CSV or .xlsx file."`
-	Woo       wooCmd       `cmd:"" help:"Set up WooCommerce's webhooks, or print the snippet for its thank-you page."`
+	Woo       wooCmd       `cmd:"" name:"woocommerce" help:"Set up WooCommerce's webhooks, or print the snippet for its thank-you page."`
 	orderCommands
 	ruleCommands
 	botCommands

@@ -3,24 +3,52 @@ info:
   title: Tingting
   version: "1"
   description: |
-    Orders, bank transfers, tasks and Zalo tokens of one shop.
+    Orders, bank transfers, events, rules, tasks and Zalo tokens of one shop.
 
-    Money is whole đồng. Every write is safe to send again, a task only if it
-    has an `idempotency_key`. A request's unknown fields are refused; replies
+    Money is whole đồng. Every write is safe to send again; a task or an event only
+    if it has an `idempotency_key`. A request's unknown fields are refused; replies
     may gain fields. A body over 1 MiB gets 413.
 security:
   - apiKey: []
 tags:
   - name: Orders
   - name: Transactions
+  - name: Events
+  - name: Rules
   - name: Tasks
   - name: Zalo
-  - name: Gateways
-    description: Called by the payment gateways, each in its own format.
+  - name: Webhooks
+    description: Called by the payment gateways, Telegram and WooCommerce, each in its own format.
   - name: Service
 
 paths:
   /v1/orders:
+    get:
+      tags: [Orders]
+      operationId: listOrders
+      summary: List orders, newest first
+      parameters:
+        - { name: status, in: query, description: One status or several with commas., schema: { type: string }, example: "pending,partial" }
+        - { name: reference, in: query, schema: { type: string }, example: web-1042 }
+        - { name: q, in: query, description: "A code, or words of the reference, title or customer. Accents are optional.", schema: { type: string }, example: nguyen an }
+        - { name: updated_after, in: query, schema: { type: string }, example: "2027-03-05T09:15:00+07:00" }
+        - { name: overdue, in: query, description: Only orders that owe money past their due time., schema: { type: boolean, enum: [true] }, example: true }
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [orders, next]
+                properties:
+                  orders: { type: array, items: { $ref: "#/components/schemas/Order" } }
+                  next: { $ref: "#/components/schemas/Next" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        default: { $ref: "#/components/responses/Error" }
     post:
       tags: [Orders]
       operationId: createOrder
@@ -38,7 +66,19 @@ paths:
                 amount: { $ref: "#/components/schemas/Amount" }
                 deposit: { $ref: "#/components/schemas/Deposit" }
                 code: { type: string, description: "What the payer writes in the memo: letters first, with a digit. Left out, one is generated, which is safer." }
-            example: { reference: web-1042, amount: 1500000, deposit: 500000 }
+                title: { $ref: "#/components/schemas/Title" }
+                customer: { $ref: "#/components/schemas/Customer" }
+                due_at: { $ref: "#/components/schemas/Due" }
+                metadata: { $ref: "#/components/schemas/Metadata" }
+                account: { type: string, description: "Which of the shop's account numbers the QR code pays. Left out, the first." }
+            example:
+              reference: web-1042
+              amount: 1500000
+              deposit: 500000
+              title: Áo dài lụa
+              customer: { name: Nguyễn Văn An, phone: "0901234567", email: an@example.com }
+              due_at: "2030-03-05"
+              metadata: { channel: web }
       responses:
         "201": { $ref: "#/components/responses/Order" }
         "200": { $ref: "#/components/responses/RepeatedOrder" }
@@ -61,7 +101,8 @@ paths:
     patch:
       tags: [Orders]
       operationId: changeOrder
-      summary: Change the amount or the deposit
+      summary: Change an order
+      description: A field that is left out stays. `metadata` is replaced whole.
       requestBody:
         required: true
         content:
@@ -72,6 +113,12 @@ paths:
               properties:
                 amount: { $ref: "#/components/schemas/Amount" }
                 deposit: { $ref: "#/components/schemas/Deposit" }
+                title: { $ref: "#/components/schemas/Title" }
+                customer: { $ref: "#/components/schemas/Customer" }
+                due_at: { $ref: "#/components/schemas/Due" }
+                metadata: { $ref: "#/components/schemas/Metadata" }
+                account: { type: string, description: "Which of the shop's account numbers the QR code pays. Left out, the first." }
+                version: { $ref: "#/components/schemas/Seen" }
             example: { amount: 1800000 }
       responses:
         "200": { $ref: "#/components/responses/Order" }
@@ -88,8 +135,28 @@ paths:
       operationId: cancelOrder
       summary: Cancel an order
       description: What it was paid stays on it until refunded or moved.
+      requestBody: { $ref: "#/components/requestBodies/Seen" }
       responses:
         "200": { $ref: "#/components/responses/Order" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "409": { $ref: "#/components/responses/Conflict" }
+        default: { $ref: "#/components/responses/Error" }
+
+  /v1/orders/{code}/erase:
+    parameters: [{ $ref: "#/components/parameters/code" }]
+    post:
+      tags: [Orders]
+      operationId: eraseCustomer
+      summary: Erase the order's customer
+      description: Clears the customer, title and metadata of this order and of each order with the same phone or email. The money stays.
+      responses:
+        "200":
+          description: The orders that were cleared.
+          content:
+            application/json:
+              schema: { type: object, required: [order_codes], properties: { order_codes: { type: array, items: { type: string } } } }
         "401": { $ref: "#/components/responses/Unauthorized" }
         "404": { $ref: "#/components/responses/NotFound" }
         default: { $ref: "#/components/responses/Error" }
@@ -112,6 +179,8 @@ paths:
                 amount: { $ref: "#/components/schemas/Amount" }
                 note: { type: string, maxLength: 200 }
                 idempotency_key: { type: string, maxLength: 200, description: Unique within the order. Never forgotten. }
+                still_owed: { type: boolean, description: "For a refund on an order that owed nothing: bill the money again. Otherwise it counts as returned goods." }
+                version: { $ref: "#/components/schemas/Seen" }
             example: { kind: cash, amount: 200000, note: Trả tại quầy, idempotency_key: receipt-77 }
       responses:
         "201": { $ref: "#/components/responses/Order" }
@@ -128,11 +197,14 @@ paths:
       operationId: listTransactions
       summary: List transactions, newest first
       parameters:
-        - { name: status, in: query, description: One status or several with commas., schema: { type: string }, example: "unmatched,review" }
-        - { name: direction, in: query, schema: { $ref: "#/components/schemas/Direction" }, example: in }
-        - { name: gateway, in: query, schema: { $ref: "#/components/schemas/Gateway" }, example: sepay }
-        - { name: order_code, in: query, schema: { type: string }, example: DH1042 }
-        - { name: q, in: query, description: "Words of the memo, accents and spaces optional, or a whole bank reference.", schema: { type: string }, example: coc }
+        - $ref: "#/components/parameters/status"
+        - $ref: "#/components/parameters/direction"
+        - $ref: "#/components/parameters/gateway"
+        - $ref: "#/components/parameters/order_code"
+        - $ref: "#/components/parameters/account"
+        - $ref: "#/components/parameters/label"
+        - $ref: "#/components/parameters/waiting"
+        - $ref: "#/components/parameters/q"
         - $ref: "#/components/parameters/from"
         - $ref: "#/components/parameters/to"
         - $ref: "#/components/parameters/limit"
@@ -148,6 +220,7 @@ paths:
                 properties:
                   transactions: { type: array, items: { $ref: "#/components/schemas/Transaction" } }
                   next: { $ref: "#/components/schemas/Next" }
+                  totals: { $ref: "#/components/schemas/Totals" }
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthorized" }
         default: { $ref: "#/components/responses/Error" }
@@ -156,15 +229,26 @@ paths:
     get:
       tags: [Transactions]
       operationId: exportTransactions
-      summary: Download transactions as CSV for Excel, oldest first
+      summary: Download transactions for Excel, oldest first
       description: On Lambda the file may be 4 MiB after compression, so accept gzip. A larger one gets 413.
       parameters:
+        - { name: format, in: query, schema: { type: string, enum: [csv, xlsx], default: csv }, example: csv }
+        - $ref: "#/components/parameters/status"
+        - $ref: "#/components/parameters/direction"
+        - $ref: "#/components/parameters/gateway"
+        - $ref: "#/components/parameters/order_code"
+        - $ref: "#/components/parameters/account"
+        - $ref: "#/components/parameters/label"
+        - $ref: "#/components/parameters/waiting"
+        - $ref: "#/components/parameters/q"
         - $ref: "#/components/parameters/from"
         - $ref: "#/components/parameters/to"
       responses:
         "200":
-          description: UTF-8 with a byte order mark.
-          content: { text/csv: { schema: { type: string } } }
+          description: The file. CSV is UTF-8 with a byte order mark.
+          content:
+            text/csv: { schema: { type: string } }
+            application/vnd.openxmlformats-officedocument.spreadsheetml.sheet: {}
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthorized" }
         default: { $ref: "#/components/responses/Error" }
@@ -186,18 +270,44 @@ paths:
     post:
       tags: [Transactions]
       operationId: assignTransaction
-      summary: Put a transaction on an order
-      description: It leaves any order that it was on. An assigned debit is a refund.
+      summary: Put a transaction on an order, or split it
+      description: Give `order_code` or `allocations`. They replace what it had. An assigned debit is a refund.
       requestBody:
         required: true
         content:
           application/json:
             schema:
               type: object
-              required: [order_code]
               properties:
                 order_code: { type: string }
+                allocations:
+                  type: array
+                  maxItems: 500
+                  description: Together at most the transaction's amount.
+                  items:
+                    type: object
+                    required: [order_code, amount]
+                    properties:
+                      order_code: { type: string }
+                      amount: { $ref: "#/components/schemas/Amount" }
+                      order_version: { $ref: "#/components/schemas/Seen" }
+                version: { $ref: "#/components/schemas/Seen" }
             example: { order_code: DH1042 }
+      responses:
+        "200": { $ref: "#/components/responses/Transaction" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "409": { $ref: "#/components/responses/Conflict" }
+        default: { $ref: "#/components/responses/Error" }
+
+  /v1/transactions/{id}/unassign:
+    parameters: [{ $ref: "#/components/parameters/id" }]
+    post:
+      tags: [Transactions]
+      operationId: unassignTransaction
+      summary: Take a transaction off its orders, or bring an ignored one back
+      requestBody: { $ref: "#/components/requestBodies/Seen" }
       responses:
         "200": { $ref: "#/components/responses/Transaction" }
         "400": { $ref: "#/components/responses/Invalid" }
@@ -212,8 +322,61 @@ paths:
       tags: [Transactions]
       operationId: ignoreTransaction
       summary: Take a transaction out of every sum
+      requestBody: { $ref: "#/components/requestBodies/Seen" }
       responses:
         "200": { $ref: "#/components/responses/Transaction" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "409": { $ref: "#/components/responses/Conflict" }
+        default: { $ref: "#/components/responses/Error" }
+
+  /v1/transactions/{id}/label:
+    parameters: [{ $ref: "#/components/parameters/id" }]
+    post:
+      tags: [Transactions]
+      operationId: labelTransaction
+      summary: Say what money is that belongs to no order
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [label]
+              properties:
+                label: { $ref: "#/components/schemas/Label" }
+                version: { $ref: "#/components/schemas/Seen" }
+            example: { label: sale }
+      responses:
+        "200": { $ref: "#/components/responses/Transaction" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "409": { $ref: "#/components/responses/Conflict" }
+        default: { $ref: "#/components/responses/Error" }
+
+  /v1/transactions/{id}/pair:
+    parameters: [{ $ref: "#/components/parameters/id" }]
+    post:
+      tags: [Transactions]
+      operationId: pairTransaction
+      summary: Say that a debit is a refund that was booked by hand
+      description: The debit takes the entry's place, so that the refund counts once.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [entry_id]
+              properties:
+                entry_id: { type: integer, format: int64, description: The debit's `related_id`. }
+                version: { $ref: "#/components/schemas/Seen" }
+            example: { entry_id: 5 }
+      responses:
+        "200": { $ref: "#/components/responses/Transaction" }
+        "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthorized" }
         "404": { $ref: "#/components/responses/NotFound" }
         "409": { $ref: "#/components/responses/Conflict" }
@@ -223,9 +386,9 @@ paths:
     get:
       tags: [Transactions]
       operationId: listActs
-      summary: List what operators did, newest first
+      summary: List what changed the books, newest first
       parameters:
-        - { name: order_code, in: query, schema: { type: string }, example: DH1042 }
+        - $ref: "#/components/parameters/order_code"
         - { name: transaction_id, in: query, schema: { type: integer, format: int64 }, example: 1 }
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/cursor"
@@ -242,6 +405,224 @@ paths:
                   next: { $ref: "#/components/schemas/Next" }
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        default: { $ref: "#/components/responses/Error" }
+
+  /v1/events:
+    get:
+      tags: [Events]
+      operationId: listEvents
+      summary: Follow the events of the last 30 days, oldest first
+      description: Keep `next` and send it as `after`. A reader that does so misses nothing.
+      parameters:
+        - { name: after, in: query, description: The `next` of the page before., schema: { type: string }, example: "0" }
+        - { name: type, in: query, description: One type or several with commas., schema: { type: string }, example: "order.settled,order.cancelled" }
+        - $ref: "#/components/parameters/limit"
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [events, next]
+                properties:
+                  events: { type: array, items: { $ref: "#/components/schemas/Event" } }
+                  next: { type: string, description: "Where to go on, also after an empty page." }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        default: { $ref: "#/components/responses/Error" }
+    post:
+      tags: [Events]
+      operationId: emitEvent
+      summary: Add an event of the shop's own, for its rules
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [type, data]
+              properties:
+                type: { type: string, description: "`custom.` and a name." }
+                data: { type: object, description: At most 64 KiB. }
+                idempotency_key: { type: string, maxLength: 200, description: Remembered for 30 days. }
+            example: { type: custom.shipped, data: { order_code: DH1042, carrier: GHN }, idempotency_key: ship-1042 }
+      responses:
+        "201": { $ref: "#/components/responses/Event" }
+        "200": { $ref: "#/components/responses/Event" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "409": { $ref: "#/components/responses/Conflict" }
+        default: { $ref: "#/components/responses/Error" }
+
+  /v1/events/{id}/resend:
+    parameters: [{ name: id, in: path, required: true, schema: { type: string } }]
+    post:
+      tags: [Events]
+      operationId: resendEvent
+      summary: Send an event to the forward address again
+      description: It keeps its id, and starts no rule.
+      responses:
+        "200": { $ref: "#/components/responses/Event" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        default: { $ref: "#/components/responses/Error" }
+
+  /v1/rules:
+    get:
+      tags: [Rules]
+      operationId: listRules
+      summary: List the rules
+      responses:
+        "200":
+          description: All of them.
+          content:
+            application/json:
+              schema: { type: object, required: [rules], properties: { rules: { type: array, items: { $ref: "#/components/schemas/Rule" } } } }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        default: { $ref: "#/components/responses/Error" }
+
+  /v1/rules/{name}:
+    parameters: [{ $ref: "#/components/parameters/name" }]
+    get:
+      tags: [Rules]
+      operationId: getRule
+      summary: Read a rule
+      responses:
+        "200": { $ref: "#/components/responses/Rule" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        default: { $ref: "#/components/responses/Error" }
+    put:
+      tags: [Rules]
+      operationId: putRule
+      summary: Create or replace a rule
+      description: A fault is refused with its place, such as `do[0].zalo.template`.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/Rule" }
+            example: { when: order.settled, if: order.amount >= 1000, do: [{ telegram: { text: "Giao đơn {{ order.code }}" } }] }
+      responses:
+        "201": { $ref: "#/components/responses/Rule" }
+        "200": { $ref: "#/components/responses/Rule" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "409": { $ref: "#/components/responses/Conflict" }
+        default: { $ref: "#/components/responses/Error" }
+    delete:
+      tags: [Rules]
+      operationId: deleteRule
+      summary: Delete a rule
+      description: The reply is the rule as it was.
+      responses:
+        "200": { $ref: "#/components/responses/Rule" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        default: { $ref: "#/components/responses/Error" }
+
+  /v1/rules/{name}/preview:
+    parameters: [{ $ref: "#/components/parameters/name" }]
+    post:
+      tags: [Rules]
+      operationId: previewRule
+      summary: See what a rule would send, without sending it
+      description: Name one example, or none to use a recent event.
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                event_id: { type: string }
+                order_code: { type: string }
+                transaction_id: { type: integer, format: int64 }
+                data: { type: object, description: For a rule on an event of the shop's own. }
+            example: { order_code: DH1042 }
+      responses:
+        "200":
+          description: The preview.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Preview" } } }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        default: { $ref: "#/components/responses/Error" }
+
+  /v1/runs:
+    get:
+      tags: [Rules]
+      operationId: listRuns
+      summary: List the runs of rules, newest first
+      parameters:
+        - { name: rule, in: query, schema: { type: string }, example: ship }
+        - { name: status, in: query, schema: { $ref: "#/components/schemas/RunStatus" }, example: failed }
+        - $ref: "#/components/parameters/order_code"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [runs, next]
+                properties:
+                  runs: { type: array, items: { $ref: "#/components/schemas/Run" } }
+                  next: { $ref: "#/components/schemas/Next" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        default: { $ref: "#/components/responses/Error" }
+
+  /v1/runs/{id}:
+    parameters: [{ $ref: "#/components/parameters/id" }]
+    get:
+      tags: [Rules]
+      operationId: getRun
+      summary: Read a run and its actions
+      responses:
+        "200": { $ref: "#/components/responses/Run" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        default: { $ref: "#/components/responses/Error" }
+
+  /v1/runs/{id}/retry:
+    parameters: [{ $ref: "#/components/parameters/id" }]
+    post:
+      tags: [Rules]
+      operationId: retryRun
+      summary: Try a run's failed actions again
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                action: { type: integer, description: Only the action with this number. }
+                confirm: { type: boolean, description: "Also send a Zalo message whose status is `unknown`, which the customer may then get twice." }
+                retries: { type: integer, description: "The action's `retries` as you saw it, so that a second press sends nothing." }
+            example: { action: 0 }
+      responses:
+        "200": { $ref: "#/components/responses/Run" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "409": { $ref: "#/components/responses/Conflict" }
+        default: { $ref: "#/components/responses/Error" }
+
+  /v1/runs/{id}/dismiss:
+    parameters: [{ $ref: "#/components/parameters/id" }]
+    post:
+      tags: [Rules]
+      operationId: dismissRun
+      summary: Say that a failed run needs no more care
+      responses:
+        "200": { $ref: "#/components/responses/Run" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "409": { $ref: "#/components/responses/Conflict" }
         default: { $ref: "#/components/responses/Error" }
 
   /v1/tasks:
@@ -294,11 +675,22 @@ paths:
       operationId: getTask
       summary: Read a task and its errors
       responses:
-        "200":
-          description: The task.
-          content: { application/json: { schema: { $ref: "#/components/schemas/Task" } } }
+        "200": { $ref: "#/components/responses/Task" }
         "401": { $ref: "#/components/responses/Unauthorized" }
         "404": { $ref: "#/components/responses/NotFound" }
+        default: { $ref: "#/components/responses/Error" }
+
+  /v1/tasks/{id}/cancel:
+    parameters: [{ $ref: "#/components/parameters/id" }]
+    post:
+      tags: [Tasks]
+      operationId: cancelTask
+      summary: Cancel a task that has not been sent
+      responses:
+        "200": { $ref: "#/components/responses/Task" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "409": { $ref: "#/components/responses/Conflict" }
         default: { $ref: "#/components/responses/Error" }
 
   /v1/wake:
@@ -359,7 +751,7 @@ paths:
 
   /webhooks/sepay:
     post:
-      tags: [Gateways]
+      tags: [Webhooks]
       operationId: sepayWebhook
       summary: Take a transfer from SePay
       security: [{ sepayKey: [] }, { sepaySignature: [] }]
@@ -376,7 +768,7 @@ paths:
 
   /webhooks/casso:
     post:
-      tags: [Gateways]
+      tags: [Webhooks]
       operationId: cassoWebhook
       summary: Take transfers from Casso
       security: [{ cassoToken: [] }, { cassoSignature: [] }]
@@ -388,7 +780,7 @@ paths:
 
   /webhooks/payos:
     post:
-      tags: [Gateways]
+      tags: [Webhooks]
       operationId: payosWebhook
       summary: Take a payment from payOS
       description: The body's `signature` must be made with `TINGTING_PAYOS_CHECKSUM_KEY`.
@@ -398,6 +790,28 @@ paths:
         "200": { $ref: "#/components/responses/Stored" }
         "401": { $ref: "#/components/responses/Unauthorized" }
         default: { $ref: "#/components/responses/Error" }
+
+  /webhooks/woocommerce:
+    post:
+      tags: [Webhooks]
+      operationId: woocommerceWebhook
+      summary: Take an order from WooCommerce
+      security: [{ woocommerceSignature: [] }]
+      requestBody: { required: true, content: { application/json: { schema: { type: object } } } }
+      responses:
+        default:
+          description: 200 once it is stored, 401 for a wrong signature, and 404 while WooCommerce is not set up.
+
+  /webhooks/telegram:
+    post:
+      tags: [Webhooks]
+      operationId: telegramWebhook
+      summary: Take a button press or a command from Telegram
+      security: [{ telegramSecret: [] }]
+      requestBody: { required: true, content: { application/json: { schema: { type: object } } } }
+      responses:
+        default:
+          description: 200 once it is done, 401 for a wrong secret, and 404 while the bot is not set up.
 
   /healthz:
     get:
@@ -428,16 +842,46 @@ components:
     sepaySignature: { type: apiKey, in: header, name: X-SePay-Signature, description: Made with TINGTING_SEPAY_HMAC_SECRET }
     cassoToken: { type: apiKey, in: header, name: Secure-Token, description: TINGTING_CASSO_SECURE_TOKEN }
     cassoSignature: { type: apiKey, in: header, name: X-Casso-Signature, description: Made with TINGTING_CASSO_HMAC_SECRET }
+    woocommerceSignature: { type: apiKey, in: header, name: X-WC-Webhook-Signature, description: Set by `tingting woocommerce setup` }
+    telegramSecret: { type: apiKey, in: header, name: X-Telegram-Bot-Api-Secret-Token, description: Set by `tingting telegram setup` }
 
   parameters:
     code: { name: code, in: path, required: true, description: The order's code., schema: { type: string } }
     id: { name: id, in: path, required: true, schema: { type: integer, format: int64 } }
+    name: { name: name, in: path, required: true, description: The rule's name., schema: { type: string } }
+    status: { name: status, in: query, description: One status or several with commas., schema: { type: string }, example: "unmatched,review" }
+    direction: { name: direction, in: query, schema: { $ref: "#/components/schemas/Direction" }, example: in }
+    gateway: { name: gateway, in: query, schema: { $ref: "#/components/schemas/Gateway" }, example: sepay }
+    order_code: { name: order_code, in: query, schema: { type: string }, example: DH1042 }
+    account: { name: account, in: query, description: One of the shop's account numbers., schema: { type: string }, example: "0123456789" }
+    label: { name: label, in: query, schema: { $ref: "#/components/schemas/Label" }, example: sale }
+    waiting: { name: waiting, in: query, description: Only money that waits for a person., schema: { type: boolean, enum: [true] }, example: true }
+    q: { name: q, in: query, description: "Whole words of the memo, an amount or a bank reference. Accents are optional.", schema: { type: string }, example: coc }
     from: { name: from, in: query, description: "The first day, in Vietnam: 2027-03-05 or 05/03/2027.", schema: { type: string }, example: "2027-03-01" }
     to: { name: to, in: query, description: "The last day, included.", schema: { type: string }, example: "2027-03-31" }
     limit: { name: limit, in: query, schema: { type: integer, minimum: 1, maximum: 1000, default: 100 }, example: 50 }
     cursor: { name: cursor, in: query, description: The `next` of the page before., schema: { type: string }, example: "120" }
 
+  requestBodies:
+    Seen:
+      content:
+        application/json:
+          schema: { type: object, properties: { version: { $ref: "#/components/schemas/Seen" } } }
+          example: {}
+
   responses:
+    Event:
+      description: The event.
+      content: { application/json: { schema: { $ref: "#/components/schemas/Event" } } }
+    Rule:
+      description: The rule.
+      content: { application/json: { schema: { $ref: "#/components/schemas/Rule" } } }
+    Run:
+      description: The run.
+      content: { application/json: { schema: { $ref: "#/components/schemas/Run" } } }
+    Task:
+      description: The task.
+      content: { application/json: { schema: { $ref: "#/components/schemas/Task" } } }
     Order:
       description: The order.
       content: { application/json: { schema: { $ref: "#/components/schemas/Order" } } }
@@ -448,7 +892,7 @@ components:
       description: The transaction.
       content: { application/json: { schema: { $ref: "#/components/schemas/Transaction" } } }
     Stored:
-      description: Committed, now or before.
+      description: Stored, now or before.
       content:
         application/json:
           schema: { type: object, required: [success], properties: { success: { type: boolean, enum: [true] } } }
@@ -470,7 +914,7 @@ components:
       description: The request contradicts what is stored.
       content: { application/json: { schema: { $ref: "#/components/schemas/Error" } } }
     Error:
-      description: 404 if the route's key is not set, 413 for a body over 1 MiB, or 503 if the database failed. After a 503, send the request again.
+      description: 404 if the route's key is not set, 413 for a body over 1 MiB, 503 if the database failed, or 500 for a fault of Tingting's. After a 503, send the request again.
       content: { application/json: { schema: { $ref: "#/components/schemas/Error" } } }
 
   schemas:
@@ -478,29 +922,53 @@ components:
     Deposit: { type: integer, format: int64, minimum: 0, description: "The part to pay first, at most the amount. 0 for none." }
     Time: { type: string, format: date-time }
     Direction: { type: string, enum: [in, out] }
-    Gateway: { type: string, enum: [sepay, casso, payos, cash, refund] }
+    Gateway: { type: string, enum: [sepay, casso, payos, cash, refund, opening] }
+    Label: { type: string, enum: ["", sale, expense, private], description: Empty for none. }
+    Seen: { type: integer, format: int64, description: "The `version` that you last saw. If it has changed since, nothing is done and the reply is 409." }
+    Title: { type: string, maxLength: 200, description: Shown on the pay page. }
+    Due: { type: string, nullable: true, description: "A time, or a day, which means its end in Vietnam. Null for none." }
+    Metadata: { type: object, maxProperties: 20, additionalProperties: { type: string, maxLength: 500 } }
+    RunStatus: { type: string, enum: [waiting, done, skipped, failed, unknown] }
     TaskStatus: { type: string, enum: [pending, processing, completed, failed] }
     Next: { type: string, nullable: true, description: The `cursor` of the next page. Null on the last. }
 
+    Customer:
+      type: object
+      properties:
+        name: { type: string, maxLength: 200 }
+        phone: { type: string, description: "Typed in any usual way, and kept as digits." }
+        email: { type: string }
+
     Order:
       type: object
-      required: [code, reference, amount, deposit, paid, status, version, created_at, qr, pay_url, transactions]
+      required:
+        [code, reference, title, customer, amount, deposit, paid, returned, owed, status, version, due_at, metadata, account,
+         placed_at, created_at, updated_at, qr, pay_url, transactions]
       properties:
         code: { type: string }
         reference: { type: string }
+        title: { $ref: "#/components/schemas/Title" }
+        customer: { $ref: "#/components/schemas/Customer" }
         amount: { $ref: "#/components/schemas/Amount" }
         deposit: { $ref: "#/components/schemas/Deposit" }
         paid: { type: integer, format: int64, minimum: 0, description: Money in less refunds. }
+        returned: { type: integer, format: int64, minimum: 0, description: Refunded and not billed again. }
+        owed: { type: integer, format: int64, minimum: 0, description: What the customer has yet to pay. }
         status: { type: string, enum: [pending, partial, deposited, paid, overpaid, cancelled] }
-        version: { type: integer, description: Rises with every change. }
+        version: { type: integer, format: int64, description: Rises with every change. }
+        due_at: { type: string, format: date-time, nullable: true }
+        metadata: { $ref: "#/components/schemas/Metadata" }
+        account: { type: string, description: The account that its QR code pays. }
+        placed_at: { type: string, format: date-time, description: "When the customer ordered, which for WooCommerce is before `created_at`." }
         created_at: { $ref: "#/components/schemas/Time" }
+        updated_at: { $ref: "#/components/schemas/Time" }
         qr: { type: string, description: The VietQR payload for what is due now. Empty if nothing is due or no bank is set. }
         pay_url: { type: string, description: The customer's page. Empty if that is off. }
         transactions: { type: array, items: { $ref: "#/components/schemas/Transaction" } }
 
     Transaction:
       type: object
-      required: [id, gateway, amount, direction, memo, booked_at, status, order_code, account, bank_reference]
+      required: [id, gateway, amount, direction, memo, booked_at, status, order_code, account, bank_reference, allocations, unallocated, label, version]
       properties:
         id: { type: integer, format: int64 }
         gateway: { $ref: "#/components/schemas/Gateway" }
@@ -508,17 +976,55 @@ components:
         direction: { $ref: "#/components/schemas/Direction" }
         memo: { type: string, description: Written by the payer. Treat it as text. }
         booked_at: { $ref: "#/components/schemas/Time" }
+        date_only: { type: boolean, description: The bank gave no time of day. }
         status: { type: string, enum: [pending, matched, unmatched, review, ignored] }
-        order_code: { type: string, nullable: true }
+        order_code: { type: string, nullable: true, description: The first of `allocations`. }
         review_reason:
           type: string
-          enum: [changed_repeat, possible_duplicate, other_account, several_orders, cancelled_order, amount_differs]
+          enum:
+            [changed_repeat, possible_duplicate, test_transfer, other_account, odd_date, opening_balance, several_orders,
+             cancelled_order, already_paid, amount_differs]
+        related_id: { type: integer, format: int64, description: The transaction that this may be a copy of. }
         account: { type: string }
+        virtual_account: { type: string }
         bank_reference: { type: string }
+        allocations:
+          type: array
+          description: Each order's share.
+          items:
+            type: object
+            required: [order_code, amount]
+            properties:
+              order_code: { type: string }
+              amount: { $ref: "#/components/schemas/Amount" }
+        unallocated: { type: integer, format: int64, minimum: 0, description: The part that is on no order. }
+        label: { $ref: "#/components/schemas/Label" }
+        version: { type: integer, format: int64, description: Rises with every change. }
         likely_orders:
           type: array
           items: { type: string }
           description: Codes, best first. Only when one transaction is read.
+        suggestions:
+          type: array
+          description: The same orders, each with its reason.
+          items:
+            type: object
+            required: [order_code, clue]
+            properties:
+              order_code: { type: string }
+              clue: { type: string, enum: [code, reference, near_code, phone, name, same_customer, amount] }
+
+    Totals:
+      type: object
+      description: Of everything that the filter finds. Only on the first page of a filtered list.
+      required: [count, money_in, money_out, takings, cash, refunds]
+      properties:
+        count: { type: integer, format: int64 }
+        money_in: { type: integer }
+        money_out: { type: integer }
+        takings: { type: integer, description: Part of `money_in`. }
+        cash: { type: integer, description: Part of `money_in`. }
+        refunds: { type: integer, description: Part of `money_out`. }
 
     Act:
       type: object
@@ -526,14 +1032,132 @@ components:
       properties:
         id: { type: integer, format: int64 }
         at: { $ref: "#/components/schemas/Time" }
-        actor: { type: string, enum: [api, console] }
-        act: { type: string, enum: [change, cancel, cash, refund, assign, move, ignore] }
+        actor: { type: string, enum: [auto, api, console, telegram, command, rule, woocommerce] }
+        person: { type: string, description: "A person's name, or a rule's." }
+        act: { type: string, enum: [create, change, cancel, reopen, erase, cash, refund, opening, match, unmatch, assign, move, unassign, ignore, label] }
         order_code: { type: string }
         from_order_code: { type: string }
         transaction_id: { type: integer, format: int64 }
         amount: { $ref: "#/components/schemas/Amount" }
+        detail: { type: string, description: "A label, or the fields that changed." }
         before: { $ref: "#/components/schemas/Amounts" }
         after: { $ref: "#/components/schemas/Amounts" }
+
+    Event:
+      type: object
+      required: [id, type, timestamp, origin, data]
+      properties:
+        id: { type: string, description: Also its `webhook-id` when it is forwarded. }
+        type:
+          type: string
+          description: >-
+            `order.` and created, updated, settled, due or a status; `transaction.` and received,
+            needs_review or updated; or `custom.` and the shop's own name.
+        timestamp: { $ref: "#/components/schemas/Time" }
+        origin: { type: string, enum: [live, backfill, import] }
+        data: { type: object, description: "The Order or the Transaction as it then stood, or the shop's own data." }
+
+    Rule:
+      type: object
+      required: [when, do]
+      properties:
+        name: { type: string, description: "Left out, the one in the address." }
+        enabled: { type: boolean, default: true }
+        when:
+          description: The type of event that starts it, or several.
+          oneOf: [{ type: string }, { type: array, items: { type: string } }]
+        before: { type: string, description: "For `order.due`: how long before, such as 30m, 24h or 2d." }
+        after: { type: string, description: How long to wait after the event. }
+        if: { type: string, description: "A condition, checked when the run starts." }
+        do: { type: array, minItems: 1, maxItems: 10, items: { $ref: "#/components/schemas/Action" } }
+
+    Action:
+      type: object
+      description: Has one field. Its texts are templates in a rule, and filled in in a run.
+      properties:
+        telegram:
+          type: object
+          required: [text]
+          properties:
+            text: { type: string }
+            chat: { type: string }
+        zalo:
+          type: object
+          required: [template]
+          properties:
+            template: { type: string }
+            data: { type: object, nullable: true }
+            phone: { type: string }
+            oa: { type: string }
+        sheet:
+          type: object
+          required: [spreadsheet, tab, row]
+          properties:
+            spreadsheet: { type: string }
+            tab: { type: string }
+            key: { type: string, description: One of the row's headers. Each value of it keeps one row. }
+            row: { type: object, nullable: true }
+        http:
+          type: object
+          required: [endpoint]
+          properties:
+            endpoint: { type: string, description: The name of an endpoint in the settings. }
+            method: { type: string }
+            path: { type: string }
+            body: { description: "Left out, the event is sent." }
+        cancel_order: { type: object }
+
+    Preview:
+      type: object
+      required: [event_type, made_up, would_run, reason, actions]
+      properties:
+        event_type: { type: string }
+        order_code: { type: string }
+        transaction_id: { type: integer, format: int64 }
+        made_up: { type: boolean, description: The shop had no example to use. }
+        would_run: { type: boolean }
+        reason: { type: string }
+        actions:
+          type: array
+          items:
+            type: object
+            required: [type, sent, reason]
+            properties:
+              type: { type: string }
+              sent: { $ref: "#/components/schemas/Action" }
+              reason: { type: string }
+
+    Run:
+      type: object
+      required: [id, rule, status, reason, event_id, event_type, order_code, transaction_id, test, created_at, start_at, needs_person, actions]
+      properties:
+        id: { type: integer, format: int64 }
+        rule: { type: string }
+        status: { $ref: "#/components/schemas/RunStatus" }
+        reason: { type: string }
+        event_id: { type: string }
+        event_type: { type: string }
+        order_code: { type: string, nullable: true }
+        transaction_id: { type: integer, format: int64, nullable: true }
+        test: { type: boolean, description: "A person asked for it, to try the rule." }
+        created_at: { $ref: "#/components/schemas/Time" }
+        start_at: { $ref: "#/components/schemas/Time" }
+        needs_person: { type: boolean }
+        actions:
+          type: array
+          description: None until the run has started.
+          items:
+            type: object
+            required: [number, type, status, sent, answer, reason, retries, task_id]
+            properties:
+              number: { type: integer, description: "Its place in the rule's `do`, from 0." }
+              type: { type: string, enum: [telegram, zalo, sheet, http, cancel_order] }
+              status: { $ref: "#/components/schemas/RunStatus" }
+              sent: { $ref: "#/components/schemas/Action" }
+              answer: { type: string }
+              reason: { type: string }
+              retries: { type: integer, description: How often a person has asked for it again. }
+              task_id: { type: integer, format: int64, nullable: true }
 
     Amounts:
       type: object
@@ -551,11 +1175,14 @@ components:
 
     Task:
       type: object
-      required: [id, kind, status, cancelled, payload, retry_count, run_at, created_at, errors]
+      required: [id, kind, lane, status, cancelled, payload, retry_count, run_at, created_at, errors]
       properties:
         id: { type: integer, format: int64 }
         kind: { type: string }
+        lane: { type: string, description: The destination whose pace and outages it shares. }
         status: { $ref: "#/components/schemas/TaskStatus" }
+        answer: { type: string, description: What the destination said. }
+        held: { type: string, description: Why its lane is closed. }
         cancelled: { type: boolean, description: A cancelled task has the status `failed`. }
         payload: { description: As it was queued. }
         retry_count: { type: integer }

@@ -4,72 +4,142 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"strings"
 
-	"github.com/tingting/tingting/shared/app"
+	"github.com/tingting/tingting/infra/test/bookstest"
+	"github.com/tingting/tingting/shared/automation"
 	"github.com/tingting/tingting/shared/bank"
 	"github.com/tingting/tingting/shared/ledger"
 )
 
-// audit compares what the bank did with the books, and with what Telegram, the shop and Zalo saw.
-func (s *storm) audit() (findings []string) {
-	find := func(format string, args ...any) {
-		if len(findings) < 50 {
-			findings = append(findings, fmt.Sprintf(format, args...))
-		}
-	}
-	if n := s.PG.Int(s.t, `SELECT count(*) FROM tingting.transactions`); n != int64(len(s.payments)) {
-		find("%d transactions for %d transfers", n, len(s.payments))
-	}
-	for _, task := range s.PG.Strings(s.t, `SELECT concat_ws(' ', id, kind, status, errors) FROM tingting.task_queue WHERE status <> 'completed'`) {
-		find("stranded task %s", task)
-	}
-	if reuses := s.Zalo.Counts().Reuses; reuses > 0 {
-		find("%d spent tokens were sent", reuses)
-	}
-	if forged := s.Shop.Forged(); forged > 0 {
-		find("%d events had a bad signature", forged)
-	}
+type auditor struct {
+	*storm
+	findings []string
+}
 
-	// Events count once per id, as a shop would count them.
-	type subject struct {
-		Code   string
-		Amount int64
+func (a *auditor) find(format string, args ...any) {
+	if len(a.findings) < 50 {
+		a.findings = append(a.findings, fmt.Sprintf(format, args...))
 	}
-	events := map[string]map[subject]int{"order.paid": {}, "transaction.received": {}}
-	for kind, seen := range events {
-		for _, event := range s.Shop.Events(kind) {
-			var about subject
-			if err := json.Unmarshal(event.Data, &about); err != nil {
-				find("event %s: %v", event.ID, err)
-			}
-			seen[about]++
-		}
-	}
-	books := s.App(s.t, app.Host{}).Ledger
-	for _, made := range s.orders {
-		order, err := books.Order(s.t.Context(), made.Code)
-		if err != nil || order.Status != ledger.OrderPaid || order.Paid != made.Amount {
-			find("order %s is %s with %d of %d paid (%v)", made.Code, order.Status, order.Paid, made.Amount, err)
-		}
-		if n := events["order.paid"][subject{made.Code, made.Amount}]; n != 1 {
-			find("order %s gave %d order.paid events", made.Code, n)
-		}
-	}
+}
 
+// audit compares what the bank did with the books, and with what everyone outside saw.
+func (s *storm) audit() []string {
+	a := &auditor{storm: s}
+	a.books()
+	a.events()
+	a.notices()
+	a.zaloMessages()
+	a.sheet()
+	return a.findings
+}
+
+func (a *auditor) books() {
+	if n := a.PG.Int(a.t, `SELECT count(*) FROM tingting.transactions`); n != int64(len(a.transfers)) {
+		a.find("%d transactions for %d transfers", n, len(a.transfers))
+	}
+	stored := map[string]string{}
+	for _, line := range a.PG.Strings(a.t, `SELECT concat_ws(' ', code, paid, version) FROM tingting.orders`) {
+		code, rest, _ := strings.Cut(line, " ")
+		stored[code] = rest
+	}
+	for _, o := range a.orders {
+		if mirrored := a.reader.mirror[o.code]; mirrored.Paid != o.paid || stored[o.code] != fmt.Sprint(o.paid, mirrored.Version) {
+			a.find("order %s has been paid %d; the books have %s, and the reader %d %d", o.code, o.paid, stored[o.code], mirrored.Paid, mirrored.Version)
+		}
+	}
+	for _, wrong := range bookstest.Unbalanced(a.t, a.PG) {
+		a.find("%s", wrong)
+	}
+	// A Zalo message without an answer is left to a person, and zaloMessages accounts for it.
+	for _, task := range a.PG.Strings(a.t, `
+		SELECT concat_ws(' ', id, kind, status, errors) FROM tingting.task_queue
+		WHERE status <> 'completed' AND NOT (kind LIKE 'zalo.%' AND status = 'failed') LIMIT 10`) {
+		a.find("stranded task %s", task)
+	}
+	if n := a.spooled(); n > 0 {
+		a.find("%d webhooks are still in the spool", n)
+	}
+}
+
+// forwarded counts the shop's events of a type, once per id as a shop would.
+func (a *auditor) forwarded(eventType string) map[subject]int {
+	seen := map[subject]int{}
+	for _, event := range a.Shop.Events(eventType) {
+		var about subject
+		if err := json.Unmarshal(event.Data, &about); err != nil {
+			a.find("event %s: %v", event.ID, err)
+		}
+		seen[subject{Code: about.Code, Amount: about.Amount}]++
+	}
+	return seen
+}
+
+func (a *auditor) events() {
+	if forged := a.Shop.Forged(); forged > 0 {
+		a.find("%d events had a bad signature", forged)
+	}
+	for _, gap := range a.reader.gaps {
+		a.find("for the reader, %s", gap)
+	}
+	settled, received := a.forwarded(ledger.OrderSettled), a.forwarded(ledger.TransactionReceived)
+	for _, o := range a.orders {
+		if n := settled[subject{Code: o.code, Amount: o.amount}]; n != int(o.paid/o.amount) {
+			a.find("order %s gave %d order.settled events", o.code, n)
+		}
+	}
+	for _, t := range a.transfers {
+		if n, read := received[subject{Amount: t.Amount}], a.reader.received[t.Amount]; n != 1 || read != 1 {
+			a.find("transfer %d gave the shop %d and the reader %d transaction.received events", t.ID, n, read)
+		}
+	}
+}
+
+func (a *auditor) notices() {
 	announced := map[string]bool{}
-	for _, amount := range regexp.MustCompile(`\+[\d.]+đ`).FindAllString(s.Telegram.Transcript(), -1) {
+	for _, amount := range regexp.MustCompile(`\+[\d.]+đ`).FindAllString(a.Telegram.Transcript(), -1) {
 		announced[amount] = true
 	}
-	for _, payment := range s.payments {
-		if !announced["+"+bank.Format(payment.Amount)] {
-			find("transfer %d was never announced", payment.ID)
-		}
-		if n := events["transaction.received"][subject{"", payment.Amount}]; n != 1 {
-			find("transfer %d gave %d transaction.received events", payment.ID, n)
+	for _, t := range a.transfers {
+		if !announced["+"+bank.Format(t.Amount)] {
+			a.find("transfer %d was never announced", t.ID)
 		}
 	}
-	if n := s.PG.Int(s.t, `SELECT count(*) FROM tingting.task_queue WHERE kind = 'telegram.send' AND idempotency_key IS NULL`); n != int64(len(s.payments)) {
-		find("%d notices were queued for %d transfers", n, len(s.payments))
+}
+
+func (a *auditor) zaloMessages() {
+	if reuses := a.Zalo.Counts().Reuses; reuses > 0 {
+		a.find("%d spent tokens were sent", reuses)
 	}
-	return findings
+	rules, err := a.observer.Rules()
+	if err != nil {
+		a.t.Fatal(err)
+	}
+	sent := map[string]int{}
+	for _, message := range a.zalo.Sent() {
+		sent[message.Data["code"]]++
+	}
+	for _, o := range a.orders {
+		switch n := sent[o.code]; {
+		case n > 1 || n == 1 && o.phone == "":
+			a.find("order %s gave %d Zalo messages", o.code, n)
+		case n == 0 && o.phone != "":
+			runs, _, err := rules.Runs(a.t.Context(), automation.RunFilter{Rule: "thanks", OrderCode: o.code, Limit: 2})
+			if err != nil || len(runs) != 1 || runs[0].Status != automation.Unknown || !runs[0].NeedsPerson {
+				a.find("order %s gave no Zalo message, and nobody was told: %+v, %v", o.code, runs, err)
+			}
+		}
+	}
+}
+
+func (a *auditor) sheet() {
+	rows := map[string][]string{}
+	for _, row := range a.sheets.Rows(spreadsheet, "Orders") {
+		rows[row[0]] = append(rows[row[0]], row[1])
+	}
+	for _, o := range a.orders {
+		if got := rows[o.code]; o.phone != "" && (len(got) != 1 || got[0] != fmt.Sprint(o.paid)) {
+			a.find("order %s, with %d paid, has the rows %q", o.code, o.paid, got)
+		}
+	}
 }

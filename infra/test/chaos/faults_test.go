@@ -1,12 +1,14 @@
 package chaos_test
 
 import (
+	"crypto/rand"
 	"net/http"
 	"slices"
 	"syscall"
 	"time"
 
 	"github.com/tingting/tingting/infra/standin"
+	"github.com/tingting/tingting/shared/seal"
 )
 
 type fault struct {
@@ -14,17 +16,57 @@ type fault struct {
 	strike func(*storm)
 }
 
-func allFaults() []fault {
-	kill := fault{"kill -9", func(s *storm) {
-		i := s.rng.IntN(servers)
-		s.processes[i].Signal(syscall.SIGKILL)
+// plan returns n faults: the common ones in shuffled rounds, two long outages and one change of keys.
+func (s *storm) plan(n int) (faults []fault) {
+	for len(faults) < n {
+		round := commonFaults()
+		s.rng.Shuffle(len(round), func(i, j int) { round[i], round[j] = round[j], round[i] })
+		faults = append(faults, round...)
+	}
+	faults[n/5], faults[n/2], faults[3*n/4] = longOutage, keyChange, longOutage
+	return faults[:n]
+}
+
+var longOutage = fault{"long outage", func(s *storm) {
+	s.postgres.Crash(s.t)
+	time.Sleep(*outage / 2)
+	s.kill()
+	time.Sleep(*outage / 2)
+	s.mostSpooled = max(s.mostSpooled, s.spooled())
+	s.postgres.Restart(s.t)
+}}
+
+var keyChange = fault{"change of keys", func(s *storm) {
+	for name, value := range map[string]string{"ENCRYPTION_KEY": seal.NewKey().Base64(), "API_KEY": rand.Text()} {
+		s.Settings["TINGTING_OLD_"+name], s.Settings["TINGTING_"+name] = s.Settings["TINGTING_"+name], value
+	}
+	s.restartAll()
+}}
+
+func (s *storm) kill() {
+	i := s.rng.IntN(servers)
+	s.processes[i].Signal(syscall.SIGKILL)
+	s.start(i)
+}
+
+// restartAll goes one server at a time, so that old and new settings overlap as in a deployment.
+func (s *storm) restartAll() {
+	for i, process := range s.processes {
+		process.Signal(syscall.SIGTERM)
 		s.start(i)
-		s.processes[i].Await(s.t, `"listening"`)
-	}}
+	}
+}
+
+func (s *storm) destinations() []*standin.Mishaps {
+	return []*standin.Mishaps{&s.Telegram.Mishaps, &s.Shop.Mishaps, &s.zalo.Mishaps, &s.sheets.Mishaps}
+}
+
+func commonFaults() []fault {
+	kill := fault{"kill -9", (*storm).kill}
 	misbehave := func(name string, mishap standin.Mishap) fault {
 		return fault{name, func(s *storm) {
-			destination := []*standin.Mishaps{&s.Telegram.Mishaps, &s.Shop.Mishaps}[s.rng.IntN(2)]
-			destination.FailNext(slices.Repeat([]standin.Mishap{mishap}, 1+s.rng.IntN(3))...)
+			destinations := s.destinations()
+			destinations[s.rng.IntN(len(destinations))].FailNext(slices.Repeat([]standin.Mishap{mishap}, 1+s.rng.IntN(3))...)
 		}}
 	}
 	return []fault{
@@ -43,7 +85,12 @@ func allFaults() []fault {
 				UPDATE tingting.task_lanes SET closed_until = now() WHERE kind IN (
 					SELECT kind FROM tingting.task_lanes WHERE owner IS NOT NULL FOR UPDATE SKIP LOCKED)`)
 		}},
-		{"recovery", func(s *storm) { s.Telegram.Recover(); s.Shop.Recover() }},
+		{"lost replies", func(s *storm) { s.zalo.LoseReplies(1); s.sheets.LoseReplies(1) }},
+		{"recovery", func(s *storm) {
+			for _, destination := range s.destinations() {
+				destination.Recover()
+			}
+		}},
 		misbehave("hang", standin.Mishap{Hang: true}),
 		misbehave("reset", standin.Mishap{Reset: true}),
 		misbehave("429", standin.Mishap{Status: http.StatusTooManyRequests, RetryAfter: 1}),

@@ -1,5 +1,5 @@
 // Package chaos_test runs real processes on a real Postgres through kills,
-// crashes and failing destinations, and then audits the books.
+// outages, a change of keys and failing destinations, and then audits the books.
 package chaos_test
 
 import (
@@ -7,6 +7,7 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"net/http"
 	"slices"
 	"strings"
 	"sync"
@@ -18,89 +19,85 @@ import (
 	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/infra/test/rig"
 	"github.com/tingting/tingting/shared/app"
-	"github.com/tingting/tingting/shared/ledger"
 )
 
 var (
-	transfers = flag.Int("transfers", 600, "how many transfers the storm delivers, three times each")
-	seed      = flag.Uint64("seed", 1, "picks the payments, their order and the faults")
+	deliveries = flag.Int("deliveries", 1800, "how many webhooks the storm delivers; each transfer comes three times")
+	outage     = flag.Duration("outage", 2*time.Second, "how long each of Postgres's long outages lasts")
+	seed       = flag.Uint64("seed", 1, "picks the payments, their order and the faults")
 )
 
-const (
-	servers = 3
-	// A fault strikes after every so many accepted deliveries, so that a slow machine meets as many as a fast one.
-	deliveriesPerFault = 75
-)
+const servers = 3
 
 type storm struct {
 	*rig.Rig
 	t        *testing.T
 	postgres *pgtest.Server
+	zalo     *standin.ZaloBusiness
+	sheets   *standin.Sheets
 	rng      *rand.Rand
 
 	addresses [servers]string
 	processes [servers]*rig.Process
-	orders    []ledger.Order
-	payments  []standin.Payment
-	struck    map[string]int
+	apiKey    string        // the first, which staff keep after the change of keys
+	desks     chan struct{} // the staff who are at work
+	observer  *app.App
+	orders    []*order
+	transfers []*transfer
+	reader    reader
+
+	struck      map[string]int
+	mostSpooled int
 }
 
-func newStorm(t *testing.T, transfers int) *storm {
+func newStorm(t *testing.T, deliveries int) *storm {
 	postgres := pgtest.Own(t)
-	s := &storm{Rig: rig.New(t, postgres.Database), t: t, postgres: postgres, rng: rand.New(rand.NewPCG(*seed, 0)), struck: map[string]int{}}
+	s := &storm{
+		Rig: rig.New(t, postgres.Database), t: t, postgres: postgres, rng: rand.New(rand.NewPCG(*seed, 0)), struck: map[string]int{},
+		desks: make(chan struct{}, 4), reader: reader{mirror: map[string]subject{}, received: map[int64]int{}},
+	}
+	s.zalo, s.sheets, s.apiKey = s.AddZaloBusiness(), s.AddSheets(), s.Settings["TINGTING_API_KEY"]
+	s.zalo.AddTemplate(template, standin.ZaloParameter{Name: "code", Type: "STRING", MaxLength: 30})
+	s.sheets.Create(spreadsheet, "Orders")
 	s.Settings["TINGTING_REFRESH_EVERY"], s.Settings["TINGTING_REFRESH_SETTLE"] = "1s", "35s"
+	s.observer = s.App(t, app.Host{})
+	s.invent((deliveries + 2) / 3)
+	s.createOrders()
+	for _, oa := range accounts {
+		s.connectZalo(oa)
+	}
 	for i := range s.addresses {
 		s.addresses[i] = fmt.Sprint("127.0.0.1:", pgtest.QuietPort(t))
+		s.start(i)
 	}
-
-	// Each order is paid exactly, in one to three transfers. Every amount differs, and so names its notice.
-	books := s.App(t, app.Host{}).Ledger
-	for len(s.payments) < transfers {
-		parts := make([]standin.Payment, min(1+s.rng.IntN(3), transfers-len(s.payments)))
-		var amount int64
-		for i := range parts {
-			id := int64(len(s.payments) + i + 1)
-			parts[i] = standin.Payment{ID: id, Amount: 1000*id + s.rng.Int64N(1000)}
-			amount += parts[i].Amount
-		}
-		order, _, err := books.CreateOrder(t.Context(), ledger.NewOrder{Reference: fmt.Sprint(len(s.orders)), Amount: amount})
-		if err != nil {
-			t.Fatal(err)
-		}
-		for i := range parts {
-			parts[i].Memo = "IBFT " + order.Code + " Ma giao dich"
-		}
-		s.orders, s.payments = append(s.orders, order), append(s.payments, parts...)
-	}
-	for _, oa := range []string{"1", "2", "3"} {
-		s.MustRun(t, s.Zalo.Mint(oa).Refresh, "zalo", "import", oa)
-	}
+	s.turnRulesOn()
 	return s
 }
 
 func (s *storm) start(i int) {
 	s.processes[i] = s.Spawn(s.t, s.Command(s.t, "serve", "--listen", s.addresses[i]))
+	s.processes[i].Await(s.t, `"listening"`)
 }
 
-// blow delivers every payment three times in shuffled order, as a gateway that
-// tries until it is answered 200, and strikes faults meanwhile.
+// blow delivers every transfer three times in shuffled order, as a gateway that
+// tries until it is answered 200. The faults strike at even steps of the
+// deliveries, so that a slow machine meets as many as a fast one.
 func (s *storm) blow(faults []fault) {
-	for i := range s.processes {
-		s.start(i)
-	}
-	deliveries := slices.Repeat(s.payments, 3)
-	s.rng.Shuffle(len(deliveries), func(i, j int) { deliveries[i], deliveries[j] = deliveries[j], deliveries[i] })
+	calls := slices.Repeat(s.transfers, 3)
+	s.rng.Shuffle(len(calls), func(i, j int) { calls[i], calls[j] = calls[j], calls[i] })
+	step := int64(len(calls)/(len(faults)+1) + 1)
 
-	ctx, stop := context.WithTimeout(s.t.Context(), 30*time.Minute)
+	ctx, stop := context.WithCancel(s.t.Context())
 	var next, accepted atomic.Int64
-	var gateways sync.WaitGroup
+	var gateways, office sync.WaitGroup
+	defer office.Wait()
 	defer gateways.Wait()
 	defer stop()
 	due := make(chan struct{}) // unbuffered: deliveries cannot outrun the faults
 	for range 8 {
 		gateways.Go(func() {
-			for i := next.Add(1) - 1; i < int64(len(deliveries)) && s.deliver(ctx, deliveries[i]); i = next.Add(1) - 1 {
-				if accepted.Add(1)%deliveriesPerFault == 0 {
+			for i := next.Add(1) - 1; i < int64(len(calls)) && s.deliver(ctx, calls[i].Payment); i = next.Add(1) - 1 {
+				if accepted.Add(1)%step == 0 {
 					select {
 					case due <- struct{}{}:
 					case <-ctx.Done():
@@ -111,33 +108,47 @@ func (s *storm) blow(faults []fault) {
 	}
 	delivered := make(chan struct{})
 	go func() { gateways.Wait(); close(delivered) }()
+	office.Go(func() {
+		for !closed(delivered) {
+			s.catchUp(ctx)
+			time.Sleep(100 * time.Millisecond)
+		}
+	})
 
 	tick := time.NewTicker(250 * time.Millisecond)
 	defer tick.Stop()
-	for strikes := 0; ; {
+	for {
 		select {
 		case <-due:
 			if len(faults) > 0 {
-				if strikes%len(faults) == 0 {
-					s.rng.Shuffle(len(faults), func(i, j int) { faults[i], faults[j] = faults[j], faults[i] })
+				faults[0].strike(s)
+				s.struck[faults[0].name]++
+				if faults = faults[1:]; len(faults)%10 == 0 {
+					s.t.Logf("%s: %d delivered, %d tasks wait", time.Now().Format(time.TimeOnly), accepted.Load(), s.waiting())
 				}
-				f := faults[strikes%len(faults)]
-				f.strike(s)
-				s.struck[f.name]++
-				strikes++
 			}
 		case <-tick.C:
 			s.tend()
 		case <-delivered:
+			office.Wait()
 			s.calm()
 			return
 		}
 	}
 }
 
+func closed(c chan struct{}) bool {
+	select {
+	case <-c:
+		return true
+	default:
+		return false
+	}
+}
+
 func (s *storm) deliver(ctx context.Context, payment standin.Payment) bool {
 	for ctx.Err() == nil {
-		answer, err := s.SePay.Deliver(ctx, "http://"+s.addresses[rand.IntN(servers)]+"/webhooks/sepay", payment)
+		answer, err := s.SePay.Deliver(ctx, s.anyServer()+"/webhooks/sepay", payment)
 		if err == nil && answer.Accepted() {
 			return true
 		}
@@ -146,57 +157,90 @@ func (s *storm) deliver(ctx context.Context, payment standin.Payment) bool {
 	return false
 }
 
-// tend is the service manager, which restarts a server that has ended, and a
-// fast clock for Telegram's minute, without which 10,000 notices take ten.
+// tend is the service manager, which restarts a server that has ended; the
+// owner, who consents again when a kill has lost Zalo's reply; and a fast clock
+// for Telegram's minute, without which the notices would take hours.
 func (s *storm) tend() {
 	for i, process := range s.processes {
 		if process.Ended() {
 			s.start(i)
 		}
 	}
+	for _, oa := range s.PG.Strings(s.t, `SELECT oa_id FROM tingting.zalo_oa_token WHERE state = 'lost'`) {
+		s.connectZalo(oa)
+		s.struck["(a new consent)"]++
+	}
 	s.PG.Exec(s.t, `UPDATE tingting.telegram_chats SET sent_at = '{}'`)
 }
 
-// calm ends the faults and waits for the queue, for as long as it keeps shrinking.
-// It shortens no lease and no backoff: recovery is the product's own.
+func (s *storm) waiting() int64 {
+	return s.PG.Int(s.t, `SELECT count(*) FROM tingting.task_queue WHERE finished_at IS NULL`)
+}
+
+func (s *storm) spooled() int {
+	backlog, err := s.observer.Spool.Backlog(s.t.Context())
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	return backlog.Waiting
+}
+
+// calm ends the faults and waits for the spool, the queue and the staff, for as
+// long as they make progress. It shortens no lease and no backoff: recovery is the product's own.
 func (s *storm) calm() {
-	s.Telegram.Recover()
-	s.Shop.Recover()
+	for _, destination := range s.destinations() {
+		destination.Recover()
+	}
 	var left int64
-	for changed := time.Now(); time.Since(changed) < 7*time.Minute; time.Sleep(100 * time.Millisecond) {
+	for changed := time.Now(); time.Since(changed) < 7*time.Minute; time.Sleep(200 * time.Millisecond) {
 		s.tend()
-		now := s.PG.Int(s.t, `SELECT count(*) FROM tingting.task_queue WHERE finished_at IS NULL`)
-		if now == 0 {
+		before, events := int64(s.spooled())+s.waiting(), s.reader.events
+		s.catchUp(s.t.Context())
+		if before == 0 && s.reader.events == events {
 			return
 		}
-		if now != left {
-			left, changed = now, time.Now()
+		if before != left {
+			left, changed = before, time.Now()
 		}
 	}
 }
 
 func TestStormLeavesExactBooksAndLosesNothing(t *testing.T) {
-	s := newStorm(t, *transfers)
-	s.blow(allFaults())
+	s := newStorm(t, *deliveries)
+	s.blow(s.plan(min(max(*deliveries/75, 24), 200)))
 	for _, finding := range s.audit() {
 		t.Error(finding)
 	}
+	s.dropOldKeys()
 	zalo := s.Zalo.Counts()
-	t.Logf("seed %d: %d transfers for %d orders; faults %v; %d tasks outlived a worker; %d events came again; %d rotations",
-		*seed, len(s.payments), len(s.orders), s.struck,
-		s.PG.Int(t, `SELECT count(*) FROM tingting.task_queue WHERE attempts > retry_count + 1`), s.Shop.Repeats(), zalo.Rotations)
-	if zalo.Rotations < 6 {
-		t.Errorf("only %d rotations: the tokens were hardly tested", zalo.Rotations)
+	t.Logf("seed %d: %d transfers for %d orders; faults %v; at most %d webhooks in the spool; %d events read, %d came to the shop again; "+
+		"%d Zalo messages, %d rotations", *seed, len(s.transfers), len(s.orders), s.struck, s.mostSpooled, s.reader.events, s.Shop.Repeats(),
+		len(s.zalo.Sent()), zalo.Rotations)
+	if zalo.Rotations < 6 || s.mostSpooled == 0 {
+		t.Error("the tokens or the spool were hardly tested")
+	}
+}
+
+// dropOldKeys shows that every Zalo token opens with the new key alone.
+func (s *storm) dropOldKeys() {
+	delete(s.Settings, "TINGTING_OLD_ENCRYPTION_KEY")
+	s.restartAll()
+	s.URL = s.anyServer()
+	for _, oa := range accounts {
+		pgtest.Eventually(s.t, "the token of OA "+oa+" is served", func() bool {
+			s.tend()
+			return s.CallWith(s.t, s.Settings["TINGTING_ZALO_READ_KEY"], http.MethodGet, "/v1/zalo/"+oa+"/token", "").Status == http.StatusOK
+		})
 	}
 }
 
 func TestAuditFailsWithoutTheUniqueKey(t *testing.T) {
-	s := newStorm(t, 20)
-	recording := s.PG.Strings(t, `SELECT pg_get_functiondef('tingting.recognise'::regproc)`)[0]
+	s := newStorm(t, 60)
+	recording := s.PG.Strings(t, `SELECT pg_get_functiondef('tingting.record_sighting'::regproc)`)[0]
 	s.PG.Exec(t, `ALTER TABLE tingting.sightings DROP CONSTRAINT sightings_pkey`)
-	s.PG.Exec(t, strings.Replace(recording, "RETURN 'repeat';", "NULL;", 1))
+	s.PG.Exec(t, strings.Replace(recording, "RETURN false;", "NULL;", 1))
 	s.blow(nil)
-	if findings := strings.Join(s.audit(), "\n"); !strings.Contains(findings, "60 transactions for 20 transfers") || !strings.Contains(findings, "overpaid") {
+	if findings := strings.Join(s.audit(), "\n"); !strings.Contains(findings, "60 transactions for 20 transfers") || !strings.Contains(findings, "has been paid") {
 		t.Errorf("the audit found only: %s", findings)
 	}
 }

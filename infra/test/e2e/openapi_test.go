@@ -20,6 +20,7 @@ import (
 	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/infra/test/rig"
 	"github.com/tingting/tingting/shared/api"
+	"github.com/tingting/tingting/shared/ledger"
 	"github.com/tingting/tingting/shared/outbound"
 )
 
@@ -120,7 +121,12 @@ func (d *description) call(pattern, parameter string, status int, body ...string
 func TestOpenAPIListsTheRealRoutesAndWhichNeedAKey(t *testing.T) {
 	t.Parallel()
 	d := newDescription(t)
-	served := append(api.New(api.Options{}).Patterns(), "POST /webhooks/sepay", "POST /webhooks/casso", "POST /webhooks/payos")
+	routes := api.New(api.Options{})
+	routes.AddRules(nil)
+	served := routes.Patterns()
+	for _, sender := range []string{"sepay", "casso", "payos", "telegram", "woocommerce"} {
+		served = append(served, "POST /webhooks/"+sender)
+	}
 	if slices.Sort(served); !slices.Equal(served, slices.Sorted(maps.Keys(d.routes))) {
 		t.Errorf("served %q\ndescribed %q", served, slices.Sorted(maps.Keys(d.routes)))
 	}
@@ -129,7 +135,7 @@ func TestOpenAPIListsTheRealRoutesAndWhichNeedAKey(t *testing.T) {
 		if route.Operation.Responses.Status(status) == nil {
 			status = http.StatusOK
 		}
-		if request := d.request(pattern, "1"); route.Path != "/zalo/callback" {
+		if request := d.request(pattern, "1"); route.Operation.Responses.Len() > 1 || route.Operation.Responses.Default() == nil {
 			request.Header.Del("Authorization")
 			d.expect(pattern, request, status)
 		}
@@ -162,7 +168,13 @@ func TestOpenAPIFitsTheRealReplies(t *testing.T) {
 	d.call("GET /v1/transactions/{id}", "1", 200)
 	d.call("GET /v1/transactions/{id}", "99", 404)
 	d.call("POST /v1/transactions/{id}/assign", "1", 200, `{"order_code":"DH2000"}`)
+	d.call("POST /v1/transactions/{id}/assign", "1", 200, `{"allocations":[{"order_code":"DH2000","amount":400},{"order_code":"DH1042","amount":100}]}`)
+	d.call("GET /v1/transactions/{id}", "1", 200)
+	d.call("POST /v1/transactions/{id}/unassign", "1", 409, `{"version":1}`)
+	d.call("POST /v1/transactions/{id}/unassign", "1", 200)
+	d.call("POST /v1/transactions/{id}/label", "1", 200)
 	d.call("POST /v1/transactions/{id}/assign", "1", 200)
+	d.call("POST /v1/transactions/{id}/ignore", "2", 400, `{"reason":"a typo"}`)
 	d.call("POST /v1/transactions/{id}/ignore", "2", 200)
 
 	d.call("PATCH /v1/orders/{code}", "DH1042", 200)
@@ -170,9 +182,14 @@ func TestOpenAPIFitsTheRealReplies(t *testing.T) {
 	d.call("POST /v1/orders/{code}/entries", "DH1042", 200)
 	d.call("GET /v1/orders/{code}", "DH1042", 200)
 	d.call("GET /v1/orders/{code}", "DH9", 404)
+	d.pairARefund("DH1042")
+	d.call("POST /v1/orders/{code}/cancel", "DH1042", 400, `{"reason":"a typo"}`)
 	d.call("POST /v1/orders/{code}/cancel", "DH1042", 200)
+	d.call("POST /v1/orders/{code}/erase", "DH1042", 200)
 	d.call("PATCH /v1/orders/{code}", "DH1042", 409, `{"amount":1}`)
-	for _, list := range []string{"GET /v1/transactions", "GET /v1/audit", "GET /v1/export"} {
+	d.callEvents()
+	d.callRules()
+	for _, list := range []string{"GET /v1/transactions", "GET /v1/orders", "GET /v1/audit", "GET /v1/export", "GET /v1/events", "GET /v1/runs"} {
 		d.call(list, "", 200) // with every filter, and so empty
 		request := d.request(list, "")
 		request.URL.RawQuery = ""
@@ -185,9 +202,10 @@ func TestOpenAPIFitsTheRealReplies(t *testing.T) {
 	d.call("POST /v1/tasks", "", 200)
 	d.call("POST /v1/tasks", "", 413, strings.Repeat(" ", 1<<20+1))
 	d.call("POST /v1/wake", "", 202)
-	d.call("GET /v1/tasks/{id}", "1", 200)
-	d.PG.Exec(t, `UPDATE tingting.task_queue SET errors = jsonb_build_array(jsonb_build_object('at', now(), 'message', 'no answer')) WHERE id = 1`)
-	d.call("GET /v1/tasks/{id}", "1", 200)
+	task := d.id(`SELECT max(id) FROM tingting.task_queue WHERE kind = 'telegram.send' AND run_at > now()`)
+	d.call("GET /v1/tasks/{id}", task, 200)
+	d.PG.Exec(t, `UPDATE tingting.task_queue SET errors = jsonb_build_array(jsonb_build_object('at', now(), 'message', 'no answer')) WHERE id = `+task)
+	d.call("POST /v1/tasks/{id}/cancel", task, 200)
 
 	d.call("GET /zalo/callback", "", 400)
 	d.call("GET /v1/zalo/{oa_id}/token", "42", 404)
@@ -203,4 +221,44 @@ func TestOpenAPIFitsTheRealReplies(t *testing.T) {
 			}
 		}
 	}
+}
+
+func (d *description) id(query string) string {
+	return fmt.Sprint(d.PG.Int(d.t, query))
+}
+
+func (d *description) pairARefund(code string) {
+	d.call("POST /v1/orders/{code}/entries", code, 201, `{"kind":"refund","amount":50000,"idempotency_key":"back"}`)
+	d.Pay(d.t, standin.Payment{ID: 9, Amount: -50000, Memo: "hoan tien " + code})
+	d.Settle(d.t)
+	entry := d.id(`SELECT id FROM tingting.transactions WHERE gateway = 'refund'`)
+	d.call("POST /v1/transactions/{id}/pair", d.id(`SELECT id FROM tingting.transactions WHERE related_id = `+entry), 200, `{"entry_id":`+entry+`}`)
+}
+
+func (d *description) callEvents() {
+	d.call("POST /v1/events", "", 201)
+	d.call("POST /v1/events", "", 200)
+	d.call("POST /v1/events", "", 400, `{"type":"order.paid","data":{}}`)
+	var page struct{ Events []ledger.Event }
+	if err := json.Unmarshal(d.Call(d.t, http.MethodGet, "/v1/events?type=custom.shipped", "").Body, &page); err != nil || len(page.Events) != 1 {
+		d.t.Fatalf("events %v: %v", page.Events, err)
+	}
+	d.call("POST /v1/events/{id}/resend", page.Events[0].ID, 200)
+	d.call("POST /v1/events/{id}/resend", "evt_0_0_0", 404)
+}
+
+func (d *description) callRules() {
+	d.call("PUT /v1/rules/{name}", "ship", 201)
+	d.call("PUT /v1/rules/{name}", "ship", 200)
+	d.call("PUT /v1/rules/{name}", "ship", 400, `{"when":"order.payed","do":[]}`)
+	d.call("GET /v1/rules", "", 200)
+	d.call("GET /v1/rules/{name}", "ship", 200)
+	d.call("POST /v1/rules/{name}/preview", "ship", 200)
+	d.call("POST /v1/orders/{code}/entries", "DH2000", 201, `{"kind":"cash","amount":900000,"idempotency_key":"all"}`)
+	d.Settle(d.t)
+	run := d.id(`SELECT max(id) FROM tingting.runs`)
+	d.call("GET /v1/runs/{id}", run, 200)
+	d.call("POST /v1/runs/{id}/retry", run, 200)
+	d.call("POST /v1/runs/{id}/dismiss", run, 200)
+	d.call("DELETE /v1/rules/{name}", "ship", 200)
 }

@@ -124,11 +124,11 @@ func (r *Rig) Pay(t testing.TB, payment standin.Payment) {
 	}
 }
 
-// Settle waits until no task is left to do.
+// Settle waits until no task is left to do within the hour.
 func (r *Rig) Settle(t testing.TB) {
 	t.Helper()
 	pgtest.Eventually(t, "the queue is empty", func() bool {
-		return r.PG.Int(t, `SELECT count(*) FROM tingting.task_queue WHERE finished_at IS NULL`) == 0
+		return r.PG.Int(t, `SELECT count(*) FROM tingting.task_queue WHERE finished_at IS NULL AND run_at < now() + interval '1 hour'`) == 0
 	})
 }
 
