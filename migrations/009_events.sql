@@ -1,7 +1,8 @@
 -- +goose Up
 
 -- A row is all that one commit says of one order or transaction: one snapshot,
--- and an event for each of its types.
+-- and an event for each of its types. An order's row may begin with the types of
+-- its cause, the transaction that its snapshot holds.
 CREATE TABLE tingting.events (
     id              bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     -- Its place in the feed. Positions are given under the books' lock, so they

@@ -15,6 +15,8 @@ type eventRow struct {
 	Data     json.RawMessage `json:"data"`
 	// Part numbers the task that will dispatch it.
 	Part int `json:"part"`
+
+	money *moneyRow // of a transaction's row
 }
 
 // rowsPerDispatch bounds the work of one dispatch task, for an import.
@@ -47,7 +49,7 @@ func (f *feed) addTransaction(t *moneyRow) {
 		return
 	}
 	delete(f.unwritten, t.ID)
-	row := eventRow{Data: json.RawMessage(encode(t.Transaction))}
+	row := eventRow{Data: json.RawMessage(encode(t.Transaction)), money: t}
 	row.Origin, row.RunRules = f.originOf(t)
 	if old := t.before; old != nil {
 		moved := t.Status != old.Status || t.Reason != old.Reason || !slices.Equal(t.Allocations, old.Allocations)
@@ -92,5 +94,14 @@ func (f *feed) addOrder(o *orderRow, changed bool, causes []*moneyRow) {
 		row.Types = append(row.Types, OrderDue)
 	}
 	row.Data = json.RawMessage(encode(o.whole()))
+	if last := len(f.rows) - 1; last >= 0 && row.holds(f.rows[last]) {
+		row.Types, f.rows = append(f.rows[last].Types, row.Types...), f.rows[:last]
+	}
 	f.add(row)
+}
+
+// holds reports whether an order's row says all that a transaction's row does, as for the usual payment.
+func (r eventRow) holds(other eventRow) bool {
+	return other.money != nil && other.money.ID == r.CauseID && len(other.money.Allocations) == 1 &&
+		r.Origin == other.Origin && r.RunRules == other.RunRules && !r.Again && !other.Again
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/tingting/tingting/shared/queue"
 )
 
-// commit writes the working copy in one round trip, or fails as stale.
+// commit writes the working copy, or fails as stale. All but a large import take one round trip.
 func (b *books) commit(ctx context.Context) error {
 	// An order shows its transactions, so it changes with them.
 	changed := slices.DeleteFunc(b.sortedMoney(), func(t *moneyRow) bool { return !t.changedVisibly() })
@@ -23,32 +23,38 @@ func (b *books) commit(ctx context.Context) error {
 	if err != nil || b.discard || nothing {
 		return err
 	}
-	batch := &pgx.Batch{}
-	batch.Queue(lockBooks)
-	b.queueCheck(batch, c)
-	if len(b.completes) > 0 {
-		queue.CompleteIn(batch, b.completes)
+	if len(c.events) <= rowsPerStatement {
+		return b.write(ctx, &writer{db: b.db, batch: &pgx.Batch{}}, c)
 	}
-	queueWrite(batch, insertOrders, c.newOrders)
-	queueWrite(batch, updateOrders, c.orders)
-	queueWrite(batch, insertEntries, c.entries)
-	queueWrite(batch, updateMoney, c.money)
-	queueWrite(batch, insertAllocations, c.allocations)
-	queueWrite(batch, insertActs, b.acts)
-	queueWrite(batch, insertEvents, c.events)
-	for _, add := range b.more {
-		add(batch)
+	inParts := func(tx pgx.Tx) error { return b.write(ctx, &writer{db: tx, batch: &pgx.Batch{}, inParts: true}, c) }
+	if tx, ok := b.db.(pgx.Tx); ok {
+		return inParts(tx)
 	}
-	if err := queue.AddTo(batch, b.drafts...); err != nil {
-		return err
-	}
-	return b.db.SendBatch(ctx, batch).Close()
+	return b.Ledger.db.Tx(ctx, inParts)
 }
 
-func queueWrite[T any](batch *pgx.Batch, sql string, rows []T) {
-	if len(rows) > 0 {
-		batch.Queue(sql, encode(rows))
+func (b *books) write(ctx context.Context, w *writer, c changes) error {
+	w.batch.Queue(lockBooks)
+	b.queueCheck(w.batch, c)
+	if len(b.completes) > 0 {
+		queue.CompleteIn(w.batch, b.completes)
 	}
+	queueWrite(ctx, w, insertOrders, c.newOrders)
+	queueWrite(ctx, w, updateOrders, c.orders)
+	queueWrite(ctx, w, insertEntries, c.entries)
+	queueWrite(ctx, w, updateMoney, c.money)
+	queueWrite(ctx, w, insertAllocations, c.allocations)
+	queueWrite(ctx, w, insertActs, b.acts)
+	for _, rows := range byDispatch(c.events) {
+		w.queue(ctx, insertEvents, encode(rows))
+	}
+	for _, add := range b.more {
+		add(w.batch)
+	}
+	if err := queue.AddTo(w.batch, b.drafts...); err != nil {
+		return err
+	}
+	return w.send(ctx)
 }
 
 // queueCheck ends the commit unless every row that the change rests on is as it was read.

@@ -65,7 +65,7 @@ func (l *Ledger) queueErasure(batch *pgx.Batch, erased Erased) {
 	const blank = `'{"title": "", "customer": {"name": "", "phone": "", "email": ""}, "metadata": {}}'::jsonb`
 	batch.Queue(`
 		UPDATE tingting.events SET data = (data::jsonb || `+blank+`)::json
-		WHERE types[1] LIKE 'order.%' AND data ->> 'code' = ANY ($1::text[])`, erased.Codes)
+		WHERE types[cardinality(types)] LIKE 'order.%' AND data ->> 'code' = ANY ($1::text[])`, erased.Codes)
 	// An event on its way to the shop is blanked as it is here. In any other text, the details are cut out.
 	batch.Queue(`
 		UPDATE tingting.task_queue

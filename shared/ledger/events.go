@@ -97,7 +97,7 @@ const typesPerRow = 10
 func (l *Ledger) open(row storedEvents) ([]Event, error) {
 	shared := Event{Timestamp: row.At.UTC(), Origin: row.Origin, Data: row.Data, RunRules: row.RunRules}
 	var err error
-	switch subject, _, _ := strings.Cut(row.Types[0], "."); subject {
+	switch subject, _, _ := strings.Cut(row.Types[len(row.Types)-1], "."); subject {
 	case "order":
 		var order Order
 		err = json.Unmarshal(row.Data, &order)
@@ -112,6 +112,9 @@ func (l *Ledger) open(row storedEvents) ([]Event, error) {
 	events := slices.Repeat([]Event{shared}, len(row.Types))
 	for i, name := range row.Types {
 		events[i].ID, events[i].Type, events[i].cursor = row.Prefix+strconv.Itoa(i), name, row.Position*typesPerRow+int64(i)
+		if shared.Order != nil && strings.HasPrefix(name, "transaction.") {
+			events[i].Data = json.RawMessage(encode(shared.Transaction))
+		}
 	}
 	events[0].Again = row.Again
 	return events, err
