@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -107,6 +108,10 @@ func readRules(path string) (rules []rule.Rule, err error) {
 	}
 	if rules, err = rule.ParseYAML(text); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	// What a failed export leaves must not, with --prune, delete every rule.
+	if len(rules) == 0 && !bytes.Contains(text, []byte("[]")) {
+		return nil, fmt.Errorf("%s is empty; a list of no rules is written []", path)
 	}
 	return rules, nil
 }

@@ -42,14 +42,14 @@ func TestTheHomestaysFiveStepsOnLambdaLetTheDatabaseSleep(t *testing.T) {
 	s.start()
 	s.putHomestayRules()
 
-	// Each reminder's moment falls between two hourly wakes of the coming day.
+	// Each reminder's moment falls between two hourly wakes.
 	in := func(hours int) string {
 		return time.Now().Add(time.Duration(hours)*time.Hour + 30*time.Minute).Format(time.RFC3339)
 	}
 	names, orders := []string{"owes", "pays", "cancels", "moves"}, map[string]ledger.Order{}
 	for i, name := range names {
 		orders[name] = s.NewOrder(t, fmt.Sprintf(
-			`{"reference":%q,"amount":1500000,"deposit":500000,"due_at":%q,"customer":{"name":%[1]q,"phone":"090000000%[3]d"}}`, name, in(27+3*i), i))
+			`{"reference":%q,"amount":1500000,"deposit":500000,"due_at":%q,"customer":{"name":%[1]q,"phone":"090000000%[3]d"}}`, name, in(25+i), i))
 		for range 2 {
 			s.Pay(t, standin.Payment{ID: int64(1 + i), Amount: 500_000, Memo: orders[name].Code})
 		}
@@ -71,7 +71,7 @@ func TestTheHomestaysFiveStepsOnLambdaLetTheDatabaseSleep(t *testing.T) {
 
 	s.Pay(t, standin.Payment{ID: 9, Amount: 1_000_000, Memo: orders["pays"].Code})
 	rig.Decode[struct{}](t, s.Call(t, http.MethodPost, "/v1/orders/"+orders["cancels"].Code+"/cancel", ""), http.StatusOK)
-	rig.Decode[struct{}](t, s.Call(t, http.MethodPatch, "/v1/orders/"+orders["moves"].Code, `{"due_at":"`+in(60)+`"}`), http.StatusOK)
+	rig.Decode[struct{}](t, s.Call(t, http.MethodPatch, "/v1/orders/"+orders["moves"].Code, `{"due_at":"`+in(33)+`"}`), http.StatusOK)
 	s.runWakes()
 	messaged(reminder)
 	rows := sheets.Rows(spreadsheet, "Đặt phòng")
@@ -79,12 +79,19 @@ func TestTheHomestaysFiveStepsOnLambdaLetTheDatabaseSleep(t *testing.T) {
 		t.Errorf("the sheet holds %q, and Telegram got %s", rows, s.Telegram.Transcript())
 	}
 
-	if wakes := s.day(0, nil); len(wakes) != 24 {
-		t.Errorf("with waiting rules, the database woke %d times in a day", len(wakes))
+	passHours := func(hours int) {
+		for range hours {
+			if armed := s.aws.armed(); len(armed) > 0 {
+				t.Fatalf("a wake is scheduled between the hourly ones: %+v", armed)
+			}
+			s.passTo(s.aws.now().Add(time.Hour))
+			must(t, s.hourly("drain-queue"))
+		}
 	}
+	passHours(1)
+	messaged(reminder)
+	passHours(4)
 	messaged(reminder, "owes 1000000")
-	s.passTo(s.aws.now().Add(13 * time.Hour))
-	must(t, s.hourly("refresh"))
-	must(t, s.hourly("drain-queue"))
+	passHours(5)
 	messaged(reminder, "moves 1000000", "owes 1000000")
 }

@@ -24,7 +24,7 @@ type Program struct {
 
 	condition *expression
 	templates map[string]*template // by their source
-	refusal error
+	refusal   error
 }
 
 var (
@@ -32,7 +32,6 @@ var (
 	customShape   = regexp.MustCompile(`^custom\.[A-Za-z0-9_.-]{1,93}$`)
 	digitsShape   = regexp.MustCompile(`^\d{1,32}$`)
 	endpointShape = regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
-	storableNumber = regexp.MustCompile(`^[-.\d]{1,40}([eE][+-]?\d{1,2})?$`)
 	methods       = []string{http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete, http.MethodGet}
 )
 
@@ -201,7 +200,9 @@ func (c *compiler) tree(v Value, place string, depth int) {
 	if v.kind == text {
 		c.template(v.text, place)
 	}
-	c.require(v.kind != number || storableNumber.MatchString(v.text), place, "is too large a number; put it in quotes")
+	if v.kind == number {
+		c.check(checkNumber(v.text), place)
+	}
 	for i, item := range v.items {
 		c.tree(item, fmt.Sprintf("%s[%d]", place, i), depth+1)
 	}

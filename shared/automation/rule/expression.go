@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
@@ -64,7 +65,7 @@ func compileExpression(source string, options ...expr.Option) (*expression, erro
 	if len(source) > maxExpression {
 		return nil, fmt.Errorf("the expression is longer than the limit of %d bytes", maxExpression)
 	}
-	var check inspector
+	check := inspector{source: []rune(source)}
 	options = slices.Concat(options, language, []expr.Option{expr.Patch(&check)})
 	program, err := expr.Compile(source, options...)
 	if check.fault != nil {
@@ -131,8 +132,9 @@ func explain(err error) string {
 // inspector refuses the parts of the language whose cost has no bound, and
 // makes every loop count its turns.
 type inspector struct {
-	reads []string
-	fault error
+	source []rune
+	reads  []string
+	fault  error
 }
 
 func (in *inspector) Visit(node *ast.Node) {
@@ -148,6 +150,10 @@ func (in *inspector) Visit(node *ast.Node) {
 	case *ast.IdentifierNode:
 		if n.Value == "$env" {
 			in.refuse("$env is not allowed")
+		}
+	case *ast.FloatNode:
+		if at := n.Location(); at.From < at.To && at.To <= len(in.source) {
+			in.fault = cmp.Or(in.fault, checkNumber(string(in.source[at.From:at.To])))
 		}
 	case *ast.BuiltinNode:
 		in.checkFunction(n.Name)

@@ -3,8 +3,10 @@ package rule
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"maps"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -116,4 +118,21 @@ func (f *filling) valueOf(result any, timeLayout string, depth int) (Value, erro
 	}
 	// It is counted as deeper than it is, so that it can still be read back from inside a body.
 	return readJSON(newDecoder(encoded), depth+maxDepth+1)
+}
+
+var (
+	storableNumber = regexp.MustCompile(`^[-._\d]{1,40}([eE][+-]?\d{1,2})?$`)
+	// In Vietnam 500.000 is five hundred thousand; to a program it is 500.
+	groupedNumber = regexp.MustCompile(`^-?[1-9]\d{0,2}\.\d{3}$`)
+)
+
+// checkNumber checks a number as a rule's author wrote it.
+func checkNumber(written string) error {
+	if groupedNumber.MatchString(written) {
+		return fmt.Errorf("%s would be read as a fraction; write %s", written, strings.ReplaceAll(written, ".", ""))
+	}
+	if !storableNumber.MatchString(written) {
+		return errors.New("is too large a number; put it in quotes")
+	}
+	return nil
 }

@@ -101,6 +101,11 @@ func TestAFaultNamesItsPlace(t *testing.T) {
 		"when: order.due\nif: transaction.amount > 0\n" + say: "if: reads transaction, and order.due has none",
 		"when: custom.x\ndo: [cancel_order]":                  "do[0].cancel_order: needs an order",
 
+		paid + say + "if: order.title != 'Đặt' && order.amount > 500.000":              "500.000 would be read as a fraction; write 500000",
+		paid + say + "if: order.amount > 5.000.000":                                    "if: in",
+		paid + "do:\n\t- cancel_order":                                                 "indent with spaces",
+		paid + say + "```":                                                             "remove the lines",
+		do(`{zalo: {template: 1, data: {a: 150.000}}}`):                                "do[0].zalo.data.a: 150.000 would be read as a fraction",
 		do(`{email: {to: a}}`):                                                         `do[0]: unknown field "email"`,
 		do(`{telegram: {text: a}, cancel_order: {}}`):                                  "do[0]: must hold exactly one action",
 		do(strings.Repeat("cancel_order, ", 11)):                                       "the limit is 10",
@@ -117,7 +122,7 @@ func TestAFaultNamesItsPlace(t *testing.T) {
 		do(`{http: {endpoint: a, path: "//shop.example/"}}`):                           "do[0].http.path:",
 		do(`{http: {endpoint: a, path: "@shop.example"}}`):                             "do[0].http.path:",
 		do(`{http: {endpoint: a, path: "/a/%2e%2e/b"}}`):                               "do[0].http.path:",
-		do(`{http: {endpoint: a, body: 1e-99999}}`): "too large a number",
+		do(`{http: {endpoint: a, body: 1e-99999}}`):                                    "too large a number",
 		do(`{http: {endpoint: a, headers: {a: b}}}`):                                   `do[0].http: unknown field "headers"`,
 		do(`{http: {endpoint: a, body: [[[[[[[[[[[[1]]]]]]]]]]]]}}`):                   "nested deeper",
 	} {

@@ -30,7 +30,7 @@ func ParseYAML(file []byte) ([]Rule, error) {
 	}
 	nodes, err := ruleNodes(file)
 	if err != nil {
-		return nil, Invalid("", "not valid YAML: %s", plain.Quote(strings.TrimPrefix(err.Error(), "yaml: "), 300))
+		return nil, Invalid("", "not valid YAML: %s%s", plain.Quote(strings.TrimPrefix(err.Error(), "yaml: "), 300), likelyCause(file))
 	}
 	if len(nodes) > MaxRules {
 		return nil, Invalid("", "the file has %d rules; the limit is %d", len(nodes), MaxRules)
@@ -52,6 +52,21 @@ func ParseYAML(file []byte) ([]Rule, error) {
 		lines[rules[i].Name] = node.Line
 	}
 	return rules, nil
+}
+
+// likelyCause names what copying from a page or a chat leaves in a file, and YAML's own message does not.
+func likelyCause(file []byte) string {
+	switch text := "\n" + string(file); {
+	case strings.Contains(text, "\n```"):
+		return "; remove the lines that start with ```"
+	case strings.Contains(text, "\u00a0"):
+		return "; the file has no-break spaces, so type its spaces again"
+	case strings.Contains(text, "\n\t"), strings.Contains(text, " \t"):
+		return "; indent with spaces, not tabs"
+	case strings.ContainsAny(text, "“”"):
+		return `; use straight quotes (") around values`
+	}
+	return ""
 }
 
 func ruleNodes(file []byte) (nodes []*yaml.Node, err error) {
