@@ -65,7 +65,8 @@ CREATE TABLE tingting.run_actions (
     dismissed boolean NOT NULL DEFAULT false,
     PRIMARY KEY (run_key, number)
 );
-CREATE INDEX run_actions_failed ON tingting.run_actions (run_key) WHERE ended = 'failed';
+CREATE INDEX run_actions_ended ON tingting.run_actions (ended) WHERE ended IS NOT NULL;
+CREATE INDEX task_queue_skipped ON tingting.task_queue (id) WHERE starts_with(answer, 'skipped: ');
 
 -- A Zalo message that may have been sent. The row is committed before the request leaves.
 CREATE TABLE tingting.zalo_sends (

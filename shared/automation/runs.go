@@ -67,10 +67,11 @@ const selectRuns = `
 	                     ELSE 'skipped' END AS status,
 	                r.state = 'failed' AND NOT r.dismissed OR a.needs_person IS TRUE AS needs_person) s `
 
-// These find the few runs that can have a rare status, by the indexes of unfinished, failed and cancelled tasks.
+// These find the few runs that can have a rare status, by the partial indexes of tasks and actions.
 const (
 	keysOfTasks  = `SELECT substr(idempotency_key, length('tingting:run:') + 1, 32) FROM tingting.task_queue WHERE starts_with(idempotency_key, 'tingting:run:') AND `
 	waitingKeys  = keysOfTasks + `finished_at IS NULL UNION ALL SELECT key FROM tingting.runs WHERE state = 'waiting'`
+	skippingKeys = keysOfTasks + `starts_with(answer, 'skipped: ') UNION ALL SELECT run_key FROM tingting.run_actions WHERE ended = 'skipped'`
 	troubledKeys = keysOfTasks + `finished_at IS NOT NULL AND errors IS NOT NULL AND NOT cancelled
 		UNION ALL ` + keysOfTasks + `cancelled
 		UNION ALL SELECT run_key FROM tingting.run_actions WHERE ended = 'failed'
@@ -103,6 +104,10 @@ func (r *Rules) Runs(ctx context.Context, f RunFilter) (page []Run, next int64, 
 		among = `r.key = ANY (ARRAY(` + troubledKeys + `)) AND `
 	case f.Status == Waiting:
 		among = `r.key = ANY (ARRAY(` + waitingKeys + `)) AND `
+	case f.Status == Skipped:
+		among = `(r.state = 'skipped' OR r.key IN (` + skippingKeys + `)) AND `
+	case f.Status == Done:
+		among = `r.state = 'started' AND `
 	}
 	if f.OrderCode != "" {
 		f.OrderCode = cmp.Or(memo.Compact(f.OrderCode), f.OrderCode)

@@ -138,7 +138,7 @@ func TestAMessageThatWasHeldUpIsTestedAgain(t *testing.T) {
 	s.app.WakeDrainer(t.Context())
 	s.rest()
 	s.expectZalo("1000000")
-	s.expect("order_code="+pays.Code, "skipped: the rule's condition")
+	s.expect("status=skipped&order_code="+pays.Code, "skipped: the rule's condition")
 	if sent := s.expect("order_code="+paysPart.Code, "done")[0].Actions[0].Sent; sent.Zalo.Data.Get("amount").String() != "1000000" {
 		t.Errorf("the run says that it sent %s", sent.Zalo.Data)
 	}
