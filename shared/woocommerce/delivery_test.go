@@ -10,9 +10,9 @@ import (
 
 // WooCommerce 10.9.1 made these signatures with this secret.
 const (
-	secret        woocommerce.Secret = "a&amp;b &lt;c&gt; &#039;d&quot;"
-	bodySignature                    = "045859OLe5rffqWtiJ47bD4eSdzSKqa10AtbPge40z0="                     // of {"id":12}
-	linkSignature                    = "15d462ffecf308bf9ec2573fcd74c27fedb915aa44c21f06305b80c0df809a34" // of pay:12
+	secret        = woocommerce.Secret("a&amp;b &lt;c&gt; &#039;d&quot;")
+	bodySignature = "045859OLe5rffqWtiJ47bD4eSdzSKqa10AtbPge40z0="                     // of {"id":12}
+	linkSignature = "15d462ffecf308bf9ec2573fcd74c27fedb915aa44c21f06305b80c0df809a34" // of pay:12
 )
 
 func TestAuthenticateTakesOnlyTheShopsSignatureOfTheSameBytes(t *testing.T) {

@@ -39,6 +39,6 @@ func (r *Report) Woo(ctx context.Context, a *app.App) {
 			"the shop answers this computer, so run `tingting woo setup`, which polls again; if only the hourly poll fails, let it through the shop's firewall")
 	}
 	if n := len(health.Troubled); n > 0 {
-		r.Note(topic, "%d orders need a person; the console's WooCommerce page lists them", n)
+		r.Note(topic, "orders that need a person: %d; the console's WooCommerce page lists them", n)
 	}
 }

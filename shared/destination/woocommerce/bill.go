@@ -53,11 +53,12 @@ func (s *Shop) Bill(ctx context.Context, id int64) (Bill, error) {
 		return s.firstBill(ctx, p)
 	}
 
-	err := s.readWithin(ctx, patienceToCheck, p)
+	// While the shop is down, the buyer pays what we last knew.
+	answered := s.readWithin(ctx, patienceToCheck, p) == nil
 	switch {
-	case p.isAnotherOrder(), err != nil && p.link.Trouble == OtherOrder, p.there.BadTotal != nil && p.here.Owed > 0:
+	case p.isAnotherOrder(), !answered && p.link.Trouble == OtherOrder, p.there.BadTotal != nil && p.here.Owed > 0:
 		return Bill{}, errAskShop
-	case err != nil || p.isFollowed():
+	case !answered || p.isFollowed():
 		return Bill{Order: *p.here}, nil
 	}
 	if err := queue.Add(ctx, s.db, Sync(id)...); err != nil {

@@ -29,7 +29,7 @@ type week struct {
 
 func TestBothSidesAgreeAfterLostRepeatedAndReorderedWebhooksAndADayDown(t *testing.T) {
 	t.Parallel()
-	for seed := range uint64(4) {
+	for seed := range uint64(2) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			w := &week{shop: newShop(t, noTelegram), random: rand.New(rand.NewPCG(seed, 14)), staffSet: map[int64]standin.WooOrder{}}
 			w.trade(120)

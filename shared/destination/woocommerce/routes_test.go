@@ -79,7 +79,7 @@ func TestAStrangerReachesNeitherTheDatabaseNorTheShop(t *testing.T) {
 		}
 	}
 	id := s.woo.Checkout(standin.WooOrder{ID: 12})
-	real := s.woo.TakeDue()[0].Webhook
+	signed := s.woo.TakeDue()[0].Webhook
 	s.woo.Checkout(standin.WooOrder{Status: "checkout-draft"})
 	draft := s.woo.TakeDue()[0].Webhook
 	link, err := url.Parse(s.woo.PayLink(id))
@@ -95,8 +95,8 @@ func TestAStrangerReachesNeitherTheDatabaseNorTheShop(t *testing.T) {
 	}{
 		"a ping":         {standin.Webhook{Header: http.Header{}, Body: []byte("webhook_id=1")}, http.StatusOK},
 		"a cart":         {draft, http.StatusOK},
-		"no signature":   {standin.Webhook{Header: http.Header{}, Body: real.Body}, http.StatusUnauthorized},
-		"another body":   {standin.Webhook{Header: real.Header, Body: []byte(`{"id":13}`)}, http.StatusUnauthorized},
+		"no signature":   {standin.Webhook{Header: http.Header{}, Body: signed.Body}, http.StatusUnauthorized},
+		"another body":   {standin.Webhook{Header: signed.Header, Body: []byte(`{"id":13}`)}, http.StatusUnauthorized},
 		"a buyer's link": {standin.Webhook{Header: http.Header{"X-Wc-Webhook-Signature": {base64.StdEncoding.EncodeToString(linkSignature)}}, Body: []byte("pay:12")}, http.StatusBadRequest},
 	} {
 		if answer, err := c.Deliver(t.Context(), s.URL+"/webhooks/woocommerce"); err != nil || answer.Status != c.status {
