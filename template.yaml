@@ -169,7 +169,7 @@ Resources:
       FunctionName: !Sub ${AWS::StackName}-api
       Description: The JSON API, the console and the customer's page
       CodeUri: dist/api
-      MemorySize: 1024 # Lambda gives CPU by memory, and importing a spreadsheet needs it
+      MemorySize: 1769 # a whole CPU, which importing a large spreadsheet needs
       Timeout: 29
       Role: !GetAtt ApiRole.Arn
       LoggingConfig: {LogGroup: !Ref Logs}
