@@ -113,6 +113,16 @@ func TestAlertGoesOutOnceAndRepeatsEverySixHoursUntilItsCauseIsGone(t *testing.T
 	}
 }
 
+func TestAnIdleRunOnlyReadsEachPartOfTheShopOnce(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	before := s.DB.Stat().AcquireCount()
+	s.expect()
+	if used := s.DB.Stat().AcquireCount() - before; used > 4 {
+		t.Errorf("it used the database %d times", used)
+	}
+}
+
 func TestAcknowledgedAlertIsQuietUntilThereIsNews(t *testing.T) {
 	t.Parallel()
 	s := newShop(t)

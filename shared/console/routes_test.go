@@ -9,8 +9,20 @@ import (
 	"testing"
 
 	"github.com/tingting/tingting/infra/standin"
+	"github.com/tingting/tingting/shared/config"
 	"github.com/tingting/tingting/shared/staff"
 )
+
+// newShopWithEveryPage also mounts the pages that need settings of their own.
+func newShopWithEveryPage(t *testing.T) shop {
+	t.Helper()
+	woo := standin.NewWoo()
+	server := httptest.NewServer(woo)
+	t.Cleanup(server.Close)
+	return newShopWith(t, config.Values{
+		"TINGTING_WOO_URL": server.URL, "TINGTING_WOO_KEY": woo.Key, "TINGTING_WOO_SECRET": woo.Secret, "TINGTING_WOO_WEBHOOK_SECRET": woo.WebhookSecret,
+	})
+}
 
 // eachRoute calls visit with every route that needs a login, for things that exist where it can.
 func (s shop) eachRoute(visit func(method, path string, least staff.Role)) {
@@ -47,7 +59,7 @@ func dueRole(method, path string) staff.Role {
 }
 
 func TestEveryRouteServesExactlyTheRolesThatMayUseIt(t *testing.T) {
-	s := newShop(t)
+	s := newShopWithEveryPage(t)
 	people := map[staff.Role]*browser{}
 	for _, role := range staff.Roles() {
 		people[role] = s.hire("The "+string(role), role)
@@ -70,7 +82,7 @@ func TestEveryRouteServesExactlyTheRolesThatMayUseIt(t *testing.T) {
 }
 
 func TestEveryRouteRefusesARemovedPerson(t *testing.T) {
-	s := newShop(t)
+	s := newShopWithEveryPage(t)
 	person, invitation := s.invite("Tú", staff.Owner)
 	removed := newBrowser(t, s.URL).accept(invitation)
 	console, _ := url.Parse(s.URL + "/console")
@@ -83,7 +95,7 @@ func TestEveryRouteRefusesARemovedPerson(t *testing.T) {
 }
 
 func TestEveryRouteRefusesAMissingLoginWithoutTheDatabase(t *testing.T) {
-	s := newShop(t)
+	s := newShopWithEveryPage(t)
 	a, stranger := s.elsewhere()
 	stranger.header.Set("Authorization", "Bearer "+a.Settings.APIKey)
 	s.eachRoute(func(method, path string, _ staff.Role) {
@@ -103,7 +115,7 @@ func TestEveryRouteRefusesAMissingLoginWithoutTheDatabase(t *testing.T) {
 }
 
 func TestEveryFormRefusesACrossSitePost(t *testing.T) {
-	s := newShop(t)
+	s := newShopWithEveryPage(t)
 	colleague := newBrowser(t, s.URL)
 	colleague.login(s.app.Settings.AdminPassword)
 	s.eachRoute(func(method, path string, _ staff.Role) {
@@ -126,7 +138,7 @@ func TestEveryFormRefusesACrossSitePost(t *testing.T) {
 }
 
 func TestPagesAllowNothingFromElsewhere(t *testing.T) {
-	s := newShop(t)
+	s := newShopWithEveryPage(t)
 	s.eachRoute(func(method, path string, _ staff.Role) {
 		if method != http.MethodGet {
 			return
@@ -142,7 +154,7 @@ func TestPagesAllowNothingFromElsewhere(t *testing.T) {
 	})
 }
 func TestNoPageOffersWhatItsReaderMayNotDo(t *testing.T) {
-	s := newShop(t)
+	s := newShopWithEveryPage(t)
 	s.failTask("a reminder")
 	s.holdChain("Tiệm may", "Refused")
 	people := map[staff.Role]*browser{staff.Viewer: s.hire("Mai", staff.Viewer), staff.Staff: s.hire("Lan", staff.Staff)}

@@ -77,6 +77,9 @@ func (b *browser) send(method, path string, form url.Values) page {
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)
 	must(b.t, err)
+	if strings.Contains(string(body), "%!") && strings.HasPrefix(response.Header.Get("Content-Type"), "text/html") {
+		b.t.Errorf("a phrase on %s does not fit its arguments:\n%s", path, body)
+	}
 	return page{b.t, response.StatusCode, response.Header, string(body)}
 }
 

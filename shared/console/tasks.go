@@ -43,10 +43,10 @@ type heldLane struct {
 
 type tasksView struct {
 	listing[task]
-	Held            []heldLane
-	Waiting, Failed int64
-	LastFailure     string // the newest failure that the page knows of
-	Watch           page.Watch
+	Held        []heldLane
+	Waiting     int64  // for a result, and not for a time that is still to come
+	LastFailure string // the newest failure that the page knows of
+	Watch       page.Watch
 }
 
 func (c *Console) tasks(v *visit) error {
@@ -71,7 +71,7 @@ func (c *Console) tasks(v *visit) error {
 		Watch:   page.Watch{URL: "/console/queue/state", Version: queueVersion(lanes)}, LastFailure: strconv.FormatInt(lastFailure(lanes), 10),
 	}
 	for _, lane := range lanes {
-		view.Waiting, view.Failed = view.Waiting+lane.Waiting, view.Failed+lane.Failed
+		view.Waiting += lane.Waiting - lane.Scheduled
 		if lane.Blocked != "" || lane.Paused != "" {
 			view.Held = append(view.Held, heldLane{lane, alert.LaneName(c.Language, lane.Lane)})
 		}
@@ -92,7 +92,7 @@ func (c *Console) queueState(v *visit) error {
 func queueVersion(lanes []queue.LaneHealth) string {
 	sum := sha256.New()
 	for _, l := range lanes {
-		fmt.Fprintln(sum, l.Lane, l.Waiting > 0, l.Failed, l.Blocked != "", l.Paused != "")
+		fmt.Fprintln(sum, l.Lane, l.Waiting > l.Scheduled, l.Failed, l.Blocked != "", l.Paused != "")
 	}
 	return fmt.Sprintf("%.6x-%d", sum.Sum(nil), lastFailure(lanes))
 }
@@ -107,8 +107,11 @@ func lastFailure(lanes []queue.LaneHealth) (newest int64) {
 	return newest
 }
 
-// content is a message's text, or any other payload laid out for reading.
+// content is a message's text, or any other send's payload laid out for reading.
 func content(record queue.Record) string {
+	if !record.Send {
+		return "" // the program's own work, whose payload is ids
+	}
 	var message telegram.Message
 	if json.Unmarshal(record.Payload, &message) == nil && message.Text != "" {
 		return message.Text

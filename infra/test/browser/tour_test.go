@@ -99,7 +99,7 @@ func (b tab) tourActs(r *rig.Rig, pages map[string]string) {
 // inspect checks the open page at both widths, and saves it if asked to.
 func (b tab) inspect(name string) {
 	b.t.Helper()
-	if eval[bool](b, `performance.getEntriesByType('navigation')[0].responseStatus >= 500`) {
+	if eval[bool](b, `performance.getEntriesByType('navigation')[0].responseStatus >= 500 || document.body.textContent.includes('%!')`) {
 		b.t.Errorf("%s failed:\n%s", name, b.text())
 	}
 	for _, width := range []int64{1280, 390} {

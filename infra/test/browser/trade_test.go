@@ -56,7 +56,7 @@ func trade(t *testing.T, r *rig.Rig, a *app.App) map[string]string {
 	matched := id
 	settle(t, r)
 	pay(3_000_000, "tien dam "+paid, now)
-	r.Pay(t, standin.Payment{ID: 1000, Amount: 500_000, Memo: deposited + " coc ao dai", At: now, Reference: "ft-copy"})
+	r.Pay(t, standin.Payment{ID: 1000, Amount: 500_000, Memo: deposited + " coc ao dai", At: now, Reference: fmt.Sprintf(`ft%014d\BNK`, matched)})
 	pay(2_000_000, "GHTK thanh toan COD", now)
 	settle(t, r)
 	payout := r.PG.Int(t, `SELECT max(id) FROM tingting.transactions`)

@@ -7,7 +7,8 @@ const minute = 60 * 1000;
 function busy() {
   const typed = [...document.querySelectorAll('form :is(input, textarea)')].some((field) =>
     ['checkbox', 'radio'].includes(field.type) ? field.checked !== field.defaultChecked : field.value !== field.defaultValue);
-  return typed || document.querySelector('details[open] form[method=post], .sending') !== null;
+  const chosen = [...document.querySelectorAll('option')].some((option) => option.defaultSelected ? !option.selected : option.selected && option.index > 0);
+  return typed || chosen || document.querySelector('details[open] form[method=post], .sending') !== null;
 }
 
 // Each question keeps the database awake. So a page asks only while it is seen,
