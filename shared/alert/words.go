@@ -39,8 +39,6 @@ func (w *Watcher) link(path string) string {
 	return w.opts.PublicURL + "/console" + path
 }
 
-func (w *Watcher) console() string { return w.link("") }
-
 // command names the terminal's way, but only to a shop that has no console to reach.
 func (w *Watcher) command(choices ...string) string {
 	if w.opts.PublicURL != "" {
@@ -69,7 +67,7 @@ func (w *Watcher) Split(text string) Parts {
 	for line := range strings.SplitSeq(text, "\n") {
 		if detail, ok := strings.CutPrefix(line, w.detailLabel()); ok {
 			parts.Detail = detail
-		} else if w.opts.PublicURL != "" && strings.HasPrefix(line, w.console()) {
+		} else if w.opts.PublicURL != "" && strings.HasPrefix(line, w.link("")) {
 			parts.Path = strings.TrimPrefix(line, w.opts.PublicURL)
 		} else {
 			parts.Paragraphs = append(parts.Paragraphs, line)

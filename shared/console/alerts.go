@@ -54,7 +54,7 @@ func mendedAt(key string) string {
 		return "/console/woocommerce"
 	case key == "runs":
 		return "/console/rules/runs"
-	case key == "review":
+	case key == reviewAlert:
 		return "/console/review"
 	}
 	return ""

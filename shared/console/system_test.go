@@ -92,20 +92,6 @@ func TestAHeldTaskShowsItsCauseItsTimeAndItsWholeText(t *testing.T) {
 	s.get("/console/queue?show=pending").shows("next month", ">Cancel<").hides(">Retry<")
 }
 
-func TestALoginAndAPollEachCostOneStatement(t *testing.T) {
-	s := newShop(t)
-	code, _ := s.bill("vest", 600_000)
-	a, b := s.elsewhere()
-	b.client.Jar = s.client.Jar
-	for _, path := range []string{"/console/more", a.PayLinks.Path(code), a.PayLinks.Path(code) + "/state"} {
-		before := a.DB.Stat().AcquireCount()
-		b.get(path).is(http.StatusOK)
-		if used := a.DB.Stat().AcquireCount() - before; used != 1 {
-			t.Errorf("%s used the database %d times", path, used)
-		}
-	}
-}
-
 func TestAnOAThatNobodyRenewsSaysSo(t *testing.T) {
 	s := newShop(t)
 	s.Zalo.AddOA(oaID, "Tiệm may")

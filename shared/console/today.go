@@ -2,6 +2,7 @@ package console
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/tingting/tingting/shared/alert"
@@ -27,6 +28,8 @@ type concern struct{ Subject, URL string }
 const (
 	chartDays  = 30
 	latestSize = 5
+	// reviewAlert is the key of the alert about money to review, which has a figure of its own here.
+	reviewAlert = "review"
 )
 
 func (c *Console) today(v *visit) error {
@@ -41,7 +44,7 @@ func (c *Console) today(v *visit) error {
 	view := todayView{
 		Today: days[len(days)-1], Unsettled: status.Money.All(), OAs: status.OAs, Chart: newChart(days), NewOrder: v.orderForm(ledger.Order{}),
 	}
-	if len(status.Problems) > 0 {
+	if slices.ContainsFunc(status.Problems, func(p alert.Problem) bool { return p.Key != reviewAlert }) {
 		if view.Attention, err = c.concerns(v, status); err != nil {
 			return err
 		}
@@ -55,11 +58,11 @@ func (c *Console) today(v *visit) error {
 	return show(v, "today", view)
 }
 
-// concerns leaves out what has been acknowledged, and the money to review, which has a figure of its own.
+// concerns leaves out what has been acknowledged.
 func (c *Console) concerns(v *visit, status alert.Status) (found []concern, err error) {
 	alerts, err := c.Alerts.ListFrom(v.ctx, status)
 	for _, a := range alerts {
-		if a.AcknowledgedAt == nil && a.Key != "review" {
+		if a.AcknowledgedAt == nil && a.Key != reviewAlert {
 			found = append(found, concern{a.Subject, cmp.Or(mendedAt(a.Key), "/console/alerts")})
 		}
 	}

@@ -53,6 +53,8 @@ func TestEveryPageFitsAPhoneAndADesktop(t *testing.T) {
 	for _, name := range []string{"new", "more", "me", "orders-import"} {
 		delete(pages, name) // they look the same in a busy shop
 	}
+	b.open(r.URL + pages["woocommerce"])
+	b.follow("main button.primary")
 	maps.Copy(pages, automate(t, r))
 	maps.Copy(pages, trade(t, r, a))
 	maps.Copy(pages, hire(t, a))
