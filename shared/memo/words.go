@@ -47,7 +47,7 @@ var words = sync.OnceValue(func() map[string]bool {
 
 // spelled reports whether Vietnamese writes this onset before this rime: KE and CA, but not CE.
 func spelled(onset, rime string) bool {
-	front := strings.Contains("EIY", rime[:1])
+	front := strings.ContainsAny(rime[:1], "EIY")
 	switch {
 	case rime[0] == 'Y':
 		return rime == "Y" && slices.Contains([]string{"H", "K", "L", "M", "QU", "S", "T", "TH", "V"}, onset)

@@ -59,6 +59,9 @@ func TestXLSXHoldsRealNumbersAndDatesAndNoFormula(t *testing.T) {
 			t.Errorf("%s holds %q, %v; want %s", cell, got, err, want)
 		}
 	}
+	if size, err := book.GetSheetDimension("Sheet1"); size == "A1" || err != nil {
+		t.Errorf("the sheet says that it covers %q, %v", size, err)
+	}
 	if formula, err := book.GetCellFormula("Sheet1", "H2"); formula != "" || err != nil {
 		t.Errorf("text became the formula %q, %v", formula, err)
 	}

@@ -40,6 +40,10 @@ func (e *xlsxEncoder) start(header []string) (err error) {
 	if err != nil {
 		return err
 	}
+	// A new sheet says that it is one cell, and some readers then read no more.
+	if err := e.file.SetSheetDimension(sheetName, ""); err != nil {
+		return err
+	}
 	if e.stream, err = e.file.NewStreamWriter(sheetName); err != nil {
 		return err
 	}
