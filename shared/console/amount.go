@@ -2,9 +2,6 @@ package console
 
 import "github.com/tingting/tingting/shared/bank"
 
-// ReadAmount reads đồng as people type them.
-func ReadAmount(text string) (int64, error) { return bank.ReadAmount(text) }
-
 // amount reads a field of the posted form.
 func (v *visit) amount(field string) (int64, error) {
 	amount, err := bank.ReadAmount(v.posted.Get(field))

@@ -15,6 +15,7 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"github.com/tingting/tingting/shared/app"
+	"github.com/tingting/tingting/shared/ledger"
 	"github.com/tingting/tingting/shared/staff"
 )
 
@@ -150,4 +151,17 @@ func TestAViewerMayExportButNotImport(t *testing.T) {
 		}
 	}
 	viewer.get("/console/orders/export?format=csv&from=2027-03-05&to=2027-03-01").is(http.StatusBadRequest).shows(`id="export"`)
+}
+
+func TestAnImportRunsRulesOnlyWhenAsked(t *testing.T) {
+	s := newShop(t)
+	s.goOn(s.previewImport("reference,amount\nquiet,50000")).counts(1, 0, 0)
+	packed := s.previewImport("reference,amount\nasked,50000").find(`name="packed" value="([^"]+)"`)
+	s.postFile("/console/orders/import/confirm", "packed", packed, "run_rules", "on").counts(1, 0, 0)
+
+	events, _, err := s.app.Ledger.Events(t.Context(), ledger.EventFilter{Types: []string{ledger.OrderCreated}, Limit: 10})
+	must(t, err)
+	if len(events) != 2 || events[0].Origin != ledger.Import || events[0].RunRules || !events[1].RunRules {
+		t.Errorf("the events are %+v", events)
+	}
 }
