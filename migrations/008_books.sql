@@ -48,6 +48,8 @@ CREATE INDEX orders_owed ON tingting.orders (owed) WHERE owed > 0;
 CREATE INDEX orders_deposit_owed ON tingting.orders ((deposit - paid)) WHERE owed > 0 AND paid < deposit;
 CREATE INDEX orders_clues ON tingting.orders USING gin (clues) WITH (gin_pending_list_limit = 64) WHERE owed > 0;
 CREATE INDEX orders_overdue ON tingting.orders (due_at) WHERE owed > 0 AND due_at IS NOT NULL;
+CREATE INDEX orders_overdue_listed ON tingting.orders (id) WHERE owed > 0 AND due_at IS NOT NULL;
+CREATE INDEX orders_overdue_status ON tingting.orders (status, id) WHERE owed > 0 AND due_at IS NOT NULL;
 CREATE INDEX orders_awaiting_due ON tingting.orders (due_at) WHERE awaits_due;
 CREATE INDEX orders_status ON tingting.orders (status, id) WHERE status <> 'paid';
 CREATE INDEX orders_holding ON tingting.orders (id) WHERE cancelled AND paid > 0;
@@ -121,6 +123,11 @@ CREATE INDEX transactions_named ON tingting.transactions USING gin (named) WITH 
 CREATE INDEX transactions_related ON tingting.transactions (related_id) WHERE related_id IS NOT NULL;
 CREATE INDEX transactions_debits ON tingting.transactions (booked_at, id) WHERE direction = 'out';
 CREATE INDEX transactions_labelled ON tingting.transactions (label, booked_at) WHERE label <> '';
+-- The API lists in the order of ids, and each filter for rare rows has an index in that order.
+CREATE INDEX transactions_debits_listed ON tingting.transactions (status, id) WHERE direction = 'out';
+CREATE INDEX transactions_waiting_listed ON tingting.transactions (direction, id) WHERE waits;
+CREATE INDEX transactions_labelled_listed ON tingting.transactions (label, id) WHERE label <> '';
+CREATE INDEX transactions_gateway ON tingting.transactions (gateway, id);
 CREATE INDEX transactions_account ON tingting.transactions (account);
 CREATE INDEX transactions_virtual ON tingting.transactions (upper(virtual_account), id) WHERE virtual_account <> '';
 CREATE INDEX transactions_words ON tingting.transactions USING gin (tingting.transaction_words(folded, reference, amount))

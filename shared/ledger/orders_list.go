@@ -38,7 +38,7 @@ func (l *Ledger) Orders(ctx context.Context, f OrderFilter) (page []Order, next 
 	rows, err := readRows[numbered](ctx, l, `
 		SELECT to_json(x) FROM (
 			SELECT o.id, `+wholeOrderFields+` FROM tingting.orders o
-			WHERE (coalesce(cardinality($1::text[]), 0) = 0 OR o.status = ANY ($1)) AND ($2::text = '' OR o.reference = $2)
+			WHERE `+hasStatus+` AND ($2::text = '' OR o.reference = $2)
 			  AND ($3::text IS NULL OR o.id = ANY (ARRAY(SELECT id FROM tingting.orders o WHERE `+orderWords+` @@ $3::tsquery)))
 			  AND ($4::timestamptz IS NULL OR o.created_at >= $4) AND ($5::timestamptz IS NULL OR o.created_at < $5)
 			  AND ($6::timestamptz IS NULL OR o.updated_at > $6) AND ($7::timestamptz IS NULL OR o.awaits_due AND o.due_at > $7)

@@ -56,9 +56,9 @@ const suggestions = `
 		UNION ALL
 		SELECT unnest((ARRAY(SELECT id FROM tingting.orders WHERE owed > 0 AND clues && named.clues))[:100]), 'same_customer' FROM named
 		UNION ALL
-		(SELECT id, 'amount' FROM tingting.orders WHERE owed > 0 AND owed = $6::bigint LIMIT 4)
+		(SELECT id, 'amount' FROM tingting.orders WHERE $6::bigint > 0 AND owed > 0 AND owed = $6 LIMIT 4)
 		UNION ALL
-		(SELECT id, 'amount' FROM tingting.orders WHERE owed > 0 AND paid < deposit AND deposit - paid = $6 AND owed <> $6 LIMIT 4)
+		(SELECT id, 'amount' FROM tingting.orders WHERE $6 > 0 AND owed > 0 AND paid < deposit AND deposit - paid = $6 AND owed <> $6 LIMIT 4)
 	)
 	SELECT (SELECT to_json(x) FROM (SELECT found.clue, ` + orderFields + ` FROM tingting.orders o WHERE o.id = found.id) x) FROM found`
 
@@ -69,7 +69,7 @@ func (l *Ledger) Suggest(ctx context.Context, money ...Transaction) ([][]Suggest
 		return found, nil
 	}
 	batch, prefixes := &pgx.Batch{}, l.memoPrefixes()
-	batch.Queue(`SELECT set_config('jit', 'off', true)`)
+	batch.Queue(`SELECT set_config('jit', 'off', true), set_config('enable_seqscan', 'off', true)`)
 	for i, t := range money {
 		var codes []string
 		for _, mention := range memo.Mentions(t.Memo, prefixes...) {

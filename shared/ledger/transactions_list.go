@@ -42,9 +42,13 @@ type Condition struct {
 // ordersFound bounds the orders whose transactions a search adds to its own.
 const ordersFound = "200"
 
-const filterSQL = `
-	(coalesce(cardinality($1::text[]), 0) = 0 OR t.status = ANY ($1))
-	AND ($2::text = '' OR t.direction = $2) AND ($3::text = '' OR t.gateway = $3 AND t.road >= $3 AND t.road < $3 || '/')
+// hasStatus holds for a row with any status of $1, or if $1 is empty. One status
+// is an equality, because only then does an index give its rows in order.
+const hasStatus = `
+	CASE coalesce(cardinality($1::text[]), 0) WHEN 0 THEN true WHEN 1 THEN status = ($1::text[])[1] ELSE status = ANY ($1) END`
+
+const filterSQL = hasStatus + `
+	AND ($2::text = '' OR t.direction = $2) AND ($3::text = '' OR t.gateway = $3)
 	AND ($4::text = '' OR t.id = ANY (ARRAY(
 		SELECT transaction_id FROM tingting.allocations WHERE order_id = (SELECT id FROM tingting.orders WHERE code = $4)
 		GROUP BY transaction_id HAVING sum(amount) <> 0)))

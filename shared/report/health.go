@@ -62,12 +62,13 @@ func ReadHealth(ctx context.Context, q store.Querier, gateways []gateway.Gateway
 		       (SELECT json_agg(x) FROM (
 		            SELECT r.*, gateway = ANY ($3::text[]) AND (
 		                SELECT count(*) FILTER (WHERE roads = 1 AND listed) = 3 FROM (
-		                    SELECT seen.* FROM tingting.transactions t, LATERAL (
+		                    SELECT seen.* FROM (
+		                        SELECT id, booked_at FROM tingting.transactions
+		                        WHERE booked_at BETWEEN now() - interval '7 days' AND now() - interval '10 minutes' AND direction = 'in' AND NOT quiet
+		                        ORDER BY booked_at DESC LIMIT 50) t, LATERAL (
 		                        SELECT count(*) AS roads, bool_or(road LIKE '%.list') AS listed
 		                        FROM tingting.sightings WHERE transaction_id = t.id AND gateway = r.gateway) seen
-		                    WHERE t.booked_at BETWEEN now() - interval '7 days' AND now() - interval '10 minutes'
-		                      AND t.direction = 'in' AND NOT t.quiet AND seen.roads > 0
-		                    ORDER BY t.booked_at DESC LIMIT 3) latest) IS TRUE AS no_webhooks
+		                    WHERE seen.roads > 0 ORDER BY t.booked_at DESC LIMIT 3) latest) IS TRUE AS no_webhooks
 		            FROM tingting.reconciliations r WHERE gateway = ANY ($2::text[]) ORDER BY gateway) x)`,
 		"infinity", listed, hooked).Scan(&h.Awaiting, &h.SweptAt, &h.Unreadable, &h.Reconciliations)
 	return h, err
