@@ -28,7 +28,7 @@ type commands struct {
 
 	Reconcile reconcileCmd `cmd:"" help:"Fetch and book the transfers that the gateways saw and we did not."`
 	Export    exportCmd    `cmd:"" help:"Write transactions as a CSV or .xlsx file."`
-	Woo       wooCmd       `cmd:"" name:"woocommerce" help:"Set up WooCommerce's webhooks, or print the snippet for its thank-you page."`
+	Woo       wooCmd       `cmd:"" help:"Set up WooCommerce's webhooks, or print the snippet for its thank-you page."`
 	orderCommands
 	ruleCommands
 	botCommands

@@ -441,7 +441,7 @@ paths:
           application/json:
             schema:
               type: object
-              required: [type, data]
+              required: [type]
               properties:
                 type: { type: string, description: "`custom.` and a name." }
                 data: { type: object, description: At most 64 KiB. }
@@ -836,13 +836,13 @@ paths:
 
 components:
   securitySchemes:
-    apiKey: { type: http, scheme: bearer, description: TINGTING_API_KEY }
-    zaloReadKey: { type: http, scheme: bearer, description: TINGTING_ZALO_READ_KEY }
+    apiKey: { type: http, scheme: bearer, description: "TINGTING_API_KEY, or TINGTING_OLD_API_KEY while that is set" }
+    zaloReadKey: { type: http, scheme: bearer, description: "TINGTING_ZALO_READ_KEY, or TINGTING_OLD_ZALO_READ_KEY while that is set" }
     sepayKey: { type: apiKey, in: header, name: Authorization, description: "`Apikey` and TINGTING_SEPAY_API_KEY" }
     sepaySignature: { type: apiKey, in: header, name: X-SePay-Signature, description: Made with TINGTING_SEPAY_HMAC_SECRET }
     cassoToken: { type: apiKey, in: header, name: Secure-Token, description: TINGTING_CASSO_SECURE_TOKEN }
     cassoSignature: { type: apiKey, in: header, name: X-Casso-Signature, description: Made with TINGTING_CASSO_HMAC_SECRET }
-    woocommerceSignature: { type: apiKey, in: header, name: X-WC-Webhook-Signature, description: Set by `tingting woocommerce setup` }
+    woocommerceSignature: { type: apiKey, in: header, name: X-WC-Webhook-Signature, description: Set by `tingting woo setup` }
     telegramSecret: { type: apiKey, in: header, name: X-Telegram-Bot-Api-Secret-Token, description: Set by `tingting telegram setup` }
 
   parameters:
@@ -926,7 +926,7 @@ components:
     Label: { type: string, enum: ["", sale, expense, private], description: Empty for none. }
     Seen: { type: integer, format: int64, description: "The `version` that you last saw. If it has changed since, nothing is done and the reply is 409." }
     Title: { type: string, maxLength: 200, description: Shown on the pay page. }
-    Due: { type: string, nullable: true, description: "A time, or a day, which means its end in Vietnam. Null for none." }
+    Due: { type: string, nullable: true, description: "A time, or a day, which means 09:00 in Vietnam. Null for none." }
     Metadata: { type: object, maxProperties: 20, additionalProperties: { type: string, maxLength: 500 } }
     RunStatus: { type: string, enum: [waiting, done, skipped, failed, unknown] }
     TaskStatus: { type: string, enum: [pending, processing, completed, failed] }
