@@ -192,7 +192,7 @@ func (s *Shop) Feed() (feed []string) {
 	for _, e := range events {
 		switch {
 		case e.Type == ledger.OrderCreated, strings.HasSuffix(e.Type, ".updated"):
-		case e.Order != nil:
+		case strings.HasPrefix(e.Type, "order."):
 			feed = append(feed, fmt.Sprint(e.Type, " v", e.Order.Version))
 		default:
 			feed = append(feed, e.Type)
