@@ -35,7 +35,7 @@ func (r *Report) Fault(topic string, cause error, fix string) {
 
 func (r *Report) print(mark, topic, format string, args ...any) {
 	text := plain.Mask(fmt.Sprintf(format, args...), r.Secrets...)
-	fmt.Fprintf(r.Out, "%-6s%-13s %s\n", mark, topic, strings.ReplaceAll(text, "\n", "\n"+strings.Repeat(" ", 20)))
+	fmt.Fprintf(r.Out, "%-6s%-11s %s\n", mark, topic, strings.ReplaceAll(text, "\n", "\n"+strings.Repeat(" ", 18)))
 }
 
 // Err is nil unless there was a fault.
