@@ -3,7 +3,6 @@ package memo_test
 import (
 	"fmt"
 	"math/rand/v2"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -17,10 +16,30 @@ const corpusSize = 50_000
 var (
 	wordSeries  = []string{"SO", "A", "T", "NH", "B", "AN", "MA"}
 	otherSeries = []string{"DH", "HD", "INV", "HS", "CH", "NT"}
-	openOrder   = regexp.MustCompile(`^(` + strings.Join(slices.Concat(wordSeries, otherSeries), "|") + `)[1-9]\d{0,4}$`)
-	// Without its spaces, "Lê Văn T 12" is also "Lê và NT12". No rule can tell them apart.
-	endsAName = regexp.MustCompile(`^(CH|NT)`)
+	allSeries   = slices.Concat(wordSeries, otherSeries)
 )
+
+func isOpenOrder(code string) bool {
+	series := strings.TrimRight(code, "0123456789")
+	number := code[len(series):]
+	return number != "" && len(number) <= 5 && number[0] != '0' && slices.Contains(allSeries, series)
+}
+
+// mayEndAName is true of the series that no rule can tell from a name without
+// its spaces: "Lê Văn T 12" is then also "Lê và NT12".
+func mayEndAName(code string) bool {
+	return strings.HasPrefix(code, "CH") || strings.HasPrefix(code, "NT")
+}
+
+// spellsACode reports whether a plain search for the codes would find one.
+func spellsACode(compact string) bool {
+	for i := range len(compact) {
+		if compact[i] >= '1' && compact[i] <= '9' && slices.ContainsFunc(allSeries, func(series string) bool { return strings.HasSuffix(compact[:i], series) }) {
+			return true
+		}
+	}
+	return false
+}
 
 // What payers write when they mean no order. See fill for the marks.
 var phrases = []string{
@@ -38,43 +57,49 @@ var bankWrappers = []string{
 	"{ref}-{text}-CHUYEN TIEN-OQCH{token}-MOMO{ref}MOMO", "ZP{token} {text}", "CS{token} {text}",
 }
 
-var mark = regexp.MustCompile(`\{\w+\}`)
-
 type writer struct{ *rand.Rand }
 
 func (w writer) pick(choices ...string) string { return choices[w.IntN(len(choices))] }
 
 func (w writer) oneOf(words string) string { return w.pick(strings.Fields(words)...) }
 
+// fill replaces each {mark} of a pattern.
 func (w writer) fill(pattern, text string) string {
-	return mark.ReplaceAllStringFunc(pattern, func(name string) string {
-		switch name {
-		case "{name}":
-			return w.oneOf("Nguyễn Trần Lê Phạm Hoàng Huỳnh Võ Đặng Bùi Đinh Quách") + " " + w.oneOf("Văn Thị Minh Thanh Ngọc Đức Quốc") + " " +
-				w.oneOf("An Anh Nhật Linh Hoa Nga Đạt Bích Khánh Tuyết Quỳnh Việt Lan Thạch Hà Nghĩa A B T H")
-		case "{street}":
-			return w.pick("Hoa Lan", "Lê Lợi", "Nguyễn Trãi", "3 Tháng 2", "Điện Biên Phủ", "số 7")
-		case "{n}":
-			return fmt.Sprint(1 + w.IntN(999))
-		case "{grade}":
-			return fmt.Sprint(1 + w.IntN(12))
-		case "{digit}":
-			return fmt.Sprint(1 + w.IntN(9))
-		case "{phone}":
-			return fmt.Sprintf("09%08d", w.IntN(1e8))
-		case "{trace}":
-			return fmt.Sprint(100_000 + w.IntN(900_000))
-		case "{ref}":
-			return fmt.Sprint(1e9 + w.Int64N(9e9))
-		case "{token}":
-			token := make([]byte, 9)
-			for i := range token {
-				token[i] = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"[w.IntN(36)]
-			}
-			return string(token)
+	before, rest, found := strings.Cut(pattern, "{")
+	if !found {
+		return pattern
+	}
+	name, after, _ := strings.Cut(rest, "}")
+	return before + w.value(name, text) + w.fill(after, text)
+}
+
+func (w writer) value(name, text string) string {
+	switch name {
+	case "name":
+		return w.oneOf("Nguyễn Trần Lê Phạm Hoàng Huỳnh Võ Đặng Bùi Đinh Quách") + " " + w.oneOf("Văn Thị Minh Thanh Ngọc Đức Quốc") + " " +
+			w.oneOf("An Anh Nhật Linh Hoa Nga Đạt Bích Khánh Tuyết Quỳnh Việt Lan Thạch Hà Nghĩa A B T H")
+	case "street":
+		return w.pick("Hoa Lan", "Lê Lợi", "Nguyễn Trãi", "3 Tháng 2", "Điện Biên Phủ", "số 7")
+	case "n":
+		return fmt.Sprint(1 + w.IntN(999))
+	case "grade":
+		return fmt.Sprint(1 + w.IntN(12))
+	case "digit":
+		return fmt.Sprint(1 + w.IntN(9))
+	case "phone":
+		return fmt.Sprintf("09%08d", w.IntN(1e8))
+	case "trace":
+		return fmt.Sprint(100_000 + w.IntN(900_000))
+	case "ref":
+		return fmt.Sprint(1e9 + w.Int64N(9e9))
+	case "token":
+		token := make([]byte, 9)
+		for i := range token {
+			token[i] = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"[w.IntN(36)]
 		}
-		return text
-	})
+		return string(token)
+	}
+	return text
 }
 
 // ordinary returns a payer's text that means no order. One in five has lost its spaces.
@@ -90,24 +115,23 @@ func TestOrdinaryMemosNameNoCodeThatTheyDoNotWriteWhole(t *testing.T) {
 	t.Parallel()
 	w := writer{rand.New(rand.NewPCG(12, 2027))}
 	spelled, whole, unavoidable := 0, 0, 0
-	anywhere := regexp.MustCompile(strings.Trim(openOrder.String(), "^$"))
 	for range corpusSize {
 		payers := w.ordinary()
 		text := w.fill(w.pick(bankWrappers...), payers)
 		named := slices.DeleteFunc(codes(memo.Mentions(text, "SEVQR")), func(code string) bool {
-			return !openOrder.MatchString(code) && !memo.IsGenerated(code)
+			return !isOpenOrder(code) && !memo.IsGenerated(code)
 		})
 		for _, code := range named {
 			switch {
 			case slices.Contains(strings.Fields(memo.Fold(text)), code):
 				whole++
-			case endsAName.MatchString(code) && payers == memo.Compact(payers):
+			case mayEndAName(code) && payers == memo.Compact(payers):
 				unavoidable++
 			default:
 				t.Errorf("%q names %s", text, code)
 			}
 		}
-		if anywhere.MatchString(memo.Compact(payers)) {
+		if spellsACode(memo.Compact(payers)) {
 			spelled++
 		}
 	}
