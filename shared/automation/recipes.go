@@ -58,8 +58,8 @@ func payLink(f *form) rule.Rule {
 	return rule.Rule{When: rule.Events{ledger.OrderCreated}, If: "order.owed > 0", Do: f.zalo()}
 }
 
-// realIncome leaves out money that the books do not count yet.
-const realIncome = `transaction.direction == "in" && transaction.review_reason not in ["test_transfer", "possible_duplicate", "changed_repeat", "other_account"]`
+// realIncome keeps money that waits in review, so that a row follows it whatever a person decides.
+const realIncome = `transaction.direction == "in" && transaction.review_reason != "test_transfer"`
 
 func paymentRows(f *form) rule.Rule {
 	return rule.Rule{When: rule.Events{ledger.TransactionUpdated}, If: realIncome, Do: f.sheet(
@@ -91,7 +91,7 @@ func orderRows(f *form) rule.Rule {
 }
 
 func noticeText(say func(string, string, ...any) string) string {
-	return "💰 +{{ money(transaction.amount) }} · " + say(`{{ order?.code ?? "chưa khớp đơn" }}`, `{{ order?.code ?? "no order yet" }}`) +
+	return "💰 +{{ money(transaction.amount) }} · " + say(`{{ order?.code ?? "chưa khớp đơn, cần xem lại" }}`, `{{ order?.code ?? "no order yet, needs a look" }}`) +
 		" {{ order?.customer.name }}\n{{ transaction.memo }}"
 }
 

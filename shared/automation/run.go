@@ -49,6 +49,18 @@ type runRow struct {
 	CreatedAt     time.Time       `json:"created_at"`
 	State         Status          `json:"state"`
 	Reason        string          `json:"reason"`
+
+	// heardBy is when a gateway will have first reported the run's money, if that is known.
+	heardBy time.Time
+}
+
+// since is when the run's messages could first have been sent. Money that is
+// found again after a restore may have had its receipt from the database that was lost.
+func (r runRow) since() time.Time {
+	if !r.heardBy.IsZero() && r.heardBy.Before(r.StartAt) {
+		return r.heardBy
+	}
+	return r.StartAt
 }
 
 // keyLength is that of the MD5 in hex which SQL gives to a run of order.due.
@@ -74,7 +86,9 @@ type actionRow struct {
 func (a actionRow) id() string { return fmt.Sprintf("%sn%dr%d", a.RunKey, a.Number, a.Retries) }
 
 // skipped is the outcome of a task that is not to be done after all. The view action_states reads it.
-func skipped(reason rule.Reason) queue.Outcome { return queue.Done().Saying("skipped: " + string(reason)) }
+func skipped(reason rule.Reason) queue.Outcome {
+	return queue.Done().Saying("skipped: " + string(reason))
+}
 
 // launch gathers the actions and tasks that one commit starts.
 type launch struct {

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -48,6 +49,9 @@ func matches(rules []active, events []ledger.Event) []match {
 	return all
 }
 
+// webhookDelay is more than a gateway usually takes to report a transfer.
+const webhookDelay = 15 * time.Minute
+
 func isOfTransaction(eventType string) bool { return strings.HasPrefix(eventType, "transaction.") }
 
 func (r *Rules) start(ctx context.Context, d *Dispatch, matches []match) error {
@@ -69,6 +73,9 @@ func (r *Rules) start(ctx context.Context, d *Dispatch, matches []match) error {
 		}
 		if rule.IsCustom(e.Type) {
 			run.Data = e.Data
+		}
+		if t := e.Transaction; t != nil && !t.DateOnly {
+			run.heardBy = t.BookedAt.Add(webhookDelay)
 		}
 		about := subject{e.Order, e.Transaction}
 		about.name(run)

@@ -20,7 +20,7 @@ func draftOf(run runRow, action actionRow, step rule.Step) (queue.Draft, error) 
 		return telegram.To(a.Telegram.Chat, a.Telegram.Text), nil
 	case a.Zalo != nil:
 		message, err := messageOf(step)
-		message.ID, message.Since = action.id(), run.StartAt
+		message.ID, message.Since = action.id(), run.since()
 		return message.Draft(), err
 	case a.Sheet != nil:
 		// The mark stays the same through retries.

@@ -34,7 +34,7 @@ func outcomeOf(err error) queue.Outcome {
 	case errors.Is(err, errSpooled):
 		return queue.Wait(5*time.Second, err)
 	case errors.Is(err, ledger.ErrMoneyPending):
-		return queue.Wait(500*time.Millisecond, nil)
+		return queue.Wait(time.Second, err)
 	}
 	return queue.Retry(err)
 }

@@ -167,3 +167,20 @@ func TestOnlyAConfirmedRetrySendsAnUnknownMessageAgain(t *testing.T) {
 		t.Errorf("the alerts are %v, and Telegram got %s", s.problems(), s.Telegram.Transcript())
 	}
 }
+
+func TestAfterARestoreOnlyWhatIsNewIsSent(t *testing.T) {
+	s := newRuleShop(t, receipt, reminder)
+	reminded, foundAgain, fresh := s.book(), s.book(), s.book()
+	s.rest()
+	// The lost database may have sent one reminder, and the receipt of a payment that this one never had.
+	s.PG.Exec(t, `UPDATE tingting.runs SET start_at = now() - interval '1 hour' WHERE order_code = $1`, reminded.Code)
+	s.PG.Exec(t, `UPDATE tingting.restores SET identity = 'another'`)
+	s.Pay(t, standin.Payment{ID: 100, Amount: 600_000, Memo: foundAgain.Code, At: time.Now().Add(-time.Hour)})
+	s.pay(fresh.Code, 500_000)
+	s.rest()
+	s.expectZalo("500000")
+	runs := s.expect("status=unknown", "unknown: it dates from before", "unknown: it dates from before")
+	s.ok(http.MethodPost, retryPath(runs[1]), `{"confirm":true}`)
+	s.rest()
+	s.expectZalo("500000", "600000")
+}

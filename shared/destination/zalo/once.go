@@ -29,7 +29,7 @@ func (s *Sender) recall(ctx context.Context, open []*Pending) error {
 	for _, p := range open {
 		batch.Queue(`
 			INSERT INTO tingting.zalo_sends (id, answer)
-			SELECT $1, 'it was waiting when the database was restored' FROM tingting.restores WHERE noticed_at > $2
+			SELECT $1, 'it dates from before the database was restored' FROM tingting.restores WHERE noticed_at > $2
 			ON CONFLICT DO NOTHING`, p.ID, p.Since)
 		batch.Queue(`SELECT state, answer FROM tingting.zalo_sends WHERE id = $1`, p.ID).Query(func(rows pgx.Rows) error {
 			var known state

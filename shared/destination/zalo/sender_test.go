@@ -73,7 +73,7 @@ func (s *shop) send(t *testing.T, messages ...zalo.Message) {
 // again is the passing of time, and a person who retries every failed task.
 func (s *shop) again(t *testing.T) {
 	t.Helper()
-	if _, err := queue.RetryFailed(t.Context(), s.Sender.DB); err != nil {
+	if _, err := queue.RetryFailed(t.Context(), s.DB); err != nil {
 		t.Fatal(err)
 	}
 	s.SkipAhead(t)
