@@ -7,6 +7,7 @@ import (
 	"sync"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/tingting/tingting/infra/standin"
 	"github.com/tingting/tingting/infra/test/pgtest"
@@ -31,6 +32,7 @@ func TestAThousandPaymentsTakeFewCallsToSheetsAndPassADeadEndpoint(t *testing.T)
 		`{name: dead, when: transaction.received, do: [{http: {endpoint: dead}}]}`,
 		`{name: alive, when: transaction.received, do: [{http: {endpoint: crm, body: "{{ transaction.id }}"}}]}`)
 
+	began := time.Now()
 	var paying sync.WaitGroup
 	for payer := range 10 {
 		paying.Go(func() {
@@ -40,6 +42,9 @@ func TestAThousandPaymentsTakeFewCallsToSheetsAndPassADeadEndpoint(t *testing.T)
 		})
 	}
 	paying.Wait()
+	s.rest("endpoint:dead", "telegram.send", "zalo", "endpoint:crm", "sheet:"+ruleBook)
+	// No row waits over a minute, so a machine that takes minutes over the payments needs a batch for each.
+	allowed := 20 + 5*int(time.Since(began).Minutes())
 	s.rest("endpoint:dead", "telegram.send")
 
 	mirrored := s.sheets.Rows(ruleBook, "Orders")
@@ -49,8 +54,8 @@ func TestAThousandPaymentsTakeFewCallsToSheetsAndPassADeadEndpoint(t *testing.T)
 	if i := slices.IndexFunc(mirrored[1:], func(row []string) bool { return row[1] != "1250010" }); i >= 0 {
 		t.Errorf("the mirror holds %v", mirrored[i+1])
 	}
-	if t.Logf("%d calls to Sheets", s.sheets.Requests()); s.sheets.Requests() > 20 {
-		t.Error("that is over 20")
+	if t.Logf("%d calls to Sheets", s.sheets.Requests()); s.sheets.Requests() > allowed {
+		t.Errorf("that is over %d", allowed)
 	}
 	if waiting := len(s.runs("rule=dead&status=waiting")); waiting != 1000 {
 		t.Errorf("%d calls to the dead endpoint are kept", waiting)

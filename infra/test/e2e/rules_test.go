@@ -209,7 +209,7 @@ func TestTheCommandAppliesAllRulesOrNoneAndExportsThem(t *testing.T) {
 	says(s.MustRun(t, "", "rules", "preview", "remind"), "amount: 1000000", "Nothing was sent")
 	s.sheets.Edit(ruleBook, func(f *standin.Spreadsheet) { f.Shared = false })
 	report, _ := s.Run(t, "", "doctor")
-	says(report, "FAULT Rules       mirror, do[0].sheet: share the spreadsheet with "+standin.SheetsAccount, "ok    Rules       remind, do[0].zalo")
+	says(strings.Join(strings.Fields(report), " "), "FAULT Rules mirror, do[0].sheet: share the spreadsheet with "+standin.SheetsAccount, "ok Rules remind, do[0].zalo")
 	refusal, _ := s.Run(t, "", "rules", "apply", "--prune", "-")
 	says(refusal, "is empty")
 	says(s.MustRun(t, reminder, "rules", "apply", "--prune", "-"), "mirror: deleted")

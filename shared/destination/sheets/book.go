@@ -17,11 +17,11 @@ const rememberFor = 5 * time.Minute
 type book struct {
 	*Writer
 
-	mu        sync.Mutex
-	id        string
-	pages     map[string]*page // by the name that rows give
-	until     time.Time
-	lastWrite time.Time
+	mu     sync.Mutex
+	id     string
+	pages  map[string]*page // by the name that rows give
+	until  time.Time
+	rhythm rhythm
 }
 
 func (b *book) forget() { b.pages = nil }

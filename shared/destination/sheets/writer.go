@@ -50,10 +50,9 @@ func (w *Writer) work(ctx context.Context, tasks []queue.Task) []queue.Outcome {
 	b := known.(*book)
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if wait := w.pace.wait(tasks, b.lastWrite); wait > 0 {
+	if wait := w.pace.wait(tasks, b.rhythm); wait > 0 {
 		return []queue.Outcome{queue.Wait(wait, nil)}
 	}
-	defer func() { b.lastWrite = time.Now() }()
 
 	entries := make([]*entry, len(tasks))
 	for i, task := range tasks {
@@ -63,6 +62,7 @@ func (w *Writer) work(ctx context.Context, tasks []queue.Task) []queue.Outcome {
 		}
 	}
 	b.writeAll(ctx, unended(entries))
+	b.rhythm.note(len(tasks), b.pages != nil) // a failure makes the book forget its pages
 	return outcomes
 }
 

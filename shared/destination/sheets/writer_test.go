@@ -172,7 +172,7 @@ func TestASortBetweenTheReadAndTheWriteIsReported(t *testing.T) {
 }
 
 func TestRowsWaitForOthersAndGoInFewCalls(t *testing.T) {
-	s := newShop(t, sheets.Pace{Quiet: time.Hour, BusyQuiet: time.Hour, Longest: 30 * time.Minute})
+	s := newShop(t, sheets.Pace{Quiet: time.Hour, BusyQuiet: time.Hour, Longest: 30 * time.Minute, BusyGap: 20 * time.Minute})
 	for batch := range 2 {
 		var rows []sheets.Row
 		for i := range 1000 {
@@ -188,6 +188,12 @@ func TestRowsWaitForOthersAndGoInFewCalls(t *testing.T) {
 	if rows := s.google.Rows(file, tab); len(rows) != 1001 || rows[1000][1] != "1" || s.google.Requests() != 4 {
 		t.Errorf("%d rows in %d calls", len(rows), s.google.Requests())
 	}
+
+	// While the rush goes on, even rows that have waited long keep their distance from the last batch.
+	s.write(t, slices.Repeat([]sheets.Row{order("K1", 2)}, 10)...)
+	s.Exec(t, `UPDATE tingting.task_queue SET created_at = now() - interval '2 hours'`)
+	s.write(t)
+	s.Expect(t, `status = 'pending'`, 10)
 }
 
 func TestADamagedKeyIsRefusedWithoutQuotingIt(t *testing.T) {
