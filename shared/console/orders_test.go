@@ -158,6 +158,14 @@ func TestAHistoryIsInTheOrderOfItsActsWhateverTheBanksDates(t *testing.T) {
 	s.get(path).inTurn("History", "Taken off the order", "−400.000đ", "Booked as a refund", "−50.000đ", "Transfer assigned", "+400.000đ", "Cash taken", "Order created")
 }
 
+func TestAHistoryHasAPaymentThatWasMatchedBeforeMatchesWereLogged(t *testing.T) {
+	s := newShop(t)
+	code, path := s.bill("vest", 900_000)
+	s.transfer(400_000, code+" an old deposit")
+	s.PG.Superuser(t).Exec(t, `SET LOCAL session_replication_role = replica; DELETE FROM tingting.audit_log`)
+	s.do(s.get(path), "Book the cash", "cash", "100k").inTurn("History", "Cash taken", "Transfer received", "an old deposit", "+400.000đ")
+}
+
 func TestSearchNeedsNoAccents(t *testing.T) {
 	s := newShop(t)
 	lan := s.NewOrder(t, `{"reference":"Chị Lan, áo dài đỏ","amount":1850000}`).Code
