@@ -17,7 +17,6 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/tingting/tingting/shared/gateway"
-	"github.com/tingting/tingting/shared/ledger"
 	"github.com/tingting/tingting/shared/plain"
 	"github.com/tingting/tingting/shared/store"
 	"github.com/tingting/tingting/shared/token"
@@ -40,7 +39,6 @@ type Channel interface {
 type Options struct {
 	DB        store.Querier
 	Tokens    *token.Keeper
-	Ledger    *ledger.Ledger
 	Gateways  []gateway.Gateway // whose reconciliation is watched
 	Checks    []Check
 	Channels  []Channel // with none, alerts are logged by every run

@@ -27,7 +27,7 @@ func echoFile(t *testing.T) (c *Console, login *http.Cookie, csrf string) {
 		Log: slog.New(slog.DiscardHandler), Password: "a long password", Key: key, Language: i18n.English,
 		Staff: staff.New(staff.Options{DB: db, Key: key}), Tokens: token.New(token.Options{DB: db}),
 	})
-	c.upload("POST /console/echo", staff.Staff, func(v *visit) error {
+	c.upload("POST /console/echo", staff.Owner, func(v *visit) error {
 		file, err := v.file("file")
 		if err != nil {
 			return err

@@ -109,13 +109,6 @@ func (b tab) sees(text string) {
 	b.await(fmt.Sprintf("document.body.innerText.includes(%q)", text))
 }
 
-func (b tab) lacks(text string) {
-	b.t.Helper()
-	if shown := b.text(); shown == "" || strings.Contains(shown, text) {
-		b.t.Errorf("the page should show something, but not %q:\n%s", text, shown)
-	}
-}
-
 // await waits until a script is true, through any reload.
 func (b tab) await(script string) {
 	b.t.Helper()

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/tingting/tingting/infra/standin"
-	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/infra/test/rig"
 	"github.com/tingting/tingting/shared/app"
 	"github.com/tingting/tingting/shared/console"
@@ -33,7 +32,7 @@ func trade(t *testing.T, r *rig.Rig, a *app.App) map[string]string {
 			pay(amount, "ban le tai quay", now.AddDate(0, 0, -int(day)))
 		}
 	}
-	settle(t, r)
+	r.Settle(t)
 	for sale := range id {
 		rig.Decode[struct{}](t, r.Call(t, http.MethodPost, fmt.Sprint("/v1/transactions/", sale+1, "/label"), `{"label":"sale"}`), http.StatusOK)
 	}
@@ -54,11 +53,11 @@ func trade(t *testing.T, r *rig.Rig, a *app.App) map[string]string {
 	pay(3_200_000, "MBVCB.9900000001."+paid+".CT tu 1000000001", now)
 	pay(500_000, deposited+" coc ao dai", now)
 	matched := id
-	settle(t, r)
+	r.Settle(t)
 	pay(3_000_000, "tien dam "+paid, now)
 	r.Pay(t, standin.Payment{ID: 1000, Amount: 500_000, Memo: deposited + " coc ao dai", At: now, Reference: fmt.Sprintf(`ft%014d\BNK`, matched)})
 	pay(2_000_000, "GHTK thanh toan COD", now)
-	settle(t, r)
+	r.Settle(t)
 	payout := r.PG.Int(t, `SELECT max(id) FROM tingting.transactions`)
 	for path, body := range map[string]string{
 		fmt.Sprint("/v1/transactions/", payout, "/assign"): fmt.Sprintf(`{"allocations":[{"order_code":%q,"amount":700000},{"order_code":%q,"amount":800000}]}`,
@@ -70,7 +69,7 @@ func trade(t *testing.T, r *rig.Rig, a *app.App) map[string]string {
 		}
 	}
 	pay(-1_100_000, "hoan tien "+refunded, now)
-	settle(t, r)
+	r.Settle(t)
 	rig.Decode[struct{}](t, r.Call(t, http.MethodPatch, "/v1/orders/"+deposited, `{"amount":1950000}`), http.StatusOK)
 	r.Zalo.AddOA(oaID, "Tiệm may Ngọc Lan")
 	_, err := a.Tokens.Import(t.Context(), oaID, r.Zalo.Mint(oaID).Refresh)
@@ -92,7 +91,7 @@ func breakDown(t *testing.T, r *rig.Rig, a *app.App) map[string]string {
 	r.Telegram.RefuseText("Nhắc khách")
 	r.PG.Exec(t, `SELECT tingting.enqueue('telegram.send', '{"text":"Nhắc khách đến thử áo lúc 15:00"}', NULL, now())`)
 	a.Drainer.Wake()
-	settle(t, r)
+	r.Settle(t)
 	long := r.NewOrder(t, fmt.Sprintf(`{"reference":"%0200d","amount":9999999999999}`, 1))
 	return map[string]string{
 		"missing": "/console/orders/NOPE1", "bad-link": "/pay/NOPE1/x", "long": "/console/orders/" + long.Code,
@@ -129,11 +128,4 @@ func hire(t *testing.T, a *app.App) map[string]string {
 		"person": fmt.Sprint("/console/people/", lan.ID), "person-invited": fmt.Sprint("/console/people/", mai.ID),
 		"join": console.InvitationPath(a.Staff.Invitation(mai)),
 	}
-}
-
-// settle waits for every task but those whose time is far off, such as an order's due date.
-func settle(t *testing.T, r *rig.Rig) {
-	pgtest.Eventually(t, "the queue is idle", func() bool {
-		return r.PG.Int(t, `SELECT count(*) FROM tingting.task_queue WHERE finished_at IS NULL AND run_at < now() + interval '1 minute'`) == 0
-	})
 }
