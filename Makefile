@@ -69,7 +69,7 @@ $(N8N)/installed:
 
 # The storm of `make test`, at full size. Try another with SEED=2.
 chaos:
-	go test -count=1 -timeout 60m -v ./infra/test/chaos -args -transfers 10000 -seed $(or $(SEED),1)
+	go test -count=1 -timeout 3h -v ./infra/test/chaos -args -deliveries 1000000 -outage 60s -seed $(or $(SEED),1)
 
 # make bench ONLY=trips measures only the figures whose name matches. EXPLAIN=PATTERN prints the plans of some counted work.
 bench:

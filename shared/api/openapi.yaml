@@ -48,6 +48,7 @@ paths:
                   next: { $ref: "#/components/schemas/Next" }
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "429": { $ref: "#/components/responses/Throttled" }
         default: { $ref: "#/components/responses/Error" }
     post:
       tags: [Orders]
@@ -85,6 +86,7 @@ paths:
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthorized" }
         "409": { $ref: "#/components/responses/Conflict" }
+        "429": { $ref: "#/components/responses/Throttled" }
         default: { $ref: "#/components/responses/Error" }
 
   /v1/orders/{code}:
@@ -97,6 +99,7 @@ paths:
         "200": { $ref: "#/components/responses/Order" }
         "401": { $ref: "#/components/responses/Unauthorized" }
         "404": { $ref: "#/components/responses/NotFound" }
+        "429": { $ref: "#/components/responses/Throttled" }
         default: { $ref: "#/components/responses/Error" }
     patch:
       tags: [Orders]
@@ -126,6 +129,7 @@ paths:
         "401": { $ref: "#/components/responses/Unauthorized" }
         "404": { $ref: "#/components/responses/NotFound" }
         "409": { $ref: "#/components/responses/Conflict" }
+        "429": { $ref: "#/components/responses/Throttled" }
         default: { $ref: "#/components/responses/Error" }
 
   /v1/orders/{code}/cancel:
@@ -142,6 +146,7 @@ paths:
         "401": { $ref: "#/components/responses/Unauthorized" }
         "404": { $ref: "#/components/responses/NotFound" }
         "409": { $ref: "#/components/responses/Conflict" }
+        "429": { $ref: "#/components/responses/Throttled" }
         default: { $ref: "#/components/responses/Error" }
 
   /v1/orders/{code}/erase:
@@ -159,6 +164,7 @@ paths:
               schema: { type: object, required: [order_codes], properties: { order_codes: { type: array, items: { type: string } } } }
         "401": { $ref: "#/components/responses/Unauthorized" }
         "404": { $ref: "#/components/responses/NotFound" }
+        "429": { $ref: "#/components/responses/Throttled" }
         default: { $ref: "#/components/responses/Error" }
 
   /v1/orders/{code}/entries:
@@ -189,6 +195,7 @@ paths:
         "401": { $ref: "#/components/responses/Unauthorized" }
         "404": { $ref: "#/components/responses/NotFound" }
         "409": { $ref: "#/components/responses/Conflict" }
+        "429": { $ref: "#/components/responses/Throttled" }
         default: { $ref: "#/components/responses/Error" }
 
   /v1/transactions:
@@ -223,6 +230,7 @@ paths:
                   totals: { $ref: "#/components/schemas/Totals" }
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "429": { $ref: "#/components/responses/Throttled" }
         default: { $ref: "#/components/responses/Error" }
 
   /v1/export:
@@ -251,6 +259,7 @@ paths:
             application/vnd.openxmlformats-officedocument.spreadsheetml.sheet: {}
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "429": { $ref: "#/components/responses/Throttled" }
         default: { $ref: "#/components/responses/Error" }
 
   /v1/transactions/{id}:
@@ -263,6 +272,7 @@ paths:
         "200": { $ref: "#/components/responses/Transaction" }
         "401": { $ref: "#/components/responses/Unauthorized" }
         "404": { $ref: "#/components/responses/NotFound" }
+        "429": { $ref: "#/components/responses/Throttled" }
         default: { $ref: "#/components/responses/Error" }
 
   /v1/transactions/{id}/assign:
@@ -299,6 +309,7 @@ paths:
         "401": { $ref: "#/components/responses/Unauthorized" }
         "404": { $ref: "#/components/responses/NotFound" }
         "409": { $ref: "#/components/responses/Conflict" }
+        "429": { $ref: "#/components/responses/Throttled" }
         default: { $ref: "#/components/responses/Error" }
 
   /v1/transactions/{id}/unassign:
@@ -314,6 +325,7 @@ paths:
         "401": { $ref: "#/components/responses/Unauthorized" }
         "404": { $ref: "#/components/responses/NotFound" }
         "409": { $ref: "#/components/responses/Conflict" }
+        "429": { $ref: "#/components/responses/Throttled" }
         default: { $ref: "#/components/responses/Error" }
 
   /v1/transactions/{id}/ignore:
@@ -329,6 +341,7 @@ paths:
         "401": { $ref: "#/components/responses/Unauthorized" }
         "404": { $ref: "#/components/responses/NotFound" }
         "409": { $ref: "#/components/responses/Conflict" }
+        "429": { $ref: "#/components/responses/Throttled" }
         default: { $ref: "#/components/responses/Error" }
 
   /v1/transactions/{id}/label:
@@ -354,6 +367,7 @@ paths:
         "401": { $ref: "#/components/responses/Unauthorized" }
         "404": { $ref: "#/components/responses/NotFound" }
         "409": { $ref: "#/components/responses/Conflict" }
+        "429": { $ref: "#/components/responses/Throttled" }
         default: { $ref: "#/components/responses/Error" }
 
   /v1/transactions/{id}/pair:
@@ -380,6 +394,7 @@ paths:
         "401": { $ref: "#/components/responses/Unauthorized" }
         "404": { $ref: "#/components/responses/NotFound" }
         "409": { $ref: "#/components/responses/Conflict" }
+        "429": { $ref: "#/components/responses/Throttled" }
         default: { $ref: "#/components/responses/Error" }
 
   /v1/audit:
@@ -405,6 +420,7 @@ paths:
                   next: { $ref: "#/components/schemas/Next" }
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "429": { $ref: "#/components/responses/Throttled" }
         default: { $ref: "#/components/responses/Error" }
 
   /v1/events:
@@ -430,6 +446,7 @@ paths:
                   next: { type: string, description: "Where to go on, also after an empty page." }
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "429": { $ref: "#/components/responses/Throttled" }
         default: { $ref: "#/components/responses/Error" }
     post:
       tags: [Events]
@@ -453,6 +470,7 @@ paths:
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthorized" }
         "409": { $ref: "#/components/responses/Conflict" }
+        "429": { $ref: "#/components/responses/Throttled" }
         default: { $ref: "#/components/responses/Error" }
 
   /v1/events/{id}/resend:
@@ -467,6 +485,7 @@ paths:
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthorized" }
         "404": { $ref: "#/components/responses/NotFound" }
+        "429": { $ref: "#/components/responses/Throttled" }
         default: { $ref: "#/components/responses/Error" }
 
   /v1/rules:
@@ -481,6 +500,7 @@ paths:
             application/json:
               schema: { type: object, required: [rules], properties: { rules: { type: array, items: { $ref: "#/components/schemas/Rule" } } } }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "429": { $ref: "#/components/responses/Throttled" }
         default: { $ref: "#/components/responses/Error" }
 
   /v1/rules/{name}:
@@ -493,6 +513,7 @@ paths:
         "200": { $ref: "#/components/responses/Rule" }
         "401": { $ref: "#/components/responses/Unauthorized" }
         "404": { $ref: "#/components/responses/NotFound" }
+        "429": { $ref: "#/components/responses/Throttled" }
         default: { $ref: "#/components/responses/Error" }
     put:
       tags: [Rules]
@@ -511,6 +532,7 @@ paths:
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthorized" }
         "409": { $ref: "#/components/responses/Conflict" }
+        "429": { $ref: "#/components/responses/Throttled" }
         default: { $ref: "#/components/responses/Error" }
     delete:
       tags: [Rules]
@@ -521,6 +543,7 @@ paths:
         "200": { $ref: "#/components/responses/Rule" }
         "401": { $ref: "#/components/responses/Unauthorized" }
         "404": { $ref: "#/components/responses/NotFound" }
+        "429": { $ref: "#/components/responses/Throttled" }
         default: { $ref: "#/components/responses/Error" }
 
   /v1/rules/{name}/preview:
@@ -548,6 +571,7 @@ paths:
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthorized" }
         "404": { $ref: "#/components/responses/NotFound" }
+        "429": { $ref: "#/components/responses/Throttled" }
         default: { $ref: "#/components/responses/Error" }
 
   /v1/runs:
@@ -574,6 +598,7 @@ paths:
                   next: { $ref: "#/components/schemas/Next" }
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "429": { $ref: "#/components/responses/Throttled" }
         default: { $ref: "#/components/responses/Error" }
 
   /v1/runs/{id}:
@@ -586,6 +611,7 @@ paths:
         "200": { $ref: "#/components/responses/Run" }
         "401": { $ref: "#/components/responses/Unauthorized" }
         "404": { $ref: "#/components/responses/NotFound" }
+        "429": { $ref: "#/components/responses/Throttled" }
         default: { $ref: "#/components/responses/Error" }
 
   /v1/runs/{id}/retry:
@@ -610,6 +636,7 @@ paths:
         "401": { $ref: "#/components/responses/Unauthorized" }
         "404": { $ref: "#/components/responses/NotFound" }
         "409": { $ref: "#/components/responses/Conflict" }
+        "429": { $ref: "#/components/responses/Throttled" }
         default: { $ref: "#/components/responses/Error" }
 
   /v1/runs/{id}/dismiss:
@@ -623,6 +650,7 @@ paths:
         "401": { $ref: "#/components/responses/Unauthorized" }
         "404": { $ref: "#/components/responses/NotFound" }
         "409": { $ref: "#/components/responses/Conflict" }
+        "429": { $ref: "#/components/responses/Throttled" }
         default: { $ref: "#/components/responses/Error" }
 
   /v1/tasks:
@@ -666,6 +694,7 @@ paths:
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthorized" }
         "409": { $ref: "#/components/responses/Conflict" }
+        "429": { $ref: "#/components/responses/Throttled" }
         default: { $ref: "#/components/responses/Error" }
 
   /v1/tasks/{id}:
@@ -678,6 +707,7 @@ paths:
         "200": { $ref: "#/components/responses/Task" }
         "401": { $ref: "#/components/responses/Unauthorized" }
         "404": { $ref: "#/components/responses/NotFound" }
+        "429": { $ref: "#/components/responses/Throttled" }
         default: { $ref: "#/components/responses/Error" }
 
   /v1/tasks/{id}/cancel:
@@ -691,6 +721,7 @@ paths:
         "401": { $ref: "#/components/responses/Unauthorized" }
         "404": { $ref: "#/components/responses/NotFound" }
         "409": { $ref: "#/components/responses/Conflict" }
+        "429": { $ref: "#/components/responses/Throttled" }
         default: { $ref: "#/components/responses/Error" }
 
   /v1/wake:
@@ -702,6 +733,7 @@ paths:
       responses:
         "202": { $ref: "#/components/responses/Status" }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "429": { $ref: "#/components/responses/Throttled" }
         default: { $ref: "#/components/responses/Error" }
 
   /v1/zalo/{oa_id}/token:
@@ -731,6 +763,7 @@ paths:
         "503":
           description: No usable token, as with `token_expiring` and `token_lost`.
           content: { application/json: { schema: { $ref: "#/components/schemas/Error" } } }
+        "429": { $ref: "#/components/responses/Throttled" }
         default: { $ref: "#/components/responses/Error" }
 
   /zalo/callback:
@@ -764,6 +797,7 @@ paths:
       responses:
         "200": { $ref: "#/components/responses/Stored" }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "429": { $ref: "#/components/responses/Throttled" }
         default: { $ref: "#/components/responses/Error" }
 
   /webhooks/casso:
@@ -776,6 +810,7 @@ paths:
       responses:
         "200": { $ref: "#/components/responses/Stored" }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "429": { $ref: "#/components/responses/Throttled" }
         default: { $ref: "#/components/responses/Error" }
 
   /webhooks/payos:
@@ -789,6 +824,7 @@ paths:
       responses:
         "200": { $ref: "#/components/responses/Stored" }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "429": { $ref: "#/components/responses/Throttled" }
         default: { $ref: "#/components/responses/Error" }
 
   /webhooks/woocommerce:
@@ -913,6 +949,9 @@ components:
     Conflict:
       description: The request contradicts what is stored.
       content: { application/json: { schema: { $ref: "#/components/schemas/Error" } } }
+    Throttled:
+      description: On AWS, API Gateway's answer to too many requests. Nothing was done, so wait a second and send it again.
+      content: { application/json: { schema: { type: object, properties: { message: { type: string } } } } }
     Error:
       description: 404 if the route's key is not set, 413 for a body over 1 MiB, 503 if the database failed, or 500 for a fault of Tingting's. After a 503, send the request again.
       content: { application/json: { schema: { $ref: "#/components/schemas/Error" } } }
@@ -1044,18 +1083,50 @@ components:
         after: { $ref: "#/components/schemas/Amounts" }
 
     Event:
+      description: The same in the feed and as the body of a forwarded webhook.
+      oneOf:
+        - $ref: "#/components/schemas/OrderEvent"
+        - $ref: "#/components/schemas/TransactionEvent"
+        - $ref: "#/components/schemas/CustomEvent"
+    EventID: { type: string, description: Also its `webhook-id` when it is forwarded. }
+    Origin: { type: string, enum: [live, backfill, import] }
+
+    OrderEvent:
       type: object
+      description: Holds the order as it then stood.
       required: [id, type, timestamp, origin, data]
       properties:
-        id: { type: string, description: Also its `webhook-id` when it is forwarded. }
+        id: { $ref: "#/components/schemas/EventID" }
         type:
           type: string
-          description: >-
-            `order.` and created, updated, settled, due or a status; `transaction.` and received,
-            needs_review or updated; or `custom.` and the shop's own name.
+          enum:
+            [order.created, order.updated, order.settled, order.due, order.pending, order.partial, order.deposited, order.paid,
+             order.overpaid, order.cancelled]
         timestamp: { $ref: "#/components/schemas/Time" }
-        origin: { type: string, enum: [live, backfill, import] }
-        data: { type: object, description: "The Order or the Transaction as it then stood, or the shop's own data." }
+        origin: { $ref: "#/components/schemas/Origin" }
+        data: { $ref: "#/components/schemas/Order" }
+
+    TransactionEvent:
+      type: object
+      description: Holds the transaction as it then stood.
+      required: [id, type, timestamp, origin, data]
+      properties:
+        id: { $ref: "#/components/schemas/EventID" }
+        type: { type: string, enum: [transaction.received, transaction.needs_review, transaction.updated] }
+        timestamp: { $ref: "#/components/schemas/Time" }
+        origin: { $ref: "#/components/schemas/Origin" }
+        data: { $ref: "#/components/schemas/Transaction" }
+
+    CustomEvent:
+      type: object
+      description: Holds the shop's own data.
+      required: [id, type, timestamp, origin, data]
+      properties:
+        id: { $ref: "#/components/schemas/EventID" }
+        type: { type: string, pattern: '^custom\.' }
+        timestamp: { $ref: "#/components/schemas/Time" }
+        origin: { $ref: "#/components/schemas/Origin" }
+        data: { type: object }
 
     Rule:
       type: object
@@ -1206,5 +1277,19 @@ components:
           type: object
           required: [code, message]
           properties:
-            code: { type: string, description: "Stable, for programs." }
+            code:
+              type: string
+              description: |
+                Stable, for programs. A value that is refused has `invalid_` and its field's name, such as `invalid_amount`. The others:
+
+                | Status | Codes |
+                |---|---|
+                | 400 | `malformed_json`, `incomplete_body`, `missing_field`, `unknown_field`, `wrong_type`, `unknown_parameter`, `nothing_to_change`, `allocations_exceed_amount`, `unknown_kind`, `kind_off`, `invalid_rule` |
+                | 401 | `unauthorized`, `not_authentic`, `stale_signature` |
+                | 404 | `unknown_route`, `unknown_order`, `unknown_transaction`, `unknown_event`, `unknown_rule`, `unknown_run`, `unknown_task`, `unknown_oa`, `feature_off`, `gateway_off`, `zalo_off` |
+                | 405 | `wrong_method` |
+                | 409 | `reference_taken`, `code_taken`, `idempotency_key_reused`, `order_changed`, `settled_meanwhile`, `order_cancelled`, `refund_exceeds_paid`, `fully_allocated`, `wrong_state`, `rule_off`, `run_changed`, `confirmation_required` |
+                | 413 | `body_too_large`, `export_too_large` |
+                | 500 | `internal_error` |
+                | 503 | `database_unavailable`, `settings_unusable`, `token_expiring`, `token_lost`, `token_exported`, `token_unreadable` |
             message: { type: string, description: "Names the cause, for people." }

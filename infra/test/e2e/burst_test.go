@@ -1,17 +1,21 @@
 package e2e_test
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"testing"
 	"time"
 
 	"github.com/tingting/tingting/infra/standin"
+	"github.com/tingting/tingting/infra/test/bookstest"
 	"github.com/tingting/tingting/infra/test/line"
 	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/infra/test/rig"
 	"github.com/tingting/tingting/shared/app"
+	"github.com/tingting/tingting/shared/bank"
 	"github.com/tingting/tingting/shared/gateway/casso"
+	"github.com/tingting/tingting/shared/gateway/sepay"
 	"github.com/tingting/tingting/shared/ledger"
 )
 
@@ -56,4 +60,17 @@ func TestABurstCostsAFewRoundTripsAtEachStep(t *testing.T) {
 	if paid := s.PG.Int(t, `SELECT count(*) FROM tingting.orders WHERE status = 'paid'`); paid != burst {
 		t.Errorf("%d orders are paid", paid)
 	}
+
+	var unmatched bank.Batch
+	for i := range burst {
+		unmatched.Transfers = append(unmatched.Transfers, bookstest.Credit(i+1, 50_000, fmt.Sprint("hoc phi T2 hoc sinh ", i)))
+	}
+	within(20, "booking money without an order", func() error {
+		_, err := a.Recorder.Record(t.Context(), sepay.Gateway, unmatched)
+		return errors.Join(err, a.Ledger.MatchPending(t.Context()))
+	})
+	within(10, "making an order that all of it names", func() error {
+		_, _, err := a.Ledger.CreateOrder(t.Context(), ledger.NewOrder{Reference: "February", Code: "T2", Amount: 70_000})
+		return err
+	})
 }

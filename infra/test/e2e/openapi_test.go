@@ -61,6 +61,9 @@ func allowNoOtherFields(schema *openapi3.Schema) {
 		schema.WithoutAdditionalProperties()
 		allowNoOtherFields(property.Value)
 	}
+	for _, choice := range schema.OneOf {
+		allowNoOtherFields(choice.Value)
+	}
 	if schema.Items != nil {
 		allowNoOtherFields(schema.Items.Value)
 	}
@@ -104,6 +107,13 @@ func (d *description) expect(pattern string, request *http.Request, status int) 
 	}
 	if err != nil || reply.Status != status {
 		d.t.Errorf("%s %s: want %d, got %d %.300s\n%v", request.Method, request.URL, status, reply.Status, reply.Body, err)
+	}
+	var refusal struct{ Error struct{ Code string } }
+	if json.Unmarshal(reply.Body, &refusal) == nil && refusal.Error.Code != "" {
+		listed := d.routes[pattern].Spec.Components.Schemas["Error"].Value.Properties["error"].Value.Properties["code"].Value.Description
+		if code := refusal.Error.Code; !strings.HasPrefix(code, "invalid_") && !strings.Contains(listed, "`"+code+"`") {
+			d.t.Errorf("%s gave the code %s, which is not listed", pattern, code)
+		}
 	}
 	d.answered[fmt.Sprint(pattern, " ", reply.Status)] = true
 }
