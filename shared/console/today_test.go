@@ -35,8 +35,6 @@ func TestAFilteredListAndItsExportAddUpToTheSame(t *testing.T) {
 func TestATransferWithOnlyADateShowsNoTime(t *testing.T) {
 	s := newShop(t)
 	path := s.receive(standin.Payment{Amount: 45_000, Memo: "no code", At: time.Date(2021, 3, 5, 0, 0, 0, 0, bank.Vietnam)})
-	s.get(path).shows("00:00 05/03/2021")
-	s.PG.Exec(t, `UPDATE tingting.transactions SET booked_until = booked_at + interval '1 day'`)
 	for _, path := range []string{path, review, "/console/transactions", "/console"} {
 		s.get(path).shows("05/03/2021").hides("00:00 05/03")
 	}
