@@ -376,6 +376,14 @@ BEGIN
 END $$;
 -- +goose StatementEnd
 
+-- A function, so that its plan is kept from one webhook to the next.
+-- +goose StatementBegin
+CREATE FUNCTION tingting.match_is_due() RETURNS boolean LANGUAGE plpgsql SET enable_seqscan = off AS $$
+BEGIN
+    RETURN coalesce((SELECT min(run_at) <= now() FROM tingting.task_queue WHERE lane = 'ledger.match' AND finished_at IS NULL), false);
+END $$;
+-- +goose StatementEnd
+
 -- Rows of the latest pass that were left out, because their account is not in the settings.
 ALTER TABLE tingting.reconciliations ADD other_accounts integer NOT NULL DEFAULT 0;
 
@@ -385,4 +393,5 @@ CREATE TABLE tingting.sweeps (
 );
 
 REVOKE ALL ON FUNCTION tingting.words, tingting.order_words, tingting.reference_key, tingting.transaction_words, tingting.check_sums,
-    tingting.refuse, tingting.expect_unchanged, tingting.identity, tingting.notice_restore, tingting.record_sighting FROM PUBLIC;
+    tingting.refuse, tingting.expect_unchanged, tingting.identity, tingting.notice_restore, tingting.record_sighting,
+    tingting.match_is_due FROM PUBLIC;

@@ -15,7 +15,6 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/tingting/tingting/shared/bank"
-	"github.com/tingting/tingting/shared/ledger"
 	"github.com/tingting/tingting/shared/memo"
 	"github.com/tingting/tingting/shared/plain"
 	"github.com/tingting/tingting/shared/queue"
@@ -103,12 +102,10 @@ func (r *Recorder) commit(ctx context.Context, reports []report, recorded *Recor
 	}
 	var made []bool
 	var due bool
-	batch := &pgx.Batch{}
-	batch.Queue(`SELECT tingting.record_sightings($1::json)`, string(encoded)).QueryRow(func(row pgx.Row) error { return row.Scan(&made) })
 	// A repeat may mean that the first call died between its commit and its wake.
-	batch.Queue(`SELECT coalesce(min(run_at) <= now(), false) FROM tingting.task_queue WHERE lane = $1 AND finished_at IS NULL`, ledger.KindMatch).
-		QueryRow(func(row pgx.Row) error { return row.Scan(&due) })
-	if err := r.db.SendBatch(ctx, batch).Close(); err != nil {
+	err = r.db.QueryRow(ctx, `SELECT made, true = ANY (made) OR tingting.match_is_due() FROM tingting.record_sightings($1::json) made`,
+		string(encoded)).Scan(&made, &due)
+	if err != nil {
 		return fmt.Errorf("record %s %s: %w", reports[0].Road, reports[0].ID, err)
 	}
 	for i, isNew := range made {
