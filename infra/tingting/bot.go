@@ -7,10 +7,6 @@ import (
 	"github.com/tingting/tingting/shared/app"
 )
 
-type botCommands struct {
-	Telegram telegramCmd `cmd:"" help:"Turn the bot's buttons and commands on or off."`
-}
-
 type telegramCmd struct {
 	Setup telegramSetupCmd `cmd:"" help:"Turn on the bot's buttons and commands. Never replaces another program's webhook."`
 	Off   telegramOffCmd   `cmd:"" help:"Turn the buttons and commands off again. Notices go on."`

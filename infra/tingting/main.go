@@ -29,9 +29,9 @@ type commands struct {
 	Reconcile reconcileCmd `cmd:"" help:"Fetch and book the transfers that the gateways saw and we did not."`
 	Export    exportCmd    `cmd:"" help:"Write transactions as a CSV or .xlsx file."`
 	Woo       wooCmd       `cmd:"" help:"Set up WooCommerce's webhooks, or print the snippet for its thank-you page."`
-	orderCommands
-	ruleCommands
-	botCommands
+	Orders    ordersCmd    `cmd:"" help:"Import and export orders as spreadsheets."`
+	Rules     rulesCmd     `cmd:"" help:"List, apply, export or preview automations, and look at their runs."`
+	Telegram  telegramCmd  `cmd:"" help:"Turn the bot's buttons and commands on or off."`
 }
 
 const description = `Books a shop's VietQR payments exactly once, and keeps its Zalo token alive.

@@ -16,12 +16,10 @@ import (
 	"github.com/tingting/tingting/shared/spreadsheet"
 )
 
-type orderCommands struct {
-	Orders struct {
-		Import importOrdersCmd `cmd:"" help:"Make and change orders from an .xlsx or CSV file. One bad row imports nothing."`
-		Export exportOrdersCmd `cmd:"" help:"Write orders with their balances and pay links, as a file that imports again."`
-		Sample sampleOrdersCmd `cmd:"" help:"Write a small file to fill with your own orders."`
-	} `cmd:"" help:"Import and export orders as spreadsheets."`
+type ordersCmd struct {
+	Import importOrdersCmd `cmd:"" help:"Make and change orders from an .xlsx or CSV file. One bad row imports nothing."`
+	Export exportOrdersCmd `cmd:"" help:"Write orders with their balances and pay links, as a file that imports again."`
+	Sample sampleOrdersCmd `cmd:"" help:"Write a small file to fill with your own orders."`
 }
 
 type importOrdersCmd struct {

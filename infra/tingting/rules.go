@@ -17,10 +17,6 @@ import (
 	"github.com/tingting/tingting/shared/automation/rule"
 )
 
-type ruleCommands struct {
-	Rules rulesCmd `cmd:"" help:"List, apply, export or preview automations, and look at their runs."`
-}
-
 type rulesCmd struct {
 	List    listRulesCmd    `cmd:"" default:"1" help:"List the rules."`
 	Apply   applyRulesCmd   `cmd:"" help:"Check the rules in a YAML file, and store all of them or none."`

@@ -13,7 +13,7 @@ import (
 )
 
 type serveCmd struct {
-	Sandbox bool   `help:"Use stand-ins for Zalo, Telegram and the gateways, and the data folder .tingting-sandbox. Reads no settings."`
+	Sandbox bool   `help:"Use stand-ins for Zalo, Telegram and the gateways, and the data folder .tingting-sandbox. Of the settings it reads only TINGTING_LISTEN."`
 	Listen  string `help:"Listen here, whatever TINGTING_LISTEN says." placeholder:"HOST:PORT"`
 }
 
