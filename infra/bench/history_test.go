@@ -48,7 +48,7 @@ func (c column) tagged() string {
 	if !c.isText() {
 		return c.Name
 	}
-	return fmt.Sprintf(`regexp_replace(regexp_replace(%s::text, '\mTT([2-9][0-9A-Z]{6})\M', 'T%d\1', 'g'), '\m[0-9a-f]{4}([0-9a-f]{28})', '%[2]d\1', 'g')::%s AS %[1]s`,
+	return fmt.Sprintf(`regexp_replace(regexp_replace(%s::text, '\mTT([2-9][0-9A-Z]{6})\M', 'T%d\1', 'g'), '\m[0-9a-f]{5}([0-9a-f]{27})', 'x%[2]d\1', 'g')::%s AS %[1]s`,
 		c.Name, tag, c.Type)
 }
 
