@@ -35,6 +35,7 @@ func (l *Ledger) Orders(ctx context.Context, f OrderFilter) (page []Order, next 
 		ID int64 `json:"id"`
 	}
 	// The words are looked up first, or the planner may walk all orders from the newest in the hope of an early hit.
+	// With sign, it does not take owing for a rare thing among the open orders, and read them all to sort them.
 	rows, err := readRows[numbered](ctx, l, `
 		SELECT to_json(x) FROM (
 			SELECT o.id, `+wholeOrderFields+` FROM tingting.orders o
@@ -42,7 +43,7 @@ func (l *Ledger) Orders(ctx context.Context, f OrderFilter) (page []Order, next 
 			  AND ($3::text IS NULL OR o.id = ANY (ARRAY(SELECT id FROM tingting.orders o WHERE `+orderWords+` @@ $3::tsquery)))
 			  AND ($4::timestamptz IS NULL OR o.created_at >= $4) AND ($5::timestamptz IS NULL OR o.created_at < $5)
 			  AND ($6::timestamptz IS NULL OR o.updated_at > $6) AND ($7::timestamptz IS NULL OR o.awaits_due AND o.due_at > $7)
-			  AND (NOT $8::boolean OR o.owed > 0 AND o.status <> 'paid') AND (NOT $9::boolean OR o.owed > 0 AND o.due_at < now())
+			  AND (NOT $8::boolean OR sign(o.owed) <> 0 AND o.status <> 'paid') AND (NOT $9::boolean OR o.owed > 0 AND o.due_at < now())
 			  AND (NOT $10::boolean OR o.cancelled AND o.paid > 0) AND ($11::bigint = 0 OR o.id < $11)
 			ORDER BY o.id DESC LIMIT $12) x`,
 		f.Statuses, plain.Line(f.Reference), l.searchQuery(plain.Line(f.Search)), orNull(f.From), orNull(f.Until),

@@ -36,18 +36,6 @@ func Claim(ctx context.Context, db *store.DB, kind string, limit int, lease time
 	return readTasks(rows)
 }
 
-// Complete completes tasks of one batch, and returns those whose claim still
-// held. Called inside the transaction that does their work, it makes that work
-// happen exactly once.
-func Complete(ctx context.Context, q store.Querier, tasks []Task) ([]Task, error) {
-	rows, err := q.Query(ctx, `SELECT tingting.complete_tasks($1, $2, NULL)`, ids(tasks), tasks[0].claim)
-	if err != nil {
-		return nil, err
-	}
-	held, err := pgx.CollectRows(rows, pgx.RowTo[int64])
-	return slices.DeleteFunc(slices.Clone(tasks), func(t Task) bool { return !slices.Contains(held, t.ID) }), err
-}
-
 // CompleteIn adds a statement that completes tasks of one batch. If a claim was
 // lost, the whole pipeline fails with an error for which ClaimLost is true.
 func CompleteIn(batch *pgx.Batch, tasks []Task) {

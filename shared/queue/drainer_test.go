@@ -33,7 +33,7 @@ func TestConcurrentDrainersAndClaimersWorkEachTaskOnce(t *testing.T) {
 				tasks, err := queue.Claim(t.Context(), pg.DB, "k", 7, time.Hour)
 				if err == nil && len(tasks) > 0 {
 					mark(t.Context(), tasks)
-					_, err = queue.Complete(t.Context(), pg.DB, tasks)
+					err = complete(t, pg, tasks)
 				}
 				if err != nil {
 					t.Error(err)
@@ -74,7 +74,7 @@ func TestLateWorkerCannotOverwriteANewerAttempt(t *testing.T) {
 			close(finish)
 			slow.Wait()
 			expect(t, pg, `status = 'processing' AND attempts = 2 AND retry_count = 0 AND errors IS NULL`, 1)
-			if kept, err := queue.Complete(t.Context(), pg.DB, newer); err != nil || len(kept) != 1 {
+			if err := complete(t, pg, newer); err != nil {
 				t.Errorf("the newer claim was lost: %v", err)
 			}
 		})

@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/shared/queue"
 )
@@ -67,4 +69,10 @@ func held(outcome queue.Outcome) (w work, started, finish chan struct{}) {
 		<-finish
 		return always(outcome)(ctx, tasks)
 	}, started, finish
+}
+
+func complete(t *testing.T, pg *pgtest.Database, tasks []queue.Task) error {
+	batch := &pgx.Batch{}
+	queue.CompleteIn(batch, tasks)
+	return pg.DB.SendBatch(t.Context(), batch).Close()
 }

@@ -38,13 +38,13 @@ func TestABackfilledMonthIsAnnouncedOnceAndExported(t *testing.T) {
 	if output := r.MustRun(t, "", "reconcile", "--from", "01/03/2026", "--to", "2026-03-31"); !strings.Contains(output, "31 missing and now booked (31.000đ in") {
 		t.Errorf("reconcile printed %s", output)
 	}
-	if got := r.PG.Strings(t, `SELECT status FROM tingting.task_queue WHERE kind = 'telegram.send'`); len(got) != 1 || got[0] != "completed" {
-		t.Errorf("the notices are %q, want one that was sent", got)
+	if got := r.Telegram.Messages(); len(got) != 1 {
+		t.Errorf("the notices are %+v, want one", got)
 	}
 
 	r.MustRun(t, "", "export", "--from", "2026-03-02", "--to", "2026-03-30", "-o", "march.csv")
 	file, err := os.ReadFile(filepath.Join(r.Dir, "march.csv"))
-	if got := strings.Count(string(file), "tiền cọc\r\n"); err != nil || got != 29 {
+	if got := strings.Count(string(file), ",tiền cọc,"); err != nil || got != 29 {
 		t.Errorf("%d rows, %v; want 29", got, err)
 	}
 	for cause, args := range map[string][]string{

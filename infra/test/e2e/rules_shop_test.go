@@ -152,7 +152,7 @@ func (s *ruleShop) refused(path, body, code string) {
 func (s *ruleShop) rest(except ...string) {
 	s.t.Helper()
 	pgtest.Eventually(s.t, "nothing is due", func() bool {
-		return s.PG.Int(s.t, `SELECT count(*) FROM tingting.task_queue WHERE finished_at IS NULL AND run_at <= now() AND lane <> ALL ($1::text[])`, append(except, "")) == 0
+		return s.PG.Int(s.t, `SELECT count(*) FROM tingting.task_queue WHERE finished_at IS NULL AND run_at <= clock_timestamp() AND lane <> ALL ($1::text[])`, append(except, "")) == 0
 	})
 }
 
