@@ -58,3 +58,5 @@ EXCEPTION
     WHEN insufficient_resources OR read_only_sql_transaction OR system_error THEN RETURN 0; -- write_refusal says so
 END $$;
 -- +goose StatementEnd
+
+REVOKE ALL ON FUNCTION tingting.write_refusal, tingting.count_awake_time FROM PUBLIC;

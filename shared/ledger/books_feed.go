@@ -16,7 +16,21 @@ type eventRow struct {
 	// Part numbers the task that will dispatch it.
 	Part int `json:"part"`
 
-	money *moneyRow // of a transaction's row
+	// One of these gives Data when the row is written, so that a large import does not hold all of it at once.
+	money *moneyRow
+	order *orderRow
+}
+
+func withData(rows []eventRow) []eventRow {
+	rows = slices.Clone(rows)
+	for i, row := range rows {
+		if row.order != nil {
+			rows[i].Data = json.RawMessage(encode(row.order.whole()))
+		} else {
+			rows[i].Data = json.RawMessage(encode(row.money.Transaction))
+		}
+	}
+	return rows
 }
 
 // rowsPerDispatch bounds the work of one dispatch task, for an import.
@@ -49,7 +63,7 @@ func (f *feed) addTransaction(t *moneyRow) {
 		return
 	}
 	delete(f.unwritten, t.ID)
-	row := eventRow{Data: json.RawMessage(encode(t.Transaction)), money: t}
+	row := eventRow{money: t}
 	row.Origin, row.RunRules = f.originOf(t)
 	if old := t.before; old != nil {
 		moved := t.Status != old.Status || t.Reason != old.Reason || !slices.Equal(t.Allocations, old.Allocations)
@@ -67,7 +81,7 @@ func (f *feed) addTransaction(t *moneyRow) {
 
 func (f *feed) addOrder(o *orderRow, changed bool, causes []*moneyRow) {
 	f.part = len(f.rows) / rowsPerDispatch
-	var row eventRow
+	row := eventRow{order: o}
 	row.Origin, row.RunRules = f.originOf(causes...)
 	for _, t := range causes {
 		f.addTransaction(t)
@@ -93,7 +107,6 @@ func (f *feed) addOrder(o *orderRow, changed bool, causes []*moneyRow) {
 	if o.cameDue {
 		row.Types = append(row.Types, OrderDue)
 	}
-	row.Data = json.RawMessage(encode(o.whole()))
 	if last := len(f.rows) - 1; last >= 0 && row.holds(f.rows[last]) {
 		row.Types, f.rows = append(f.rows[last].Types, row.Types...), f.rows[:last]
 	}

@@ -46,7 +46,7 @@ func (b *books) write(ctx context.Context, w *writer, c changes) error {
 	queueWrite(ctx, w, insertAllocations, c.allocations)
 	queueWrite(ctx, w, insertActs, b.acts)
 	for _, rows := range byDispatch(c.events) {
-		w.queue(ctx, insertEvents, encode(rows))
+		w.queue(ctx, insertEvents, encode(withData(rows)))
 	}
 	for _, add := range b.more {
 		add(w.batch)
