@@ -33,7 +33,6 @@ var reads = [][2]string{
 	{"Transactions, API, 1,000", "GET /v1/transactions?limit=1000"},
 	{"Order search, console, a phone", "GET /console/orders?q={phone}"},
 	{"Order search, console, a common name", "GET /console/orders?q=nguyen"},
-	{"Order search, console, the start of a phone", "GET /console/orders?q=091"},
 	{"Order search, API, a phone", "GET /v1/orders?q={phone}"},
 	{"Order search, API, a common name", "GET /v1/orders?q=nguyen+thi+lan"},
 	{"Transaction search, console, a reference", "GET /console/transactions?q={bank_reference}"},

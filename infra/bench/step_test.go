@@ -38,14 +38,14 @@ func (c caller) logIn(t *testing.T) visitor {
 }
 
 // visit takes a route and, after a space, its body.
-func (v visitor) visit(t *testing.T, step string) []byte {
+func (v visitor) visit(t *testing.T, step string) {
 	t.Helper()
 	method, rest, _ := strings.Cut(step, " ")
 	path, body, _ := strings.Cut(rest, " ")
 	if method == http.MethodPost && strings.HasPrefix(path, "/console") {
 		body += "&csrf=" + v.csrf
 	}
-	return v.call(t, method+" "+path, body)
+	v.call(t, method+" "+path, body)
 }
 
 // upload sends a form with its fields and, if it is not nil, a file.

@@ -59,7 +59,7 @@ func (b *bench) noticeTrips(t *testing.T) {
 	counts := sample(n, func() int {
 		s.record(t, s.unpaid(t, 1)...)
 		s.db.passTelegramsMinute(t)
-		s.trips(t, "after the notice", func() { drainer.invoke("{}") })
+		s.trips(t, "the drain, from the notice to its end", func() { drainer.invoke("{}") })
 		return receive(t, "the notice", told)
 	})
 	s.expectPaid(t, n+1)
