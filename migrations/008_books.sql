@@ -258,6 +258,8 @@ END $$;
 
 CREATE TABLE tingting.restores (
     identity     text NOT NULL,
+    -- Identity is costly to read, and changes only with new tables or a new start of the server. These were the last.
+    checked_for  text,
     -- When the last restore was noticed, and where versions and transaction ids went on from.
     noticed_at   timestamptz,
     least_number integer NOT NULL DEFAULT 1,
@@ -271,11 +273,13 @@ INSERT INTO tingting.restores (identity) VALUES (tingting.identity());
 CREATE FUNCTION tingting.notice_restore() RETURNS integer LANGUAGE plpgsql AS $$
 DECLARE
     known tingting.restores;
+    this_run text := concat('tingting.orders'::regclass::oid, ' ', extract(epoch FROM pg_postmaster_start_time()));
 BEGIN
     SELECT * INTO known FROM tingting.restores;
-    IF known.identity = tingting.identity() THEN
+    IF known.checked_for = this_run THEN
         RETURN known.least_number;
     END IF;
+    UPDATE tingting.restores SET checked_for = this_run WHERE checked_for IS DISTINCT FROM this_run;
     UPDATE tingting.restores
     SET identity = tingting.identity(), noticed_at = now(), least_number = extract(epoch FROM now() - '2020-01-01Z')
     WHERE identity <> tingting.identity();

@@ -57,11 +57,7 @@ func (a *API) resendEvent(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	draft, err := automation.Forward(event)
-	if err != nil {
-		return err
-	}
-	if err := queue.Add(r.Context(), a.DB, draft); err != nil {
+	if err := queue.Add(r.Context(), a.DB, automation.Forward(event)); err != nil {
 		return err
 	}
 	a.Wake(r.Context())

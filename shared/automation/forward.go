@@ -2,7 +2,6 @@ package automation
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -36,14 +35,9 @@ func Forwarder(more string) (Consumer, error) {
 	}
 	consume := func(_ context.Context, d *Dispatch) error {
 		for _, e := range d.Events {
-			if !wanted(e) {
-				continue
+			if wanted(e) {
+				d.Drafts = append(d.Drafts, Forward(e))
 			}
-			draft, err := Forward(e)
-			if err != nil {
-				return err
-			}
-			d.Drafts = append(d.Drafts, draft)
 		}
 		return nil
 	}
@@ -51,7 +45,6 @@ func Forwarder(more string) (Consumer, error) {
 }
 
 // Forward drafts the post of one event to the shop, under the event's id.
-func Forward(e ledger.Event) (queue.Draft, error) {
-	body, err := json.Marshal(e)
-	return endpoint.Forward(e.ID, body), err
+func Forward(e ledger.Event) queue.Draft {
+	return endpoint.Forward(e.ID, e)
 }

@@ -1,6 +1,7 @@
 package destination_test
 
 import (
+	"encoding/json"
 	"testing"
 
 	"github.com/tingting/tingting/infra/test/lanetest"
@@ -13,7 +14,7 @@ import (
 func TestTasksOfADestinationThatIsOffFailNamingItsSetting(t *testing.T) {
 	t.Parallel()
 	l := lanetest.New(t, &config.Settings{}, destination.Handlers)
-	l.Add(t, telegram.Notice("hi"), telegram.To("-5", "hi"), endpoint.Forward("a", []byte(`{}`)), endpoint.Call("crm", "", "", nil))
+	l.Add(t, telegram.Notice("hi"), telegram.To("-5", "hi"), endpoint.Forward("a", json.RawMessage(`{}`)), endpoint.Call("crm", "", "", nil))
 	l.Drain(t)
 	l.Expect(t, `status = 'failed' AND errors::text LIKE '%TINGTING_TELEGRAM_BOT_TOKEN%'`, 2)
 	l.Expect(t, `status = 'failed' AND errors::text LIKE '%TINGTING_FORWARD_URL%'`, 1)

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -109,11 +110,12 @@ func (l *Ledger) open(row storedEvents) ([]Event, error) {
 	case "transaction":
 		err = json.Unmarshal(row.Data, &shared.Transaction)
 	}
+	cause := sync.OnceValue(func() json.RawMessage { return json.RawMessage(encode(shared.Transaction)) })
 	events := slices.Repeat([]Event{shared}, len(row.Types))
 	for i, name := range row.Types {
 		events[i].ID, events[i].Type, events[i].cursor = row.Prefix+strconv.Itoa(i), name, row.Position*typesPerRow+int64(i)
 		if shared.Order != nil && strings.HasPrefix(name, "transaction.") {
-			events[i].Data = json.RawMessage(encode(shared.Transaction))
+			events[i].Data = cause()
 		}
 	}
 	events[0].Again = row.Again

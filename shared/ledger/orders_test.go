@@ -1,7 +1,6 @@
 package ledger_test
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -141,8 +140,7 @@ func TestErasingACustomerLeavesOnlyTheMoneyAndTheMemos(t *testing.T) {
 	events, _, err := s.Events(ctx, ledger.EventFilter{Limit: 100})
 	s.Check(err)
 	for _, e := range events {
-		draft, err := automation.Forward(e)
-		s.Check(cmp.Or(err, queue.Add(ctx, s.PG.DB, draft)))
+		s.Check(queue.Add(ctx, s.PG.DB, automation.Forward(e)))
 	}
 
 	codes, err := s.EraseCustomer(ctx, lan, first.Code)

@@ -174,7 +174,7 @@ func TestAfterARestoreOnlyWhatIsNewIsSent(t *testing.T) {
 	s.rest()
 	// The lost database may have sent one reminder, and the receipt of a payment that this one never had.
 	s.PG.Exec(t, `UPDATE tingting.runs SET start_at = now() - interval '1 hour' WHERE order_code = $1`, reminded.Code)
-	s.PG.Exec(t, `UPDATE tingting.restores SET identity = 'another'`)
+	s.PG.Exec(t, `UPDATE tingting.restores SET identity = 'another', checked_for = 'another'`)
 	s.Pay(t, standin.Payment{ID: 100, Amount: 600_000, Memo: foundAgain.Code, At: time.Now().Add(-time.Hour)})
 	s.pay(fresh.Code, 500_000)
 	s.rest()

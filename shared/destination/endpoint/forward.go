@@ -39,14 +39,14 @@ type submitted struct {
 var CheckSQL string
 
 // event is the payload of KindEvent.
-type event struct {
-	ID   string          `json:"id"`
-	Body json.RawMessage `json:"body"`
+type event[Body any] struct {
+	ID   string `json:"id"`
+	Body Body   `json:"body"`
 }
 
 // Forward drafts a post of body to FORWARD_URL, with id as its webhook-id.
-func Forward(id string, body json.RawMessage) queue.Draft {
-	return queue.NewSend(KindEvent, event{id, body}).In(ForwardLane)
+func Forward[Body any](id string, body Body) queue.Draft {
+	return queue.NewSend(KindEvent, event[Body]{id, body}).In(ForwardLane)
 }
 
 // ForwardLacks returns the setting without which nothing is forwarded, or "".
@@ -91,7 +91,7 @@ func (e *endpoint) forwardSubmitted(ctx context.Context, task queue.Task) queue.
 }
 
 func (e *endpoint) forwardEvent(ctx context.Context, task queue.Task) queue.Outcome {
-	var payload event
+	var payload event[json.RawMessage]
 	if err := json.Unmarshal(task.Payload, &payload); err != nil {
 		return queue.Fail(err)
 	}

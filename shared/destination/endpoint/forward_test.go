@@ -1,6 +1,7 @@
 package endpoint_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
@@ -19,7 +20,7 @@ import (
 
 func events(n int) (drafts []queue.Draft) {
 	for i := range n {
-		drafts = append(drafts, endpoint.Forward(strconv.Itoa(i), []byte(`{"type":"order.paid"}`)))
+		drafts = append(drafts, endpoint.Forward(strconv.Itoa(i), json.RawMessage(`{"type":"order.paid"}`)))
 	}
 	return drafts
 }
@@ -34,7 +35,7 @@ func TestAForwardedEventKeepsItsIDAndBodyAtEveryAttempt(t *testing.T) {
 		}
 	}))
 	const body = `{"n":9007199254740993,"name":"Đức"}`
-	l.Add(t, endpoint.Forward("evt_7", []byte(body)))
+	l.Add(t, endpoint.Forward("evt_7", json.RawMessage(body)))
 	l.Drain(t)
 	if len(attempts) != 2 || <-attempts != "evt_7 "+body || <-attempts != "evt_7 "+body {
 		t.Error("the shop did not get the same event twice")

@@ -167,7 +167,7 @@ func TestAWorkerThatDiesAfterZalosAnswerDoesNotSendAgain(t *testing.T) {
 func TestAMessageThatWaitedAcrossARestoreIsUnknown(t *testing.T) {
 	s := newShop(t)
 	s.Add(t, s.message().Draft())
-	s.Exec(t, `UPDATE tingting.restores SET identity = 'another'`)
+	s.Exec(t, `UPDATE tingting.restores SET identity = 'another', checked_for = 'another'`)
 	s.Drain(t)
 	s.Expect(t, `status = 'failed' AND errors::text LIKE '%restored%'`, 1)
 	s.send(t, s.message())
