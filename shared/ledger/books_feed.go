@@ -3,6 +3,7 @@ package ledger
 import (
 	"encoding/json"
 	"slices"
+	"time"
 )
 
 // eventRow is a row of tingting.events on its way there.
@@ -21,11 +22,22 @@ type eventRow struct {
 	order *orderRow
 }
 
+// snapshot is an order as an event stores it, without the fields that are usually empty.
+type snapshot struct {
+	Order
+	Deposit  int64      `json:"deposit,omitzero"`
+	Returned int64      `json:"returned,omitzero"`
+	DueAt    *time.Time `json:"due_at,omitzero"`
+	// These follow from the settings when the event is read.
+	QR     string `json:"qr,omitzero"`
+	PayURL string `json:"pay_url,omitzero"`
+}
+
 func withData(rows []eventRow) []eventRow {
 	rows = slices.Clone(rows)
 	for i, row := range rows {
-		if row.order != nil {
-			rows[i].Data = json.RawMessage(encode(row.order.whole()))
+		if o := row.order; o != nil {
+			rows[i].Data = json.RawMessage(encode(snapshot{Order: o.whole(), Deposit: o.Deposit, Returned: o.Returned, DueAt: o.DueAt}))
 		} else {
 			rows[i].Data = json.RawMessage(encode(row.money.Transaction))
 		}
