@@ -15,8 +15,9 @@ export PATH := $(TOOLS)/bin:$(PATH):/usr/sbin
 run: dist/tingting
 	@exec dist/tingting serve --sandbox
 
+# Four packages at a time, because several of them mostly wait.
 test: tools-test
-	go test -tags $(TAGS) -race -count=1 -timeout 40m ./...
+	go test -tags $(TAGS) -race -count=1 -p 4 -timeout 40m ./...
 
 build: dist/tingting functions
 
