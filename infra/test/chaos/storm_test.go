@@ -159,7 +159,7 @@ func (s *storm) deliver(ctx context.Context, payment standin.Payment) bool {
 
 // tend is the service manager, which restarts a server that has ended; the
 // owner, who consents again when a kill has lost Zalo's reply; and a fast clock
-// for Telegram's minute, without which the notices would take hours.
+// for Telegram's minute and Zalo's day, without which the messages would take weeks.
 func (s *storm) tend() {
 	for i, process := range s.processes {
 		if process.Ended() {
@@ -171,6 +171,7 @@ func (s *storm) tend() {
 		s.struck["(a new consent)"]++
 	}
 	s.PG.Exec(s.t, `UPDATE tingting.telegram_chats SET sent_at = '{}'`)
+	s.PG.Exec(s.t, `UPDATE tingting.zalo_sends SET created_at = created_at - interval '1 day' WHERE created_at > now() - interval '1 day' AND state = 'sent'`)
 }
 
 func (s *storm) waiting() int64 {
