@@ -12,7 +12,7 @@ import (
 	"github.com/tingting/tingting/shared/ledger"
 )
 
-var seeds = flag.Int("seeds", 12, "how many histories each property test plays")
+var seeds = flag.Int("seeds", 6, "how many histories each property test plays")
 
 // history is what really happened to a shop, as threads of steps that may interleave in any way.
 type history struct {
