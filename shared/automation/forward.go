@@ -33,15 +33,16 @@ func Forwarder(more string) (Consumer, error) {
 		added := slices.Contains(asked, e.Type) || slices.Contains(asked, "*") || custom && slices.Contains(asked, everyCustom)
 		return e.Origin != ledger.Import && (byDefault || added)
 	}
-	consume := func(_ context.Context, d *Dispatch) error {
-		for _, e := range d.Events {
-			if wanted(e) {
-				d.Drafts = append(d.Drafts, Forward(e))
+	return func(*pgx.Batch) func(context.Context, *Dispatch) error {
+		return func(_ context.Context, d *Dispatch) error {
+			for _, e := range d.Events {
+				if wanted(e) {
+					d.Drafts = append(d.Drafts, Forward(e))
+				}
 			}
+			return nil
 		}
-		return nil
-	}
-	return func(*pgx.Batch) func(context.Context, *Dispatch) error { return consume }, nil
+	}, nil
 }
 
 // Forward drafts the post of one event to the shop, under the event's id.

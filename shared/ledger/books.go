@@ -32,9 +32,9 @@ type books struct {
 	byReference map[string]*orderRow
 	money       map[int64]*moneyRow
 	links       []accountLink
-	linksRead bool
+	linksRead   bool
 	asked       asked
-	early *earlyMoney
+	early       *earlyMoney
 
 	// What the commit holds besides the rows that changed.
 	acts      []Act

@@ -29,7 +29,7 @@ type orderRow struct {
 	// owesRefund says that what this change refunds is to be paid again.
 	owesRefund bool
 	cameDue    bool
-	place int // among the new orders of one change
+	place      int // among the new orders of one change
 }
 
 const orderRowFields = orderFields + `,

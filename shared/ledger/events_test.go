@@ -64,7 +64,7 @@ func (m *mirror) read() (more bool) {
 func (m *mirror) check() {
 	m.T.Helper()
 	m.stop()
-	for m.read() { //nolint:revive // read does the work
+	for m.read() {
 	}
 	stored := m.PG.Strings(m.T, `SELECT tingting.event_id(e) || generate_series(0, cardinality(types) - 1) FROM tingting.events e ORDER BY position`)
 	m.Want("the events that were read", slices.Sorted(slices.Values(m.ids)), slices.Sorted(slices.Values(stored))...)

@@ -16,7 +16,7 @@ type transfer struct {
 // setCopiesAside sends all but one report of each transfer to review, and
 // returns the transfers whose place is still to be decided.
 func (b *books) setCopiesAside(money []*moneyRow) (undecided []transfer) {
-	var comparable []*moneyRow
+	var compared []*moneyRow
 	for _, t := range money {
 		switch {
 		case t.Status == Ignored, t.placed() && t.EarlierReason.MayBeCopy():
@@ -24,10 +24,10 @@ func (b *books) setCopiesAside(money []*moneyRow) (undecided []transfer) {
 		case t.Reason == TestTransfer, t.Reason == ChangedRepeat:
 			t.Status = Review
 		default:
-			comparable = append(comparable, t)
+			compared = append(compared, t)
 		}
 	}
-	for _, reports := range group(comparable) {
+	for _, reports := range group(compared) {
 		original := slices.MinFunc(reports, b.betterOriginal)
 		for _, t := range reports {
 			if t != original && !t.placed() {

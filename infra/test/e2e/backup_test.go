@@ -44,7 +44,7 @@ func TestBackupAndRestoreWorkAsTheManualGivesThem(t *testing.T) {
 		t.Helper()
 		cmd := exec.CommandContext(t.Context(), "sh", "-c", script)
 		cmd.Dir = s.Dir
-		cmd.Env = append(env, "FROM_URL="+from.URL, "TO_URL="+to.URL, "PATH="+filepath.Dir(pgtest.Program(t, "pg_dump"))+":"+os.Getenv("PATH"))
+		cmd.Env = append(slices.Clone(env), "FROM_URL="+from.URL, "TO_URL="+to.URL, "PATH="+filepath.Dir(pgtest.Program(t, "pg_dump"))+":"+os.Getenv("PATH"))
 		if out, err := cmd.CombinedOutput(); (err == nil) != works {
 			t.Fatalf("%s with %v: %v: %s", script, env, err, out)
 		}

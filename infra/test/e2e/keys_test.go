@@ -32,14 +32,17 @@ func TestChangingEveryKeyLosesNoTokenLinkLoginOrRequest(t *testing.T) {
 	consentLink := printed[len(printed)-1]
 	jar, _ := cookiejar.New(nil)
 	browser := &http.Client{Jar: jar, Transport: &http.Transport{DisableKeepAlives: true}}
-	loggedIn := func(response *http.Response, err error) bool {
+	loggedIn := func(method, path string, form url.Values) bool {
+		request, _ := http.NewRequestWithContext(t.Context(), method, s.URL+path, strings.NewReader(form.Encode()))
+		request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+		response, err := browser.Do(request)
 		if err != nil {
 			t.Fatal(err)
 		}
 		response.Body.Close()
 		return response.StatusCode == http.StatusOK && !strings.Contains(response.Request.URL.Path, "login")
 	}
-	if !loggedIn(browser.PostForm(s.URL+"/console/login", url.Values{"password": {s.Settings["TINGTING_ADMIN_PASSWORD"]}})) {
+	if !loggedIn(http.MethodPost, "/console/login", url.Values{"password": {s.Settings["TINGTING_ADMIN_PASSWORD"]}}) {
 		t.Fatal("could not log in")
 	}
 
@@ -60,7 +63,7 @@ func TestChangingEveryKeyLosesNoTokenLinkLoginOrRequest(t *testing.T) {
 			"API key":  opens(old["API_KEY"], orderPath),
 			"read key": opens(old["ZALO_READ_KEY"], tokenPath),
 			"pay link": opens("", strings.TrimPrefix(order.PayURL, "http://127.0.0.1")),
-			"login":    loggedIn(browser.Get(s.URL + "/console")),
+			"login":    loggedIn(http.MethodGet, "/console", nil),
 		} {
 			if works != want {
 				t.Errorf("the old %s works: %t, want %t", what, works, want)
