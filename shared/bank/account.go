@@ -26,9 +26,3 @@ func SameAccount(a, b string) bool {
 	a = NormalAccount(a)
 	return a != "" && a == NormalAccount(b)
 }
-
-// Touches reports whether the transfer moved money in the account, named by its
-// real number or by the virtual one that the payer used.
-func (t Transfer) Touches(account string) bool {
-	return SameAccount(t.Account, account) || SameAccount(t.VirtualAccount, account)
-}

@@ -5,7 +5,6 @@ package ledger
 
 import (
 	"context"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -39,13 +38,4 @@ func (l *Ledger) wake(ctx context.Context) {
 	if l.options.Wake != nil {
 		l.options.Wake(ctx)
 	}
-}
-
-// RestoredAt returns when the database was last found to have been restored from a backup, or the zero time.
-func (l *Ledger) RestoredAt(ctx context.Context) (at time.Time, err error) {
-	batch := &pgx.Batch{}
-	batch.Queue(`SELECT tingting.notice_restore()`)
-	queueRows(batch, func(noticed time.Time) { at = noticed }, `SELECT to_json(noticed_at) FROM tingting.restores WHERE noticed_at IS NOT NULL`)
-	err = l.db.SendBatch(ctx, batch).Close()
-	return at, err
 }

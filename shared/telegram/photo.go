@@ -9,10 +9,7 @@ import (
 	"strconv"
 )
 
-// MaxCaption is the greatest Length of the text under a photo.
-const MaxCaption = 1024
-
-// PostPhoto is Post with a PNG above the text, which must fit MaxCaption.
+// PostPhoto is Post with a PNG above the text, whose Length must be at most 1,024.
 func (c *Client) PostPhoto(ctx context.Context, chat Chat, png []byte, m Message) error {
 	var body bytes.Buffer
 	form := multipart.NewWriter(&body)
