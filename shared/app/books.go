@@ -62,7 +62,7 @@ func withLedger(a *App) error {
 // erase takes a customer's details out of what is kept beside the books.
 func erase(batch *pgx.Batch, erased ledger.Erased) {
 	telegram.EraseIn(batch, erased.Codes, erased.Details)
-	eraseFromRuns(batch, erased)
+	automation.EraseRuns(batch, erased)
 }
 
 func (a *App) payees() ([]vietqr.Payee, error) {

@@ -6,10 +6,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/tingting/tingting/shared/alert"
 	"github.com/tingting/tingting/shared/automation"
 	toZalo "github.com/tingting/tingting/shared/destination/zalo"
-	"github.com/tingting/tingting/shared/ledger"
 	"github.com/tingting/tingting/shared/outbound"
 	"github.com/tingting/tingting/shared/zalo"
 )
@@ -64,7 +62,3 @@ func drainRules(a *App) error {
 	})
 	return nil
 }
-
-func (a *App) ruleChecks() []alert.Check { return []alert.Check{alert.Runs} }
-
-func eraseFromRuns(batch *pgx.Batch, erased ledger.Erased) { automation.EraseRuns(batch, erased) }

@@ -26,13 +26,17 @@ func (a *App) Sweep(ctx context.Context) error {
 	return errors.Join(append(errs, a.Summarise(ctx, time.Now()), a.tidy(ctx), queue.Prune(ctx, a.DB))...)
 }
 
-// reconcile leaves most of the sweep's time to the drain that follows. A gateway's
-// failure is not the sweep's: it is stored, and alert reports it.
-func (a *App) reconcile(ctx context.Context) error {
-	budget := longestReconciliation
+// choreBudget leaves most of the sweep's time to the drain that follows.
+func choreBudget(ctx context.Context, longest time.Duration) time.Duration {
 	if deadline, ok := ctx.Deadline(); ok {
-		budget = min(budget, time.Until(deadline)/3)
+		return min(longest, time.Until(deadline)/3)
 	}
+	return longest
+}
+
+// reconcile does not fail for a gateway: its failure is stored, and alert reports it.
+func (a *App) reconcile(ctx context.Context) error {
+	budget := choreBudget(ctx, longestReconciliation)
 	listing, cancel := context.WithTimeout(ctx, budget)
 	defer cancel()
 	results, _ := a.Reconciler.Reconcile(listing) // each result has its own error

@@ -48,11 +48,7 @@ func drainWoo(a *App) error {
 
 // pollWoo does not fail for the shop: its failure is stored, and alert reports it.
 func (a *App) pollWoo(ctx context.Context, woo *shop.Shop) error {
-	budget := longestPoll
-	if deadline, ok := ctx.Deadline(); ok {
-		budget = min(budget, time.Until(deadline)/3)
-	}
-	ctx, cancel := context.WithTimeout(ctx, budget)
+	ctx, cancel := context.WithTimeout(ctx, choreBudget(ctx, longestPoll))
 	defer cancel()
 	polled, err := woo.Poll(ctx)
 	if polled.Failure != nil {

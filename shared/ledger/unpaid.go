@@ -23,12 +23,16 @@ const doubts = `
 	       ARRAY(SELECT DISTINCT code FROM tingting.transactions, unnest(named) AS code
 	             WHERE status = 'review' AND direction = 'in' AND named && $1::text[] AND code = ANY ($1::text[]) ORDER BY code) AS in_review`
 
+func queueDoubts(batch *pgx.Batch, into *Doubts, codes []string) {
+	queueRows(batch, func(found Doubts) { *into = found }, `SELECT to_json(x) FROM (`+doubts+`) x`, codes)
+}
+
 // OrdersWithDoubts returns those of the orders that exist, and the doubts about
 // them, in one round trip. The doubts are read first, so that money which is
 // matched meanwhile shows in one or the other.
 func (l *Ledger) OrdersWithDoubts(ctx context.Context, codes ...string) (orders []Order, d Doubts, err error) {
 	batch := &pgx.Batch{}
-	queueRows(batch, func(found Doubts) { d = found }, `SELECT to_json(x) FROM (`+doubts+`) x`, codes)
+	queueDoubts(batch, &d, codes)
 	queueRows(batch, func(order Order) { orders = append(orders, l.show(order)) }, ordersByCode, codes)
 	err = l.db.SendBatch(ctx, batch).Close()
 	return orders, d, err
@@ -43,7 +47,7 @@ func (l *Ledger) CancelUnpaid(ctx context.Context, actor Actor, codes ...string)
 	_, err = l.changeAndWake(ctx, actor, func(b *books) error {
 		var d Doubts
 		batch := &pgx.Batch{}
-		queueRows(batch, func(found Doubts) { d = found }, `SELECT to_json(x) FROM (`+doubts+`) x`, codes)
+		queueDoubts(batch, &d, codes)
 		if err := b.db.SendBatch(ctx, batch).Close(); err != nil {
 			return err
 		}
