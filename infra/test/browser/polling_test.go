@@ -2,6 +2,7 @@ package browser_test
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/chromedp/cdproto/page"
@@ -13,14 +14,26 @@ import (
 )
 
 // ownClock gives a page a clock and a visibility that the test turns. pass
-// returns how many requests the page made in those minutes.
+// returns how many requests the page made in those minutes. hold makes the page
+// ask once, and keeps the answer back until the function that it returns is called.
 const ownClock = `
 	let now = Date.now(), timers = new Map(), lastTimer = 0, asked = 0, hidden = false;
 	Date.now = () => now;
 	window.setTimeout = (run, delay) => (timers.set(++lastTimer, {run, at: now + delay}), lastTimer);
 	window.clearTimeout = (id) => timers.delete(id);
 	const realFetch = fetch;
-	window.fetch = (url, options) => (asked++, window.offline ? Promise.reject(new Error("offline")) : realFetch(url, options));
+	window.fetch = (url, options) => {
+		const reply = window.offline ? Promise.reject(new Error("offline")) : realFetch(url, options);
+		asked++;
+		return Promise.allSettled([reply, window.held]).then(() => reply);
+	};
+	window.hold = () => {
+		const {promise, resolve} = Promise.withResolvers(), [timer] = timers.values();
+		window.held = promise;
+		const shown = timer.run();
+		window.held = null;
+		return () => (resolve(), shown);
+	};
 	Object.defineProperty(document, 'hidden', {get: () => hidden});
 	window.pass = async (minutes, visible) => {
 		asked = 0;
@@ -67,6 +80,22 @@ func TestThePayPageAsksOnlyWhileSomebodyLooksAndSaysWhenItStops(t *testing.T) {
 	b.await("!(" + qrIsCovered + ")")
 	eval[int](b, "window.offline = true, pass(0.1, true)")
 	b.sees("Mất kết nối")
+}
+
+func TestALateAnswerDoesNotHideANewerOne(t *testing.T) {
+	r := rig.New(t, pgtest.New(t))
+	r.Start(t)
+	b := newTab(t)
+	b.ownClock()
+	b.open(r.NewOrder(t, `{"reference":"lift","amount":250000}`).PayURL)
+	for _, c := range []struct{ script, shows string }{
+		{"window.late = hold(), window.offline = true, pass(0.1, true).then(late)", "Mất kết nối"},
+		{"window.late = hold(), window.offline = false, pass(0.1, true).then(late)", "Trang sẽ tự cập nhật"},
+	} {
+		if text := eval[string](b, c.script+".then(() => document.body.innerText)"); !strings.Contains(text, c.shows) {
+			t.Errorf("after %s the page shows:\n%s", c.script, text)
+		}
+	}
 }
 
 func TestATabThatComesBackAfterAnHourShowsWhatIsTrueNow(t *testing.T) {

@@ -11,10 +11,20 @@ function busy() {
   return typed || chosen || document.querySelector('details[open] form[method=post], .sending') !== null;
 }
 
+// versionAt gives null when no answer comes.
+async function versionAt(address) {
+  try {
+    const reply = await fetch(address, { redirect: 'error', signal: AbortSignal.timeout?.(15000) });
+    return reply.ok ? String((await reply.json()).version) : null;
+  } catch {
+    return null;
+  }
+}
+
 // Each question keeps the database awake. So a page asks only while it is seen,
 // more and more slowly, and for 15 minutes after the last sign of a reader.
 function watch(box) {
-  let timer, state, wanted = Date.now(), checked = Date.now();
+  let timer, state, asked = 0, answered = 0, wanted = Date.now(), checked = Date.now();
   const show = (next) => {
     state = next;
     for (const line of box.querySelectorAll('[data-when]')) line.hidden = line.dataset.when !== state;
@@ -29,20 +39,19 @@ function watch(box) {
     if (idle > 15 * minute) return cover(true), show('stopped');
     if (Date.now() - checked > minute && state !== 'offline') cover(true);
     timer = setTimeout(ask, idle < 3 * minute ? 3000 : 10000);
-    let version;
-    try {
-      const reply = await fetch(box.dataset.watch, { redirect: 'error', signal: AbortSignal.timeout?.(15000) });
-      if (!reply.ok) throw new Error(reply.statusText);
-      version = String((await reply.json()).version);
-    } catch {
-      if (state !== 'changed') cover(false), show('offline');
+    const question = ++asked;
+    const version = await versionAt(box.dataset.watch);
+    if (state === 'changed') return;
+    if (version !== null && version !== box.dataset.version) {
+      cover(true), show('changed');
+      if (!busy()) location.reload();
       return;
     }
-    checked = Date.now();
-    if (state === 'changed') return;
-    if (version === box.dataset.version) return cover(false), show('on');
-    cover(true), show('changed');
-    if (!busy()) location.reload();
+    // On a poor line answers overtake one another, and only the newest is true.
+    if (question < answered) return;
+    answered = question;
+    if (version !== null) checked = Date.now();
+    cover(false), show(version === null ? 'offline' : 'on');
   };
   const resume = () => {
     if (document.hidden) return;
