@@ -64,8 +64,13 @@ CREATE INDEX orders_words ON tingting.orders USING gin (tingting.order_words(cod
 CREATE FUNCTION tingting.reference_key(reference text) RETURNS text LANGUAGE sql IMMUTABLE
 RETURN upper(replace(split_part(reference, chr(92), 1), ' ', ''));
 
-CREATE FUNCTION tingting.transaction_words(folded text, reference text, amount bigint) RETURNS tsvector LANGUAGE sql IMMUTABLE
-RETURN tingting.words(amount::text || ' ' || left(tingting.reference_key(reference), 100) || ' ' || folded);
+-- Its stated cost keeps a search for a common word on the index, which has the words worked out.
+-- +goose StatementBegin
+CREATE FUNCTION tingting.transaction_words(folded text, reference text, amount bigint) RETURNS tsvector LANGUAGE plpgsql IMMUTABLE COST 1000 AS $$
+BEGIN
+    RETURN tingting.words(amount::text || ' ' || left(tingting.reference_key(reference), 100) || ' ' || folded);
+END $$;
+-- +goose StatementEnd
 
 -- order_id stays, as the first of the orders that have a share of it.
 ALTER TABLE tingting.transactions
@@ -130,8 +135,9 @@ CREATE INDEX transactions_labelled_listed ON tingting.transactions (label, id) W
 CREATE INDEX transactions_gateway ON tingting.transactions (gateway, id);
 CREATE INDEX transactions_account ON tingting.transactions (account);
 CREATE INDEX transactions_virtual ON tingting.transactions (upper(virtual_account), id) WHERE virtual_account <> '';
+-- Matching writes a pending row again within moments, so its words are indexed only then.
 CREATE INDEX transactions_words ON tingting.transactions USING gin (tingting.transaction_words(folded, reference, amount))
-    WITH (gin_pending_list_limit = 64);
+    WITH (gin_pending_list_limit = 64) WHERE status <> 'pending';
 
 -- Allocations ----------------------------------------------------------------
 
@@ -170,7 +176,7 @@ CREATE INDEX audit_log_from_order ON tingting.audit_log (from_order_id) WHERE fr
 
 -- Its plans outlive the days when the tables were small, so it may not choose a scan.
 -- +goose StatementBegin
-CREATE FUNCTION tingting.check_sums() RETURNS trigger LANGUAGE plpgsql SET enable_seqscan = off AS $$
+CREATE FUNCTION tingting.check_sums() RETURNS trigger LANGUAGE plpgsql SET enable_seqscan = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     the_order bigint;
     the_transaction bigint;
@@ -180,14 +186,17 @@ BEGIN
         WHEN 'transactions' THEN the_transaction := NEW.id;
         ELSE the_order := NEW.order_id; the_transaction := NEW.transaction_id;
     END CASE;
-    IF the_order IS NOT NULL AND (SELECT paid FROM tingting.orders WHERE id = the_order)
-            <> (SELECT coalesce(sum(amount), 0) FROM tingting.allocations WHERE order_id = the_order) THEN
-        RAISE check_violation USING MESSAGE = format('paid of order %s is not the sum of its allocations', the_order);
+    IF the_order IS NOT NULL THEN
+        IF (SELECT paid FROM tingting.orders WHERE id = the_order)
+                <> (SELECT coalesce(sum(amount), 0) FROM tingting.allocations WHERE order_id = the_order) THEN
+            RAISE check_violation USING MESSAGE = format('paid of order %s is not the sum of its allocations', the_order);
+        END IF;
     END IF;
-    IF the_transaction IS NOT NULL
-            AND (SELECT CASE direction WHEN 'in' THEN allocated ELSE -allocated END FROM tingting.transactions WHERE id = the_transaction)
-            <> (SELECT coalesce(sum(amount), 0) FROM tingting.allocations WHERE transaction_id = the_transaction) THEN
-        RAISE check_violation USING MESSAGE = format('the allocations of transaction %s do not add up to what it has allocated', the_transaction);
+    IF the_transaction IS NOT NULL THEN
+        IF (SELECT CASE direction WHEN 'in' THEN allocated ELSE -allocated END FROM tingting.transactions WHERE id = the_transaction)
+                <> (SELECT coalesce(sum(amount), 0) FROM tingting.allocations WHERE transaction_id = the_transaction) THEN
+            RAISE check_violation USING MESSAGE = format('the allocations of transaction %s do not add up to what it has allocated', the_transaction);
+        END IF;
     END IF;
     RETURN NULL;
 END $$;
@@ -307,29 +316,33 @@ DECLARE
     money bigint;
     made boolean;
 BEGIN
-    FOR known IN SELECT s.road, s.transaction_id, s.amount = signed AND s.account = r.account AS same
-                 FROM tingting.sightings s WHERE s.external_id = r.id AND s.gateway = r.gateway LOOP
-        IF known.same AND known.road = r.road THEN
-            RETURN false;
-        ELSIF NOT known.same THEN
-            contradicted := least(contradicted, known.transaction_id);
-        ELSIF NOT EXISTS (SELECT FROM tingting.sightings s WHERE s.transaction_id = known.transaction_id AND s.road = r.road) THEN
-            money := known.transaction_id;
-        END IF;
-    END LOOP;
+    -- Most transfers are like no other, and are spared the searches.
+    PERFORM FROM tingting.sightings WHERE external_id = r.id UNION ALL SELECT FROM tingting.transactions WHERE likeness = r.likeness LIMIT 1;
+    IF FOUND THEN
+        FOR known IN SELECT s.road, s.transaction_id, s.amount = signed AND s.account = r.account AS same
+                     FROM tingting.sightings s WHERE s.external_id = r.id AND s.gateway = r.gateway LOOP
+            IF known.same AND known.road = r.road THEN
+                RETURN false;
+            ELSIF NOT known.same THEN
+                contradicted := least(contradicted, known.transaction_id);
+            ELSIF NOT EXISTS (SELECT FROM tingting.sightings s WHERE s.transaction_id = known.transaction_id AND s.road = r.road) THEN
+                money := known.transaction_id;
+            END IF;
+        END LOOP;
 
-    -- A transaction that this road has reported already is another transfer, however alike.
-    -- The subquery keeps the plan on the likeness index, which the growth test needs.
-    IF money IS NULL AND contradicted IS NULL THEN
-        SELECT t.id INTO money FROM (
-            SELECT * FROM tingting.transactions
-            WHERE (likeness, booked_at) > (r.likeness, r.booked_at - interval '24 hours') AND (likeness, booked_at) < (r.likeness, r.booked_until)
-            OFFSET 0) t
-        WHERE t.booked_until > r.booked_at AND t.direction = r.direction AND t.amount = r.amount AND t.account = r.account
-          AND tingting.reference_key(t.reference) = tingting.reference_key(r.reference)
-          AND replace(t.folded, ' ', '') = replace(r.folded, ' ', '')
-          AND r.road <> ALL (ARRAY(SELECT s.road FROM tingting.sightings s WHERE s.transaction_id = t.id))
-        ORDER BY t.booked_until - t.booked_at, t.id LIMIT 1;
+        -- A transaction that this road has reported already is another transfer, however alike.
+        -- The subquery keeps the plan on the likeness index, which the growth test needs.
+        IF money IS NULL AND contradicted IS NULL THEN
+            SELECT t.id INTO money FROM (
+                SELECT * FROM tingting.transactions
+                WHERE (likeness, booked_at) > (r.likeness, r.booked_at - interval '24 hours') AND (likeness, booked_at) < (r.likeness, r.booked_until)
+                OFFSET 0) t
+            WHERE t.booked_until > r.booked_at AND t.direction = r.direction AND t.amount = r.amount AND t.account = r.account
+              AND tingting.reference_key(t.reference) = tingting.reference_key(r.reference)
+              AND replace(t.folded, ' ', '') = replace(r.folded, ' ', '')
+              AND r.road <> ALL (ARRAY(SELECT s.road FROM tingting.sightings s WHERE s.transaction_id = t.id))
+            ORDER BY t.booked_until - t.booked_at, t.id LIMIT 1;
+        END IF;
     END IF;
 
     made := money IS NULL;

@@ -5,6 +5,10 @@ import (
 	"github.com/aws/aws-lambda-go/lambda"
 
 	"github.com/tingting/tingting/shared/cloud"
+	"github.com/tingting/tingting/shared/heap"
 )
 
-func main() { lambda.Start(new(cloud.Function).Alert) }
+func main() {
+	heap.Tune()
+	lambda.Start(new(cloud.Function).Alert)
+}

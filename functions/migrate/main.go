@@ -6,6 +6,10 @@ import (
 
 	"github.com/tingting/tingting/migrations"
 	"github.com/tingting/tingting/shared/cloud"
+	"github.com/tingting/tingting/shared/heap"
 )
 
-func main() { lambda.Start(new(cloud.Function).Migration(migrations.Apply)) }
+func main() {
+	heap.Tune()
+	lambda.Start(new(cloud.Function).Migration(migrations.Apply))
+}

@@ -6,6 +6,10 @@ import (
 
 	"github.com/tingting/tingting/shared/app"
 	"github.com/tingting/tingting/shared/cloud"
+	"github.com/tingting/tingting/shared/heap"
 )
 
-func main() { lambda.Start(new(cloud.Function).HTTP(app.WithWebhooks, (*app.App).Webhooks)) }
+func main() {
+	heap.Tune()
+	lambda.Start(new(cloud.Function).HTTP(app.WithWebhooks, (*app.App).Webhooks))
+}

@@ -9,6 +9,8 @@ import (
 	"syscall"
 
 	"github.com/alecthomas/kong"
+
+	"github.com/tingting/tingting/shared/heap"
 )
 
 type commands struct {
@@ -42,6 +44,7 @@ TINGTING_DATABASE_URL, an embedded Postgres keeps the data in TINGTING_DATA_DIR 
 To try it with no settings at all: tingting serve --sandbox`
 
 func main() {
+	heap.Tune()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
 	if len(os.Args) == 1 {

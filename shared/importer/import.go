@@ -31,7 +31,6 @@ type Options struct {
 // Import makes and changes a sheet's orders in one commit. If any row is wrong it
 // writes nothing, and the Outcome lists the problems.
 func (im Importer) Import(ctx context.Context, actor ledger.Actor, sheet Sheet, options Options) (Outcome, error) {
-	defer limitMemory()()
 	// The good rows of a bad sheet are still checked, so that one correction is enough.
 	rows := goodRows(sheet)
 	known, err := im.knownOrders(ctx, rows)
@@ -167,4 +166,10 @@ func blamed(err error, row Row) (Field, string) {
 		return Email, row.Email
 	}
 	return "", ""
+}
+
+// slim drops the largest parts of an order, which no column holds.
+func slim(order ledger.Order) ledger.Order {
+	order.QR, order.Transactions = "", nil
+	return order
 }

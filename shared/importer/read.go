@@ -96,7 +96,6 @@ func Read(r io.Reader, lang i18n.Language) (Sheet, error) {
 
 // ReadWithProgress is Read that calls onRow after each row.
 func ReadWithProgress(r io.Reader, lang i18n.Language, onRow func()) (Sheet, error) {
-	defer limitMemory()()
 	data, err := io.ReadAll(io.LimitReader(r, MaxFileSize+1))
 	switch {
 	case err != nil:

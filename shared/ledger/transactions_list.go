@@ -56,7 +56,9 @@ const filterSQL = hasStatus + `
 	AND ($6::text = '' OR t.label = $6) AND (NOT $7::boolean OR t.waits)
 	AND ($8::timestamptz IS NULL OR t.booked_at >= $8) AND ($9::timestamptz IS NULL OR t.booked_at < $9)
 	AND ($10::text IS NULL OR t.id = ANY (ARRAY(
-		SELECT id FROM tingting.transactions t WHERE ` + transactionWords + ` @@ $10::tsquery
+		SELECT id FROM tingting.transactions t WHERE status <> 'pending' AND ` + transactionWords + ` @@ $10::tsquery
+		UNION ALL
+		SELECT id FROM tingting.transactions t WHERE status = 'pending' AND ` + transactionWords + ` @@ $10::tsquery
 		UNION ALL
 		SELECT transaction_id FROM tingting.allocations WHERE order_id = ANY (ARRAY(
 			SELECT id FROM unnest(ARRAY(SELECT id FROM tingting.orders o WHERE ` + orderWords + ` @@ $10::tsquery)) AS id

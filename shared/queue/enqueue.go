@@ -1,6 +1,7 @@
 package queue
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -85,12 +86,14 @@ func AddTo(batch *pgx.Batch, drafts ...Draft) error {
 
 const insertDrafts = `
 	INSERT INTO tingting.task_queue (kind, lane, payload, idempotency_key, run_at, is_send)
-	SELECT kind, lane, payload::jsonb, nullif(key, ''), greatest(at, now()), send
-	FROM unnest($1::text[], $2::text[], $3::text[], $4::text[], $5::timestamptz[], $6::boolean[]) AS d (kind, lane, payload, key, at, send)
+	SELECT kind, lane, payload, nullif(key, ''), greatest(at, now()), send
+	FROM ROWS FROM (unnest($1::text[]), unnest($2::text[]), jsonb_array_elements($3::jsonb), unnest($4::text[]),
+	                unnest($5::timestamptz[]), unnest($6::boolean[])) AS d (kind, lane, payload, key, at, send)
 	ON CONFLICT (idempotency_key) WHERE idempotency_key IS NOT NULL DO NOTHING`
 
 func draftColumns(drafts []Draft) ([]any, error) {
-	var kinds, lanes, payloads, keys []string
+	var kinds, lanes, keys []string
+	var payloads [][]byte
 	var times []time.Time
 	var sends []bool
 	for _, d := range drafts {
@@ -98,8 +101,8 @@ func draftColumns(drafts []Draft) ([]any, error) {
 			return nil, fmt.Errorf("encode a %s task: %w", d.kind, d.err)
 		}
 		kinds, lanes = append(kinds, d.kind), append(lanes, cmp.Or(d.lane, d.kind))
-		payloads, keys = append(payloads, string(d.payload)), append(keys, d.key)
+		payloads, keys = append(payloads, d.payload), append(keys, d.key)
 		times, sends = append(times, d.at), append(sends, d.send)
 	}
-	return []any{kinds, lanes, payloads, keys, times, sends}, nil
+	return []any{kinds, lanes, "[" + string(bytes.Join(payloads, []byte(","))) + "]", keys, times, sends}, nil
 }
