@@ -60,6 +60,7 @@ func newStorm(t *testing.T, deliveries int) *storm {
 	s.zalo.AddTemplate(template, standin.ZaloParameter{Name: "code", Type: "STRING", MaxLength: 30})
 	s.sheets.Create(spreadsheet, "Orders")
 	s.Settings["TINGTING_REFRESH_EVERY"], s.Settings["TINGTING_REFRESH_SETTLE"] = "1s", "35s"
+	s.Settings["TINGTING_ZALO_DAILY_LIMIT"] = "100000" // a backlog of receipts would pass the default within one tick
 	s.observer = s.App(t, app.Host{})
 	s.invent((deliveries + 2) / 3)
 	s.createOrders()
