@@ -57,9 +57,9 @@ func (r *rowReader) setField(row *Row, l line, c Column) (err error) {
 			row.Email = value
 		}
 	case Title:
-		row.Title = l.shown(c.Index)
+		row.Title = readLiteral(l.shown(c.Index))
 	case Name:
-		row.Name = l.shown(c.Index)
+		row.Name = readLiteral(l.shown(c.Index))
 	default:
 		row.setMetadata(c.Key(), l.shown(c.Index))
 	}
@@ -85,9 +85,9 @@ func readReference(l line, c Column) (string, error) {
 	case rounded.MatchString(value):
 		return "", errRounded
 	case rounded.MatchString(shown), strings.ReplaceAll(shown, ",", "") == value:
-		return value, nil
+		return readLiteral(value), nil
 	}
-	return shown, nil
+	return readLiteral(shown), nil
 }
 
 // readMoney reads a sum. What is stored may be no sum in đồng (0.3, 1500, 333333.33)

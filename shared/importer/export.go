@@ -74,7 +74,7 @@ func (im Importer) Export(w io.Writer, format spreadsheet.Format, orders []ledge
 	text := spreadsheet.Text
 	for _, o := range orders {
 		cells := []spreadsheet.Cell{
-			text(o.Reference), text(o.Title), text(o.Customer.Name), text(o.Customer.Phone), text(o.Customer.Email),
+			text(markLiteral(o.Reference)), text(markLiteral(o.Title)), text(markLiteral(o.Customer.Name)), text(o.Customer.Phone), text(o.Customer.Email),
 			moneyCell(o.Amount), moneyCell(o.Deposit), moneyCell(o.Paid), momentCell(*cmp.Or(o.DueAt, &time.Time{})), momentCell(o.PlacedAt), text(o.Code),
 			spreadsheet.Number(o.Owed), text(im.status(o)), text(o.PayURL),
 		}

@@ -187,7 +187,8 @@ func TestOneFileImportedByTwoPeopleAtOnceMakesEachOrderOnce(t *testing.T) {
 // Text that a spreadsheet would run, convert or take for something else.
 var awkward = []string{
 	"", "007", "1.50", "0", "1E5", "3/5", "MAR12", "=1+1", "'007", "+84 a", "a;=b", "Mã đơn", "46451", "TRUE",
-	`"áo", quần`, "a_x0041_", "<b>&", "hai\ndòng", " Chị  Mai 👩‍💻 ", "name", "STT", "metadata.x", "Số tiền (USD)", "\u200bx", strings.Repeat("1", 150),
+	`"áo", quần`, "a_x0041_", "<b>&", "hai\ndòng", " Chị  Mai 👩‍💻 ", "name", "STT", "metadata.x", "Số tiền (USD)", "\u200bx",
+	"-", "'-", "1.2E+11", "Tổng", "'Tổng", "Total:", "#N/A", "'=1", "a;'=b", "'", strings.Repeat("1", 150),
 }
 
 func TestAnExportImportsAgainUnchanged(t *testing.T) {

@@ -9,8 +9,9 @@ import (
 
 var (
 	// Where Windows is set to part lists with semicolons, Excel starts a cell at each one.
-	formulaStart = regexp.MustCompile(`(^|;)([\s"]*[=+\-@＝＋－＠])`)
-	guardedStart = regexp.MustCompile(`(^|;)'([\s"]*[=+\-@＝＋－＠])`)
+	// Text that has an apostrophe there already gets one more, so that it reads back whole.
+	formulaStart = regexp.MustCompile(`(^|;)('*[\s"]*[=+\-@＝＋－＠])`)
+	guardedStart = regexp.MustCompile(`(^|;)'('*[\s"]*[=+\-@＝＋－＠])`)
 	// What Excel would turn into a number or a date: 0000111122, 12E5, 3/5, MAR12.
 	numberLike = regexp.MustCompile(`(?i)^(?:[\d .,/:%$()e+-]|[ap]m|jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|` +
 		`aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)+$`)

@@ -1,0 +1,25 @@
+package importer
+
+import "strings"
+
+// Some text means something else in a cell: nothing, a total, an error or a rounded
+// number. An export puts an apostrophe before it, as people do in a spreadsheet.
+
+func meansSomethingElse(text string) bool {
+	text = strings.TrimLeft(text, "'")
+	return text != "" && (isBlank(text) || totalLabel.MatchString(text) || formulaError.MatchString(text) || rounded.MatchString(text))
+}
+
+func markLiteral(text string) string {
+	if meansSomethingElse(text) {
+		return "'" + text
+	}
+	return text
+}
+
+func readLiteral(cell string) string {
+	if meansSomethingElse(cell) {
+		return strings.TrimPrefix(cell, "'")
+	}
+	return cell
+}
