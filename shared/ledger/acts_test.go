@@ -116,7 +116,7 @@ func TestASplitStatesTheWholeResultAndItsRestWaits(t *testing.T) {
 	s.Receive(credit(1, 1000, first))
 	split := func(shares ...ledger.Share) (ledger.Transaction, error) { return s.Split(ctx, lan, tx(1), shares) }
 	waiting := func() int64 {
-		health, err := report.ReadHealth(ctx, s.PG.DB, nil)
+		health, err := report.ReadHealth(nil).From(ctx, s.PG.DB)
 		s.Check(err)
 		return health.All().Amount
 	}
@@ -299,6 +299,18 @@ func TestARefundEntryAndItsDebitAreSummedOnceAndCanBePaired(t *testing.T) {
 		order := s.WantOrder("DH1", ledger.OrderPartial, 300)
 		if totals := s.Totals(); totals.Out.Amount != 200 || totals.Refunds.Amount != 200 || order.Owed != 0 || order.Transactions[1].ID != atBank {
 			t.Errorf("after pairing: %+v, %+v", totals, order)
+		}
+
+		// They were two refunds after all.
+		s.Did(s.Assign(ctx, lan, tx(entry), "DH1", 0))
+		s.Drain()
+		s.WantOrder("DH1", ledger.OrderPartial, 100)
+		// No, the debit was for something else.
+		s.Did(s.SetLabel(ctx, lan, tx(s.Did(s.Unassign(ctx, lan, tx(atBank))).ID), ledger.Expense))
+		s.Drain()
+		s.WantOrder("DH1", ledger.OrderPartial, 300)
+		if totals := s.Totals(); totals.Out.Amount != 400 || totals.Refunds.Amount != 200 {
+			t.Errorf("after undoing the pair: %+v", totals)
 		}
 	}
 }
