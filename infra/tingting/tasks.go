@@ -43,7 +43,7 @@ func (c listTasksCmd) Run(ctx context.Context) error {
 		if len(tasks) > c.Limit {
 			fmt.Printf("There are more: add --before %d\n", tasks[c.Limit-1].ID)
 		}
-		lanes, err := queue.Health(ctx, a.DB)
+		lanes, err := queue.Health().From(ctx, a.DB)
 		for _, lane := range lanes {
 			printHold(lane)
 		}

@@ -1,30 +1,25 @@
 package alert
 
 import (
-	"context"
-
 	"github.com/tingting/tingting/shared/store"
 )
 
-// DatabaseRoom is the Check that the database takes writes and will go on doing so. It costs one round trip.
+// DatabaseRoom is the Check that the database takes writes and will go on doing so.
 func DatabaseRoom(plan store.Plan) Check {
-	return func(ctx context.Context, w *Watcher) ([]Problem, error) {
-		room, err := store.MeasureRoom(ctx, w.db, plan)
-		if err != nil {
-			return nil, err
-		}
-		var problems []Problem
-		if room.Refusal != "" {
-			problems = append(problems, w.refusesWrites(room))
-		}
-		if room.NearlyFull() {
-			problems = append(problems, w.nearlyFull(room))
-		}
-		if room.HoursRunningOut() {
-			problems = append(problems, w.hoursRunningOut(room))
-		}
-		return problems, nil
+	return newCheck(store.MeasureRoom(plan), (*Watcher).roomProblems)
+}
+
+func (w *Watcher) roomProblems(room store.Room) (problems []Problem) {
+	if room.Refusal != "" {
+		problems = append(problems, w.refusesWrites(room))
 	}
+	if room.NearlyFull() {
+		problems = append(problems, w.nearlyFull(room))
+	}
+	if room.HoursRunningOut() {
+		problems = append(problems, w.hoursRunningOut(room))
+	}
+	return problems
 }
 
 func (w *Watcher) refusesWrites(room store.Room) Problem {

@@ -1,21 +1,17 @@
 package alert
 
 import (
-	"context"
-	"fmt"
 	"strings"
 
 	"github.com/tingting/tingting/shared/automation"
 )
 
 // Runs is the Check that gives one alert for all runs that have failed or are unknown.
-func Runs(ctx context.Context, w *Watcher) ([]Problem, error) {
-	troubles, err := automation.Troubles(ctx, w.db)
-	if err != nil {
-		return nil, fmt.Errorf("read the runs that need a person: %w", err)
-	}
+func Runs() Check { return newCheck(automation.Troubles(), (*Watcher).runProblems) }
+
+func (w *Watcher) runProblems(troubles []automation.Trouble) []Problem {
 	if len(troubles) == 0 {
-		return nil, nil
+		return nil
 	}
 	var all automation.Trouble
 	var names []string
@@ -41,5 +37,5 @@ func Runs(ctx context.Context, w *Watcher) ([]Problem, error) {
 			w.next("mở từng lần chạy, rồi bấm “Thử lại” hoặc “Bỏ qua”.", "open each run, then tap “Retry” or “Dismiss”."),
 			w.link("/rules/runs"), w.command("tingting rules runs"), w.cause(all.Reason)),
 		mark: all.LastID, count: all.Failed + all.Unknown,
-	}}, nil
+	}}
 }

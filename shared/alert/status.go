@@ -6,9 +6,12 @@ import (
 	"slices"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/tingting/tingting/shared/plain"
 	"github.com/tingting/tingting/shared/queue"
 	"github.com/tingting/tingting/shared/report"
+	"github.com/tingting/tingting/shared/store"
 	"github.com/tingting/tingting/shared/token"
 )
 
@@ -34,32 +37,44 @@ type Problem struct {
 	deadLetter  int64
 }
 
-// Check looks at one more part of the shop, and returns what needs a person.
-type Check func(context.Context, *Watcher) ([]Problem, error)
+// Check looks at one more part of the shop. It adds its reading to a batch, and
+// after that has run, the function that it returns says what needs a person.
+type Check func(*pgx.Batch, *Watcher) func() []Problem
 
-// Status reads, and changes nothing.
+// newCheck makes a Check that judges one reading.
+func newCheck[T any](reading store.Reading[T], judge func(*Watcher, T) []Problem) Check {
+	return func(batch *pgx.Batch, w *Watcher) func() []Problem {
+		var found T
+		reading.In(batch, &found)
+		return func() []Problem { return judge(w, found) }
+	}
+}
+
+// Status reads in one round trip, and changes nothing.
 func (w *Watcher) Status(ctx context.Context) (Status, error) {
+	return w.StatusWith(ctx, &pgx.Batch{})
+}
+
+// StatusWith is Status, and runs the caller's batch in the same round trip.
+func (w *Watcher) StatusWith(ctx context.Context, batch *pgx.Batch) (Status, error) {
 	var s Status
-	err := w.db.QueryRow(ctx, `SELECT now(), EXISTS (SELECT FROM tingting.alerts WHERE resolved_at IS NULL)`).Scan(&s.At, &s.alertsOpen)
-	if err != nil {
-		return Status{}, fmt.Errorf("reach the database: %w", err)
-	}
-	if s.OAs, s.DeadLetters, err = w.opts.Tokens.Health(ctx); err != nil {
-		return Status{}, err
-	}
-	if s.Tasks, err = queue.Health(ctx, w.db); err != nil {
-		return Status{}, fmt.Errorf("read the queue's health: %w", err)
-	}
-	if s.Money, err = report.ReadHealth(ctx, w.db, w.opts.Gateways); err != nil {
-		return Status{}, fmt.Errorf("read the books' health: %w", err)
-	}
-	s.Problems = slices.Concat(w.zaloProblems(s.OAs, s.DeadLetters), w.taskProblems(s.Tasks), w.moneyProblems(s.Money, s.At))
+	var zalo token.Health
+	batch.Queue(`SELECT now(), EXISTS (SELECT FROM tingting.alerts WHERE resolved_at IS NULL)`).
+		QueryRow(func(row pgx.Row) error { return row.Scan(&s.At, &s.alertsOpen) })
+	w.opts.Tokens.Health().In(batch, &zalo)
+	queue.Health().In(batch, &s.Tasks)
+	report.ReadHealth(w.opts.Gateways).In(batch, &s.Money)
+	var verdicts []func() []Problem
 	for _, check := range w.opts.Checks {
-		problems, err := check(ctx, w)
-		if err != nil {
-			return Status{}, err
-		}
-		s.Problems = append(s.Problems, problems...)
+		verdicts = append(verdicts, check(batch, w))
+	}
+	if err := w.db.SendBatch(ctx, batch).Close(); err != nil {
+		return Status{}, fmt.Errorf("read the shop's health from the database: %w", err)
+	}
+	s.OAs, s.DeadLetters = zalo.Accounts, zalo.DeadLetters
+	s.Problems = slices.Concat(w.zaloProblems(s.OAs, s.DeadLetters), w.taskProblems(s.Tasks), w.moneyProblems(s.Money, s.At))
+	for _, verdict := range verdicts {
+		s.Problems = append(s.Problems, verdict()...)
 	}
 	return s, nil
 }

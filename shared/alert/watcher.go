@@ -37,7 +37,7 @@ type Channel interface {
 
 // Options is what a Watcher works with.
 type Options struct {
-	DB        store.Querier
+	DB        *store.DB
 	Tokens    *token.Keeper
 	Gateways  []gateway.Gateway // whose reconciliation is watched
 	Checks    []Check
@@ -51,7 +51,7 @@ type Options struct {
 // Watcher finds, sends and lists alerts. Any number may run at once.
 type Watcher struct {
 	opts Options
-	db   store.Querier
+	db   *store.DB
 	log  *slog.Logger
 }
 

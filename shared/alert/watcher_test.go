@@ -219,7 +219,7 @@ func TestUnreachableDatabaseIsReportedByEveryRun(t *testing.T) {
 	}
 	defer db.Close()
 	in := &inbox{}
-	watcher := alert.New(alert.Options{DB: db, Channels: []alert.Channel{in}, Log: slog.New(slog.DiscardHandler)})
+	watcher := alert.New(alert.Options{DB: db, Tokens: token.New(token.Options{DB: db}), Channels: []alert.Channel{in}, Log: slog.New(slog.DiscardHandler)})
 	for range 2 {
 		if sent, err := watcher.Run(t.Context()); sent != 1 || err == nil {
 			t.Fatal(sent, err)

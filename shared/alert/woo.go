@@ -1,8 +1,6 @@
 package alert
 
 import (
-	"context"
-
 	shop "github.com/tingting/tingting/shared/destination/woocommerce"
 	"github.com/tingting/tingting/shared/i18n"
 	"github.com/tingting/tingting/shared/woocommerce"
@@ -14,8 +12,7 @@ const wooPollFailures = 2
 // WooCheck watches the connection to WooCommerce, as the last poll saw it. With
 // orders, it also reports those that need a person, for a team that gets no notices.
 func WooCheck(orders bool) Check {
-	return func(ctx context.Context, w *Watcher) (problems []Problem, err error) {
-		h, err := shop.ReadHealth(ctx, w.db)
+	return newCheck(shop.ReadHealth(), func(w *Watcher, h shop.Health) (problems []Problem) {
 		if h.Failures >= wooPollFailures {
 			problems = append(problems, w.wooPollProblem(h))
 		}
@@ -25,8 +22,8 @@ func WooCheck(orders bool) Check {
 		if orders && len(h.Troubled) > 0 {
 			problems = append(problems, w.wooOrderProblem(h.Troubled))
 		}
-		return problems, err
-	}
+		return problems
+	})
 }
 
 func (w *Watcher) wooPollProblem(h shop.Health) Problem {

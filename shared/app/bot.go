@@ -30,7 +30,7 @@ func botWebhook(a *App) (http.Handler, error) {
 		return nil, err
 	}
 	return bot.New(bot.Options{
-		Language: a.language(), Log: a.Log, Webhook: webhook, Books: a.Ledger, Reports: a.Reports, Staff: a.Staff,
+		Language: a.language(), Log: a.Log, Webhook: webhook, Books: a.Ledger, Staff: a.Staff,
 		ConsoleURL: a.consoleURL(), Wake: a.host.WakeDrainer,
 	}), nil
 }

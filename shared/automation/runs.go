@@ -155,15 +155,15 @@ type Trouble struct {
 	Reason  string // of the last
 }
 
-// Troubles returns a Trouble for each rule that has any, by name.
-func Troubles(ctx context.Context, q store.Querier) ([]Trouble, error) {
-	return store.All[Trouble](ctx, q, `
+// Troubles reads a Trouble for each rule that has any, by name.
+func Troubles() store.Reading[[]Trouble] {
+	return store.Rows[Trouble](`
 		SELECT r.rule, count(*) FILTER (WHERE a.unknown IS NOT TRUE) AS failed, count(*) FILTER (WHERE a.unknown) AS unknown,
 		       max(r.id) AS last_id, (array_agg(coalesce(a.reason, r.reason) ORDER BY r.id DESC))[1] AS reason
 		FROM tingting.runs r,
 		LATERAL (SELECT bool_or(status = 'unknown') AS unknown, min(reason) AS reason FROM tingting.action_states
 		         WHERE run_key = r.key AND status IN ('failed', 'unknown') AND NOT dismissed) a
-		WHERE r.key = ANY (ARRAY(`+troubledKeys+`)) AND (r.state = 'failed' AND NOT r.dismissed OR a.unknown IS NOT NULL)
+		WHERE r.key = ANY (ARRAY(` + troubledKeys + `)) AND (r.state = 'failed' AND NOT r.dismissed OR a.unknown IS NOT NULL)
 		GROUP BY r.rule ORDER BY r.rule`)
 }
 

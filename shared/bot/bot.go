@@ -13,7 +13,6 @@ import (
 	"github.com/tingting/tingting/shared/fault"
 	"github.com/tingting/tingting/shared/i18n"
 	"github.com/tingting/tingting/shared/ledger"
-	"github.com/tingting/tingting/shared/report"
 	"github.com/tingting/tingting/shared/staff"
 	"github.com/tingting/tingting/shared/telegram"
 	"github.com/tingting/tingting/shared/web"
@@ -25,7 +24,6 @@ type Options struct {
 	Log        *slog.Logger
 	Webhook    *Webhook
 	Books      *ledger.Ledger
-	Reports    *report.Reports
 	Staff      *staff.Roster
 	ConsoleURL string // empty if there is no console
 	// Wake wakes the drainer, which sends the replies and the edits.

@@ -4,18 +4,21 @@ import (
 	"context"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/tingting/tingting/shared/automation"
+	"github.com/tingting/tingting/shared/report"
 )
 
 // today answers /homnay.
 func (b *Bot) today(ctx context.Context, _ request) (response, error) {
 	now := time.Now()
-	days, err := b.Reports.Days(ctx, now, 1)
-	if err != nil {
-		return response{}, err
-	}
-	awaiting, err := b.Reports.Awaiting(ctx)
-	if err != nil {
+	var days []report.Day
+	var awaiting report.Awaiting
+	batch := &pgx.Batch{}
+	report.ReadDays(now, 1).In(batch, &days)
+	report.ReadAwaiting().In(batch, &awaiting)
+	if err := b.Webhook.DB.SendBatch(ctx, batch).Close(); err != nil {
 		return response{}, err
 	}
 	words := automation.Notices{Language: b.Language, ConsoleURL: b.ConsoleURL}

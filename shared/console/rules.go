@@ -99,7 +99,7 @@ func (p rulePages) list(v *visit) error {
 	if err != nil {
 		return err
 	}
-	troubles, err := automation.Troubles(v.ctx, p.DB)
+	troubles, err := automation.Troubles().From(v.ctx, p.DB)
 	if err != nil {
 		return err
 	}

@@ -65,8 +65,11 @@ func TestAnOldQueuePageSendsNothingThatWasCancelledOrIsUnseen(t *testing.T) {
 
 	s.failTask("third reminder")
 	s.post("/console/queue/retry", "last_failure", old.field("last_failure")).is(http.StatusConflict).shows("More tasks have failed")
-	if n := s.PG.Int(t, `SELECT count(*) FROM tingting.task_queue WHERE status = 'failed'`); n != 3 {
-		t.Errorf("%d of the 3 tasks are still unsent", n)
+	old = s.get("/console/queue")
+	s.PG.Exec(t, `UPDATE tingting.task_queue SET idempotency_key = 'tingting:run:1:0' WHERE id = $1`, s.failTask("a rule's action"))
+	s.post("/console/queue/retry", "last_failure", old.field("last_failure")).is(http.StatusConflict).shows("More tasks have failed")
+	if n := s.PG.Int(t, `SELECT count(*) FROM tingting.task_queue WHERE status = 'failed'`); n != 4 {
+		t.Errorf("%d of the 4 tasks are still unsent", n)
 	}
 	const place = "/console/queue?before=99&show=cancelled"
 	s.post(retry, "cancelled", "1", "here", place).leadsTo(place)

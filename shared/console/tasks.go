@@ -3,11 +3,14 @@ package console
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"slices"
 	"strconv"
+
+	"github.com/jackc/pgx/v5"
 
 	"github.com/tingting/tingting/shared/alert"
 	"github.com/tingting/tingting/shared/destination/telegram"
@@ -51,7 +54,7 @@ type tasksView struct {
 
 func (c *Console) tasks(v *visit) error {
 	// The lanes first: whatever changes after this makes the page reload.
-	lanes, err := queue.Health(v.ctx, c.DB)
+	health, err := c.queueHealth(v.ctx)
 	if err != nil {
 		return err
 	}
@@ -68,9 +71,9 @@ func (c *Console) tasks(v *visit) error {
 	}
 	view := tasksView{
 		listing: list(v, tasks, next, "failed", "pending", "completed", "cancelled"),
-		Watch:   page.Watch{URL: "/console/queue/state", Version: queueVersion(lanes)}, LastFailure: strconv.FormatInt(lastFailure(lanes), 10),
+		Watch:   page.Watch{URL: "/console/queue/state", Version: health.version()}, LastFailure: strconv.FormatInt(health.lastFailure, 10),
 	}
-	for _, lane := range lanes {
+	for _, lane := range health.lanes {
 		view.Waiting += lane.Waiting - lane.Scheduled
 		if lane.Blocked != "" || lane.Paused != "" {
 			view.Held = append(view.Held, heldLane{lane, alert.LaneName(c.Language, lane.Lane)})
@@ -80,31 +83,34 @@ func (c *Console) tasks(v *visit) error {
 }
 
 func (c *Console) queueState(v *visit) error {
-	lanes, err := queue.Health(v.ctx, c.DB)
+	health, err := c.queueHealth(v.ctx)
 	if err != nil {
 		return err
 	}
-	page.State(v.w, queueVersion(lanes))
+	page.State(v.w, health.version())
 	return nil
 }
 
-// queueVersion changes when a lane fills, empties, fails or is held, but not with each task of a busy one.
-func queueVersion(lanes []queue.LaneHealth) string {
-	sum := sha256.New()
-	for _, l := range lanes {
-		fmt.Fprintln(sum, l.Lane, l.Waiting > l.Scheduled, l.Failed, l.Blocked != "", l.Paused != "")
-	}
-	return fmt.Sprintf("%.6x-%d", sum.Sum(nil), lastFailure(lanes))
+type queueHealth struct {
+	lanes       []queue.LaneHealth
+	lastFailure int64
 }
 
-// lastFailure is when a task last failed, in microseconds, or zero.
-func lastFailure(lanes []queue.LaneHealth) (newest int64) {
-	for _, l := range lanes {
-		if l.LastFailedAt != nil {
-			newest = max(newest, l.LastFailedAt.UnixMicro())
-		}
+func (c *Console) queueHealth(ctx context.Context) (h queueHealth, err error) {
+	batch := &pgx.Batch{}
+	queue.LastFailure().In(batch, &h.lastFailure)
+	queue.Health().In(batch, &h.lanes)
+	err = c.DB.SendBatch(ctx, batch).Close()
+	return h, err
+}
+
+// version changes when a lane fills, empties, fails or is held, but not with each task of a busy one.
+func (h queueHealth) version() string {
+	sum := sha256.New()
+	for _, l := range h.lanes {
+		fmt.Fprintln(sum, l.Lane, l.Waiting > l.Scheduled, l.Failed, l.Blocked != "", l.Paused != "")
 	}
-	return newest
+	return fmt.Sprintf("%.6x-%d", sum.Sum(nil), h.lastFailure)
 }
 
 // content is a message's text, or any other send's payload laid out for reading.
@@ -134,11 +140,11 @@ func (c *Console) retryTask(v *visit) error {
 
 // retryFailed sends nothing that failed after the page was drawn, since nobody has looked at that.
 func (c *Console) retryFailed(v *visit) error {
-	lanes, err := queue.Health(v.ctx, c.DB)
+	last, err := queue.LastFailure().From(v.ctx, c.DB)
 	if err != nil {
 		return err
 	}
-	if seen, _ := strconv.ParseInt(v.posted.Get("last_failure"), 10, 64); lastFailure(lanes) > seen {
+	if seen, _ := strconv.ParseInt(v.posted.Get("last_failure"), 10, 64); last > seen {
 		return v.again(errMoreFailed, c.tasks)
 	}
 	if _, err := queue.RetryFailed(v.ctx, c.DB); err != nil {

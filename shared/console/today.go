@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/tingting/tingting/shared/alert"
 	"github.com/tingting/tingting/shared/ledger"
 	"github.com/tingting/tingting/shared/report"
@@ -33,24 +35,20 @@ const (
 )
 
 func (c *Console) today(v *visit) error {
-	status, err := c.Alerts.Status(v.ctx)
+	view := todayView{NewOrder: v.orderForm(ledger.Order{})}
+	var days []report.Day
+	batch := &pgx.Batch{}
+	report.ReadDays(time.Now(), chartDays).In(batch, &days)
+	report.ReadOpenOrders().In(batch, &view.Orders)
+	status, err := c.Alerts.StatusWith(v.ctx, batch)
 	if err != nil {
 		return err
 	}
-	days, err := c.Reports.Days(v.ctx, time.Now(), chartDays)
-	if err != nil {
-		return err
-	}
-	view := todayView{
-		Today: days[len(days)-1], Unsettled: status.Money.All(), OAs: status.OAs, Chart: newChart(days), NewOrder: v.orderForm(ledger.Order{}),
-	}
+	view.Today, view.Chart, view.Unsettled, view.OAs = days[len(days)-1], newChart(days), status.Money.All(), status.OAs
 	if slices.ContainsFunc(status.Problems, func(p alert.Problem) bool { return p.Key != reviewAlert }) {
 		if view.Attention, err = c.concerns(v, status); err != nil {
 			return err
 		}
-	}
-	if view.Orders, err = c.Reports.OpenOrders(v.ctx); err != nil {
-		return err
 	}
 	if view.Latest, _, err = c.Ledger.Transactions(v.ctx, ledger.Filter{}, ledger.Page{Limit: latestSize}); err != nil {
 		return err

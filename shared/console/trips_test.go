@@ -24,7 +24,7 @@ func TestAPageCostsAFixedNumberOfRoundTrips(t *testing.T) {
 	b.client.Jar = s.client.Jar
 	for path, most := range map[string]int{
 		a.PayLinks.Path(code): 1, a.PayLinks.Path(code) + "/state": 1,
-		"/console": 10, "/console/more": 1, "/console/orders": 2, "/console/transactions?show=in": 3, review: 4, order: 4, paid: 5,
+		"/console": 5, "/console/more": 1, "/console/orders": 2, "/console/transactions?show=in": 3, review: 4, order: 4, paid: 5,
 	} {
 		// The least of three leaves out connecting, and the ping of a connection that has been idle.
 		least := math.MaxInt

@@ -28,7 +28,7 @@ type wooView struct {
 
 // overview shows what the last poll found, so that it opens while the shop is down.
 func (p wooPages) overview(v *visit) error {
-	health, err := woocommerce.ReadHealth(v.ctx, p.DB)
+	health, err := woocommerce.ReadHealth().From(v.ctx, p.DB)
 	if err != nil {
 		return err
 	}

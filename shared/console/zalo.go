@@ -33,12 +33,12 @@ func (c *Console) zalo(v *visit) error {
 	if v.who.Role.AtLeast(staff.Owner) {
 		view.Link, _ = c.Tokens.ConsentLink() // connect says why there is none
 	}
-	accounts, setbacks, err := c.Tokens.Health(v.ctx)
+	health, err := c.Tokens.Health().From(v.ctx, c.DB)
 	if err != nil {
 		return err
 	}
-	for _, a := range accounts {
-		failing := slices.ContainsFunc(setbacks, func(letter token.DeadLetter) bool { return letter.OAID == a.OAID })
+	for _, a := range health.Accounts {
+		failing := slices.ContainsFunc(health.DeadLetters, func(letter token.DeadLetter) bool { return letter.OAID == a.OAID })
 		view.OAs = append(view.OAs, oaCard{a, advise(a, view.Enabled, failing), seenChain(a)})
 	}
 	if view.Events, err = c.Tokens.Events(v.ctx, v.query("oa"), pageSize); err != nil {

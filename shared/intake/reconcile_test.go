@@ -89,7 +89,7 @@ func (r *reconciler) wantMemos(want ...string) {
 }
 
 func (r *reconciler) health() []report.Reconciliation {
-	health, err := report.ReadHealth(r.t.Context(), r.DB, r.gateways)
+	health, err := report.ReadHealth(r.gateways).From(r.t.Context(), r.DB)
 	if err != nil {
 		r.t.Fatal(err)
 	}
@@ -207,7 +207,7 @@ func TestAFailingGatewayIsReportedUntilItRecoversAndHoldsUpNoOther(t *testing.T)
 	if got := r.health(); got[0].Failures != 0 || got[1].Failures != 2 || got[1].FailingSince == nil || !strings.Contains(got[1].Problem, "API key") {
 		t.Errorf("got %+v, want Casso well and SePay failing", got)
 	}
-	if health, err := report.ReadHealth(t.Context(), r.DB, nil); err != nil || len(health.Reconciliations) != 0 {
+	if health, err := report.ReadHealth(nil).From(t.Context(), r.DB); err != nil || len(health.Reconciliations) != 0 {
 		t.Errorf("with reconciliation turned off: %+v, %v", health.Reconciliations, err)
 	}
 

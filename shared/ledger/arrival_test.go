@@ -12,6 +12,7 @@ import (
 	"github.com/tingting/tingting/shared/bank"
 	"github.com/tingting/tingting/shared/ledger"
 	"github.com/tingting/tingting/shared/memo"
+	"github.com/tingting/tingting/shared/report"
 )
 
 // messyReports are what several roads might say of a few transfers: with other
@@ -72,7 +73,7 @@ func TestTheSameReportsGiveTheSameSumsInAnyOrder(t *testing.T) {
 					}
 				}
 				s.Drain()
-				days, err := s.Reports.Days(t.Context(), time.Now(), 3)
+				days, err := report.ReadDays(time.Now(), 3).From(t.Context(), s.PG.DB)
 				s.Check(err)
 				sums := s.PG.Strings(t, `SELECT reference || ' ' || paid FROM tingting.orders ORDER BY id`)
 				for _, day := range days {

@@ -19,6 +19,9 @@ const (
 	Ignored   Status = "ignored"
 )
 
+// Statuses lists every status of a transaction.
+var Statuses = []Status{Pending, Matched, Unmatched, Review, Ignored}
+
 // Reason is why a transaction was left to a person.
 type Reason string
 

@@ -69,9 +69,7 @@ const filterSQL = hasStatus + `
 func (l *Ledger) Condition(f Filter) (Condition, error) {
 	gateways := append(gateway.IDs(), string(Cash), string(Refund), string(Opening))
 	switch {
-	case slices.ContainsFunc(f.Statuses, func(s Status) bool {
-		return !slices.Contains([]Status{Pending, Matched, Unmatched, Review, Ignored}, s)
-	}):
+	case slices.ContainsFunc(f.Statuses, func(s Status) bool { return !slices.Contains(Statuses, s) }):
 		return Condition{}, fault.Invalid("invalid_status", "status must be pending, matched, unmatched, review or ignored")
 	case !slices.Contains([]bank.Direction{"", bank.In, bank.Out}, f.Direction):
 		return Condition{}, fault.Invalid("invalid_direction", "direction must be in or out")

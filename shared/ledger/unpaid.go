@@ -46,16 +46,11 @@ var ErrMoneyPending = fault.Unavailable("money_pending", "money has come that is
 func (l *Ledger) CancelUnpaid(ctx context.Context, actor Actor, codes ...string) (cancelled []string, err error) {
 	_, err = l.changeAndWake(ctx, actor, func(b *books) error {
 		var d Doubts
-		batch := &pgx.Batch{}
-		queueDoubts(batch, &d, codes)
-		if err := b.db.SendBatch(ctx, batch).Close(); err != nil {
+		if _, err := b.read(ctx, question{asked: asked{codes: codes}, doubts: &d}); err != nil {
 			return err
 		}
 		if d.Pending {
 			return ErrMoneyPending
-		}
-		if _, err := b.read(ctx, question{asked: asked{codes: codes}}); err != nil {
-			return err
 		}
 		cancelled = nil
 		var now []string

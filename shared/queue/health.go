@@ -1,8 +1,9 @@
 package queue
 
 import (
-	"context"
 	"time"
+
+	"github.com/jackc/pgx/v5"
 
 	"github.com/tingting/tingting/shared/store"
 )
@@ -40,8 +41,8 @@ const holds = `
 const notOfARun = `(idempotency_key LIKE '` + ourPrefix + `run:%') IS NOT TRUE`
 
 // Health reports on each lane that has an unfinished or failed task.
-func Health(ctx context.Context, q store.Querier) ([]LaneHealth, error) {
-	return store.All[LaneHealth](ctx, q, `
+func Health() store.Reading[[]LaneHealth] {
+	return store.Rows[LaneHealth](`
 		WITH tasks AS (
 			SELECT id, lane, run_at, finished_at, retry_count, errors FROM tingting.task_queue WHERE finished_at IS NULL
 			UNION ALL
@@ -58,4 +59,10 @@ func Health(ctx context.Context, q store.Querier) ([]LaneHealth, error) {
 		       coalesce(min(h.problem), ''), coalesce(min(h.cause) FILTER (WHERE h.problem = ''), ''), min(h.until)
 		FROM tasks LEFT JOIN (`+holds+`) h ON h.name = lane AND finished_at IS NULL
 		GROUP BY lane ORDER BY lane`, OverdueAfter)
+}
+
+// LastFailure reads when the newest of all failed tasks failed, a rule's actions too, in microseconds. It is zero if none has.
+func LastFailure() store.Reading[int64] {
+	return store.Row(pgx.RowTo[int64], `
+		SELECT coalesce(extract(epoch FROM max(finished_at)) * 1e6, 0)::bigint FROM tingting.task_queue WHERE `+needsAPerson)
 }

@@ -136,7 +136,7 @@ func TestADayLongPauseShowsItsCauseAndTimeAndAPersonCanEndIt(t *testing.T) {
 	if err != nil || record.Held != "429" || time.Until(record.RunAt) < 23*time.Hour {
 		t.Errorf("got %+v, %v", record, err)
 	}
-	health, err := queue.Health(ctx, pg.DB)
+	health, err := queue.Health().From(ctx, pg.DB)
 	if err != nil || health[0].Paused != "429" || !health[0].Until.Equal(record.RunAt) {
 		t.Errorf("got %+v, %v", health, err)
 	}
@@ -266,7 +266,7 @@ func TestHealthLeavesARunsFailureToTheRun(t *testing.T) {
 	pg := pgtest.New(t)
 	add(t, pg, queue.NewDraft("k", 1), queue.NewDraft("k", 2).Once("summary"), queue.NewDraft("k", 3).Once("run:1:0"))
 	drain(t, drainer(pg, "k", always(queue.Fail(errors.New("no")))))
-	if health, err := queue.Health(t.Context(), pg.DB); err != nil || health[0].Failed != 2 {
+	if health, err := queue.Health().From(t.Context(), pg.DB); err != nil || health[0].Failed != 2 {
 		t.Errorf("got %+v, %v", health, err)
 	}
 }

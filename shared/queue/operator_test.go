@@ -114,7 +114,7 @@ func TestHealthCallsATaskOverdueWhenItIsStuckOrKeepsFailing(t *testing.T) {
 	pg.Exec(t, `UPDATE tingting.task_queue SET run_at = now() - interval '50 minutes' WHERE id = 2`)
 	pg.Exec(t, `UPDATE tingting.task_queue SET run_at = now() + interval '1 hour', retry_count = 13,
 		errors = jsonb_build_array(jsonb_build_object('at', now() - interval '2 hours', 'message', 'HTTP 500')) WHERE id = 3`)
-	health, err := queue.Health(t.Context(), pg.DB)
+	health, err := queue.Health().From(t.Context(), pg.DB)
 	if err != nil || health[0].Waiting != 4 || health[0].Scheduled != 1 || health[0].Overdue != 2 || health[0].LastError != "HTTP 500" {
 		t.Errorf("got %+v, %v", health, err)
 	}

@@ -51,7 +51,7 @@ func TestLastRetryFailsWithACleanErrorAndSparesItsBatch(t *testing.T) {
 		return queue.Done()
 	})))
 	expect(t, pg, `status = 'completed'`, 9)
-	health, err := queue.Health(t.Context(), pg.DB)
+	health, err := queue.Health().From(t.Context(), pg.DB)
 	if err != nil || len(health) != 1 || health[0].Failed != 1 || health[0].LastError != "bad bytes\uFFFD and [masked]" {
 		t.Errorf("got %+v, %v", health, err)
 	}
@@ -89,7 +89,7 @@ func TestDownOrBlockedDestinationRestsItsLaneAndKeepsItsBacklog(t *testing.T) {
 				t.Errorf("a dead destination asked for a wake at %v", next)
 			}
 			expect(t, pg, `status = 'pending' AND attempts = 0`, c.untouched)
-			if health, err := queue.Health(t.Context(), pg.DB); err != nil || health[0].Blocked != c.blocked || health[0].Waiting != 100 {
+			if health, err := queue.Health().From(t.Context(), pg.DB); err != nil || health[0].Blocked != c.blocked || health[0].Waiting != 100 {
 				t.Errorf("got %+v, %v", health, err)
 			}
 

@@ -1,10 +1,12 @@
 package report
 
 import (
-	"context"
 	"strconv"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/tingting/tingting/shared/bank"
+	"github.com/tingting/tingting/shared/store"
 )
 
 // countLimit is where the count of a backlog stops, so that it costs the same however long it has been left.
@@ -36,13 +38,12 @@ type OpenOrders struct {
 	Holding Backlog `json:"holding"` // cancelled, with the money that they still hold
 }
 
-// OpenOrders counts the orders that need something.
-func (r *Reports) OpenOrders(ctx context.Context) (open OpenOrders, err error) {
-	err = r.db.QueryRow(ctx, `SELECT json_build_object(
+// ReadOpenOrders counts the orders that need something.
+func ReadOpenOrders() store.Reading[OpenOrders] {
+	return store.Row(pgx.RowTo[OpenOrders], `SELECT json_build_object(
 		'owing', `+backlog(`SELECT owed FROM tingting.orders WHERE owed > 0 ORDER BY owed DESC`)+`,
 		'overdue', `+backlog(`SELECT owed FROM tingting.orders WHERE owed > 0 AND due_at < now() ORDER BY due_at DESC`)+`,
-		'holding', `+backlog(`SELECT paid FROM tingting.orders WHERE cancelled AND paid > 0`)+`)`).Scan(&open)
-	return open, err
+		'holding', `+backlog(`SELECT paid FROM tingting.orders WHERE cancelled AND paid > 0`)+`)`)
 }
 
 // Awaiting is the transactions that wait for a person. Each is counted, but only
@@ -59,6 +60,11 @@ func (a Awaiting) All() Backlog {
 	all := a.Review
 	all.Add(a.Unmatched.Sum)
 	return all
+}
+
+// ReadAwaiting counts the transactions that wait for a person now.
+func ReadAwaiting() store.Reading[Awaiting] {
+	return store.Row(pgx.RowTo[Awaiting], `SELECT `+awaiting, "infinity")
 }
 
 // awaiting is the JSON of Awaiting, for what arrived before the time $1.

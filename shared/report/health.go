@@ -1,8 +1,9 @@
 package report
 
 import (
-	"context"
 	"time"
+
+	"github.com/jackc/pgx/v5"
 
 	"github.com/tingting/tingting/shared/gateway"
 	"github.com/tingting/tingting/shared/store"
@@ -42,8 +43,8 @@ type Reconciliation struct {
 	NoWebhooks bool `json:"no_webhooks"`
 }
 
-// ReadHealth reports what needs a person, in one round trip.
-func ReadHealth(ctx context.Context, q store.Querier, gateways []gateway.Gateway) (h Health, err error) {
+// ReadHealth reports what needs a person.
+func ReadHealth(gateways []gateway.Gateway) store.Reading[Health] {
 	var listed, hooked []string
 	for _, g := range gateways {
 		if g.List != nil {
@@ -53,8 +54,12 @@ func ReadHealth(ctx context.Context, q store.Querier, gateways []gateway.Gateway
 			hooked = append(hooked, g.ID)
 		}
 	}
+	scan := func(row pgx.CollectableRow) (h Health, err error) {
+		err = row.Scan(&h.Awaiting, &h.SweptAt, &h.Unreadable, &h.Reconciliations)
+		return h, err
+	}
 	// A payment counts once its webhook has had ten minutes to come.
-	err = q.QueryRow(ctx, `
+	return store.Row(scan, `
 		SELECT `+awaiting+`, (SELECT last_at FROM tingting.sweeps),
 		       (SELECT json_agg(u) FROM (
 		            SELECT id, gateway, reason, received_at FROM tingting.unreadable_bodies
@@ -70,6 +75,5 @@ func ReadHealth(ctx context.Context, q store.Querier, gateways []gateway.Gateway
 		                        FROM tingting.sightings WHERE transaction_id = t.id AND gateway = r.gateway) seen
 		                    WHERE seen.roads > 0 ORDER BY t.booked_at DESC LIMIT 3) latest) IS TRUE AS no_webhooks
 		            FROM tingting.reconciliations r WHERE gateway = ANY ($2::text[]) ORDER BY gateway) x)`,
-		"infinity", listed, hooked).Scan(&h.Awaiting, &h.SweptAt, &h.Unreadable, &h.Reconciliations)
-	return h, err
+		"infinity", listed, hooked)
 }

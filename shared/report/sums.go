@@ -6,6 +6,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/tingting/tingting/shared/bank"
 	"github.com/tingting/tingting/shared/ledger"
 	"github.com/tingting/tingting/shared/store"
@@ -70,21 +72,20 @@ type Day struct {
 	Sums
 }
 
-// Days returns each of the n days that end with last's, oldest first.
-func (r *Reports) Days(ctx context.Context, last time.Time, n int) ([]Day, error) {
+// ReadDays reads each of the n days that end with last's, oldest first.
+func ReadDays(last time.Time, n int) store.Reading[[]Day] {
 	first := bank.StartOfDay(last).AddDate(0, 0, 1-n)
-	rows, err := store.All[struct {
-		Day  int
-		Sums Sums
-	}](ctx, r.db, `
-		SELECT floor(extract(epoch FROM t.booked_at - $1::timestamptz) / 86400)::int, `+sums+`
-		FROM `+counted+` WHERE t.booked_at >= $1 AND t.booked_at < $2 GROUP BY 1`, first, first.AddDate(0, 0, n))
-	days := make([]Day, n)
-	for i := range days {
-		days[i].Day = first.AddDate(0, 0, i)
+	scan := func(row pgx.CollectableRow) ([]Day, error) {
+		var byDay map[int]Sums
+		err := row.Scan(&byDay)
+		days := make([]Day, n)
+		for i := range days {
+			days[i] = Day{first.AddDate(0, 0, i), byDay[i]}
+		}
+		return days, err
 	}
-	for _, row := range rows {
-		days[row.Day].Sums = row.Sums
-	}
-	return days, err
+	return store.Row(scan, `
+		SELECT json_object_agg(day, sums) FROM (
+			SELECT floor(extract(epoch FROM t.booked_at - $1::timestamptz) / 86400)::int AS day, `+sums+` AS sums
+			FROM `+counted+` WHERE t.booked_at >= $1 AND t.booked_at < $2 GROUP BY 1) each_day`, first, first.AddDate(0, 0, n))
 }

@@ -44,14 +44,14 @@ func TestEverySumAgreesWhereverItIsShown(t *testing.T) {
 	t.Parallel()
 	s, ctx := everyKind(t), t.Context()
 	want := report.Sums{Count: 11, In: sum(5, 4096+2+64+128+1024), Takings: sum(4, 4096+2+128+1024), Out: sum(2, 256+512), Refunds: sum(1, 256)}
-	days, err := s.Reports.Days(ctx, time.Now(), 2)
+	days, err := report.ReadDays(time.Now(), 2).From(ctx, s.PG.DB)
 	s.Check(err)
 	morning, err := s.Reports.Morning(ctx, time.Now())
 	s.Check(err)
 	if totals := s.Totals(); totals != want || days[0].Sums != want || morning.Yesterday.Sums != want || days[1].Count != 0 {
 		t.Errorf("want %+v\n list %+v\n days %+v\n morning %+v", want, totals, days, morning.Yesterday)
 	}
-	if health, err := report.ReadHealth(ctx, s.PG.DB, nil); err != nil || health.Review.Sum != sum(4, 1024) || health.Unmatched.Sum != sum(1, 2) {
+	if health, err := report.ReadHealth(nil).From(ctx, s.PG.DB); err != nil || health.Review.Sum != sum(4, 1024) || health.Unmatched.Sum != sum(1, 2) {
 		t.Errorf("waiting: %+v, %v", health.Awaiting, err)
 	}
 

@@ -1,9 +1,9 @@
 package store
 
 import (
-	"context"
-	"fmt"
 	"time"
+
+	"github.com/jackc/pgx/v5"
 )
 
 // Plan is what a provider allows. A zero limit is none.
@@ -33,18 +33,18 @@ type Room struct {
 	At        time.Time     // on the database's clock
 }
 
-// MeasureRoom takes one round trip. It needs a migrated database.
-func MeasureRoom(ctx context.Context, db Querier, plan Plan) (Room, error) {
-	room := Room{Plan: plan}
-	err := db.QueryRow(ctx, `
+// MeasureRoom needs a migrated database.
+func MeasureRoom(plan Plan) Reading[Room] {
+	scan := func(row pgx.CollectableRow) (Room, error) {
+		room := Room{Plan: plan}
+		err := row.Scan(&room.Refusal, &room.UsedBytes, &room.UsedAwake, &room.At)
+		return room, err
+	}
+	return Row(scan, `
 		SELECT coalesce(tingting.write_refusal(), ''),
 		       CASE WHEN $1 THEN pg_database_size(current_database()) ELSE 0 END,
 		       CASE WHEN $2 THEN tingting.count_awake_time() ELSE 0 END * interval '1 minute', now()`,
-		plan.Bytes > 0, plan.Awake > 0).Scan(&room.Refusal, &room.UsedBytes, &room.UsedAwake, &room.At)
-	if err != nil {
-		return Room{}, fmt.Errorf("measure the database's room: %w", err)
-	}
-	return room, nil
+		plan.Bytes > 0, plan.Awake > 0)
 }
 
 // PercentFull is zero if the plan does not limit the size.

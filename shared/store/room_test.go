@@ -32,7 +32,7 @@ func TestMeasuringSamplesOnceAnHourLeavesNoRowAndDoesNotWaitForABackup(t *testin
 	pg := pgtest.New(t)
 	measure := func() time.Duration {
 		t.Helper()
-		room, err := store.MeasureRoom(t.Context(), pg.DB, store.PlanNamed("neon-free"))
+		room, err := store.MeasureRoom(store.PlanNamed("neon-free")).From(t.Context(), pg.DB)
 		if err != nil || room.Refusal != "" || room.UsedBytes == 0 {
 			t.Fatalf("%+v, %v", room, err)
 		}

@@ -33,21 +33,12 @@ func (db *DB) Tx(ctx context.Context, work func(pgx.Tx) error) error {
 
 // All runs a query and reads each row into a T, column by column.
 func All[T any](ctx context.Context, q Querier, sql string, args ...any) ([]T, error) {
-	rows, err := q.Query(ctx, sql, args...)
-	if err != nil {
-		return nil, err
-	}
-	return pgx.CollectRows(rows, pgx.RowToStructByPos[T])
+	return Rows[T](sql, args...).From(ctx, q)
 }
 
 // One is All for a single row. With none it returns pgx.ErrNoRows.
 func One[T any](ctx context.Context, q Querier, sql string, args ...any) (T, error) {
-	rows, err := q.Query(ctx, sql, args...)
-	if err != nil {
-		var zero T
-		return zero, err
-	}
-	return pgx.CollectOneRow(rows, pgx.RowToStructByPos[T])
+	return Row(pgx.RowToStructByPos[T], sql, args...).From(ctx, q)
 }
 
 // Page cuts rows that were read with LIMIT limit+1 down to limit. If that left

@@ -206,7 +206,7 @@ func TestSessionsFromAReadOnlySpellDoNotOutliveIt(t *testing.T) {
 	if _, err := db.Exec(t.Context(), `CREATE TABLE t ()`); !store.Unavailable(err) {
 		t.Fatalf("got %v", err)
 	}
-	if room, err := store.MeasureRoom(t.Context(), db, store.PlanNamed("neon-free")); err != nil || !strings.Contains(room.Refusal, "read-only") {
+	if room, err := store.MeasureRoom(store.PlanNamed("neon-free")).From(t.Context(), db); err != nil || !strings.Contains(room.Refusal, "read-only") {
 		t.Errorf("%+v, %v", room, err)
 	}
 	setReadOnly(false)

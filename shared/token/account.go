@@ -2,8 +2,11 @@ package token
 
 import (
 	"context"
-	"fmt"
 	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/tingting/tingting/shared/store"
 )
 
 // Account is an OA as an operator may see it: everything but its tokens.
@@ -39,17 +42,18 @@ const accountsSQL = `
 
 // Accounts lists every OA. It needs no Zalo settings.
 func (k *Keeper) Accounts(ctx context.Context) ([]Account, error) {
-	accounts, _, err := k.Health(ctx)
-	return accounts, err
+	health, err := k.Health().From(ctx, k.db)
+	return health.Accounts, err
 }
 
-// Health returns Accounts and their dead letters as of one moment, in one round trip.
-func (k *Keeper) Health(ctx context.Context) (accounts []Account, letters []DeadLetter, err error) {
-	err = k.db.QueryRow(ctx, `
-		SELECT (SELECT json_agg(a) FROM (`+accountsSQL+`) a), (SELECT json_agg(l) FROM (`+setbacksSQL+`) l)`,
-		k.opts.Key.Prefixes()).Scan(&accounts, &letters)
-	if err != nil {
-		return nil, nil, fmt.Errorf("list the OAs: %w", err)
-	}
-	return accounts, letters, nil
+// Health is the OAs and their dead letters, as of one moment.
+type Health struct {
+	Accounts    []Account
+	DeadLetters []DeadLetter
+}
+
+// Health needs no Zalo settings.
+func (k *Keeper) Health() store.Reading[Health] {
+	return store.Row(pgx.RowToStructByPos[Health],
+		`SELECT (SELECT json_agg(a) FROM (`+accountsSQL+`) a), (SELECT json_agg(l) FROM (`+setbacksSQL+`) l)`, k.opts.Key.Prefixes())
 }

@@ -149,7 +149,7 @@ func (s *schedule) judge() {
 	keeper := token.New(opts)
 	var alerts alertLog
 	_, err := alert.New(alert.Options{
-		DB: opts.DB, Tokens: keeper, Channels: []alert.Channel{&alerts}, Log: opts.Log,
+		DB: s.stage.db, Tokens: keeper, Channels: []alert.Channel{&alerts}, Log: opts.Log,
 	}).Run(ctx)
 	wantFault(s.t, err, "")
 	stored, err := keeper.Export(ctx, oa)

@@ -131,10 +131,10 @@ func (s *shop) account(oaID string) token.Account {
 // want checks the OA's state, and the cause of its open dead letter if it has one.
 func (s *shop) want(state token.State, cause token.Cause) {
 	s.t.Helper()
-	_, letters, err := s.Health(s.t.Context())
+	health, err := s.Health().From(s.t.Context(), s.DB)
 	wantFault(s.t, err, "")
 	var open token.Cause
-	if len(letters) > 0 && letters[0].HandledAt == nil {
+	if letters := health.DeadLetters; len(letters) > 0 && letters[0].HandledAt == nil {
 		open = letters[0].Cause
 	}
 	if got := s.account(oa).State; got != state || open != cause {

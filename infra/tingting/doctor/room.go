@@ -14,7 +14,7 @@ func (r *Report) room(ctx context.Context, a *app.App) {
 	const topic, upgrade = "Database room", "move to a paid plan; if you have, set TINGTING_DATABASE_PLAN=paid"
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	room, err := store.MeasureRoom(ctx, a.DB, a.DatabasePlan())
+	room, err := store.MeasureRoom(a.DatabasePlan()).From(ctx, a.DB)
 	switch {
 	case err != nil:
 		r.Fault(topic, err, "connect as the user that owns the schema tingting")

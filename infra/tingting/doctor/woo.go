@@ -30,7 +30,7 @@ func (r *Report) Woo(ctx context.Context, a *app.App) {
 		r.OK(topic, "%s takes our key, and its webhooks are active", woo.Site())
 	}
 
-	health, err := shop.ReadHealth(ctx, a.DB)
+	health, err := shop.ReadHealth().From(ctx, a.DB)
 	switch {
 	case err != nil:
 		r.Note(topic, "the poll cannot be checked without the database")

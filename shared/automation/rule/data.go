@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tingting/tingting/shared/bank"
 	"github.com/tingting/tingting/shared/ledger"
 )
 
@@ -98,10 +99,17 @@ var EventTypes = ledger.EventTypes()
 
 // choices are the values of the fields that have only a few.
 var choices = map[string][]string{
-	"order.status":          {"pending", "partial", "deposited", "paid", "overpaid", "cancelled"},
-	"transaction.status":    {"pending", "matched", "unmatched", "review", "ignored"},
-	"transaction.direction": {"in", "out"},
-	"event.origin":          {"live", "backfill", "import"},
+	"order.status":          texts(ledger.OrderStatuses...),
+	"transaction.status":    texts(ledger.Statuses...),
+	"transaction.direction": texts(bank.In, bank.Out),
+	"event.origin":          texts(ledger.Live, ledger.Backfill, ledger.Import),
+}
+
+func texts[T ~string](values ...T) (all []string) {
+	for _, value := range values {
+		all = append(all, string(value))
+	}
+	return all
 }
 
 // IsCustom reports whether an event of this type is the shop's own.

@@ -65,7 +65,7 @@ func TestARedirectHoldsTheLaneUntilItIsFixed(t *testing.T) {
 	l.Add(t, events(300)...)
 	l.Drain(t)
 	l.Drain(t)
-	health, err := queue.Health(t.Context(), l.DB)
+	health, err := queue.Health().From(t.Context(), l.DB)
 	if err != nil || !strings.Contains(health[0].Blocked, "TINGTING_FORWARD_URL") || strings.Contains(health[0].Blocked, "/key") || shop.Requests() > 16 {
 		t.Errorf("after %d requests: %+v, %v", shop.Requests(), health, err)
 	}

@@ -150,7 +150,7 @@ func TestABotThatIsShutOutKeepsItsNoticesAndSaysWhy(t *testing.T) {
 			shutOut(g.bot)
 			g.say(t, "one", "two")
 			g.DrainUntil(t, "health names the cause", func() bool {
-				health, err := queue.Health(t.Context(), g.DB)
+				health, err := queue.Health().From(t.Context(), g.DB)
 				return err == nil && strings.Contains(health[0].Blocked, cause)
 			})
 			g.Expect(t, `status = 'pending' AND attempts = 0`, 2)

@@ -1,9 +1,9 @@
 package woocommerce
 
 import (
-	"context"
-	"fmt"
 	"time"
+
+	"github.com/jackc/pgx/v5"
 
 	"github.com/tingting/tingting/shared/store"
 	"github.com/tingting/tingting/shared/woocommerce"
@@ -29,18 +29,13 @@ type Troubled struct {
 	Trouble Trouble
 }
 
-// ReadHealth reads only our own database, in one round trip.
-func ReadHealth(ctx context.Context, db store.Querier) (h Health, err error) {
-	err = db.QueryRow(ctx, `
+// ReadHealth reads only our own database.
+func ReadHealth() store.Reading[Health] {
+	return store.Row(pgx.RowToStructByPos[Health], `
 		SELECT checked_at, coalesce(failures, 0), failing_since, coalesce(problem, ''), coalesce(webhooks, '[]'), troubled
 		FROM (
 			SELECT coalesce(json_agg(t ORDER BY t.id DESC), '[]') AS troubled FROM (
 				SELECT id, number, trouble, (SELECT code FROM tingting.orders WHERE reference = $1 || w.id) AS code
 				FROM tingting.woo_orders w WHERE trouble <> '' ORDER BY id DESC LIMIT $2) t) orders
-		LEFT JOIN tingting.woo_poll ON true`, referencePrefix, maxTroubled).
-		Scan(&h.CheckedAt, &h.Failures, &h.FailingSince, &h.Problem, &h.Webhooks, &h.Troubled)
-	if err != nil {
-		return Health{}, fmt.Errorf("read WooCommerce's health: %w", err)
-	}
-	return h, nil
+		LEFT JOIN tingting.woo_poll ON true`, referencePrefix, maxTroubled)
 }

@@ -149,7 +149,7 @@ func (w *week) nextDay() {
 }
 
 func (w *week) checkAgreement() {
-	health, err := woocommerce.ReadHealth(w.t.Context(), w.app.DB)
+	health, err := woocommerce.ReadHealth().From(w.t.Context(), w.app.DB)
 	w.must(err)
 	marks := 0
 	for _, id := range w.ids {
