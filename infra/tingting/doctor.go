@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"log/slog"
 	"maps"
 	"os"
 	"strings"
@@ -57,7 +58,7 @@ func (doctorCmd) Run(ctx context.Context) error {
 	settings, err := config.From(rest)
 	if err == nil {
 		report.Secrets = settings.Secrets()
-		err = withSettings(ctx, settings, host, func(a *app.App) error {
+		err = withSettings(ctx, settings, host, slog.LevelWarn, func(a *app.App) error {
 			report.Shop(ctx, a)
 			report.Destinations(ctx, a.Settings)
 			report.Bot(ctx, a)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"path/filepath"
 
@@ -34,19 +35,19 @@ func loadSettings(ctx context.Context) (*config.Settings, app.Host, error) {
 		return settings, app.Host{}, err
 	}
 	settings.PublicURL = cmp.Or(settings.PublicURL, deployed.address)
-	return settings, deployed.stack.Host(app.NewLog(os.Stderr, settings)), nil
+	return settings, deployed.stack.Host(app.NewLog(os.Stderr, settings, slog.LevelWarn)), nil
 }
 
-// withApp runs a command against the shop's database.
+// withApp runs a command against the shop's database. The command says what it did in its own words, so only trouble is logged.
 func withApp(ctx context.Context, run func(*app.App) error) error {
 	settings, host, err := loadSettings(ctx)
 	if err != nil {
 		return err
 	}
-	return withSettings(ctx, settings, host, run)
+	return withSettings(ctx, settings, host, slog.LevelWarn, run)
 }
 
-func withSettings(ctx context.Context, settings *config.Settings, host app.Host, run func(*app.App) error) (err error) {
+func withSettings(ctx context.Context, settings *config.Settings, host app.Host, level slog.Level, run func(*app.App) error) (err error) {
 	defer func() { err = explain(err, settings) }()
 	embedded := settings.DatabaseURL == ""
 	if embedded {
@@ -57,7 +58,7 @@ func withSettings(ctx context.Context, settings *config.Settings, host app.Host,
 		defer func() { err = errors.Join(err, server.Close()) }()
 		settings.DatabaseURL = server.URL
 	}
-	a, err := app.New(settings, app.NewLog(os.Stderr, settings), host)
+	a, err := app.New(settings, app.NewLog(os.Stderr, settings, level), host)
 	if err != nil {
 		return err
 	}

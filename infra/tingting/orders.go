@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"time"
 
@@ -41,7 +42,7 @@ func (c importOrdersCmd) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return withSettings(ctx, settings, host, func(a *app.App) error { return c.importSheet(ctx, a, sheet) })
+	return withSettings(ctx, settings, host, slog.LevelWarn, func(a *app.App) error { return c.importSheet(ctx, a, sheet) })
 }
 
 func (c importOrdersCmd) importSheet(ctx context.Context, a *app.App, sheet importer.Sheet) error {

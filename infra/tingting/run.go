@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"time"
 
 	"github.com/tingting/tingting/migrations"
@@ -28,7 +29,11 @@ type runCmd struct {
 }
 
 func (c runCmd) Run(ctx context.Context) error {
-	return withApp(ctx, func(a *app.App) error {
+	settings, host, err := loadSettings(ctx)
+	if err != nil {
+		return err
+	}
+	return withSettings(ctx, settings, host, slog.LevelInfo, func(a *app.App) error {
 		ctx, cancel := context.WithTimeout(ctx, 15*time.Minute)
 		defer cancel()
 		switch c.Function {

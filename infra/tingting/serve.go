@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"log/slog"
 	"net"
 	"os"
 
@@ -35,7 +36,7 @@ func (c serveCmd) Run(ctx context.Context) error {
 		settings.PublicURL = "http://" + address.String()
 	}
 	// This process has its own drainer and alerts to wake.
-	return withSettings(ctx, settings, app.Host{Store: host.Store}, func(a *app.App) error {
+	return withSettings(ctx, settings, app.Host{Store: host.Store}, slog.LevelInfo, func(a *app.App) error {
 		return a.Serve(ctx, listener, a.Handler(), func(ctx context.Context) error {
 			_, err := migrations.Apply(ctx, a.DB)
 			return err

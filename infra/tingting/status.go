@@ -85,8 +85,8 @@ func showQueue(out io.Writer, lanes []queue.LaneHealth) {
 	}
 	for _, l := range lanes {
 		fmt.Fprintf(out, "  %s\t%d waiting\t%d overdue\t%d failed", l.Lane, l.Waiting, l.Overdue, l.Failed)
-		if l.Until != nil {
-			fmt.Fprintf(out, "\theld until %s: %s", shopTime(*l.Until), plain.Quote(cmp.Or(l.Blocked, l.Paused), 120))
+		if why := cmp.Or(l.Blocked, l.Paused); why != "" && l.Until != nil {
+			fmt.Fprintf(out, "\theld until %s: %s", shopTime(*l.Until), plain.Quote(why, 120))
 		}
 		fmt.Fprintln(out)
 	}

@@ -88,7 +88,7 @@ func (f *Function) load(ctx context.Context, open opener) error {
 	if err != nil {
 		return err
 	}
-	log := app.NewLog(f.output(), settings)
+	log := app.NewLog(f.output(), settings, slog.LevelInfo)
 	host := f.stack.Host(log)
 	host.Channels = []alert.Channel{mail{f.stack}}
 	f.app, err = open(settings, log, host)
@@ -116,7 +116,7 @@ func (f *Function) output() io.Writer { return cmp.Or[io.Writer](f.Log, os.Stdou
 
 func (f *Function) log() *slog.Logger {
 	if f.app == nil {
-		return app.NewLog(f.output(), &config.Settings{})
+		return app.NewLog(f.output(), &config.Settings{}, slog.LevelInfo)
 	}
 	return f.app.Log
 }

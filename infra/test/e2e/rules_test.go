@@ -204,7 +204,9 @@ func TestTheCommandAppliesAllRulesOrNoneAndExportsThem(t *testing.T) {
 			}
 		}
 	}
-	says(s.MustRun(t, file, "rules", "apply", "-"), "mirror: created", "remind: created")
+	if out := s.MustRun(t, file, "rules", "apply", "-"); out != "mirror: created\nremind: created\n" {
+		t.Errorf("applying them printed: %s", out)
+	}
 	says(s.MustRun(t, s.MustRun(t, "", "rules", "export"), "rules", "apply", "-"), "mirror: unchanged", "remind: unchanged")
 	says(s.MustRun(t, "", "rules", "preview", "remind"), "amount: 1000000", "Nothing was sent")
 	s.sheets.Edit(ruleBook, func(f *standin.Spreadsheet) { f.Shared = false })

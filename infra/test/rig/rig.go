@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"log/slog"
 	"net"
 	"net/http"
 	"strings"
@@ -49,7 +50,7 @@ func (r *Rig) App(t testing.TB, host app.Host) *app.App {
 	t.Helper()
 	settings, err := config.From(r.Settings)
 	must(t, err)
-	a, err := app.New(settings, app.NewLog(r.Log, settings), host)
+	a, err := app.New(settings, app.NewLog(r.Log, settings, slog.LevelInfo), host)
 	must(t, err)
 	t.Cleanup(a.Close)
 	return a

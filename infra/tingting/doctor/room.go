@@ -11,7 +11,7 @@ import (
 
 // room needs a migrated database.
 func (r *Report) room(ctx context.Context, a *app.App) {
-	const topic, upgrade = "Database room", "move to a paid plan; if you have, set TINGTING_DATABASE_PLAN=paid"
+	const topic, upgrade = "Storage", "move to a paid plan; if you have, set TINGTING_DATABASE_PLAN=paid"
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	room, err := store.MeasureRoom(a.DatabasePlan()).From(ctx, a.DB)

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"maps"
 	"net"
 	"os"
@@ -79,7 +80,7 @@ func Run(ctx context.Context, dir, listen string, out io.Writer) (err error) {
 		return err
 	}
 	defer log.Close()
-	if s.app, err = app.New(settings, app.NewLog(log, settings), app.Host{Sandbox: true}); err != nil {
+	if s.app, err = app.New(settings, app.NewLog(log, settings, slog.LevelInfo), app.Host{Sandbox: true}); err != nil {
 		return err
 	}
 	defer s.app.Close()
