@@ -125,7 +125,7 @@ func (f *form) chat() string {
 
 var (
 	templateID    = regexp.MustCompile(`^\d{1,32}$`)
-	parameterName = regexp.MustCompile(`^\w{1,100}$`)
+	parameterName = regexp.MustCompile(`^\w+$`)
 )
 
 func (f *form) zalo() []rule.Action {
@@ -139,7 +139,7 @@ func (f *form) zalo() []rule.Action {
 		if q.Parameter == "" || name == "" {
 			continue
 		}
-		if !parameterName.MatchString(name) || !rule.Object(data...).Get(name).IsZero() {
+		if len(name) > 100 || !parameterName.MatchString(name) || !rule.Object(data...).Get(name).IsZero() {
 			f.refuse(q.Name, "invalid_parameter", "give the parameter's name as it is in the template, and only once")
 		}
 		data = append(data, rule.Field{Name: name, Value: rule.Text(q.Parameter)})

@@ -35,7 +35,7 @@ var (
 	fillers       = []string{"DON", "MA", "ORDER"}
 	partOfOurCode = regexp.MustCompile(`^` + memo.Prefix + `[0-9][0-9A-Z]*$`)
 	onlyLetters   = regexp.MustCompile(`^[A-Z]{5,14}$`)
-	plainText     = regexp.MustCompile(`^[!-~]{1,100}$`)
+	plainText     = regexp.MustCompile(`^[!-~]+$`)
 )
 
 // searchQuery turns what a person typed or pasted into a tsquery, or nil if
@@ -56,7 +56,7 @@ func (l *Ledger) searchQuery(typed string) *string {
 		terms = append(terms, anyOf(allOf(memo.Fold(field)), amountWord(field)))
 	}
 	ways := []string{join(" & ", terms), word(memo.Compact(typed)), amountWord(typed)}
-	if reference, _, _ := strings.Cut(strings.Join(fields, ""), `\`); plainText.MatchString(reference) {
+	if reference, _, _ := strings.Cut(strings.Join(fields, ""), `\`); len(reference) <= 100 && plainText.MatchString(reference) {
 		ways = append(ways, word(strings.ToUpper(reference)))
 	}
 	for _, mention := range memo.Mentions(typed, l.memoPrefixes()...) {

@@ -19,12 +19,12 @@ const (
 const RunHeader = "Tingting ID"
 
 var (
-	idShape   = regexp.MustCompile(`^[A-Za-z0-9_-]{1,200}$`)
+	idShape   = regexp.MustCompile(`^[A-Za-z0-9_-]+$`)
 	linkShape = regexp.MustCompile(`^(?:https://)?docs\.google\.com/spreadsheets/(?:u/\d+/)?d/([A-Za-z0-9_-]{10,})`)
 )
 
 // IsID reports whether s could be a spreadsheet's id.
-func IsID(s string) bool { return idShape.MatchString(s) }
+func IsID(s string) bool { return len(s) <= 200 && idShape.MatchString(s) }
 
 // IDOf returns the id in a spreadsheet's link. Any other text stays as it is.
 func IDOf(link string) string {

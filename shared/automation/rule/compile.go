@@ -28,15 +28,15 @@ type Program struct {
 }
 
 var (
-	nameShape     = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$`)
-	customShape   = regexp.MustCompile(`^custom\.[A-Za-z0-9_.-]{1,93}$`)
+	nameShape     = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]*$`)
+	customShape   = regexp.MustCompile(`^custom\.[A-Za-z0-9_.-]+$`)
 	digitsShape   = regexp.MustCompile(`^\d{1,32}$`)
 	endpointShape = regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
 	methods       = []string{http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete, http.MethodGet}
 )
 
 // IsName reports whether a rule could have this name.
-func IsName(name string) bool { return nameShape.MatchString(name) }
+func IsName(name string) bool { return len(name) <= 64 && nameShape.MatchString(name) }
 
 // compiler keeps the first fault, so that its checks read as a list.
 type compiler struct {
@@ -78,7 +78,7 @@ func (c *compiler) check(err error, place string) { c.require(err == nil, place,
 func (c *compiler) checkEvents() {
 	c.require(len(c.When) > 0, "when", "is missing; name an event type such as order.paid")
 	for _, event := range c.When {
-		c.require(slices.Contains(EventTypes, event) || customShape.MatchString(event), "when",
+		c.require(slices.Contains(EventTypes, event) || len(event) <= 100 && customShape.MatchString(event), "when",
 			"%.60q is not an event type; there are %s and custom.<name>", event, strings.Join(EventTypes, ", "))
 	}
 }
