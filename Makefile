@@ -60,7 +60,7 @@ N8N := $(TOOLS)/n8n-$(N8N_VERSION)
 n8n $(N8N)/installed: export PATH := $(TOOLS)/node/bin:$(N8N)/node_modules/.bin:$(PATH)
 
 n8n: $(N8N)/installed
-	go test -tags n8n -count=1 -timeout 20m -v -run '$(ONLY)' ./infra/n8n
+	GOTOOLCHAIN=$(RELEASE_GO) go test -tags n8n -count=1 -timeout 20m -v -run '$(ONLY)' ./infra/n8n
 
 $(N8N)/installed:
 	@node --version 2>/dev/null | grep -q '^v24' || micromamba create -y -q -p $(TOOLS)/node --override-channels -c conda-forge nodejs=24 \
