@@ -52,7 +52,7 @@ func (im Importer) Import(ctx context.Context, actor ledger.Actor, sheet Sheet, 
 	if problems := im.problems(sheet, rows, results); len(problems) > 0 {
 		return Outcome{Problems: problems}, nil
 	}
-	outcome := im.describe(sheet, known, results)
+	outcome := im.describe(sheet, results)
 	outcome.Written, outcome.Stale, outcome.Basis = !dryRun, stale, basis
 	return outcome, nil
 }

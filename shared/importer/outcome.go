@@ -46,15 +46,15 @@ func (o Outcome) CreatedAmount() (sum int64) {
 }
 
 // describe has one result for each of the sheet's rows.
-func (im Importer) describe(sheet Sheet, known map[string]*ledger.Order, results []ledger.Synced) (o Outcome) {
+func (im Importer) describe(sheet Sheet, results []ledger.Synced) (o Outcome) {
 	for i, row := range sheet.Rows {
 		synced := &results[i]
-		result := Result{Row: row.Number, Order: &synced.Order}
+		result := Result{Row: row.Number, Order: synced.Order}
 		switch {
 		case synced.Created:
 			o.Created = append(o.Created, result)
 		case len(synced.Changed) > 0:
-			result.Changes = im.changes(known[row.Reference], &synced.Order)
+			result.Changes = im.changes(synced.Before, synced.Order)
 			o.Changed = append(o.Changed, result)
 		default:
 			o.Unchanged++
@@ -66,9 +66,6 @@ func (im Importer) describe(sheet Sheet, known map[string]*ledger.Order, results
 }
 
 func (im Importer) changes(before, after *ledger.Order) (changes []string) {
-	if before == nil { // someone else made it during this import
-		return nil
-	}
 	blank := im.Language.Say("(trống)", "(blank)")
 	compare := func(name, old, now string) {
 		if old != now {
@@ -97,7 +94,7 @@ func formatDue(at *time.Time) string {
 }
 
 func (im Importer) warnings(sheet Sheet, row Row, synced *ledger.Synced) (warnings []Problem) {
-	lang, order, name := im.Language, &synced.Order, quote(row.Reference)
+	lang, order, name := im.Language, synced.Order, quote(row.Reference)
 	warn := func(f Field, cause string) {
 		c, _ := sheet.Column(f)
 		warnings = append(warnings, Problem{row.Number, c.String(), cause})

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"context"
+	"maps"
 	"strings"
 
 	"github.com/tingting/tingting/shared/fault"
@@ -66,6 +67,9 @@ func (b *books) update(o *orderRow, next Order) []string {
 	b.acts = append(b.acts, Act{Actor: b.actor, Act: "change", OrderCode: o.Code, Detail: strings.Join(fields, ","), Before: &before, After: &after})
 	if before != after {
 		o.touch()
+	}
+	if maps.Equal(next.Metadata, o.Metadata) {
+		next.Metadata = o.Metadata // a large import has no room for a second copy
 	}
 	o.Order = next
 	o.recount()

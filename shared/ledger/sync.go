@@ -39,7 +39,8 @@ type SyncOptions struct {
 
 // Synced is what became of one Wanted.
 type Synced struct {
-	Order   Order // as it then stands; zero if Err is set
+	Order   *Order // as it then stands; nil if Err is set
+	Before  *Order // a known order as it was, without its transactions and links
 	Created bool
 	Changed []string // the names of the fields that changed, and "cancelled"
 	// AmountKept says that its amounts were not followed, because the order is settled or cancelled.
@@ -66,8 +67,9 @@ func (l *Ledger) Sync(ctx context.Context, actor Actor, wanted []Wanted, options
 	}
 	for i, order := range orders {
 		if results[i].Err == nil {
-			results[i].Order = l.show(order.whole())
+			results[i].Order = new(l.show(order.whole()))
 		}
+		orders[i] = nil // a large import has no room for both
 	}
 	return results, err
 }
@@ -95,6 +97,7 @@ func (b *books) sync(ctx context.Context, wanted []Wanted, options SyncOptions) 
 		case known != nil:
 			results[i] = b.follow(known, w, options)
 			results[i].CodeDiffers, orders[i] = w.Code != "" && orders[i].Code != known.Code, known
+			results[i].Before = &known.before.Order
 		default:
 			results[i] = Synced{Created: true, Err: b.insertWanted(orders[i], w)}
 			if w.Paid != nil && *w.Paid > 0 {

@@ -57,7 +57,7 @@ func (s *Shop) followAs(ctx context.Context, origin ledger.Origin, pairs []*pair
 		if result.Err != nil {
 			return fmt.Errorf("%s: %w", wanted[i].Reference, result.Err)
 		}
-		changing[i].here = &result.Order
+		changing[i].here = result.Order
 	}
 	return err
 }
@@ -69,7 +69,7 @@ func (s *Shop) create(ctx context.Context, there woocommerce.Order) (ledger.Orde
 	if err != nil {
 		return ledger.Order{}, err
 	}
-	return results[0].Order, nil
+	return *results[0].Order, nil
 }
 
 // isToCollect reports whether an order that is new to us should become ours.
