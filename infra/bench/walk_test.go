@@ -78,6 +78,7 @@ func (w *walk) jobs(t *testing.T) {
 		arrives(money.what, func() { must(t, w.web.pay(payment)) })
 	}
 	copied := w.transfer(w.fill(t, "{order}"), price)
+	copied.At = copied.At.Add(30 * time.Minute) // SePay's next transfer of this sum would look like a copy if it had the same second
 	arrives("a payment by Casso", func() { must(t, w.web.deliver("casso", w.Casso.WebhookV2(copied))) })
 	arrives("the same by payOS", func() { must(t, w.web.deliver("payos", w.PayOS.Webhook(1, copied))) })
 	w.woo.TakeDue()
