@@ -49,17 +49,17 @@ ALTER TABLE tingting.task_lanes
 -- faster than its statistics change, and a plan made for an empty queue would
 -- read or sort the whole backlog at every claim.
 
--- The lanes that have an unfinished task, at one index probe each.
+-- The lanes that have an unfinished task, at one index probe each. It probes a
+-- lane's newest end, since the entries of finished tasks pile up at the oldest until a vacuum.
 -- +goose StatementBegin
 CREATE FUNCTION tingting.lanes_in_use() RETURNS SETOF text LANGUAGE plpgsql STABLE
 SET enable_seqscan = off SET enable_bitmapscan = off SET enable_sort = off SET jit = off AS $$
 DECLARE
-    name text := '';
+    name text := (SELECT lane FROM tingting.task_queue WHERE finished_at IS NULL ORDER BY lane DESC LIMIT 1);
 BEGIN
-    LOOP
-        SELECT lane INTO name FROM tingting.task_queue WHERE finished_at IS NULL AND lane > name ORDER BY lane LIMIT 1;
-        EXIT WHEN NOT FOUND;
+    WHILE name IS NOT NULL LOOP
         RETURN NEXT name;
+        name := (SELECT lane FROM tingting.task_queue WHERE finished_at IS NULL AND lane < name ORDER BY lane DESC LIMIT 1);
     END LOOP;
 END $$;
 -- +goose StatementEnd
@@ -67,8 +67,10 @@ END $$;
 -- Claims the oldest due tasks of one lane and kind. A task whose lease has run
 -- out is due again, with its worker's death counted. A batch ends early once it
 -- holds a megabyte, so that large payloads do not fill the drainer's memory.
+-- A caller that has found the first such task gives its time and id, to save a second search.
 -- +goose StatementBegin
-CREATE FUNCTION tingting.claim_tasks(of_lane text, of_kind text, most integer, new_claim bigint, lease interval)
+CREATE FUNCTION tingting.claim_tasks(of_lane text, of_kind text, most integer, new_claim bigint, lease interval,
+                                     first_at timestamptz DEFAULT '-infinity', first_id bigint DEFAULT 0)
 RETURNS SETOF tingting.task_queue LANGUAGE plpgsql
 SET enable_seqscan = off SET enable_bitmapscan = off SET enable_sort = off SET jit = off
 SET plan_cache_mode = force_generic_plan AS $$
@@ -83,7 +85,7 @@ BEGIN
         SELECT place FROM (
             SELECT place, sum(size) OVER (ROWS UNBOUNDED PRECEDING) - size AS size_before
             FROM (SELECT ctid AS place, pg_column_size(payload) AS size FROM tingting.task_queue
-                  WHERE lane = of_lane AND finished_at IS NULL AND run_at <= moment
+                  WHERE lane = of_lane AND finished_at IS NULL AND (run_at, id) >= (first_at, first_id) AND run_at <= moment
                     AND kind = of_kind AND (claim IS NULL OR lease_until <= moment)
                   ORDER BY run_at, id LIMIT most
                   FOR UPDATE SKIP LOCKED) due) sized
@@ -107,7 +109,7 @@ DECLARE
     moment timestamptz := clock_timestamp();
     name text;
     state tingting.task_lanes;
-    oldest text;
+    oldest record;
 BEGIN
     FOR name IN SELECT tingting.lanes_in_use() LOOP
         CONTINUE WHEN only_lane NOT IN ('', name) OR room[array_position(held, name)] = '';
@@ -123,13 +125,14 @@ BEGIN
             END IF;
         END IF;
 
-        SELECT kind INTO oldest FROM tingting.task_queue
+        SELECT kind, run_at, id INTO oldest FROM tingting.task_queue
         WHERE lane = name AND finished_at IS NULL AND run_at <= moment
           AND kind = ANY (kinds) AND (claim IS NULL OR lease_until <= moment)
         ORDER BY run_at, id LIMIT 1;
-        CONTINUE WHEN NOT FOUND OR oldest <> room[array_position(held, name)];
+        CONTINUE WHEN NOT FOUND OR oldest.kind <> room[array_position(held, name)];
 
-        RETURN QUERY SELECT * FROM tingting.claim_tasks(name, oldest, sizes[array_position(kinds, oldest)], new_claim, task_lease);
+        RETURN QUERY SELECT * FROM tingting.claim_tasks(
+            name, oldest.kind, sizes[array_position(kinds, oldest.kind)], new_claim, task_lease, oldest.run_at, oldest.id);
         CONTINUE WHEN NOT FOUND OR name = ANY (held);
         INSERT INTO tingting.task_lanes (kind, owner, last_owner, closed_until)
         VALUES (name, drainer, drainer, clock_timestamp() + lane_lease)
