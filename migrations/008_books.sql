@@ -132,6 +132,8 @@ CREATE INDEX transactions_labelled ON tingting.transactions (label, booked_at) W
 CREATE INDEX transactions_debits_listed ON tingting.transactions (status, id) WHERE direction = 'out';
 CREATE INDEX transactions_waiting_listed ON tingting.transactions (direction, id) WHERE waits;
 CREATE INDEX transactions_labelled_listed ON tingting.transactions (label, id) WHERE label <> '';
+-- Two common values can be rare together, as a debit that is matched. Without this, their list may walk the whole table.
+CREATE STATISTICS tingting.transactions_kinds (mcv) ON status, direction FROM tingting.transactions;
 CREATE INDEX transactions_gateway ON tingting.transactions (gateway, id);
 CREATE INDEX transactions_account ON tingting.transactions (account);
 CREATE INDEX transactions_virtual ON tingting.transactions (upper(virtual_account), id) WHERE virtual_account <> '';
