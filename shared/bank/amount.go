@@ -19,11 +19,11 @@ var (
 	ErrTooLarge   = fmt.Errorf("is too large: it overflows the limit of %s", Format(MaxAmount))
 )
 
-// longestDecimal is no part of the pattern, because a long counted repeat takes milliseconds to compile at every start.
-const longestDecimal = 430
+// mostWholeDigits is no part of the pattern, because a long counted repeat takes milliseconds to compile at every start.
+const mostWholeDigits = 400
 
 var (
-	decimal = regexp.MustCompile(`^[+-]?\d+(\.\d+)?([eE][+-]?\d{1,3})?$`)
+	decimal = regexp.MustCompile(`^[+-]?(\d+)(\.\d{1,30})?([eE][+-]?\d{1,3})?$`)
 	// In Vietnam "150.000" is a hundred and fifty thousand; to a program it is 150.
 	ambiguous = regexp.MustCompile(`^[+-]?[1-9]\d{0,2}\.\d{3}$`)
 )
@@ -78,7 +78,7 @@ func parseDecimal(s string) (int64, error) {
 	if s == "" {
 		return 0, ErrMissing
 	}
-	if len(s) > longestDecimal || !decimal.MatchString(s) || ambiguous.MatchString(s) {
+	if parts := decimal.FindStringSubmatch(s); parts == nil || len(parts[1]) > mostWholeDigits || ambiguous.MatchString(s) {
 		return 0, ErrNotNumber
 	}
 	exact, ok := new(big.Rat).SetString(s)
