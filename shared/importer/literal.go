@@ -18,8 +18,8 @@ func markLiteral(text string) string {
 }
 
 func readLiteral(cell string) string {
-	if meansSomethingElse(cell) {
-		return strings.TrimPrefix(cell, "'")
+	if text, marked := strings.CutPrefix(cell, "'"); marked && meansSomethingElse(text) {
+		return text
 	}
 	return cell
 }
