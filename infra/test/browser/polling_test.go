@@ -53,17 +53,24 @@ func (b tab) ownClock() {
 	must(b.t, err)
 }
 
+// unpaidPage opens the pay page of a new order, on a clock that the test turns.
+func unpaidPage(t *testing.T) tab {
+	t.Helper()
+	r := rig.New(t, pgtest.New(t))
+	r.Start(t)
+	b := newTab(t)
+	b.ownClock()
+	b.open(r.NewOrder(t, `{"reference":"forgotten","amount":250000}`).PayURL)
+	return b
+}
+
 // comeBack returns to a hidden tab, which may then reload.
 func (b tab) comeBack() { eval[bool](b, "pass(0, true), true") }
 
 const qrIsCovered = `getComputedStyle(document.querySelector('.qr')).filter !== 'none'`
 
 func TestThePayPageAsksOnlyWhileSomebodyLooksAndSaysWhenItStops(t *testing.T) {
-	r := rig.New(t, pgtest.New(t))
-	r.Start(t)
-	b := newTab(t)
-	b.ownClock()
-	b.open(r.NewOrder(t, `{"reference":"forgotten","amount":250000}`).PayURL)
+	b := unpaidPage(t)
 	for _, spell := range []struct {
 		script string
 		asks   bool
@@ -83,11 +90,7 @@ func TestThePayPageAsksOnlyWhileSomebodyLooksAndSaysWhenItStops(t *testing.T) {
 }
 
 func TestALateAnswerDoesNotHideANewerOne(t *testing.T) {
-	r := rig.New(t, pgtest.New(t))
-	r.Start(t)
-	b := newTab(t)
-	b.ownClock()
-	b.open(r.NewOrder(t, `{"reference":"lift","amount":250000}`).PayURL)
+	b := unpaidPage(t)
 	for _, c := range []struct{ script, shows string }{
 		{"window.late = hold(), window.offline = true, pass(0.1, true).then(late)", "Mất kết nối"},
 		{"window.late = hold(), window.offline = false, pass(0.1, true).then(late)", "Trang sẽ tự cập nhật"},
