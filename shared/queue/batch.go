@@ -10,6 +10,7 @@ import (
 // batch is tasks of one lane and kind, under one claim.
 type batch struct {
 	turn     *turn
+	place    *place
 	tasks    []Task
 	outcomes []Outcome
 	alone    bool // nothing else is claimed
@@ -18,10 +19,11 @@ type batch struct {
 }
 
 func newBatch(t *turn, tasks []Task) *batch {
+	place := t.gate.line.join()
 	for i := range tasks {
-		tasks[i].gate = &t.gate
+		tasks[i].gate, tasks[i].place = &t.gate, place
 	}
-	return &batch{turn: t, tasks: tasks, outcomes: make([]Outcome, len(tasks))}
+	return &batch{turn: t, place: place, tasks: tasks, outcomes: make([]Outcome, len(tasks))}
 }
 
 // suspects counts the tasks that must run alone.

@@ -41,6 +41,9 @@ func always(outcome queue.Outcome) work {
 	}
 }
 
+// each works the ten tasks of a batch at once.
+func each(one func(context.Context, queue.Task) queue.Outcome) work { return queue.InOrder(10, one) }
+
 func drainer(pg *pgtest.Database, kind string, w work) *queue.Drainer {
 	return queue.NewDrainer(pg.DB, quiet, queue.Options{Secrets: []string{"hush"}}, queue.Handler{Kind: kind, Batch: 10, Work: w})
 }

@@ -66,7 +66,7 @@ func TestOnlyTasksWithAKeyAnAnswerOrFromOutsideStayWhenTheyComplete(t *testing.T
 	add(t, pg, queue.NewDraft("k", "gone"), queue.NewDraft("k", "keyed").Once("key"), queue.NewDraft("k", "answered"))
 	pg.Exec(t, `INSERT INTO tingting.task_queue (kind, payload) VALUES ('k', '"gone"')`)
 	pg.Exec(t, `SELECT tingting.enqueue('telegram.send', '{"text": "outside"}')`)
-	w := queue.Each(func(_ context.Context, task queue.Task) queue.Outcome {
+	w := each(func(_ context.Context, task queue.Task) queue.Outcome {
 		if string(task.Payload) == `"answered"` {
 			return queue.Done().Saying("200 hush\x00")
 		}
@@ -185,7 +185,7 @@ func TestOtherTasksSuccessesDoNotSpendABadTasksRetries(t *testing.T) {
 	pg := pgtest.New(t)
 	fill(t, pg, "k", 1)
 	pg.Exec(t, `UPDATE tingting.task_queue SET retry_count = 20`)
-	d := drainer(pg, "k", queue.Each(func(_ context.Context, task queue.Task) queue.Outcome {
+	d := drainer(pg, "k", each(func(_ context.Context, task queue.Task) queue.Outcome {
 		if task.ID == 1 {
 			return queue.Retry(errors.New("500"))
 		}

@@ -30,7 +30,7 @@ func TestRetryIsRepeatedWithinOneDrainUntilItSucceeds(t *testing.T) {
 	t.Parallel()
 	pg := pgtest.New(t)
 	fill(t, pg, "k", 1)
-	drain(t, drainer(pg, "k", queue.Each(func(_ context.Context, task queue.Task) queue.Outcome {
+	drain(t, drainer(pg, "k", each(func(_ context.Context, task queue.Task) queue.Outcome {
 		if task.RetryCount < 2 {
 			return queue.Retry(errors.New("not yet"))
 		}
@@ -44,7 +44,7 @@ func TestLastRetryFailsWithACleanErrorAndSparesItsBatch(t *testing.T) {
 	pg := pgtest.New(t)
 	fill(t, pg, "k", 10)
 	pg.Exec(t, `UPDATE tingting.task_queue SET retry_count = $1 WHERE id = 3`, queue.MaxRetries)
-	drain(t, drainer(pg, "k", queue.Each(func(_ context.Context, task queue.Task) queue.Outcome {
+	drain(t, drainer(pg, "k", each(func(_ context.Context, task queue.Task) queue.Outcome {
 		if task.ID == 3 {
 			return queue.Retry(errors.New("bad\x00bytes\xff and hush"))
 		}
@@ -125,7 +125,7 @@ func TestPanickingTaskFailsAlone(t *testing.T) {
 		return queue.Done()
 	}
 	for name, w := range map[string]work{
-		"each": queue.Each(one),
+		"each": each(one),
 		"as a batch": func(ctx context.Context, tasks []queue.Task) (outcomes []queue.Outcome) {
 			for _, task := range tasks {
 				outcomes = append(outcomes, one(ctx, task))
@@ -156,7 +156,7 @@ func TestMain(m *testing.M) {
 	if err != nil {
 		panic(err)
 	}
-	deadly := queue.Each(func(_ context.Context, task queue.Task) queue.Outcome {
+	deadly := each(func(_ context.Context, task queue.Task) queue.Outcome {
 		if task.ID == 4 {
 			_ = syscall.Kill(os.Getpid(), syscall.SIGKILL)
 			select {}

@@ -123,6 +123,7 @@ func (s *shift) start(claiming, working context.Context, batches []*batch) (more
 				defer context.AfterFunc(claiming, t.gate.close)()
 				b.work(ctx)
 			}
+			t.gate.line.leave(b.place)
 			s.endings <- b
 		}()
 	}

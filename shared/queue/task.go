@@ -19,6 +19,7 @@ type Task struct {
 	claim   int64
 	crashes int
 	gate    *gate
+	place   *place // of its batch
 }
 
 // Handler works the tasks of one kind, in whatever lanes they are. A lane is a

@@ -3,35 +3,21 @@ package queue
 import (
 	"context"
 	"sync"
-	"sync/atomic"
 	"time"
 )
-
-// Each makes a Work that runs work on all tasks of a batch at once.
-func Each(work func(context.Context, Task) Outcome) func(context.Context, []Task) []Outcome {
-	return func(ctx context.Context, tasks []Task) []Outcome {
-		outcomes := make([]Outcome, len(tasks))
-		var running sync.WaitGroup
-		for i, task := range tasks {
-			running.Go(func() { outcomes[i] = guarded(ctx, task, work) })
-		}
-		running.Wait()
-		return outcomes
-	}
-}
 
 // InOrder makes a Work for wide batches. It starts tasks oldest first, with at
 // most limit at work in a lane. It gives back the rest when the destination asks
 // for a pause or seems down, or when half of the batch's time is gone.
 func InOrder(limit int, work func(context.Context, Task) Outcome) func(context.Context, []Task) []Outcome {
 	return func(ctx context.Context, tasks []Task) []Outcome {
-		g := tasks[0].gate
+		g, place := tasks[0].gate, tasks[0].place
 		deadline, _ := ctx.Deadline()
 		defer time.AfterFunc(time.Until(deadline)/2, g.close).Stop()
 
 		outcomes := make([]Outcome, len(tasks))
 		var running sync.WaitGroup
-		g.starting.Lock()
+		<-place.front
 		if g.slots == nil {
 			g.slots = make(chan struct{}, limit)
 		}
@@ -51,7 +37,7 @@ func InOrder(limit int, work func(context.Context, Task) Outcome) func(context.C
 				g.probing = false
 			}
 		}
-		g.starting.Unlock()
+		g.line.leave(place)
 		running.Wait()
 		return outcomes
 	}
@@ -64,27 +50,4 @@ func guarded(ctx context.Context, task Task, work func(context.Context, Task) Ou
 		}
 	}()
 	return work(ctx, task)
-}
-
-// gate is what the batches of one turn share. Once it is closed, the turn starts nothing more.
-type gate struct {
-	starting   sync.Mutex // held by the batch that is starting its tasks
-	slots      chan struct{}
-	probing    bool         // the lane was blocked, so the first task goes by itself
-	unanswered atomic.Int32 // in a row
-	shut       atomic.Bool
-}
-
-func (g *gate) close()       { g.shut.Store(true) }
-func (g *gate) closed() bool { return g.shut.Load() }
-
-func (g *gate) note(o Outcome, limit int) {
-	switch {
-	case o.pausesLane():
-		g.close()
-	case o.verdict != unreachable:
-		g.unanswered.Store(0)
-	case int(g.unanswered.Add(1)) >= limit:
-		g.close()
-	}
 }
