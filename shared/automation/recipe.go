@@ -123,13 +123,10 @@ func (f *form) chat() string {
 	return f.answer("chat")
 }
 
-var (
-	templateID    = regexp.MustCompile(`^\d{1,32}$`)
-	parameterName = regexp.MustCompile(`^\w+$`)
-)
+var parameterName = regexp.MustCompile(`^\w+$`)
 
 func (f *form) zalo() []rule.Action {
-	if !templateID.MatchString(f.answer("template")) {
+	if !rule.IsZaloID(f.answer("template")) {
 		f.refuse("template", "invalid_template", "give the template's id, such as 412345")
 	}
 	var data []rule.Field

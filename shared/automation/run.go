@@ -179,11 +179,3 @@ func collect[T, V any](all []T, pick func(T) V) []V {
 	}
 	return picked
 }
-
-// queueJSON adds a query whose rows are one JSON value each.
-func queueJSON[T any](batch *pgx.Batch, into *[]T, sql string, args ...any) {
-	batch.Queue(sql, args...).Query(func(rows pgx.Rows) (err error) {
-		*into, err = pgx.CollectRows(rows, pgx.RowTo[T])
-		return err
-	})
-}

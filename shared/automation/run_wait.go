@@ -12,6 +12,7 @@ import (
 	"github.com/tingting/tingting/shared/automation/rule"
 	"github.com/tingting/tingting/shared/ledger"
 	"github.com/tingting/tingting/shared/queue"
+	"github.com/tingting/tingting/shared/store"
 )
 
 // kindStart is the timer of a waiting run, which the trigger keep_timer makes. Its payload is the run's id.
@@ -53,8 +54,8 @@ func (r *Rules) startRuns(ctx context.Context, tasks []queue.Task) error {
 	}
 	var runs []runRow
 	read := &pgx.Batch{}
-	queueJSON(read, &runs, `SELECT to_json(r) FROM tingting.runs r WHERE id = ANY ($1::text[]::bigint[]) AND state = 'waiting' ORDER BY id`,
-		collect(tasks, func(t queue.Task) string { return string(t.Payload) }))
+	store.Values[runRow](`SELECT to_json(r) FROM tingting.runs r WHERE id = ANY ($1::text[]::bigint[]) AND state = 'waiting' ORDER BY id`,
+		collect(tasks, func(t queue.Task) string { return string(t.Payload) })).In(read, &runs)
 	now, err := r.readActive(ctx, read)
 	if err != nil {
 		return err

@@ -12,6 +12,7 @@ import (
 	"github.com/tingting/tingting/shared/ledger"
 	"github.com/tingting/tingting/shared/phone"
 	"github.com/tingting/tingting/shared/queue"
+	"github.com/tingting/tingting/shared/store"
 )
 
 func (r *Rules) zaloHandler() queue.Handler {
@@ -35,11 +36,11 @@ type queuedMessage struct {
 func (r *Rules) review(ctx context.Context, messages []*zalo.Pending) error {
 	var queued []queuedMessage
 	read := &pgx.Batch{}
-	queueJSON(read, &queued, `
+	store.Values[queuedMessage](`
 		SELECT to_json(x) FROM (
 			SELECT r.*, a.id AS action_id, a.number, a.retries FROM tingting.run_actions a JOIN tingting.runs r ON r.key = a.run_key
 			WHERE a.run_key = ANY (ARRAY(SELECT left(unnest($1::text[]), $2))) AND a.id = ANY ($1) AND r.origin <> $3) x`,
-		collect(messages, func(p *zalo.Pending) string { return p.ID }), keyLength, originTest)
+		collect(messages, func(p *zalo.Pending) string { return p.ID }), keyLength, originTest).In(read, &queued)
 	now, err := r.readActive(ctx, read)
 	if err != nil {
 		return err

@@ -138,7 +138,7 @@ func errUnknownRun(id int64) error {
 func (r *Rules) readRuns(ctx context.Context, clauses string, args ...any) (runs []Run, err error) {
 	batch := &pgx.Batch{}
 	batch.Queue(noJIT)
-	queueJSON(batch, &runs, selectRuns+clauses, args...)
+	store.Values[Run](selectRuns+clauses, args...).In(batch, &runs)
 	err = r.DB.SendBatch(ctx, batch).Close()
 	for i, run := range runs {
 		runs[i].CreatedAt, runs[i].StartAt = run.CreatedAt.In(bank.Vietnam), run.StartAt.In(bank.Vietnam)

@@ -12,6 +12,7 @@ import (
 	"github.com/tingting/tingting/shared/automation/rule"
 	"github.com/tingting/tingting/shared/fault"
 	"github.com/tingting/tingting/shared/queue"
+	"github.com/tingting/tingting/shared/store"
 )
 
 // Retry says what to try again. The zero Retry is every action that has failed
@@ -34,7 +35,7 @@ func (r *Rules) Retry(ctx context.Context, by string, id int64, retry Retry) err
 	}
 	var rows []runRow
 	read := &pgx.Batch{}
-	queueJSON(read, &rows, `SELECT to_json(r) FROM tingting.runs r WHERE id = $1`, id)
+	store.Values[runRow](`SELECT to_json(r) FROM tingting.runs r WHERE id = $1`, id).In(read, &rows)
 	now, err := r.readActive(ctx, read)
 	if err != nil {
 		return err

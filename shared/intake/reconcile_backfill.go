@@ -5,10 +5,9 @@ import (
 	"errors"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/tingting/tingting/shared/bank"
 	"github.com/tingting/tingting/shared/gateway"
+	"github.com/tingting/tingting/shared/store"
 )
 
 // BackfillOptions say which times to fetch, [From, Until), and whether their events may start rules.
@@ -49,12 +48,11 @@ func (r *Reconciler) Backfill(ctx context.Context, options BackfillOptions) (don
 	if matchErr := r.books.MatchPending(ctx); matchErr != nil {
 		return done, errors.Join(err, matchErr)
 	}
-	rows, _ := r.db.Query(ctx, `
+	settled, readErr := store.Values[string](`
 		SELECT o.code FROM tingting.transactions t
 		JOIN tingting.allocations a ON a.transaction_id = t.id JOIN tingting.orders o ON o.id = a.order_id
 		WHERE t.id > $1 AND t.quiet AND o.paid >= o.amount AND NOT o.cancelled
-		GROUP BY o.id HAVING sum(a.amount) > 0 ORDER BY o.id`, newest)
-	settled, readErr := pgx.CollectRows(rows, pgx.RowTo[string]) // reports the query's error too
+		GROUP BY o.id HAVING sum(a.amount) > 0 ORDER BY o.id`, newest).From(ctx, r.db)
 	done.Settled = settled
 	return done, errors.Join(err, readErr)
 }

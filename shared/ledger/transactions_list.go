@@ -47,6 +47,7 @@ const ordersFound = "200"
 const hasStatus = `
 	CASE coalesce(cardinality($1::text[]), 0) WHEN 0 THEN true WHEN 1 THEN status = ($1::text[])[1] ELSE status = ANY ($1) END`
 
+// filterSQL searches pending rows apart, because the index of words leaves them out.
 const filterSQL = hasStatus + `
 	AND ($2::text = '' OR t.direction = $2) AND ($3::text = '' OR t.gateway = $3)
 	AND ($4::text = '' OR t.id = ANY (ARRAY(

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/tingting/tingting/shared/bank"
 	"github.com/tingting/tingting/shared/ledger"
 	"github.com/tingting/tingting/shared/spreadsheet"
@@ -30,8 +28,7 @@ func (r *Reports) Export(ctx context.Context, w io.Writer, format spreadsheet.Fo
 		return err
 	}
 	// The ids are fixed first: pairing can refine a time, and paging by time would then repeat a row.
-	rows, _ := r.db.Query(ctx, `SELECT t.id FROM tingting.transactions t WHERE `+where.SQL+` ORDER BY t.booked_at, t.id`, where.Args...)
-	ids, err := pgx.CollectRows(rows, pgx.RowTo[int64]) // reports the query's error too
+	ids, err := store.Values[int64](`SELECT t.id FROM tingting.transactions t WHERE `+where.SQL+` ORDER BY t.booked_at, t.id`, where.Args...).From(ctx, r.db)
 	if err != nil {
 		return err
 	}

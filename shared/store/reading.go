@@ -18,6 +18,11 @@ func Rows[T any](sql string, args ...any) Reading[[]T] {
 	return Reading[[]T]{sql, args, func(rows pgx.Rows) ([]T, error) { return pgx.CollectRows(rows, pgx.RowToStructByPos[T]) }}
 }
 
+// Values is a Reading of one column. A column of JSON is decoded into a T.
+func Values[T any](sql string, args ...any) Reading[[]T] {
+	return Reading[[]T]{sql, args, func(rows pgx.Rows) ([]T, error) { return pgx.CollectRows(rows, pgx.RowTo[T]) }}
+}
+
 // Row is a Reading of one row.
 func Row[T any](scan pgx.RowToFunc[T], sql string, args ...any) Reading[T] {
 	return Reading[T]{sql, args, func(rows pgx.Rows) (T, error) { return pgx.CollectOneRow(rows, scan) }}

@@ -35,6 +35,9 @@ var (
 	methods       = []string{http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete, http.MethodGet}
 )
 
+// IsZaloID reports whether a template or an Official Account could have this id.
+func IsZaloID(id string) bool { return digitsShape.MatchString(id) }
+
 // IsName reports whether a rule could have this name.
 func IsName(name string) bool { return len(name) <= 64 && nameShape.MatchString(name) }
 
@@ -143,9 +146,9 @@ func (c *compiler) checkTelegram(t *Telegram, at func(string) string) {
 }
 
 func (c *compiler) checkZalo(z *Zalo, at func(string) string) {
-	c.literal(z.Template, digitsShape.MatchString(z.Template), at("template"), "a template's id, such as 412345")
+	c.literal(z.Template, IsZaloID(z.Template), at("template"), "a template's id, such as 412345")
 	if z.OA != "" {
-		c.literal(z.OA, digitsShape.MatchString(z.OA), at("oa"), "an Official Account's id")
+		c.literal(z.OA, IsZaloID(z.OA), at("oa"), "an Official Account's id")
 	}
 	if z.Phone == "" {
 		c.requireOrder(at("phone"))
