@@ -51,6 +51,9 @@ func (u subjects) make(name string) string {
 		return fmt.Sprint(u.money(t, "chuyen tien", price))
 	case "payment":
 		return fmt.Sprint(u.money(t, u.get("order"), price))
+	case "ignored_payment":
+		u.web.call(t, "POST /v1/transactions/"+u.get("payment")+"/ignore", "{}")
+		return u.get("payment")
 	case "refund":
 		u.get("payment")
 		u.web.call(t, "POST /v1/orders/"+u.get("order")+"/entries", fmt.Sprintf(`{"kind":"refund","amount":%d,"idempotency_key":"refund"}`, price))

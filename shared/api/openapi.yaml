@@ -376,7 +376,7 @@ paths:
       tags: [Transactions]
       operationId: pairTransaction
       summary: Say that a debit is a refund that was booked by hand
-      description: The debit takes the entry's place, so that the refund counts once.
+      description: The debit takes the entry's place, so that the refund counts once. `unassign` on the debit gives the entry its place back.
       requestBody:
         required: true
         content:
@@ -1023,7 +1023,7 @@ components:
           enum:
             [changed_repeat, possible_duplicate, test_transfer, other_account, odd_date, opening_balance, several_orders,
              cancelled_order, already_paid, amount_differs]
-        related_id: { type: integer, format: int64, description: The transaction that this may be a copy of. }
+        related_id: { type: integer, format: int64, description: The transaction that this may be a copy of or is paired with. }
         account: { type: string }
         virtual_account: { type: string }
         bank_reference: { type: string }
@@ -1078,7 +1078,7 @@ components:
         from_order_code: { type: string }
         transaction_id: { type: integer, format: int64 }
         amount: { $ref: "#/components/schemas/Amount" }
-        detail: { type: string, description: "A label, or the fields that changed." }
+        detail: { type: string, description: "A label, or the fields that changed. An act `label` without it took a label off." }
         before: { $ref: "#/components/schemas/Amounts" }
         after: { $ref: "#/components/schemas/Amounts" }
 

@@ -36,9 +36,6 @@ type shownConfirmation struct {
 	Path    string // of the page that shows it; another tab's page leaves it alone
 }
 
-// longestConfirmation keeps the cookie within the 4096 bytes that browsers store.
-const longestConfirmation = 2800
-
 // done goes on to a page that confirms an act, so that reloading repeats nothing.
 func (v *visit) done(to, act string, args ...string) error {
 	return v.confirm(to, confirmation{Act: act, Args: args})
@@ -56,10 +53,6 @@ func (v *visit) confirm(to string, c confirmation) error {
 	}
 	shown := shownConfirmation{Text: text, Pending: c.Pending, Link: c.Link, Undo: c.Undo, Path: ownPage(to).Path}
 	packed, _ := json.Marshal(shown) // strings cannot fail
-	if len(packed) > longestConfirmation {
-		shown.Undo = undo{}
-		packed, _ = json.Marshal(shown)
-	}
 	v.setCookie(confirmationCookie, base64.RawURLEncoding.EncodeToString(packed))
 	return v.redirect(to)
 }

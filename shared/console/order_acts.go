@@ -1,7 +1,6 @@
 package console
 
 import (
-	"net/url"
 	"strconv"
 
 	"github.com/tingting/tingting/shared/bank"
@@ -55,10 +54,7 @@ func (c *Console) entry(kind ledger.EntryKind) amendment {
 			return confirmation{Act: "entry_repeated"}, nil
 		}
 		booked := order.Transactions[len(order.Transactions)-1]
-		return confirmation{
-			Act: field, Args: []string{bank.Format(amount), order.Code},
-			Undo: undo{transactionPath(booked.ID) + "/ignore", url.Values{"version": {strconv.Itoa(booked.Version)}}},
-		}, nil
+		return confirmation{Act: field, Args: []string{bank.Format(amount), order.Code}, Undo: undoOf(booked)}, nil
 	}
 }
 

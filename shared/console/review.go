@@ -39,6 +39,9 @@ func (d decision) Pairable() bool {
 		d.Direction == bank.Out && !d.IsEntry()
 }
 
+// Paired reports whether this debit has taken the place of a refund that was entered by hand.
+func (d decision) Paired() bool { return d.Related != nil && d.IsPairedWith(*d.Related) }
+
 // Doubtful reports whether the money may not be real, or not the shop's. Then no order is the obvious answer.
 func (d decision) Doubtful() bool {
 	return d.Reason.MayBeCopy() || d.Reason == ledger.TestTransfer || d.Reason == ledger.OtherAccount

@@ -108,6 +108,29 @@ func TestOneTransferIsSplitAcrossOrdersAndItsRestWaits(t *testing.T) {
 	s.press(draft, "Add up").is(http.StatusConflict).shows("settled while your page was open", chi)
 }
 
+func TestUndoPutsBackTheLabelOfASplitsRest(t *testing.T) {
+	s := newShop(t)
+	code, _ := s.bill("An", 400_000)
+	other, _ := s.bill("Bình", 100_000)
+	path := s.transfer(500_000, "hoc phi")
+	s.do(s.press(s.press(s.follow(s.get(review), ">Split<"), `id="find"`, "q", code), `value="`+code), "Save the split")
+
+	s.do(s.do(s.get(review), ">Sale<").shows("Nothing is waiting"), "Undo").shows("The other 100.000đ waits", "Left over from")
+	s.get(path).inTurn("Label removed", "Labelled “")
+	s.do(s.get(review), ">Sale<")
+	s.do(s.do(s.get(path), ">Private<"), "Undo").shows("Labelled 100.000đ as a sale")
+	for _, button := range []string{">Ignore<", ">Unassign<", `value="` + other} {
+		s.do(s.do(s.get(path+"?q="+other), button), "Undo").shows("Labelled 100.000đ as a sale")
+		s.wantPaid(code, 400_000)
+		s.wantPaid(other, 0)
+	}
+
+	stale := s.do(s.get(path), ">Private<")
+	s.do(s.get(path), ">Ignore<")
+	s.press(stale, "Undo").is(http.StatusConflict)
+	s.wantPaid(code, 0)
+}
+
 func TestOnlyAnExcessIsMoved(t *testing.T) {
 	s := newShop(t)
 	first, path := s.bill("tháng 1", 400_000)
@@ -137,8 +160,20 @@ func TestARefundEnteredByHandIsPairedWithItsDebit(t *testing.T) {
 	code, path := s.bill("vest", 600_000)
 	s.transfer(600_000, code)
 	s.do(s.get(path), "Book the refund", "refund", "200k")
-	s.transfer(-200_000, "hoan tien "+code)
-	s.do(s.get(review).shows("Entered by hand"), "pair them").shows("Booked 200.000đ as a refund", "Nothing is waiting")
-	s.wantPaid(code, 400_000)
-	s.get("/console/transactions?show=out").shows("200.000đ</dd>")
+	atBank := s.transfer(-200_000, "hoan tien "+code)
+	countsOnce := func() {
+		t.Helper()
+		s.wantPaid(code, 400_000)
+		s.get("/console/transactions?show=out").shows("200.000đ</dd>")
+	}
+	paired := s.do(s.get(review).shows("Entered by hand"), "pair them").shows("Booked 200.000đ as a refund", "Nothing is waiting")
+	countsOnce()
+	undone := s.do(paired, "Undo").shows("unsettled again", "Entered by hand")
+	countsOnce()
+
+	s.do(undone, "pair them")
+	unpaired := s.do(s.get(atBank).shows("Entered by hand"), ">Unpair<").shows("pair them")
+	countsOnce()
+	s.do(unpaired, "Undo").shows(">Unpair<")
+	countsOnce()
 }

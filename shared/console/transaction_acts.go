@@ -38,29 +38,16 @@ func (c *Console) confirmPlace(v *visit, to string, before, after ledger.Transac
 	if ownPage(to).Path != transactionPath(after.ID) {
 		done.Link = link{"review.look_again", transactionPath(after.ID)}
 	}
-	act := path.Base(v.r.URL.Path)
-	if act == "undo" || act == "pair" || before.Version != v.seen("version") || !canReturn(before, after) {
-		return v.confirm(to, done)
+	acted := before.Version == v.seen("version") && after.Version != before.Version
+	if acted && before.Status != ledger.Pending && path.Base(v.r.URL.Path) != "undo" {
+		done.Undo = undoOf(after)
 	}
-	shares, err := c.sharesOf(v.ctx, before)
-	if err != nil {
-		c.Log.WarnContext(v.ctx, "no undo is offered", "error", err) // the act itself is done, and must be confirmed
-		return v.confirm(to, done)
-	}
-	fields := url.Values{"version": {strconv.Itoa(after.Version)}, "status": {string(before.Status)}, "label": {string(before.Label)}}
-	for _, s := range shares {
-		fields.Add("order", s.Code)
-		fields.Add("order_version", strconv.Itoa(s.Version))
-		fields.Add("share", bank.Format(s.Share))
-	}
-	done.Undo = undo{transactionPath(after.ID) + "/undo", fields}
 	return v.confirm(to, done)
 }
 
-// canReturn reports whether the ledger has an act that leads from after back to before. None takes the label off a split's rest.
-func canReturn(before, after ledger.Transaction) bool {
-	labelledRest := len(before.Allocations) > 0 && before.Label+after.Label != ""
-	return after.Version != before.Version && before.Status != ledger.Pending && (!labelledRest || before.Label == "" && len(after.Allocations) == 0)
+// undoOf is the form that reverses the act which left a transaction as it is.
+func undoOf(t ledger.Transaction) undo {
+	return undo{transactionPath(t.ID) + "/undo", url.Values{"version": {strconv.Itoa(t.Version)}}}
 }
 
 func describePlace(t ledger.Transaction) confirmation {
@@ -126,24 +113,6 @@ func (c *Console) pair(v *visit, target ledger.Target, _ ledger.Transaction) (le
 	return c.Ledger.Pair(v.ctx, v.actor(), target, entry)
 }
 
-// undo puts a transaction where the form says that it was.
-func (c *Console) undo(v *visit, target ledger.Target, t ledger.Transaction) (ledger.Transaction, error) {
-	shares, err := readShares(v.postedRows())
-	switch {
-	case err != nil:
-		return t, err
-	case len(shares) > 0:
-		return c.Ledger.Split(v.ctx, v.actor(), target, shares)
-	case v.posted.Get("status") == string(ledger.Ignored):
-		return c.ignore(v, target, t)
-	case v.posted.Get("label") == "":
-		return c.unassign(v, target, t)
-	}
-	if len(t.Allocations) > 0 { // a label is only for money that no order has
-		if t, err = c.unassign(v, target, t); err != nil {
-			return t, err
-		}
-		target.Version = t.Version
-	}
-	return c.label(v, target, t)
+func (c *Console) undo(v *visit, target ledger.Target, _ ledger.Transaction) (ledger.Transaction, error) {
+	return c.Ledger.Undo(v.ctx, v.actor(), target)
 }

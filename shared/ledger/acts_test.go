@@ -8,7 +8,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
@@ -271,46 +270,4 @@ func TestARefundForReturnedGoodsIsNoNewDebt(t *testing.T) {
 	s.Did(s.Ignore(ctx, lan, tx(slip[1].ID)))
 	s.Did(s.Ignore(ctx, lan, tx(slip[0].ID)))
 	owes("DH3", 500)
-}
-
-func TestARefundEntryAndItsDebitAreSummedOnceAndCanBePaired(t *testing.T) {
-	t.Parallel()
-	for _, debitFirst := range []bool{false, true} {
-		s, ctx := bookstest.New(t), t.Context()
-		s.Bill("DH1", 500)
-		s.Receive(credit(1, 500, "DH1"))
-		steps := []func(){func() { s.Enter("DH1", ledger.Refund, 200) }, func() { s.Record(at(debit(2, 200, "hoan tien"), time.Now())) }}
-		entry, atBank := int64(2), int64(3)
-		if debitFirst {
-			slices.Reverse(steps)
-			entry, atBank = atBank, entry
-		}
-		for _, step := range steps {
-			step()
-			s.Drain()
-		}
-		if offered := s.Did(s.Transaction(ctx, atBank)); offered.Reason != ledger.PossibleDuplicate || offered.RelatedID != entry || s.Totals().Out.Amount != 200 {
-			t.Errorf("got %+v, with %+v", offered, s.Totals())
-		}
-		for range 2 {
-			s.Did(s.Pair(ctx, lan, tx(atBank), entry))
-		}
-		s.Drain()
-		order := s.WantOrder("DH1", ledger.OrderPartial, 300)
-		if totals := s.Totals(); totals.Out.Amount != 200 || totals.Refunds.Amount != 200 || order.Owed != 0 || order.Transactions[1].ID != atBank {
-			t.Errorf("after pairing: %+v, %+v", totals, order)
-		}
-
-		// They were two refunds after all.
-		s.Did(s.Assign(ctx, lan, tx(entry), "DH1", 0))
-		s.Drain()
-		s.WantOrder("DH1", ledger.OrderPartial, 100)
-		// No, the debit was for something else.
-		s.Did(s.SetLabel(ctx, lan, tx(s.Did(s.Unassign(ctx, lan, tx(atBank))).ID), ledger.Expense))
-		s.Drain()
-		s.WantOrder("DH1", ledger.OrderPartial, 300)
-		if totals := s.Totals(); totals.Out.Amount != 400 || totals.Refunds.Amount != 200 {
-			t.Errorf("after undoing the pair: %+v", totals)
-		}
-	}
 }

@@ -42,6 +42,8 @@ type books struct {
 	completes []queue.Task
 	more      []func(*pgx.Batch)
 	discard   bool // a dry run
+	// reversible is the transaction on which a person acts, and can undo the act.
+	reversible *moneyRow
 }
 
 // pipeline is the pool or a transaction.

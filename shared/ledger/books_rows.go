@@ -98,6 +98,8 @@ type moneyRow struct {
 	considered bool
 	// byPerson says that this change's actor moved it, and not the matching.
 	byPerson bool
+	// undone says that Undo has put it back, so it stands as if it had never been moved.
+	undone bool
 }
 
 const moneyRowFields = transactionFields + `,

@@ -23,6 +23,7 @@ func (b *books) commit(ctx context.Context) error {
 	if err != nil || b.discard || nothing {
 		return err
 	}
+	b.keepReversal(c)
 	if len(c.events) <= rowsPerStatement {
 		return b.write(ctx, &writer{db: b.db, batch: &pgx.Batch{}}, c)
 	}

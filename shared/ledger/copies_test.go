@@ -95,6 +95,21 @@ func TestIgnoringTheOriginalLetsItsCopyCount(t *testing.T) {
 		"transaction.needs_review")
 }
 
+func TestACopyThatReturnsToReviewCountsIfItsOriginalNoLongerDoes(t *testing.T) {
+	t.Parallel()
+	s, ctx := bookstest.New(t), t.Context()
+	first := credit(1, 500, "no code")
+	s.Receive(first, with(byList(first), func(t *bank.Transfer) { t.Memo = "CT DEN no code" }))
+	s.Did(s.Ignore(ctx, lan, tx(2)))
+	s.Did(s.Ignore(ctx, lan, tx(1)))
+	for _, id := range []int64{2, 1} {
+		s.Did(s.Unassign(ctx, lan, tx(id)))
+		if takings := s.Totals().Takings.Amount; takings != 500 {
+			t.Errorf("with transaction %d restored, takings are %d: %v", id, takings, s.States())
+		}
+	}
+}
+
 func TestACopyThatAPersonAssignsIsRealAndLeavesTheOriginalAlone(t *testing.T) {
 	t.Parallel()
 	s := bookstest.New(t)

@@ -88,6 +88,7 @@ func (b *books) addEntry(ctx context.Context, order *orderRow, entry Entry) erro
 		return err
 	}
 	b.enter(ids[0], order, entry)
+	b.reversible = b.money[ids[0]]
 	if entry.Kind == Refund { // the bank may have reported it already
 		b.drafts = append(b.drafts, queue.NewDraft(KindMatch, ids[0]))
 	}

@@ -36,11 +36,17 @@ func (b *books) setCopiesAside(money []*moneyRow) (undecided []transfer) {
 		}
 		if !original.Touched {
 			undecided = append(undecided, transfer{original, reports})
-		} else if original.Reason == PossibleDuplicate && !original.byPerson {
+		} else if original.Reason == PossibleDuplicate && !b.originalStillCounts(original) {
 			original.leave()
 		}
 	}
 	return undecided
+}
+
+// originalStillCounts is asked of a copy that a person has returned to review. It stays there, unless its money would be in no sum.
+func (b *books) originalStillCounts(t *moneyRow) bool {
+	other := b.money[t.RelatedID]
+	return other != nil && other.Status != Ignored && other.Reason != PossibleDuplicate
 }
 
 // group joins transactions that are alike, the closest first, unless that would
@@ -103,7 +109,7 @@ func (b *books) betterOriginal(x, y *moneyRow) int {
 			return 0
 		case !t.Touched:
 			return 2
-		case t.Reason == PossibleDuplicate || t.before.Status == Ignored:
+		case t.Reason == PossibleDuplicate || t.before.Status == Ignored && !t.undone:
 			return 3
 		}
 		return 1

@@ -58,10 +58,17 @@ func (l *Ledger) Ignore(ctx context.Context, actor Actor, target Target) (Transa
 	return l.actOn(ctx, actor, target, func(b *books, t *moneyRow) error { return b.place(ctx, t, target, placement{status: Ignored}) })
 }
 
-// Unassign undoes an assignment, an ignore or a label. The transaction goes
+// Unassign undoes an assignment, an ignore, a label or a pairing. The transaction goes
 // back to unmatched or to its earlier review, and never matches by itself again.
 func (l *Ledger) Unassign(ctx context.Context, actor Actor, target Target) (Transaction, error) {
 	return l.actOn(ctx, actor, target, func(b *books, t *moneyRow) error {
+		entry, err := b.pairedEntry(ctx, t)
+		if err != nil {
+			return err
+		}
+		if entry != nil {
+			return b.unpair(ctx, t, target, entry)
+		}
 		to := placement{status: Unmatched}
 		if t.Reason != "" || t.EarlierReason != "" {
 			to.status = Review
@@ -91,40 +98,13 @@ func (l *Ledger) SetLabel(ctx context.Context, actor Actor, target Target, label
 	})
 }
 
-// Pair says that a debit is the refund that was entered by hand. The debit takes the entry's place on its order, and the entry is ignored.
-func (l *Ledger) Pair(ctx context.Context, actor Actor, target Target, entryID int64) (Transaction, error) {
-	return l.actOn(ctx, actor, target, func(b *books, t *moneyRow) error {
-		entry, err := b.readTransaction(ctx, entryID)
-		switch {
-		case err != nil:
-			return err
-		case t.IsEntry() || t.Direction != bank.Out || entry.Gateway != string(Refund) || entry.Amount != t.Amount:
-			return fault.Invalid("invalid_pair", "only a bank's debit and a refund entry of the same amount can be paired")
-		case entry.Status == Ignored && entry.RelatedID == t.ID && t.Status == Matched:
-			return nil
-		case entry.Status != Matched:
-			return fault.Conflict("settled_meanwhile", "the refund entry %d is on no order any more", entryID)
-		}
-		if err := t.checkVersion(target.Version); err != nil {
-			return err
-		}
-		if err := b.readOrdersOf(ctx, t, entry); err != nil {
-			return err
-		}
-		shares := entry.Allocations
-		b.move(entry, placement{status: Ignored})
-		b.move(t, placement{status: Matched, shares: shares})
-		entry.RelatedID, t.RelatedID, t.EarlierReason = t.ID, 0, ""
-		return b.decide(ctx, t, entry)
-	})
-}
-
 func (l *Ledger) actOn(ctx context.Context, actor Actor, target Target, act func(*books, *moneyRow) error) (Transaction, error) {
 	var t *moneyRow
 	_, err := l.changeAndWake(ctx, actor, func(b *books) (err error) {
 		if t, err = b.readTransaction(ctx, target.ID); err != nil {
 			return err
 		}
+		b.reversible = t
 		return act(b, t)
 	})
 	if err != nil {
@@ -146,9 +126,13 @@ func (b *books) readTransaction(ctx context.Context, id int64) (*moneyRow, error
 
 func (t *moneyRow) checkVersion(seen int) error {
 	if seen != 0 && seen != t.Version {
-		return fault.Conflict("settled_meanwhile", "transaction %d has changed since it was shown", t.ID)
+		return errSettledMeanwhile(t.ID)
 	}
 	return nil
+}
+
+func errSettledMeanwhile(id int64) error {
+	return fault.Conflict("settled_meanwhile", "transaction %d has changed since it was shown", id)
 }
 
 func (b *books) share(ctx context.Context, t *moneyRow, target Target, shares []Share) error {
@@ -216,6 +200,9 @@ func (b *books) move(t *moneyRow, to placement) {
 	}
 	if t.Reason != "" {
 		t.EarlierReason = t.Reason
+	}
+	if t.EarlierReason == "" {
+		t.RelatedID = 0
 	}
 	t.Status, t.Label, t.Reason, t.Touched, t.byPerson = to.status, to.label, "", true, true
 	if to.status == Review || to.status == Ignored {

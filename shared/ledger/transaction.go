@@ -69,7 +69,7 @@ type Transaction struct {
 	Status    Status         `json:"status"`
 	OrderCode *string        `json:"order_code"` // the first of Allocations
 	Reason    Reason         `json:"review_reason,omitempty"`
-	// RelatedID is what it may be a copy of, or the payment that had settled its order.
+	// RelatedID is what it may be a copy of or is paired with, or the payment that had settled its order.
 	RelatedID      int64        `json:"related_id,omitempty"`
 	Account        string       `json:"account"`
 	VirtualAccount string       `json:"virtual_account,omitempty"`
