@@ -110,6 +110,23 @@ func TestACopyThatReturnsToReviewCountsIfItsOriginalNoLongerDoes(t *testing.T) {
 	}
 }
 
+func TestASlipThatWasTakenBackDoesNotHideACopy(t *testing.T) {
+	t.Parallel()
+	s, ctx := bookstest.New(t), t.Context()
+	s.Bill("DH1", 500)
+	s.Bill("DH2", 500)
+	first := credit(1, 500, "chuyen tien")
+	s.Receive(first)
+	s.Did(s.Assign(ctx, lan, tx(1), "DH2", 0))
+	s.Did(s.Unassign(ctx, lan, tx(1)))
+
+	s.Receive(with(byList(first), func(t *bank.Transfer) { t.Memo = "chuyen tien DH1" }))
+	s.Want("states", s.States(), "unmatched", "review possible_duplicate")
+	if takings := s.Totals().Takings.Amount; takings != 500 {
+		t.Errorf("takings are %d", takings)
+	}
+}
+
 func TestACopyThatAPersonAssignsIsRealAndLeavesTheOriginalAlone(t *testing.T) {
 	t.Parallel()
 	s := bookstest.New(t)

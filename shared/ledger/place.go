@@ -3,6 +3,7 @@ package ledger
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/tingting/tingting/shared/bank"
 	"github.com/tingting/tingting/shared/fault"
@@ -194,10 +195,8 @@ func (b *books) place(ctx context.Context, t *moneyRow, target Target, to placem
 func (b *books) move(t *moneyRow, to placement) {
 	for _, code := range codesOf(slices.Concat(t.Allocations, to.shares)) {
 		b.orders[code].touch()
-		if !slices.Contains(t.Named, code) {
-			t.Named = append(slices.Clone(t.Named), code)
-		}
 	}
+	t.Named = b.namedAfterMove(t, codesOf(to.shares))
 	if t.Reason != "" {
 		t.EarlierReason = t.Reason
 	}
@@ -209,4 +208,23 @@ func (b *books) move(t *moneyRow, to placement) {
 		t.Reason = t.EarlierReason
 	}
 	b.allocate(t, to.shares...)
+}
+
+// namedAfterMove adds the orders that a person chooses, and drops those that they take back.
+// A slip must not stay as proof that two reports are different money.
+func (b *books) namedAfterMove(t *moneyRow, chosen []string) []string {
+	named := slices.DeleteFunc(slices.Clone(t.Named), func(code string) bool {
+		return t.ShareOf(code) > 0 && !b.namesByItself(t, b.orders[code])
+	})
+	for _, code := range chosen {
+		if !slices.Contains(named, code) {
+			named = append(named, code)
+		}
+	}
+	return named
+}
+
+func (b *books) namesByItself(t *moneyRow, order *orderRow) bool {
+	inMemo := slices.ContainsFunc(b.mentionsOf(t), func(m memo.Mention) bool { return m.Code == order.Code })
+	return inMemo || t.OrderReference == order.Reference || strings.HasPrefix(t.EntryKey, order.Code+" ")
 }
