@@ -28,6 +28,7 @@ var growing = []copied{
 	{"sightings", "true", false},
 	{"allocations", "true", false},
 	{"audit_log", "true", false},
+	{"reversals", "true", false},
 	{"woo_orders", "true", false},
 	{"zalo_token_events", "true", false},
 	{"events", "true", true},
