@@ -84,7 +84,7 @@ type AuditFilter struct {
 
 // Audit returns a page of acts, newest first, and the Before of the next page or zero.
 func (l *Ledger) Audit(ctx context.Context, f AuditFilter) (page []Act, next int64, err error) {
-	page, err = readRows[Act](ctx, l, `
+	page, err = readRows[Act](ctx, l.db, `
 		SELECT to_json(x) FROM (
 			SELECT a.id, a.at, a.actor, a.person, a.act, a.transaction_id, a.detail, a.before, a.after,
 			       (SELECT code FROM tingting.orders WHERE id = a.order_id) AS order_code,

@@ -179,10 +179,7 @@ func (b *books) reserveIDs(ctx context.Context, n int) (ids []int64, err error) 
 		}
 		return ids, nil
 	}
-	batch := &pgx.Batch{}
-	queueRows(batch, func(id int64) { ids = append(ids, id) }, `SELECT to_json(nextval('tingting.transactions_id_seq')) FROM generate_series(1, $1::int)`, n)
-	err = b.db.SendBatch(ctx, batch).Close()
-	return ids, err
+	return readRows[int64](ctx, b.db, `SELECT to_json(nextval('tingting.transactions_id_seq')) FROM generate_series(1, $1::int)`, n)
 }
 
 // earlyLimit is how long before an order its money may come.

@@ -23,7 +23,7 @@ func TestOneTransferCountsOnceWhateverIsDoneToItsReports(t *testing.T) {
 			first := credit(1, 500, []string{"DH1", "no code"}[seed%2])
 			reports := []bank.Transfer{
 				first,
-				with(byList(first), func(t *bank.Transfer) { t.Memo = "CT DEN " + t.Memo }),
+				reworded(first),
 				with(byCasso(first), func(t *bank.Transfer) { t.Memo += " FT" }),
 			}
 			random.Shuffle(len(reports), func(i, j int) { reports[i], reports[j] = reports[j], reports[i] })

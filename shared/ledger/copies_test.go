@@ -69,12 +69,17 @@ func TestTheSameMoneyTwiceCountsOnceInEitherOrder(t *testing.T) {
 	}
 }
 
+// reworded is the transfer as SePay's list gives it with another memo, which makes it a possible copy.
+func reworded(transfer bank.Transfer) bank.Transfer {
+	return with(byList(transfer), func(t *bank.Transfer) { t.Memo = "CT DEN " + t.Memo })
+}
+
 func TestIgnoringTheOriginalLetsItsCopyCount(t *testing.T) {
 	t.Parallel()
 	s, ctx := bookstest.New(t), t.Context()
 	s.Bill("DH1", 500)
 	first := credit(1, 500, "DH1")
-	s.Receive(first, with(byList(first), func(t *bank.Transfer) { t.Memo = "CT DEN DH1" }))
+	s.Receive(first, reworded(first))
 	if repeat := s.Did(s.Transaction(ctx, 2)); repeat.RelatedID != 1 {
 		t.Errorf("the copy is %+v", repeat)
 	}
@@ -99,7 +104,7 @@ func TestACopyThatReturnsToReviewCountsIfItsOriginalNoLongerDoes(t *testing.T) {
 	t.Parallel()
 	s, ctx := bookstest.New(t), t.Context()
 	first := credit(1, 500, "no code")
-	s.Receive(first, with(byList(first), func(t *bank.Transfer) { t.Memo = "CT DEN no code" }))
+	s.Receive(first, reworded(first))
 	s.Did(s.Ignore(ctx, lan, tx(2)))
 	s.Did(s.Ignore(ctx, lan, tx(1)))
 	for _, id := range []int64{2, 1} {

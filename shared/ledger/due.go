@@ -24,7 +24,7 @@ const hasComeDue = `FROM tingting.orders WHERE awaits_due AND due_at <= now()`
 
 func (l *Ledger) due(ctx context.Context, tasks []queue.Task) error {
 	for {
-		codes, err := readRows[string](ctx, l, `SELECT to_json(code) `+hasComeDue+` ORDER BY due_at LIMIT $1`, rowsPerDispatch)
+		codes, err := readRows[string](ctx, l.db, `SELECT to_json(code) `+hasComeDue+` ORDER BY due_at LIMIT $1`, rowsPerDispatch)
 		if err != nil {
 			return err
 		}

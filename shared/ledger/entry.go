@@ -5,8 +5,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/tingting/tingting/shared/bank"
 	"github.com/tingting/tingting/shared/fault"
 	"github.com/tingting/tingting/shared/plain"
@@ -45,6 +43,9 @@ func (e Entry) check() error {
 	return cmp.Or(checkAmount(e.Amount), checkLength("note", e.Note), checkLength("idempotency_key", e.Key))
 }
 
+// entryKeyPrefix starts the stored key of each entry that was booked on the order.
+func (o *orderRow) entryKeyPrefix() string { return o.Code + " " }
+
 // AddEntry books cash or a refund on an order. For a repeat it returns false.
 func (l *Ledger) AddEntry(ctx context.Context, actor Actor, code string, entry Entry) (_ Order, created bool, err error) {
 	entry.Note, entry.Key = plain.Line(entry.Note), plain.Line(entry.Key)
@@ -52,17 +53,15 @@ func (l *Ledger) AddEntry(ctx context.Context, actor Actor, code string, entry E
 		return Order{}, false, err
 	}
 	order, err := l.amend(ctx, actor, code, func(b *books, order *orderRow) error {
-		var known *Entry
-		batch := &pgx.Batch{}
-		queueRows(batch, func(found *Entry) { known = found },
-			`SELECT json_build_object('kind', gateway, 'amount', amount) FROM tingting.transactions WHERE entry_key = $1`, order.Code+" "+entry.Key)
-		if err := b.db.SendBatch(ctx, batch).Close(); err != nil {
+		known, err := readRows[Entry](ctx, b.db,
+			`SELECT json_build_object('kind', gateway, 'amount', amount) FROM tingting.transactions WHERE entry_key = $1`, order.entryKeyPrefix()+entry.Key)
+		if err != nil {
 			return err
 		}
-		if created = known == nil; created {
+		if created = len(known) == 0; created {
 			return b.addEntry(ctx, order, entry)
 		}
-		if known.Kind != entry.Kind || known.Amount != entry.Amount {
+		if known[0].Kind != entry.Kind || known[0].Amount != entry.Amount {
 			return fault.Conflict("idempotency_key_reused", "this idempotency key belongs to an entry of another kind or amount")
 		}
 		return b.checkFresh(ctx, order)
@@ -101,7 +100,7 @@ func (b *books) enter(id int64, order *orderRow, entry Entry) {
 			ID: id, Gateway: string(entry.Kind), Amount: entry.Amount, Direction: bank.In, Memo: entry.Note,
 			BookedAt: b.now.Truncate(time.Second).In(bank.Vietnam), Status: Matched,
 		},
-		EntryKey: order.Code + " " + entry.Key, Named: []string{order.Code}, byPerson: true,
+		EntryKey: order.entryKeyPrefix() + entry.Key, Named: []string{order.Code}, byPerson: true,
 	}
 	if entry.Kind == Refund {
 		t.Direction, order.owesRefund = bank.Out, entry.StillOwed

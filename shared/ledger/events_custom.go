@@ -24,7 +24,7 @@ func (l *Ledger) Emit(ctx context.Context, custom CustomEvent) (_ Event, created
 		storedEvents
 		Created bool `json:"created"`
 	}
-	rows, err := readRows[submitted](ctx, l, `
+	rows, err := readRows[submitted](ctx, l.db, `
 		SELECT to_json(x) FROM (
 			SELECT created, tingting.event_id(event) AS prefix, (event).at, (event).types, (event).origin, (event).data
 			FROM tingting.submit_event($1, $2::text::jsonb, nullif($3, ''))) x`, custom.Type, string(custom.Data), custom.Key)

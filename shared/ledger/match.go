@@ -52,7 +52,7 @@ func (b *books) match(ctx context.Context, ids []int64) error {
 // MatchPending decides, here and now, on the money that waits for the drainer.
 // Its tasks then find nothing left to do.
 func (l *Ledger) MatchPending(ctx context.Context) error {
-	ids, err := readRows[int64](ctx, l, `SELECT to_json(id) FROM tingting.transactions WHERE status = 'pending' ORDER BY id`)
+	ids, err := readRows[int64](ctx, l.db, `SELECT to_json(id) FROM tingting.transactions WHERE status = 'pending' ORDER BY id`)
 	if err != nil {
 		return err
 	}

@@ -113,7 +113,7 @@ func (l *Ledger) OrdersByReference(ctx context.Context, references ...string) ([
 }
 
 func (l *Ledger) readOrders(ctx context.Context, sql string, args ...any) ([]Order, error) {
-	found, err := readRows[Order](ctx, l, sql, args...)
+	found, err := readRows[Order](ctx, l.db, sql, args...)
 	for i := range found {
 		found[i] = l.show(found[i])
 	}

@@ -36,7 +36,7 @@ func (l *Ledger) Orders(ctx context.Context, f OrderFilter) (page []Order, next 
 	}
 	// The words are looked up first, or the planner may walk all orders from the newest in the hope of an early hit.
 	// With sign, it does not take owing for a rare thing among the open orders, and read them all to sort them.
-	rows, err := readRows[numbered](ctx, l, `
+	rows, err := readRows[numbered](ctx, l.db, `
 		SELECT to_json(x) FROM (
 			SELECT o.id, `+wholeOrderFields+` FROM tingting.orders o
 			WHERE `+hasStatus+` AND ($2::text = '' OR o.reference = $2)

@@ -70,7 +70,7 @@ func TestUnassigningAPairedDebitGivesTheEntryItsPlaceBackInOneStep(t *testing.T)
 	t.Parallel()
 	s, ctx := pairedShop(t), t.Context()
 	for range 2 { // the second time round
-		seen := ledger.Target{ID: pairedDebit, Version: s.Did(s.Transaction(ctx, pairedDebit)).Version}
+		seen := asLeft(s.Did(s.Transaction(ctx, pairedDebit)))
 		told := len(s.Feed())
 		s.Did(s.Unassign(ctx, lan, seen))
 		atBank := s.Did(s.Unassign(ctx, lan, seen)) // a second tap

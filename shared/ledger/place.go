@@ -226,5 +226,5 @@ func (b *books) namedAfterMove(t *moneyRow, chosen []string) []string {
 
 func (b *books) namesByItself(t *moneyRow, order *orderRow) bool {
 	inMemo := slices.ContainsFunc(b.mentionsOf(t), func(m memo.Mention) bool { return m.Code == order.Code })
-	return inMemo || t.OrderReference == order.Reference || strings.HasPrefix(t.EntryKey, order.Code+" ")
+	return inMemo || t.OrderReference == order.Reference || strings.HasPrefix(t.EntryKey, order.entryKeyPrefix())
 }

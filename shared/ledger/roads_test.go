@@ -40,7 +40,7 @@ func TestSightingsBecomeTheRightTransactionsInEitherOrder(t *testing.T) {
 			return transfers{a, byList(credit(2, a.Amount, a.Memo)), byList(a)}
 		}, []string{"matched", "matched"}},
 		"memos differ": {func(a bank.Transfer) transfers {
-			return transfers{a, with(byList(a), func(t *bank.Transfer) { t.Memo = "CT DEN " + t.Memo })}
+			return transfers{a, reworded(a)}
 		}, []string{"matched", duplicate}},
 		"reference missing": {func(a bank.Transfer) transfers {
 			return transfers{a, with(byList(a), func(t *bank.Transfer) { t.Reference = "" })}

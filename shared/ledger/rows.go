@@ -26,10 +26,10 @@ func queueRows[T any](batch *pgx.Batch, take func(T), sql string, args ...any) {
 }
 
 // readRows runs such a query alone.
-func readRows[T any](ctx context.Context, l *Ledger, sql string, args ...any) ([]T, error) {
+func readRows[T any](ctx context.Context, db pipeline, sql string, args ...any) ([]T, error) {
 	found, batch := []T{}, &pgx.Batch{}
 	queueRows(batch, func(row T) { found = append(found, row) }, sql, args...)
-	err := l.db.SendBatch(ctx, batch).Close()
+	err := db.SendBatch(ctx, batch).Close()
 	return found, err
 }
 

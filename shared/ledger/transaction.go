@@ -130,7 +130,7 @@ func (l *Ledger) TransactionsByID(ctx context.Context, ids ...int64) ([]Transact
 
 // readTransactions runs a query whose clauses name the table t.
 func (l *Ledger) readTransactions(ctx context.Context, clauses string, args ...any) ([]Transaction, error) {
-	found, err := readRows[Transaction](ctx, l, `SELECT to_json(x) FROM (SELECT `+transactionFields+` FROM tingting.transactions t `+clauses+`) x`, args...)
+	found, err := readRows[Transaction](ctx, l.db, `SELECT to_json(x) FROM (SELECT `+transactionFields+` FROM tingting.transactions t `+clauses+`) x`, args...)
 	for i := range found {
 		found[i].inVietnam()
 	}

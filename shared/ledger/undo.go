@@ -37,13 +37,14 @@ type earlierOrder struct {
 func (l *Ledger) Undo(ctx context.Context, actor Actor, target Target) (Transaction, error) {
 	return l.actOn(ctx, actor, target, func(b *books, t *moneyRow) error {
 		b.reversible = nil // the stored reversal stays, so that a second tap is known as one
-		last, err := b.readReversal(ctx, t.ID)
+		stored, err := readRows[reversal](ctx, b.db, `SELECT earlier::json FROM tingting.reversals WHERE transaction_id = $1`, t.ID)
 		if err != nil {
 			return err
 		}
-		if last == nil || last.Money[0].VersionAfter != target.Version {
+		if len(stored) == 0 || stored[0].Money[0].VersionAfter != target.Version {
 			return errSettledMeanwhile(t.ID)
 		}
+		last := stored[0]
 		if own := last.Money[0]; t.Version != own.VersionAfter && t.isAt(placement{own.Status, own.Allocations, own.Label}) {
 			return nil
 		}
@@ -51,14 +52,7 @@ func (l *Ledger) Undo(ctx context.Context, actor Actor, target Target) (Transact
 	})
 }
 
-func (b *books) readReversal(ctx context.Context, id int64) (last *reversal, err error) {
-	batch := &pgx.Batch{}
-	queueRows(batch, func(found *reversal) { last = found }, `SELECT earlier::json FROM tingting.reversals WHERE transaction_id = $1`, id)
-	err = b.db.SendBatch(ctx, batch).Close()
-	return last, err
-}
-
-func (b *books) reverse(ctx context.Context, last *reversal) error {
+func (b *books) reverse(ctx context.Context, last reversal) error {
 	var q question
 	for _, earlier := range last.Money {
 		q.transactions = append(q.transactions, earlier.ID)

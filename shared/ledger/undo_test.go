@@ -4,7 +4,6 @@ import (
 	"testing"
 
 	"github.com/tingting/tingting/infra/test/bookstest"
-	"github.com/tingting/tingting/shared/bank"
 	"github.com/tingting/tingting/shared/fault"
 	"github.com/tingting/tingting/shared/ledger"
 )
@@ -16,7 +15,7 @@ func TestUndoTakesBackTheCopyThatStoodInForIgnoredMoney(t *testing.T) {
 	s, ctx := bookstest.New(t), t.Context()
 	s.Bill("DH1", 500)
 	first := credit(1, 500, "DH1")
-	s.Receive(first, with(byList(first), func(t *bank.Transfer) { t.Memo = "CT DEN DH1" }))
+	s.Receive(first, reworded(first))
 	ignored := s.Did(s.Ignore(ctx, lan, tx(1)))
 	s.Want("states", s.States(), "ignored", "matched")
 
@@ -35,7 +34,7 @@ func TestUndoCountsOnceACopyThatWasReportedAfterTheAct(t *testing.T) {
 	first := credit(1, 500, "no code")
 	s.Receive(first)
 	ignored := s.Did(s.Ignore(ctx, lan, tx(1)))
-	s.Receive(with(byList(first), func(t *bank.Transfer) { t.Memo = "CT DEN no code" }))
+	s.Receive(reworded(first))
 
 	s.Did(s.Undo(ctx, lan, asLeft(ignored)))
 	s.Want("states", s.States(), "unmatched", "review possible_duplicate")
@@ -69,7 +68,7 @@ func TestUndoIsRefusedOnceAnyOfItsRowsHasChanged(t *testing.T) {
 	}
 	s.Bill("DH1", 500)
 	first := credit(1, 500, "no code")
-	s.Receive(first, with(byList(first), func(t *bank.Transfer) { t.Memo = "CT DEN no code" }))
+	s.Receive(first, reworded(first))
 	refused(s.Did(s.Transaction(ctx, 1)), "settled_meanwhile") // no person has acted
 
 	assigned := s.Did(s.Assign(ctx, lan, tx(1), "DH1", 0))
