@@ -4,9 +4,9 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/tingting/tingting/shared/destination/endpoint"
-	"github.com/tingting/tingting/shared/destination/telegram"
-	"github.com/tingting/tingting/shared/store"
+	"github.com/tingting/tingting/shared/automation/endpoint"
+	"github.com/tingting/tingting/shared/automation/telegram"
+	"github.com/tingting/tingting/shared/base/store"
 )
 
 // Checks are the functions with which tingting.enqueue refuses a bad payload.

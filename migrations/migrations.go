@@ -14,7 +14,7 @@ import (
 	"github.com/pressly/goose/v3"
 	"github.com/pressly/goose/v3/lock"
 
-	"github.com/tingting/tingting/shared/store"
+	"github.com/tingting/tingting/shared/base/store"
 )
 
 // Files are the migrations.

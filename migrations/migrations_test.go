@@ -8,7 +8,7 @@ import (
 
 	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/migrations"
-	"github.com/tingting/tingting/shared/store"
+	"github.com/tingting/tingting/shared/base/store"
 )
 
 func TestConcurrentMigratorsApplyEachFileOnceAndOnlyInOurSchema(t *testing.T) {

@@ -4,8 +4,8 @@ package main
 import (
 	"github.com/aws/aws-lambda-go/lambda"
 
+	"github.com/tingting/tingting/shared/base/heap"
 	"github.com/tingting/tingting/shared/cloud"
-	"github.com/tingting/tingting/shared/heap"
 )
 
 func main() {

@@ -5,8 +5,8 @@ import (
 	"github.com/aws/aws-lambda-go/lambda"
 
 	"github.com/tingting/tingting/shared/app"
+	"github.com/tingting/tingting/shared/base/heap"
 	"github.com/tingting/tingting/shared/cloud"
-	"github.com/tingting/tingting/shared/heap"
 )
 
 func main() {

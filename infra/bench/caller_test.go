@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/tingting/tingting/infra/standin"
-	"github.com/tingting/tingting/shared/outbound"
+	"github.com/tingting/tingting/shared/base/outbound"
 )
 
 // caller is a gateway, a program with the shop's keys, and a browser.

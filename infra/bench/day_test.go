@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/tingting/tingting/infra/standin"
-	"github.com/tingting/tingting/shared/ledger"
+	"github.com/tingting/tingting/shared/books/ledger"
 )
 
 const ordersADay = 200

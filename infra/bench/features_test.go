@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"github.com/tingting/tingting/infra/test/pgtest"
-	"github.com/tingting/tingting/shared/ledger"
-	"github.com/tingting/tingting/shared/spreadsheet"
+	"github.com/tingting/tingting/shared/books/ledger"
+	"github.com/tingting/tingting/shared/books/spreadsheet"
 )
 
 // reads are features that change nothing: a name, and its step as in walk.txt.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tingting/tingting/shared/store"
+	"github.com/tingting/tingting/shared/base/store"
 )
 
 // A history is one real day, copied to each of the days before it. Years of

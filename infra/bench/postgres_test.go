@@ -14,7 +14,7 @@ import (
 	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/infra/tingting/embeddedpg"
 	"github.com/tingting/tingting/migrations"
-	"github.com/tingting/tingting/shared/store"
+	"github.com/tingting/tingting/shared/base/store"
 )
 
 // bench is what the measurements share: a Postgres with stock settings, SCRAM and TLS.

@@ -16,8 +16,8 @@ import (
 	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/infra/test/rig"
 	"github.com/tingting/tingting/shared/app"
+	"github.com/tingting/tingting/shared/books/ledger"
 	"github.com/tingting/tingting/shared/config"
-	"github.com/tingting/tingting/shared/ledger"
 )
 
 var quiet = slog.New(slog.DiscardHandler)

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/tingting/tingting/infra/standin"
-	"github.com/tingting/tingting/shared/store"
+	"github.com/tingting/tingting/shared/base/store"
 )
 
 // space is what the last orders added, so the pages that every table starts with are left out.

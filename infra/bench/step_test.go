@@ -12,8 +12,8 @@ import (
 	"testing"
 
 	"github.com/tingting/tingting/infra/standin"
-	"github.com/tingting/tingting/shared/ledger"
-	"github.com/tingting/tingting/shared/telegram"
+	"github.com/tingting/tingting/shared/books/find"
+	"github.com/tingting/tingting/shared/service/telegram"
 )
 
 // visitor is a caller who has logged in to the console.
@@ -85,7 +85,7 @@ func (s *busyShop) take(t *testing.T, v visitor, step string) {
 	case "telegram":
 		v.tellBot(t, s.Telegram.Typed(ownersTelegram, standin.TeamChat, 0, rest))
 	case "list":
-		_, _, err := s.backstage.Ledger.Transactions(t.Context(), decode[ledger.Filter](t, []byte(rest)), ledger.Page{Limit: 30, ByBooking: true})
+		_, _, err := find.Transactions(t.Context(), s.backstage.Ledger, decode[find.Filter](t, []byte(rest)), find.Page{Limit: 30, ByBooking: true})
 		must(t, err)
 	default:
 		v.visit(t, step)

@@ -8,9 +8,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tingting/tingting/shared/bank"
-	"github.com/tingting/tingting/shared/ledger"
+	"github.com/tingting/tingting/shared/books/ledger"
 	"github.com/tingting/tingting/shared/staff"
+	"github.com/tingting/tingting/shared/vietnam/bank"
 )
 
 // subjects fills the {names} in one step of a walk. Most are made afresh, so no step depends on another.

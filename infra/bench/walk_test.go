@@ -17,8 +17,8 @@ import (
 
 	"github.com/tingting/tingting/infra/standin"
 	"github.com/tingting/tingting/infra/test/pgtest"
-	"github.com/tingting/tingting/shared/bank"
-	"github.com/tingting/tingting/shared/spreadsheet"
+	"github.com/tingting/tingting/shared/books/spreadsheet"
+	"github.com/tingting/tingting/shared/vietnam/bank"
 )
 
 //go:embed walk.txt

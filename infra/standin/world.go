@@ -6,8 +6,8 @@ import (
 	"net/http"
 	"net/http/httptest"
 
+	"github.com/tingting/tingting/shared/base/seal"
 	"github.com/tingting/tingting/shared/config"
-	"github.com/tingting/tingting/shared/seal"
 )
 
 // TeamChat is the Telegram group of a World's shop.

@@ -11,12 +11,12 @@ import (
 	"time"
 
 	"github.com/tingting/tingting/shared/app"
-	"github.com/tingting/tingting/shared/bank"
-	"github.com/tingting/tingting/shared/gateway"
-	"github.com/tingting/tingting/shared/intake"
-	"github.com/tingting/tingting/shared/ledger"
-	"github.com/tingting/tingting/shared/plain"
-	"github.com/tingting/tingting/shared/spreadsheet"
+	"github.com/tingting/tingting/shared/base/plain"
+	"github.com/tingting/tingting/shared/books/find"
+	"github.com/tingting/tingting/shared/books/intake"
+	"github.com/tingting/tingting/shared/books/spreadsheet"
+	"github.com/tingting/tingting/shared/service/gateway"
+	"github.com/tingting/tingting/shared/vietnam/bank"
 )
 
 // day is a flag that names a day in Vietnam. It is zero if the flag is not given.
@@ -109,7 +109,7 @@ func (c exportCmd) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	filter := ledger.Filter{From: from, Until: until, Account: c.Account}
+	filter := find.Filter{From: from, Until: until, Account: c.Account}
 	return withApp(ctx, func(a *app.App) error {
 		return writeOutput(c.Output, func(w io.Writer) error { return a.Reports.Export(ctx, w, spreadsheet.FormatOf(c.Output), filter) })
 	})

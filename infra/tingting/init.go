@@ -8,7 +8,7 @@ import (
 	"os"
 	"text/template"
 
-	"github.com/tingting/tingting/shared/seal"
+	"github.com/tingting/tingting/shared/base/seal"
 )
 
 //go:embed env.tmpl

@@ -10,7 +10,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/tingting/tingting/shared/heap"
+	"github.com/tingting/tingting/shared/base/heap"
 )
 
 type commands struct {

@@ -14,8 +14,8 @@ import (
 	"github.com/tingting/tingting/infra/tingting/embeddedpg"
 	"github.com/tingting/tingting/migrations"
 	"github.com/tingting/tingting/shared/app"
+	"github.com/tingting/tingting/shared/base/plain"
 	"github.com/tingting/tingting/shared/config"
-	"github.com/tingting/tingting/shared/plain"
 )
 
 const dotenvPath = ".env"

@@ -11,10 +11,11 @@ import (
 	"github.com/schollz/progressbar/v3"
 
 	"github.com/tingting/tingting/shared/app"
-	"github.com/tingting/tingting/shared/i18n"
-	"github.com/tingting/tingting/shared/importer"
-	"github.com/tingting/tingting/shared/ledger"
-	"github.com/tingting/tingting/shared/spreadsheet"
+	"github.com/tingting/tingting/shared/base/i18n"
+	"github.com/tingting/tingting/shared/books/find"
+	"github.com/tingting/tingting/shared/books/importer"
+	"github.com/tingting/tingting/shared/books/ledger"
+	"github.com/tingting/tingting/shared/books/spreadsheet"
 )
 
 type ordersCmd struct {
@@ -93,7 +94,7 @@ func (c exportOrdersCmd) Run(ctx context.Context) error {
 		return err
 	}
 	return withApp(ctx, func(a *app.App) error {
-		orders, err := a.Importer().Select(ctx, ledger.OrderFilter{From: from, Until: until, Owing: c.Owing, Search: c.Search}, 0)
+		orders, err := a.Importer().Select(ctx, find.OrderFilter{From: from, Until: until, Owing: c.Owing, Search: c.Search}, 0)
 		if err != nil {
 			return err
 		}

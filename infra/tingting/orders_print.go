@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tingting/tingting/shared/bank"
-	"github.com/tingting/tingting/shared/i18n"
-	"github.com/tingting/tingting/shared/importer"
+	"github.com/tingting/tingting/shared/base/i18n"
+	"github.com/tingting/tingting/shared/books/importer"
+	"github.com/tingting/tingting/shared/vietnam/bank"
 )
 
 // maxPrintedNew is how many new orders are printed. Every change and warning is.

@@ -8,8 +8,8 @@ import (
 	"text/tabwriter"
 
 	"github.com/tingting/tingting/shared/app"
-	"github.com/tingting/tingting/shared/console"
 	"github.com/tingting/tingting/shared/staff"
+	"github.com/tingting/tingting/shared/web/console"
 )
 
 type peopleCmd struct {

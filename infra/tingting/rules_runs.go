@@ -7,7 +7,7 @@ import (
 
 	"github.com/tingting/tingting/shared/automation"
 	"github.com/tingting/tingting/shared/automation/rule"
-	"github.com/tingting/tingting/shared/plain"
+	"github.com/tingting/tingting/shared/base/plain"
 )
 
 type runsCmd struct {

@@ -11,12 +11,12 @@ import (
 
 	"github.com/tingting/tingting/shared/alert"
 	"github.com/tingting/tingting/shared/app"
-	"github.com/tingting/tingting/shared/bank"
-	"github.com/tingting/tingting/shared/oldkey"
-	"github.com/tingting/tingting/shared/plain"
+	"github.com/tingting/tingting/shared/app/oldkey"
+	"github.com/tingting/tingting/shared/base/plain"
+	"github.com/tingting/tingting/shared/base/store"
 	"github.com/tingting/tingting/shared/queue"
-	"github.com/tingting/tingting/shared/store"
 	"github.com/tingting/tingting/shared/token"
+	"github.com/tingting/tingting/shared/vietnam/bank"
 )
 
 type statusCmd struct{}

@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/tingting/tingting/shared/app"
-	"github.com/tingting/tingting/shared/bank"
-	"github.com/tingting/tingting/shared/plain"
+	"github.com/tingting/tingting/shared/base/plain"
 	"github.com/tingting/tingting/shared/queue"
+	"github.com/tingting/tingting/shared/vietnam/bank"
 )
 
 type tasksCmd struct {

@@ -1,7 +1,7 @@
 package alert
 
 import (
-	"github.com/tingting/tingting/shared/store"
+	"github.com/tingting/tingting/shared/base/store"
 )
 
 // DatabaseRoom is the Check that the database takes writes and will go on doing so.

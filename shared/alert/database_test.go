@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/tingting/tingting/shared/alert"
-	"github.com/tingting/tingting/shared/store"
+	"github.com/tingting/tingting/shared/base/store"
 )
 
 func TestADatabaseThatCannotGrowIsReportedUntilItCan(t *testing.T) {

@@ -3,8 +3,8 @@ package alert
 import (
 	"strings"
 
-	"github.com/tingting/tingting/shared/i18n"
-	"github.com/tingting/tingting/shared/plain"
+	"github.com/tingting/tingting/shared/base/i18n"
+	"github.com/tingting/tingting/shared/base/plain"
 )
 
 // laneNames are keyed by a lane's name, or by the part of it before its first dot or colon.

@@ -3,9 +3,9 @@ package alert
 import (
 	"time"
 
-	"github.com/tingting/tingting/shared/bank"
-	"github.com/tingting/tingting/shared/gateway"
-	"github.com/tingting/tingting/shared/report"
+	"github.com/tingting/tingting/shared/books/report"
+	"github.com/tingting/tingting/shared/service/gateway"
+	"github.com/tingting/tingting/shared/vietnam/bank"
 )
 
 // sweepStoppedAfter lets two hourly sweeps be missed.

@@ -8,10 +8,10 @@ import (
 
 	"github.com/tingting/tingting/infra/standin"
 	"github.com/tingting/tingting/infra/test/bookstest"
-	"github.com/tingting/tingting/shared/bank"
+	"github.com/tingting/tingting/shared/books/intake"
 	"github.com/tingting/tingting/shared/config"
-	"github.com/tingting/tingting/shared/gateway"
-	"github.com/tingting/tingting/shared/intake"
+	"github.com/tingting/tingting/shared/service/gateway"
+	"github.com/tingting/tingting/shared/vietnam/bank"
 )
 
 func TestUnreadableBodyIsReportedAndSoIsTheNextOne(t *testing.T) {

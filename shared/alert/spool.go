@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tingting/tingting/shared/bank"
-	"github.com/tingting/tingting/shared/i18n"
+	"github.com/tingting/tingting/shared/base/i18n"
+	"github.com/tingting/tingting/shared/vietnam/bank"
 )
 
 // TellSpooled says that webhooks wait for the database. It fails only if there

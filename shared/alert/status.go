@@ -8,10 +8,10 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/tingting/tingting/shared/plain"
+	"github.com/tingting/tingting/shared/base/plain"
+	"github.com/tingting/tingting/shared/base/store"
+	"github.com/tingting/tingting/shared/books/report"
 	"github.com/tingting/tingting/shared/queue"
-	"github.com/tingting/tingting/shared/report"
-	"github.com/tingting/tingting/shared/store"
 	"github.com/tingting/tingting/shared/token"
 )
 

@@ -16,9 +16,9 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/tingting/tingting/shared/gateway"
-	"github.com/tingting/tingting/shared/plain"
-	"github.com/tingting/tingting/shared/store"
+	"github.com/tingting/tingting/shared/base/plain"
+	"github.com/tingting/tingting/shared/base/store"
+	"github.com/tingting/tingting/shared/service/gateway"
 	"github.com/tingting/tingting/shared/token"
 )
 

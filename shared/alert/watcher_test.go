@@ -13,8 +13,8 @@ import (
 
 	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/shared/alert"
-	"github.com/tingting/tingting/shared/fault"
-	"github.com/tingting/tingting/shared/store"
+	"github.com/tingting/tingting/shared/base/fault"
+	"github.com/tingting/tingting/shared/base/store"
 	"github.com/tingting/tingting/shared/token"
 )
 

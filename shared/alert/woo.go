@@ -1,9 +1,9 @@
 package alert
 
 import (
-	shop "github.com/tingting/tingting/shared/destination/woocommerce"
-	"github.com/tingting/tingting/shared/i18n"
-	"github.com/tingting/tingting/shared/woocommerce"
+	"github.com/tingting/tingting/shared/base/i18n"
+	shop "github.com/tingting/tingting/shared/books/woocommerce"
+	"github.com/tingting/tingting/shared/service/woocommerce"
 )
 
 // wooPollFailures lets a shop miss one poll, as for an update, without an alert.

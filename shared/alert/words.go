@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tingting/tingting/shared/bank"
-	"github.com/tingting/tingting/shared/i18n"
+	"github.com/tingting/tingting/shared/base/i18n"
+	"github.com/tingting/tingting/shared/vietnam/bank"
 )
 
 func (w *Watcher) language() i18n.Language { return i18n.Language(w.opts.Language) }

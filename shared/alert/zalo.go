@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/tingting/tingting/shared/service/zalo"
 	"github.com/tingting/tingting/shared/token"
-	"github.com/tingting/tingting/shared/zalo"
 )
 
 // nearItsEnd is less than the five hours of life at which a token is rotated at

@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tingting/tingting/shared/seal"
+	"github.com/tingting/tingting/shared/base/seal"
 	"github.com/tingting/tingting/shared/token"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/tingting/tingting/shared/alert"
-	"github.com/tingting/tingting/shared/gateway"
+	"github.com/tingting/tingting/shared/service/gateway"
 )
 
 // WithAlerts builds the alert function.

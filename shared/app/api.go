@@ -3,7 +3,7 @@ package app
 import (
 	"net/http"
 
-	"github.com/tingting/tingting/shared/api"
+	"github.com/tingting/tingting/shared/web/api"
 )
 
 type routes struct{ Routes *api.API }

@@ -10,10 +10,10 @@ import (
 	"log/slog"
 
 	"github.com/tingting/tingting/shared/alert"
+	"github.com/tingting/tingting/shared/base/i18n"
+	"github.com/tingting/tingting/shared/base/seal"
+	"github.com/tingting/tingting/shared/base/store"
 	"github.com/tingting/tingting/shared/config"
-	"github.com/tingting/tingting/shared/i18n"
-	"github.com/tingting/tingting/shared/seal"
-	"github.com/tingting/tingting/shared/store"
 )
 
 // App is one shop's back office. A field is nil unless a Part has built it.

@@ -4,14 +4,14 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/tingting/tingting/shared/automation"
-	"github.com/tingting/tingting/shared/destination/telegram"
-	"github.com/tingting/tingting/shared/gateway"
-	"github.com/tingting/tingting/shared/intake"
-	"github.com/tingting/tingting/shared/ledger"
-	"github.com/tingting/tingting/shared/paylink"
+	"github.com/tingting/tingting/shared/automation/telegram"
+	"github.com/tingting/tingting/shared/books/intake"
+	"github.com/tingting/tingting/shared/books/ledger"
+	"github.com/tingting/tingting/shared/books/paylink"
+	"github.com/tingting/tingting/shared/books/report"
 	"github.com/tingting/tingting/shared/queue"
-	"github.com/tingting/tingting/shared/report"
-	"github.com/tingting/tingting/shared/vietqr"
+	"github.com/tingting/tingting/shared/service/gateway"
+	"github.com/tingting/tingting/shared/vietnam/vietqr"
 )
 
 type books struct {
@@ -36,6 +36,14 @@ func withRecorder(a *App) error {
 }
 
 func (a *App) hasTeamChat() bool { return a.Settings.TelegramBotToken != "" }
+
+// tellTeam drafts a notice for the team's chat, if there is one.
+func (a *App) tellTeam(text string) []queue.Draft {
+	if !a.hasTeamChat() {
+		return nil
+	}
+	return []queue.Draft{telegram.Notice(text)}
+}
 
 func withLedger(a *App) error {
 	if a.Ledger != nil {

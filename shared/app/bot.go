@@ -4,10 +4,10 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/tingting/tingting/shared/bot"
-	"github.com/tingting/tingting/shared/fault"
-	"github.com/tingting/tingting/shared/telegram"
-	"github.com/tingting/tingting/shared/web"
+	"github.com/tingting/tingting/shared/base/fault"
+	"github.com/tingting/tingting/shared/base/inbound"
+	"github.com/tingting/tingting/shared/service/telegram"
+	"github.com/tingting/tingting/shared/web/bot"
 )
 
 var errNoBot = fault.NotFound("no_bot", "Telegram is off: TINGTING_TELEGRAM_BOT_TOKEN is not set")
@@ -20,7 +20,7 @@ func drainBot(a *App) error {
 // botWebhook is the handler of /webhooks/telegram.
 func botWebhook(a *App) (http.Handler, error) {
 	if a.Settings.TelegramBotToken == "" {
-		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { web.Error(w, r, a.Log, errNoBot) }), nil
+		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { inbound.Error(w, r, a.Log, errNoBot) }), nil
 	}
 	if err := a.build(checked("TELEGRAM_"), withLedger, withStaff); err != nil {
 		return nil, err

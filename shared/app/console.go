@@ -4,10 +4,10 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/tingting/tingting/shared/console"
-	"github.com/tingting/tingting/shared/paypage"
+	"github.com/tingting/tingting/shared/service/telegram"
 	"github.com/tingting/tingting/shared/staff"
-	"github.com/tingting/tingting/shared/telegram"
+	"github.com/tingting/tingting/shared/web/console"
+	"github.com/tingting/tingting/shared/web/paypage"
 )
 
 type pages struct {

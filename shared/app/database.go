@@ -1,8 +1,8 @@
 package app
 
 import (
+	"github.com/tingting/tingting/shared/base/store"
 	"github.com/tingting/tingting/shared/config"
-	"github.com/tingting/tingting/shared/store"
 )
 
 // connectDatabase does no I/O: the first statement connects.

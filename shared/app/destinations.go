@@ -1,8 +1,8 @@
 package app
 
 import (
-	"github.com/tingting/tingting/shared/destination"
-	"github.com/tingting/tingting/shared/destination/telegram"
+	"github.com/tingting/tingting/shared/automation/destination"
+	"github.com/tingting/tingting/shared/automation/telegram"
 	"github.com/tingting/tingting/shared/queue"
 )
 

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/tingting/tingting/shared/alert"
-	"github.com/tingting/tingting/shared/blob"
+	"github.com/tingting/tingting/shared/base/blob"
 )
 
 // Host is what differs between AWS and one process. The zero Host is one process.

@@ -1,6 +1,6 @@
 package app
 
-import "github.com/tingting/tingting/shared/importer"
+import "github.com/tingting/tingting/shared/books/importer"
 
 // Importer moves orders between files and the shop's books.
 func (a *App) Importer() importer.Importer {

@@ -3,9 +3,9 @@ package app
 import (
 	"context"
 
+	"github.com/tingting/tingting/shared/app/oldkey"
+	"github.com/tingting/tingting/shared/base/seal"
 	"github.com/tingting/tingting/shared/config"
-	"github.com/tingting/tingting/shared/oldkey"
-	"github.com/tingting/tingting/shared/seal"
 )
 
 // rootKey is zero if none is set. It carries the key that it replaced.

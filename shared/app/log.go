@@ -5,8 +5,8 @@ import (
 	"io"
 	"log/slog"
 
+	"github.com/tingting/tingting/shared/base/plain"
 	"github.com/tingting/tingting/shared/config"
-	"github.com/tingting/tingting/shared/plain"
 )
 
 // NewLog returns a JSON logger that masks the settings' secrets. No package

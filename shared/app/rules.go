@@ -7,9 +7,9 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/tingting/tingting/shared/automation"
-	toZalo "github.com/tingting/tingting/shared/destination/zalo"
-	"github.com/tingting/tingting/shared/outbound"
-	"github.com/tingting/tingting/shared/zalo"
+	toZalo "github.com/tingting/tingting/shared/automation/zalo"
+	"github.com/tingting/tingting/shared/base/outbound"
+	"github.com/tingting/tingting/shared/service/zalo"
 )
 
 // Rules returns the shop's rules. It does no I/O.

@@ -13,8 +13,8 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"github.com/tingting/tingting/shared/clock"
-	"github.com/tingting/tingting/shared/intake"
+	"github.com/tingting/tingting/shared/base/clock"
+	"github.com/tingting/tingting/shared/books/intake"
 	"github.com/tingting/tingting/shared/queue"
 )
 

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/tingting/tingting/shared/gateway"
-	"github.com/tingting/tingting/shared/intake"
+	"github.com/tingting/tingting/shared/books/intake"
+	"github.com/tingting/tingting/shared/service/gateway"
 )
 
 // WithSpool builds the spool. It needs no setting.

@@ -8,10 +8,10 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/tingting/tingting/shared/automation"
-	"github.com/tingting/tingting/shared/bank"
-	"github.com/tingting/tingting/shared/intake"
-	"github.com/tingting/tingting/shared/ledger"
+	"github.com/tingting/tingting/shared/books/intake"
+	"github.com/tingting/tingting/shared/books/ledger"
 	"github.com/tingting/tingting/shared/queue"
+	"github.com/tingting/tingting/shared/vietnam/bank"
 )
 
 // longestReconciliation bounds how long a slow gateway can keep the queue waiting.

@@ -6,11 +6,11 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/tingting/tingting/shared/fault"
-	"github.com/tingting/tingting/shared/gateway"
-	"github.com/tingting/tingting/shared/intake"
-	"github.com/tingting/tingting/shared/web"
-	"github.com/tingting/tingting/shared/webhook"
+	"github.com/tingting/tingting/shared/base/fault"
+	"github.com/tingting/tingting/shared/base/inbound"
+	"github.com/tingting/tingting/shared/books/intake"
+	"github.com/tingting/tingting/shared/service/gateway"
+	"github.com/tingting/tingting/shared/web/webhook"
 )
 
 type webhooks struct {
@@ -67,7 +67,7 @@ func (a *App) onFirstUse(m mount) http.Handler {
 		handler, err := build()
 		if err != nil {
 			a.Log.ErrorContext(r.Context(), "cannot start", "webhook", m.name, "error", err)
-			web.Error(w, r, a.Log, fault.Unavailable("settings_unusable", "this webhook's settings cannot be used; the log says why"))
+			inbound.Error(w, r, a.Log, fault.Unavailable("settings_unusable", "this webhook's settings cannot be used; the log says why"))
 			return
 		}
 		handler.ServeHTTP(w, r)

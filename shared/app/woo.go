@@ -5,12 +5,15 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/tingting/tingting/shared/alert"
-	"github.com/tingting/tingting/shared/destination"
-	shop "github.com/tingting/tingting/shared/destination/woocommerce"
-	"github.com/tingting/tingting/shared/intake"
-	"github.com/tingting/tingting/shared/webhook"
-	"github.com/tingting/tingting/shared/woocommerce"
+	"github.com/tingting/tingting/shared/automation"
+	"github.com/tingting/tingting/shared/automation/destination"
+	"github.com/tingting/tingting/shared/books/intake"
+	shop "github.com/tingting/tingting/shared/books/woocommerce"
+	"github.com/tingting/tingting/shared/service/woocommerce"
+	"github.com/tingting/tingting/shared/web/webhook"
 )
 
 // longestPoll bounds how long a slow shop can keep the queue waiting.
@@ -23,7 +26,7 @@ func (a *App) Woo() *shop.Shop {
 	if a.Settings.WooURL == "" {
 		return nil
 	}
-	return shop.New(a.Settings, shop.Options{DB: a.DB, Books: a.Ledger, Log: a.Log, Wake: a.host.WakeDrainer})
+	return shop.New(a.Settings, shop.Options{DB: a.DB, Books: a.Ledger, Log: a.Log, Wake: a.host.WakeDrainer, Tell: a.tellTeam})
 }
 
 func mountWoo(a *App) error {
@@ -41,7 +44,12 @@ func drainWoo(a *App) error {
 		return nil
 	}
 	a.handlers = append(a.handlers, woo.Handler())
-	a.consumers = append(a.consumers, shop.Consume)
+	a.consumers = append(a.consumers, func(*pgx.Batch) func(context.Context, *automation.Dispatch) error {
+		return func(_ context.Context, d *automation.Dispatch) error {
+			d.Drafts = append(d.Drafts, shop.Follow(d.Events)...)
+			return nil
+		}
+	})
 	a.chores = append(a.chores, func(ctx context.Context) error { return a.pollWoo(ctx, woo) })
 	return nil
 }

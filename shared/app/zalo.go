@@ -5,10 +5,10 @@ import (
 	"errors"
 	"time"
 
-	"github.com/tingting/tingting/shared/api"
-	"github.com/tingting/tingting/shared/outbound"
+	"github.com/tingting/tingting/shared/base/outbound"
+	"github.com/tingting/tingting/shared/service/zalo"
 	"github.com/tingting/tingting/shared/token"
-	"github.com/tingting/tingting/shared/zalo"
+	"github.com/tingting/tingting/shared/web/api"
 )
 
 type tokens struct{ Tokens *token.Keeper }

@@ -10,9 +10,9 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/tingting/tingting/shared/ledger"
+	"github.com/tingting/tingting/shared/base/store"
+	"github.com/tingting/tingting/shared/books/ledger"
 	"github.com/tingting/tingting/shared/queue"
-	"github.com/tingting/tingting/shared/store"
 )
 
 // Dispatch is some new events, and the commit that acts on them.

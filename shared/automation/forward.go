@@ -8,8 +8,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/tingting/tingting/shared/destination/endpoint"
-	"github.com/tingting/tingting/shared/ledger"
+	"github.com/tingting/tingting/shared/automation/endpoint"
+	"github.com/tingting/tingting/shared/books/ledger"
 	"github.com/tingting/tingting/shared/queue"
 )
 

@@ -7,11 +7,12 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/tingting/tingting/shared/bank"
-	"github.com/tingting/tingting/shared/destination/telegram"
-	"github.com/tingting/tingting/shared/i18n"
-	"github.com/tingting/tingting/shared/ledger"
-	"github.com/tingting/tingting/shared/plain"
+	"github.com/tingting/tingting/shared/automation/telegram"
+	"github.com/tingting/tingting/shared/base/i18n"
+	"github.com/tingting/tingting/shared/base/plain"
+	"github.com/tingting/tingting/shared/books/find"
+	"github.com/tingting/tingting/shared/books/ledger"
+	"github.com/tingting/tingting/shared/vietnam/bank"
 )
 
 // Notices are the built-in messages to the team's chat.
@@ -20,7 +21,7 @@ type Notices struct {
 	Books      *ledger.Ledger
 	ConsoleURL string // such as https://shop.example/console; empty if there is none
 	// Buttons go under the notice of money that waits for a person. It may be nil.
-	Buttons func(ledger.Transaction, []ledger.Suggestion) []telegram.Button
+	Buttons func(ledger.Transaction, []find.Suggestion) []telegram.Button
 }
 
 // Consume is the Consumer that tells the team of money.
@@ -45,7 +46,7 @@ func (n Notices) consume(ctx context.Context, d *Dispatch) error {
 			waiting = append(waiting, *e.Transaction)
 		}
 	}
-	suggestions, err := n.Books.Suggest(ctx, waiting...)
+	suggestions, err := find.Suggestions(ctx, n.Books, waiting...)
 	if err != nil {
 		return err
 	}
@@ -106,7 +107,7 @@ func (n Notices) state(order ledger.Order) string {
 	return n.Say("Còn thiếu %s", "%s still owed", owed)
 }
 
-func (n Notices) waiting(e ledger.Event, suggestions []ledger.Suggestion) string {
+func (n Notices) waiting(e ledger.Event, suggestions []find.Suggestion) string {
 	t := e.Transaction
 	amount := bank.Format(t.Amount)
 	lines := []string{n.Say("❓ +%s · chưa rõ của đơn nào", "❓ +%s · no order found", amount)}
@@ -130,7 +131,7 @@ func (n Notices) waiting(e ledger.Event, suggestions []ledger.Suggestion) string
 }
 
 // suggestion must not make a closed order look as if it were waiting for this money.
-func (n Notices) suggestion(s ledger.Suggestion) string {
+func (n Notices) suggestion(s find.Suggestion) string {
 	state := n.Say("còn thiếu %s", "%s still owed", bank.Format(s.Owed))
 	if s.Status == ledger.OrderCancelled {
 		state = n.Say("đã huỷ", "cancelled")

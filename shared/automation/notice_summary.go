@@ -4,12 +4,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tingting/tingting/shared/bank"
-	"github.com/tingting/tingting/shared/destination/telegram"
-	"github.com/tingting/tingting/shared/gateway"
-	"github.com/tingting/tingting/shared/intake"
+	"github.com/tingting/tingting/shared/automation/telegram"
+	"github.com/tingting/tingting/shared/books/intake"
+	"github.com/tingting/tingting/shared/books/report"
 	"github.com/tingting/tingting/shared/queue"
-	"github.com/tingting/tingting/shared/report"
+	"github.com/tingting/tingting/shared/service/gateway"
+	"github.com/tingting/tingting/shared/vietnam/bank"
 )
 
 // SummaryHour is the hour in Vietnam from which the team is awake.

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tingting/tingting/shared/bank"
-	"github.com/tingting/tingting/shared/report"
+	"github.com/tingting/tingting/shared/books/report"
+	"github.com/tingting/tingting/shared/vietnam/bank"
 )
 
 // Today words the takings of the day so far.

@@ -4,10 +4,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tingting/tingting/shared/bank"
-	"github.com/tingting/tingting/shared/i18n"
-	"github.com/tingting/tingting/shared/ledger"
-	"github.com/tingting/tingting/shared/plain"
+	"github.com/tingting/tingting/shared/base/i18n"
+	"github.com/tingting/tingting/shared/base/plain"
+	"github.com/tingting/tingting/shared/books/find"
+	"github.com/tingting/tingting/shared/books/ledger"
+	"github.com/tingting/tingting/shared/vietnam/bank"
 )
 
 // OrderName is an order's code, and what the team knows it by.
@@ -55,19 +56,19 @@ func Explain(l i18n.Language, t ledger.Transaction) string {
 }
 
 // ExplainClue says in a few words why an order is suggested.
-func ExplainClue(l i18n.Language, clue ledger.Clue) string {
+func ExplainClue(l i18n.Language, clue find.Clue) string {
 	switch clue {
-	case ledger.ClueCode:
+	case find.ClueCode:
 		return l.Say("đúng mã đơn", "its code")
-	case ledger.ClueReference:
+	case find.ClueReference:
 		return l.Say("có mã của shop", "its reference")
-	case ledger.ClueNearCode:
+	case find.ClueNearCode:
 		return l.Say("gần giống mã đơn", "nearly its code")
-	case ledger.CluePhone:
+	case find.CluePhone:
 		return l.Say("có số điện thoại của khách", "the customer's phone")
-	case ledger.ClueName:
+	case find.ClueName:
 		return l.Say("có tên khách", "the customer's name")
-	case ledger.ClueSameCustomer:
+	case find.ClueSameCustomer:
 		return l.Say("cùng khách hàng", "the same customer")
 	}
 	return l.Say("cùng số tiền", "the same amount")

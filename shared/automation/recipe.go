@@ -9,12 +9,12 @@ import (
 	"strings"
 
 	"github.com/tingting/tingting/shared/automation/rule"
-	"github.com/tingting/tingting/shared/bank"
-	"github.com/tingting/tingting/shared/fault"
-	"github.com/tingting/tingting/shared/i18n"
-	"github.com/tingting/tingting/shared/plain"
-	"github.com/tingting/tingting/shared/sheets"
-	"github.com/tingting/tingting/shared/telegram"
+	"github.com/tingting/tingting/shared/base/fault"
+	"github.com/tingting/tingting/shared/base/i18n"
+	"github.com/tingting/tingting/shared/base/plain"
+	"github.com/tingting/tingting/shared/service/sheets"
+	"github.com/tingting/tingting/shared/service/telegram"
+	"github.com/tingting/tingting/shared/vietnam/bank"
 )
 
 // Recipe makes a rule from the answers to a short form.

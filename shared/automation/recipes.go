@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"github.com/tingting/tingting/shared/automation/rule"
-	"github.com/tingting/tingting/shared/i18n"
-	"github.com/tingting/tingting/shared/ledger"
+	"github.com/tingting/tingting/shared/base/i18n"
+	"github.com/tingting/tingting/shared/books/ledger"
 )
 
 // Recipes returns every recipe, in the shop's language.

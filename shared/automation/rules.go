@@ -10,15 +10,15 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/tingting/tingting/shared/automation/rule"
-	"github.com/tingting/tingting/shared/bank"
+	"github.com/tingting/tingting/shared/automation/zalo"
+	"github.com/tingting/tingting/shared/base/fault"
+	"github.com/tingting/tingting/shared/base/plain"
+	"github.com/tingting/tingting/shared/base/store"
+	"github.com/tingting/tingting/shared/books/ledger"
+	"github.com/tingting/tingting/shared/books/paylink"
 	"github.com/tingting/tingting/shared/config"
-	"github.com/tingting/tingting/shared/destination/zalo"
-	"github.com/tingting/tingting/shared/fault"
-	"github.com/tingting/tingting/shared/ledger"
-	"github.com/tingting/tingting/shared/paylink"
-	"github.com/tingting/tingting/shared/plain"
 	"github.com/tingting/tingting/shared/queue"
-	"github.com/tingting/tingting/shared/store"
+	"github.com/tingting/tingting/shared/vietnam/bank"
 )
 
 // Rules keeps the shop's rules and their runs.

@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"github.com/tingting/tingting/shared/automation/rule"
-	"github.com/tingting/tingting/shared/destination/sheets"
-	toTelegram "github.com/tingting/tingting/shared/destination/telegram"
-	"github.com/tingting/tingting/shared/telegram"
-	"github.com/tingting/tingting/shared/zalo"
+	"github.com/tingting/tingting/shared/automation/sheet"
+	toTelegram "github.com/tingting/tingting/shared/automation/telegram"
+	"github.com/tingting/tingting/shared/service/telegram"
+	"github.com/tingting/tingting/shared/service/zalo"
 )
 
 // accept checks a rule that is being saved. One that is off may be ahead of its settings.
@@ -52,7 +52,7 @@ func (r *Rules) Lacks(kind string) string {
 	case kind == rule.DoZalo && r.Zalo == nil:
 		return "TINGTING_ZALO_APP_ID"
 	case kind == rule.DoSheet:
-		return sheets.Lacks(r.Settings)
+		return sheet.Lacks(r.Settings)
 	case kind == rule.DoHTTP && len(r.Settings.Endpoints) == 0:
 		return "TINGTING_ENDPOINT_<NAME>_URL"
 	}
@@ -152,7 +152,7 @@ func (r *Rules) findTemplate(ctx context.Context, z *rule.Zalo) (found string, p
 }
 
 func (r *Rules) findSpreadsheet(ctx context.Context, id string) (string, error) {
-	client, err := sheets.Open(r.Settings)
+	client, err := sheet.Open(r.Settings)
 	if err != nil {
 		return "", err
 	}
@@ -162,7 +162,7 @@ func (r *Rules) findSpreadsheet(ctx context.Context, id string) (string, error) 
 
 // GoogleAccount is whom a spreadsheet must be shared with, or "" without a usable key.
 func (r *Rules) GoogleAccount() string {
-	client, err := sheets.Open(r.Settings)
+	client, err := sheet.Open(r.Settings)
 	if err != nil {
 		return ""
 	}

@@ -10,10 +10,11 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/tingting/tingting/shared/automation/rule"
-	"github.com/tingting/tingting/shared/bank"
-	"github.com/tingting/tingting/shared/fault"
-	"github.com/tingting/tingting/shared/ledger"
-	"github.com/tingting/tingting/shared/phone"
+	"github.com/tingting/tingting/shared/base/fault"
+	"github.com/tingting/tingting/shared/books/find"
+	"github.com/tingting/tingting/shared/books/ledger"
+	"github.com/tingting/tingting/shared/vietnam/bank"
+	"github.com/tingting/tingting/shared/vietnam/phone"
 )
 
 // Example says what to try a rule on. The zero Example is the newest order or
@@ -202,11 +203,11 @@ func (r *Rules) subjects(ctx context.Context, eventType string, example Example)
 		transactions = append(transactions, t)
 	case isOfTransaction(eventType):
 		var err error
-		if transactions, _, err = r.Books.Transactions(ctx, ledger.Filter{}, ledger.Page{Limit: recent}); err != nil {
+		if transactions, _, err = find.Transactions(ctx, r.Books, find.Filter{}, find.Page{Limit: recent}); err != nil {
 			return nil, err
 		}
 	default:
-		newest, _, err := r.Books.Orders(ctx, ledger.OrderFilter{Limit: recent})
+		newest, _, err := find.Orders(ctx, r.Books, find.OrderFilter{Limit: recent})
 		if err != nil {
 			return nil, err
 		}

@@ -11,8 +11,8 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/tingting/tingting/shared/automation/rule"
-	"github.com/tingting/tingting/shared/ledger"
-	"github.com/tingting/tingting/shared/store"
+	"github.com/tingting/tingting/shared/base/store"
+	"github.com/tingting/tingting/shared/books/ledger"
 )
 
 // Consume is the Consumer that starts rules. It reads them in the round trip that reads the events.

@@ -4,13 +4,13 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"github.com/tingting/tingting/shared/automation/endpoint"
 	"github.com/tingting/tingting/shared/automation/rule"
-	"github.com/tingting/tingting/shared/destination/endpoint"
-	"github.com/tingting/tingting/shared/destination/sheets"
-	"github.com/tingting/tingting/shared/destination/telegram"
-	"github.com/tingting/tingting/shared/destination/zalo"
-	"github.com/tingting/tingting/shared/phone"
+	"github.com/tingting/tingting/shared/automation/sheet"
+	"github.com/tingting/tingting/shared/automation/telegram"
+	"github.com/tingting/tingting/shared/automation/zalo"
 	"github.com/tingting/tingting/shared/queue"
+	"github.com/tingting/tingting/shared/vietnam/phone"
 )
 
 // draftOf drafts the task of one action.
@@ -41,8 +41,8 @@ func messageOf(step rule.Step) (zalo.Message, error) {
 	return message, err
 }
 
-func rowOf(s *rule.Sheet, mark string) sheets.Row {
-	row := sheets.Row{Spreadsheet: s.Spreadsheet, Tab: s.Tab, Key: s.Key}
+func rowOf(s *rule.Sheet, mark string) sheet.Row {
+	row := sheet.Row{Spreadsheet: s.Spreadsheet, Tab: s.Tab, Key: s.Key}
 	for _, cell := range s.Row.Fields() {
 		row.Headers, row.Cells = append(row.Headers, cell.Name), append(row.Cells, cell.Value.JSON())
 	}

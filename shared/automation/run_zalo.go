@@ -6,13 +6,13 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/tingting/tingting/shared/automation/destination"
 	"github.com/tingting/tingting/shared/automation/rule"
-	"github.com/tingting/tingting/shared/destination"
-	"github.com/tingting/tingting/shared/destination/zalo"
-	"github.com/tingting/tingting/shared/ledger"
-	"github.com/tingting/tingting/shared/phone"
+	"github.com/tingting/tingting/shared/automation/zalo"
+	"github.com/tingting/tingting/shared/base/store"
+	"github.com/tingting/tingting/shared/books/ledger"
 	"github.com/tingting/tingting/shared/queue"
-	"github.com/tingting/tingting/shared/store"
+	"github.com/tingting/tingting/shared/vietnam/phone"
 )
 
 func (r *Rules) zaloHandler() queue.Handler {

@@ -9,10 +9,10 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/tingting/tingting/shared/automation/rule"
-	"github.com/tingting/tingting/shared/bank"
-	"github.com/tingting/tingting/shared/fault"
-	"github.com/tingting/tingting/shared/memo"
-	"github.com/tingting/tingting/shared/store"
+	"github.com/tingting/tingting/shared/base/fault"
+	"github.com/tingting/tingting/shared/base/store"
+	"github.com/tingting/tingting/shared/vietnam/bank"
+	"github.com/tingting/tingting/shared/vietnam/memo"
 )
 
 // Run is one rule's work on one event.

@@ -3,7 +3,7 @@ package automation
 import (
 	"github.com/jackc/pgx/v5"
 
-	"github.com/tingting/tingting/shared/ledger"
+	"github.com/tingting/tingting/shared/books/ledger"
 )
 
 // QueueRunChores adds the hourly pruning to a pipeline. A run is kept as long as an

@@ -10,9 +10,9 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/tingting/tingting/shared/automation/rule"
-	"github.com/tingting/tingting/shared/fault"
+	"github.com/tingting/tingting/shared/base/fault"
+	"github.com/tingting/tingting/shared/base/store"
 	"github.com/tingting/tingting/shared/queue"
-	"github.com/tingting/tingting/shared/store"
 )
 
 // Retry says what to try again. The zero Retry is every action that has failed

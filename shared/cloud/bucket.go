@@ -11,7 +11,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 
-	"github.com/tingting/tingting/shared/blob"
+	"github.com/tingting/tingting/shared/base/blob"
 )
 
 // bucket is a blob.Store in S3, where a listing shows every write that has ended.

@@ -11,9 +11,9 @@ import (
 
 	"github.com/tingting/tingting/shared/alert"
 	"github.com/tingting/tingting/shared/app"
+	"github.com/tingting/tingting/shared/base/outbound"
+	"github.com/tingting/tingting/shared/base/plain"
 	"github.com/tingting/tingting/shared/config"
-	"github.com/tingting/tingting/shared/outbound"
-	"github.com/tingting/tingting/shared/plain"
 )
 
 // Function is what one Lambda process keeps between invokes, which come one at

@@ -15,8 +15,8 @@ import (
 	"github.com/aws/aws-lambda-go/events"
 
 	"github.com/tingting/tingting/shared/app"
-	"github.com/tingting/tingting/shared/fault"
-	"github.com/tingting/tingting/shared/web"
+	"github.com/tingting/tingting/shared/base/fault"
+	"github.com/tingting/tingting/shared/base/inbound"
 )
 
 // HTTPHandler answers API Gateway's payload version 2.
@@ -42,7 +42,7 @@ func (f *Function) HTTP(part app.Part, routes func(*app.App) http.Handler) HTTPH
 			return nil
 		})
 		if err != nil {
-			web.Error(w, request(ctx, event, nil), f.log(),
+			inbound.Error(w, request(ctx, event, nil), f.log(),
 				fault.Unavailable("settings_unusable", "the settings could not be loaded; the function's log says why"))
 		}
 		return w.event(), nil

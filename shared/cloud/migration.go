@@ -12,10 +12,10 @@ import (
 	"github.com/aws/aws-lambda-go/cfn"
 
 	"github.com/tingting/tingting/shared/app"
-	"github.com/tingting/tingting/shared/clock"
-	"github.com/tingting/tingting/shared/outbound"
-	"github.com/tingting/tingting/shared/plain"
-	"github.com/tingting/tingting/shared/store"
+	"github.com/tingting/tingting/shared/base/clock"
+	"github.com/tingting/tingting/shared/base/outbound"
+	"github.com/tingting/tingting/shared/base/plain"
+	"github.com/tingting/tingting/shared/base/store"
 )
 
 // answerTime is kept back from the work, for telling CloudFormation how it went.

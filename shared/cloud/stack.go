@@ -13,7 +13,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/credentials"
 
 	"github.com/tingting/tingting/shared/app"
-	"github.com/tingting/tingting/shared/outbound"
+	"github.com/tingting/tingting/shared/base/outbound"
 )
 
 // Stack is one shop's resources on AWS.

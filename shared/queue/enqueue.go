@@ -10,7 +10,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/tingting/tingting/shared/store"
+	"github.com/tingting/tingting/shared/base/store"
 )
 
 // Draft is a task of our own making. Unless it has a key or an answer, it is

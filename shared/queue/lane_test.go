@@ -13,9 +13,9 @@ import (
 
 	"github.com/tingting/tingting/infra/test/line"
 	"github.com/tingting/tingting/infra/test/pgtest"
-	"github.com/tingting/tingting/shared/fault"
+	"github.com/tingting/tingting/shared/base/fault"
+	"github.com/tingting/tingting/shared/base/store"
 	"github.com/tingting/tingting/shared/queue"
-	"github.com/tingting/tingting/shared/store"
 )
 
 func add(t *testing.T, pg *pgtest.Database, drafts ...queue.Draft) {

@@ -8,8 +8,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/tingting/tingting/shared/fault"
-	"github.com/tingting/tingting/shared/store"
+	"github.com/tingting/tingting/shared/base/fault"
+	"github.com/tingting/tingting/shared/base/store"
 )
 
 // Record is a task as an operator sees it.

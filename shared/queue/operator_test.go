@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/tingting/tingting/infra/test/pgtest"
-	"github.com/tingting/tingting/shared/fault"
+	"github.com/tingting/tingting/shared/base/fault"
 	"github.com/tingting/tingting/shared/queue"
 )
 

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/tingting/tingting/infra/test/pgtest"
+	"github.com/tingting/tingting/shared/base/store"
 	"github.com/tingting/tingting/shared/queue"
-	"github.com/tingting/tingting/shared/store"
 )
 
 func TestBackoffStartsAtASecondIsJitteredAndLastsAboutThreeDays(t *testing.T) {

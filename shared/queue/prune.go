@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/tingting/tingting/shared/store"
+	"github.com/tingting/tingting/shared/base/store"
 )
 
 // KeepCompleted is how long a completed or cancelled task, and so its

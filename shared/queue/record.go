@@ -6,7 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/tingting/tingting/shared/plain"
+	"github.com/tingting/tingting/shared/base/plain"
 )
 
 // byKey holds the statements after it to the primary key. A queue goes from

@@ -3,8 +3,8 @@ package queue
 import (
 	"context"
 
-	"github.com/tingting/tingting/shared/fault"
-	"github.com/tingting/tingting/shared/store"
+	"github.com/tingting/tingting/shared/base/fault"
+	"github.com/tingting/tingting/shared/base/store"
 )
 
 // startAfresh gives a task its three days again, and its old place in its lane.

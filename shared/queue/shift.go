@@ -6,7 +6,7 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"github.com/tingting/tingting/shared/clock"
+	"github.com/tingting/tingting/shared/base/clock"
 )
 
 // shift is one call of Drain or Serve. One goroutine does all of its talking to

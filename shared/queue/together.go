@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/tingting/tingting/shared/store"
+	"github.com/tingting/tingting/shared/base/store"
 )
 
 // Together makes a Work of a function that commits a whole batch, with

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/tingting/tingting/shared/fault"
+	"github.com/tingting/tingting/shared/base/fault"
 )
 
 // InvitationLife is how long an unused invitation works.

@@ -9,9 +9,9 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"github.com/tingting/tingting/shared/fault"
-	"github.com/tingting/tingting/shared/plain"
-	"github.com/tingting/tingting/shared/store"
+	"github.com/tingting/tingting/shared/base/fault"
+	"github.com/tingting/tingting/shared/base/plain"
+	"github.com/tingting/tingting/shared/base/store"
 )
 
 const longestName = 40

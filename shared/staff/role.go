@@ -3,7 +3,7 @@ package staff
 import (
 	"slices"
 
-	"github.com/tingting/tingting/shared/fault"
+	"github.com/tingting/tingting/shared/base/fault"
 )
 
 // Role is what a person may do. Each role may do all that the one before it may.

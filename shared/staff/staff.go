@@ -10,10 +10,10 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/tingting/tingting/shared/fault"
-	"github.com/tingting/tingting/shared/i18n"
-	"github.com/tingting/tingting/shared/seal"
-	"github.com/tingting/tingting/shared/store"
+	"github.com/tingting/tingting/shared/base/fault"
+	"github.com/tingting/tingting/shared/base/i18n"
+	"github.com/tingting/tingting/shared/base/seal"
+	"github.com/tingting/tingting/shared/base/store"
 )
 
 // Options are what a Roster works with.

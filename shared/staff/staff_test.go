@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"github.com/tingting/tingting/infra/test/pgtest"
-	"github.com/tingting/tingting/shared/fault"
-	"github.com/tingting/tingting/shared/seal"
+	"github.com/tingting/tingting/shared/base/fault"
+	"github.com/tingting/tingting/shared/base/seal"
 	"github.com/tingting/tingting/shared/staff"
 )
 

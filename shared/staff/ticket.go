@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tingting/tingting/shared/seal"
+	"github.com/tingting/tingting/shared/base/seal"
 )
 
 // signatureSize keeps a ticket within the 64 characters of Telegram's /start parameter.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/tingting/tingting/shared/fault"
+	"github.com/tingting/tingting/shared/base/fault"
 )
 
 // State is what may be done with an OA's refresh token.

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tingting/tingting/shared/fault"
-	"github.com/tingting/tingting/shared/seal"
-	"github.com/tingting/tingting/shared/zalo"
+	"github.com/tingting/tingting/shared/base/fault"
+	"github.com/tingting/tingting/shared/base/seal"
+	"github.com/tingting/tingting/shared/service/zalo"
 )
 
 // Connection is a chain that has just been started.

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/tingting/tingting/infra/standin"
-	"github.com/tingting/tingting/shared/seal"
+	"github.com/tingting/tingting/shared/base/seal"
 	"github.com/tingting/tingting/shared/token"
 )
 

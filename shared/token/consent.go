@@ -11,9 +11,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tingting/tingting/shared/fault"
-	"github.com/tingting/tingting/shared/seal"
-	"github.com/tingting/tingting/shared/zalo"
+	"github.com/tingting/tingting/shared/base/fault"
+	"github.com/tingting/tingting/shared/base/seal"
+	"github.com/tingting/tingting/shared/service/zalo"
 )
 
 // PKCE is how a consent's code is tied to the link that asked for it.

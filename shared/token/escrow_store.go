@@ -5,7 +5,7 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/tingting/tingting/shared/blob"
+	"github.com/tingting/tingting/shared/base/blob"
 )
 
 const escrowPrefix, escrowSuffix = "escrow/", ".sealed"

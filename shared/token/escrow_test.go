@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/tingting/tingting/infra/standin"
-	"github.com/tingting/tingting/shared/seal"
+	"github.com/tingting/tingting/shared/base/seal"
 	"github.com/tingting/tingting/shared/token"
 )
 

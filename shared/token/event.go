@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/tingting/tingting/shared/store"
+	"github.com/tingting/tingting/shared/base/store"
 )
 
 // Cause says why an event was logged.

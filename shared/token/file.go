@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/tingting/tingting/shared/store"
-	"github.com/tingting/tingting/shared/zalo"
+	"github.com/tingting/tingting/shared/base/store"
+	"github.com/tingting/tingting/shared/service/zalo"
 )
 
 // filing is what became of a new chain's first pair.

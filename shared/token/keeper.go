@@ -15,10 +15,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tingting/tingting/shared/fault"
-	"github.com/tingting/tingting/shared/seal"
-	"github.com/tingting/tingting/shared/store"
-	"github.com/tingting/tingting/shared/zalo"
+	"github.com/tingting/tingting/shared/base/fault"
+	"github.com/tingting/tingting/shared/base/seal"
+	"github.com/tingting/tingting/shared/base/store"
+	"github.com/tingting/tingting/shared/service/zalo"
 )
 
 const (

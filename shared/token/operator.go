@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/tingting/tingting/shared/bank"
-	"github.com/tingting/tingting/shared/fault"
+	"github.com/tingting/tingting/shared/base/fault"
+	"github.com/tingting/tingting/shared/vietnam/bank"
 )
 
 // Retry sends a held or lost chain's refresh token again, now. It is a person's

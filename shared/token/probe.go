@@ -5,8 +5,8 @@ import (
 	"crypto/rand"
 	"fmt"
 
-	"github.com/tingting/tingting/shared/fault"
-	"github.com/tingting/tingting/shared/zalo"
+	"github.com/tingting/tingting/shared/base/fault"
+	"github.com/tingting/tingting/shared/service/zalo"
 )
 
 // A finding is what getoa says of a stored pair. A refresh kills the old access

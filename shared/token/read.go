@@ -8,9 +8,9 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/tingting/tingting/shared/bank"
-	"github.com/tingting/tingting/shared/clock"
-	"github.com/tingting/tingting/shared/fault"
+	"github.com/tingting/tingting/shared/base/clock"
+	"github.com/tingting/tingting/shared/base/fault"
+	"github.com/tingting/tingting/shared/vietnam/bank"
 )
 
 const (

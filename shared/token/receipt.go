@@ -8,9 +8,9 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/tingting/tingting/shared/clock"
-	"github.com/tingting/tingting/shared/fault"
-	"github.com/tingting/tingting/shared/zalo"
+	"github.com/tingting/tingting/shared/base/clock"
+	"github.com/tingting/tingting/shared/base/fault"
+	"github.com/tingting/tingting/shared/service/zalo"
 )
 
 // A receipt is a pair that Zalo has given, with all that is needed to store it

@@ -10,8 +10,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/tingting/tingting/shared/fault"
-	"github.com/tingting/tingting/shared/zalo"
+	"github.com/tingting/tingting/shared/base/fault"
+	"github.com/tingting/tingting/shared/service/zalo"
 )
 
 // Refresh is one scheduled run: it stores pairs left over from earlier runs, then

@@ -4,7 +4,7 @@ import (
 	"context"
 	"testing"
 
-	"github.com/tingting/tingting/shared/seal"
+	"github.com/tingting/tingting/shared/base/seal"
 	"github.com/tingting/tingting/shared/token"
 )
 

@@ -15,9 +15,9 @@ import (
 
 	"github.com/tingting/tingting/infra/standin"
 	"github.com/tingting/tingting/infra/test/pgtest"
-	"github.com/tingting/tingting/shared/blob"
-	"github.com/tingting/tingting/shared/seal"
-	"github.com/tingting/tingting/shared/store"
+	"github.com/tingting/tingting/shared/base/blob"
+	"github.com/tingting/tingting/shared/base/seal"
+	"github.com/tingting/tingting/shared/base/store"
 	"github.com/tingting/tingting/shared/token"
 )
 

@@ -12,12 +12,12 @@ import (
 
 	"github.com/tingting/tingting/infra/standin"
 	"github.com/tingting/tingting/infra/test/pgtest"
-	"github.com/tingting/tingting/shared/blob"
-	"github.com/tingting/tingting/shared/fault"
-	"github.com/tingting/tingting/shared/outbound"
-	"github.com/tingting/tingting/shared/seal"
+	"github.com/tingting/tingting/shared/base/blob"
+	"github.com/tingting/tingting/shared/base/fault"
+	"github.com/tingting/tingting/shared/base/outbound"
+	"github.com/tingting/tingting/shared/base/seal"
+	"github.com/tingting/tingting/shared/service/zalo"
 	"github.com/tingting/tingting/shared/token"
-	"github.com/tingting/tingting/shared/zalo"
 )
 
 const (

@@ -9,8 +9,8 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/tingting/tingting/shared/bank"
-	"github.com/tingting/tingting/shared/fault"
+	"github.com/tingting/tingting/shared/base/fault"
+	"github.com/tingting/tingting/shared/vietnam/bank"
 )
 
 // Describe puts a batch on one line per transfer, for comparison.

@@ -13,13 +13,14 @@ import (
 	"github.com/tingting/tingting/infra/standin"
 	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/shared/automation"
-	"github.com/tingting/tingting/shared/bank"
-	"github.com/tingting/tingting/shared/i18n"
-	"github.com/tingting/tingting/shared/intake"
-	"github.com/tingting/tingting/shared/ledger"
+	"github.com/tingting/tingting/shared/base/i18n"
+	"github.com/tingting/tingting/shared/books/find"
+	"github.com/tingting/tingting/shared/books/intake"
+	"github.com/tingting/tingting/shared/books/ledger"
+	"github.com/tingting/tingting/shared/books/report"
 	"github.com/tingting/tingting/shared/queue"
-	"github.com/tingting/tingting/shared/report"
-	"github.com/tingting/tingting/shared/vietqr"
+	"github.com/tingting/tingting/shared/vietnam/bank"
+	"github.com/tingting/tingting/shared/vietnam/vietqr"
 )
 
 // Morning is a moment of yesterday.
@@ -204,7 +205,7 @@ func (s *Shop) Feed() (feed []string) {
 // Totals adds up all the books.
 func (s *Shop) Totals() report.Sums {
 	s.T.Helper()
-	totals, err := s.Reports.Totals(s.T.Context(), ledger.Filter{})
+	totals, err := s.Reports.Totals(s.T.Context(), find.Filter{})
 	s.Check(err)
 	return totals
 }

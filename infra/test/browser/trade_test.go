@@ -10,8 +10,8 @@ import (
 	"github.com/tingting/tingting/infra/standin"
 	"github.com/tingting/tingting/infra/test/rig"
 	"github.com/tingting/tingting/shared/app"
-	"github.com/tingting/tingting/shared/console"
 	"github.com/tingting/tingting/shared/staff"
+	"github.com/tingting/tingting/shared/web/console"
 )
 
 // trade gives the shop a month of business, and returns the pages that this adds.

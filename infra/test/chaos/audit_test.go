@@ -8,8 +8,8 @@ import (
 
 	"github.com/tingting/tingting/infra/test/bookstest"
 	"github.com/tingting/tingting/shared/automation"
-	"github.com/tingting/tingting/shared/bank"
-	"github.com/tingting/tingting/shared/ledger"
+	"github.com/tingting/tingting/shared/books/ledger"
+	"github.com/tingting/tingting/shared/vietnam/bank"
 )
 
 type auditor struct {

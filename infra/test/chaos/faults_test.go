@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/tingting/tingting/infra/standin"
-	"github.com/tingting/tingting/shared/seal"
+	"github.com/tingting/tingting/shared/base/seal"
 )
 
 type fault struct {

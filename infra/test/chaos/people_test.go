@@ -10,8 +10,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tingting/tingting/shared/ledger"
-	"github.com/tingting/tingting/shared/outbound"
+	"github.com/tingting/tingting/shared/base/outbound"
+	"github.com/tingting/tingting/shared/books/ledger"
 )
 
 // call asks the API of any server until one answers without failing.

@@ -10,7 +10,7 @@ import (
 	"github.com/tingting/tingting/infra/standin"
 	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/infra/test/rig"
-	"github.com/tingting/tingting/shared/bank"
+	"github.com/tingting/tingting/shared/vietnam/bank"
 )
 
 func TestTheSweepBooksALostWebhookThoughAnotherGatewayRefusesIt(t *testing.T) {

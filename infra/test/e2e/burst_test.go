@@ -13,10 +13,10 @@ import (
 	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/infra/test/rig"
 	"github.com/tingting/tingting/shared/app"
-	"github.com/tingting/tingting/shared/bank"
-	"github.com/tingting/tingting/shared/gateway/casso"
-	"github.com/tingting/tingting/shared/gateway/sepay"
-	"github.com/tingting/tingting/shared/ledger"
+	"github.com/tingting/tingting/shared/books/ledger"
+	"github.com/tingting/tingting/shared/service/casso"
+	"github.com/tingting/tingting/shared/service/sepay"
+	"github.com/tingting/tingting/shared/vietnam/bank"
 )
 
 // Each bound allows for a new connection and a ping, and none grows with the batch.

@@ -22,16 +22,11 @@ func readDoc(t *testing.T, name string) string {
 	return string(text)
 }
 
-func TestImportsPointDownTheTableInTheManual(t *testing.T) {
+// layers are the folders of shared/. Each imports only from itself and those after it.
+var layers = []string{"cloud", "app", "web", "alert", "automation", "backup", "books", "staff", "token", "queue", "service", "config", "vietnam", "base"}
+
+func TestImportsPointDown(t *testing.T) {
 	t.Parallel()
-	_, table, _ := strings.Cut(readDoc(t, "docs/architecture.md"), "| Layer |")
-	table, _, _ = strings.Cut(table, "\n\n")
-	layer := map[string]int{}
-	for i, row := range strings.Split(table, "\n")[2:] {
-		for _, name := range regexp.MustCompile("`(\\w+)`").FindAllStringSubmatch(strings.Split(row, "|")[2], -1) {
-			layer[name[1]] = i + 1
-		}
-	}
 	list := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./shared/...")
 	list.Dir = rig.Root(t)
 	packages, err := list.Output()
@@ -39,20 +34,19 @@ func TestImportsPointDownTheTableInTheManual(t *testing.T) {
 		t.Fatal(err)
 	}
 	const module = "github.com/tingting/tingting/"
+	layerOf := func(path string) string { return strings.Split(strings.TrimPrefix(path, module+"shared/"), "/")[0] }
 	for line := range strings.Lines(string(packages)) {
 		imports := strings.Fields(line)
-		name, _, _ := strings.Cut(strings.TrimPrefix(imports[0], module+"shared/"), "/")
-		if layer[name] == 0 {
-			t.Errorf("%s is not in the table", name)
+		layer := layerOf(imports[0])
+		if !slices.Contains(layers, layer) {
+			t.Errorf("%s is in no layer", imports[0])
 		}
 		for _, path := range imports[1:] {
-			other, ours := strings.CutPrefix(path, module+"shared/")
-			other, _, _ = strings.Cut(other, "/")
-			if ours && layer[other] < layer[name] ||
-				strings.HasPrefix(path, module+"infra/") ||
-				strings.HasPrefix(path, "github.com/aws/") && name != "cloud" ||
-				other == "store" && slices.Contains([]string{"gateway", "zalo", "telegram", "sheets", "woocommerce"}, name) {
-				t.Errorf("%s imports %s", name, path)
+			upwards := strings.HasPrefix(path, module) && slices.Index(layers, layerOf(path)) < slices.Index(layers, layer)
+			if upwards && path != module+"migrations" ||
+				strings.HasPrefix(path, "github.com/aws/") && layer != "cloud" ||
+				path == module+"shared/base/store" && layer == "service" {
+				t.Errorf("%s imports %s", imports[0], path)
 			}
 		}
 	}

@@ -19,9 +19,9 @@ import (
 	"github.com/tingting/tingting/infra/standin"
 	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/infra/test/rig"
-	"github.com/tingting/tingting/shared/api"
-	"github.com/tingting/tingting/shared/ledger"
-	"github.com/tingting/tingting/shared/outbound"
+	"github.com/tingting/tingting/shared/base/outbound"
+	"github.com/tingting/tingting/shared/books/ledger"
+	"github.com/tingting/tingting/shared/web/api"
 )
 
 // description is the served OpenAPI document, and the product that it must fit.

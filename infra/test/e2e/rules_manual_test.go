@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/tingting/tingting/shared/automation"
-	"github.com/tingting/tingting/shared/ledger"
+	"github.com/tingting/tingting/shared/books/ledger"
 )
 
 func TestEveryRuleInTheManualRuns(t *testing.T) {

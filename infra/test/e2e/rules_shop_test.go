@@ -18,7 +18,7 @@ import (
 	"github.com/tingting/tingting/shared/app"
 	"github.com/tingting/tingting/shared/automation"
 	"github.com/tingting/tingting/shared/automation/rule"
-	"github.com/tingting/tingting/shared/ledger"
+	"github.com/tingting/tingting/shared/books/ledger"
 )
 
 const ruleOA, ruleBook = "2000000000000000002", "1AbCdEfGhIjKlMnOpQrStUvWxYz"

@@ -16,7 +16,7 @@ import (
 	"github.com/tingting/tingting/infra/test/rig"
 	"github.com/tingting/tingting/shared/automation"
 	"github.com/tingting/tingting/shared/automation/rule"
-	"github.com/tingting/tingting/shared/ledger"
+	"github.com/tingting/tingting/shared/books/ledger"
 )
 
 func TestARuleRunsOnceForEachEventAfterItIsTurnedOn(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"github.com/tingting/tingting/shared/app"
 	"github.com/tingting/tingting/shared/automation"
 	"github.com/tingting/tingting/shared/automation/rule"
-	"github.com/tingting/tingting/shared/ledger"
+	"github.com/tingting/tingting/shared/books/ledger"
 	"github.com/tingting/tingting/shared/queue"
 )
 

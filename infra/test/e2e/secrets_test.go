@@ -14,9 +14,9 @@ import (
 	"github.com/tingting/tingting/infra/standin"
 	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/infra/test/rig"
-	"github.com/tingting/tingting/shared/api"
 	"github.com/tingting/tingting/shared/app"
 	"github.com/tingting/tingting/shared/config"
+	"github.com/tingting/tingting/shared/web/api"
 )
 
 func TestNoTokenOrKeyReachesALogAMessageOrADump(t *testing.T) {

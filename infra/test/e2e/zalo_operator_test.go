@@ -13,7 +13,7 @@ import (
 
 	"github.com/tingting/tingting/infra/standin"
 	"github.com/tingting/tingting/infra/test/pgtest"
-	"github.com/tingting/tingting/shared/seal"
+	"github.com/tingting/tingting/shared/base/seal"
 	"github.com/tingting/tingting/shared/token"
 )
 

@@ -22,9 +22,9 @@ import (
 
 	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/shared/app"
+	"github.com/tingting/tingting/shared/base/seal"
 	"github.com/tingting/tingting/shared/cloud"
 	"github.com/tingting/tingting/shared/config"
-	"github.com/tingting/tingting/shared/seal"
 )
 
 // desk is the folder from which a person deploys. Its sam notes how it was called,

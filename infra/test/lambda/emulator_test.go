@@ -17,7 +17,7 @@ import (
 
 	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/infra/test/rig"
-	"github.com/tingting/tingting/shared/outbound"
+	"github.com/tingting/tingting/shared/base/outbound"
 )
 
 var buildOnce sync.Once

@@ -15,9 +15,9 @@ import (
 	"github.com/tingting/tingting/infra/standin"
 	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/shared/app"
+	"github.com/tingting/tingting/shared/base/store"
 	"github.com/tingting/tingting/shared/cloud"
 	"github.com/tingting/tingting/shared/config"
-	"github.com/tingting/tingting/shared/store"
 )
 
 // These tests run a function in this process, to shorten its clocks and to hand it faults.

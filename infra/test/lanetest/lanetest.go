@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"github.com/tingting/tingting/infra/test/pgtest"
+	"github.com/tingting/tingting/shared/base/store"
 	"github.com/tingting/tingting/shared/config"
 	"github.com/tingting/tingting/shared/queue"
-	"github.com/tingting/tingting/shared/store"
 )
 
 var quiet = slog.New(slog.DiscardHandler)

@@ -16,9 +16,9 @@ import (
 	"github.com/tingting/tingting/infra/standin"
 	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/shared/app"
+	"github.com/tingting/tingting/shared/base/outbound"
+	"github.com/tingting/tingting/shared/books/ledger"
 	"github.com/tingting/tingting/shared/config"
-	"github.com/tingting/tingting/shared/ledger"
-	"github.com/tingting/tingting/shared/outbound"
 )
 
 // Rig is one shop. Change Settings before starting the product.

@@ -13,7 +13,7 @@ import (
 	"github.com/tingting/tingting/infra/standin"
 	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/infra/test/rig"
-	"github.com/tingting/tingting/shared/ledger"
+	"github.com/tingting/tingting/shared/books/ledger"
 )
 
 const released = "ad3ac94"

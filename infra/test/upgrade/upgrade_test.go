@@ -22,7 +22,7 @@ import (
 	"github.com/tingting/tingting/infra/test/rig"
 	"github.com/tingting/tingting/migrations"
 	"github.com/tingting/tingting/shared/app"
-	"github.com/tingting/tingting/shared/ledger"
+	"github.com/tingting/tingting/shared/books/ledger"
 )
 
 // call is a request that the released binary answered.

@@ -13,8 +13,8 @@ import (
 
 	"github.com/tingting/tingting/infra/tingting/awsadmin"
 	"github.com/tingting/tingting/infra/tingting/doctor"
+	"github.com/tingting/tingting/shared/base/plain"
 	"github.com/tingting/tingting/shared/config"
-	"github.com/tingting/tingting/shared/plain"
 )
 
 // Options say what to deploy from. The current folder holds template.yaml and dist.

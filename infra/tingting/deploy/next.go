@@ -7,7 +7,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/tingting/tingting/shared/config"
-	"github.com/tingting/tingting/shared/gateway"
+	"github.com/tingting/tingting/shared/service/gateway"
 )
 
 // printNextSteps names each key by its setting, since a terminal's text gets copied around.

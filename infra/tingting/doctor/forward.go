@@ -8,8 +8,8 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/tingting/tingting/shared/base/outbound"
 	"github.com/tingting/tingting/shared/config"
-	"github.com/tingting/tingting/shared/outbound"
 )
 
 // Forward asks the forward URL for its headers, which starts no workflow there.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/tingting/tingting/shared/app"
 	"github.com/tingting/tingting/shared/config"
-	"github.com/tingting/tingting/shared/gateway"
+	"github.com/tingting/tingting/shared/service/gateway"
 )
 
 func (r *Report) bank(a *app.App) {

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tingting/tingting/shared/plain"
+	"github.com/tingting/tingting/shared/base/plain"
 )
 
 // patience bounds each call to a service.

@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"github.com/tingting/tingting/shared/app"
-	"github.com/tingting/tingting/shared/store"
+	"github.com/tingting/tingting/shared/base/store"
 )
 
 // room needs a migrated database.

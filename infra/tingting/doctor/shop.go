@@ -8,8 +8,8 @@ import (
 
 	"github.com/tingting/tingting/migrations"
 	"github.com/tingting/tingting/shared/app"
+	"github.com/tingting/tingting/shared/base/outbound"
 	"github.com/tingting/tingting/shared/config"
-	"github.com/tingting/tingting/shared/outbound"
 )
 
 // Shop checks all but Telegram.

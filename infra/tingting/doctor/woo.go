@@ -6,8 +6,8 @@ import (
 	"fmt"
 
 	"github.com/tingting/tingting/shared/app"
-	shop "github.com/tingting/tingting/shared/destination/woocommerce"
-	"github.com/tingting/tingting/shared/woocommerce"
+	shop "github.com/tingting/tingting/shared/books/woocommerce"
+	"github.com/tingting/tingting/shared/service/woocommerce"
 )
 
 // Woo checks the shop's keys and webhooks as they are now, and the poll as it last went.

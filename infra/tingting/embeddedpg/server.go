@@ -15,7 +15,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/tingting/tingting/shared/clock"
+	"github.com/tingting/tingting/shared/base/clock"
 )
 
 // The files in a server's folder.

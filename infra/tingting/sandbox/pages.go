@@ -6,7 +6,8 @@ import (
 	"time"
 
 	"github.com/tingting/tingting/infra/standin"
-	"github.com/tingting/tingting/shared/ledger"
+	"github.com/tingting/tingting/shared/books/find"
+	"github.com/tingting/tingting/shared/books/ledger"
 )
 
 // handler is the product, and the routes that only the sandbox has.
@@ -51,7 +52,7 @@ func (s *sandbox) transfer(r *http.Request, payment standin.Payment) error {
 	}
 	for err == nil {
 		var pending []ledger.Transaction
-		pending, _, err = s.app.Ledger.Transactions(r.Context(), ledger.Filter{Statuses: []ledger.Status{ledger.Pending}}, ledger.Page{Limit: 1})
+		pending, _, err = find.Transactions(r.Context(), s.app.Ledger, find.Filter{Statuses: []ledger.Status{ledger.Pending}}, find.Page{Limit: 1})
 		if len(pending) == 0 {
 			break
 		}

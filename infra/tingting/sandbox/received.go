@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"github.com/tingting/tingting/infra/standin"
-	"github.com/tingting/tingting/shared/i18n"
-	"github.com/tingting/tingting/shared/page"
-	"github.com/tingting/tingting/shared/plain"
+	"github.com/tingting/tingting/shared/base/i18n"
+	"github.com/tingting/tingting/shared/base/plain"
+	"github.com/tingting/tingting/shared/web/page"
 )
 
 //go:embed received.html

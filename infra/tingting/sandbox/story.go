@@ -10,12 +10,12 @@ import (
 
 	"github.com/tingting/tingting/infra/standin"
 	"github.com/tingting/tingting/shared/app"
-	"github.com/tingting/tingting/shared/bank"
-	"github.com/tingting/tingting/shared/clock"
+	"github.com/tingting/tingting/shared/base/clock"
+	"github.com/tingting/tingting/shared/base/outbound"
+	"github.com/tingting/tingting/shared/books/ledger"
 	"github.com/tingting/tingting/shared/config"
-	"github.com/tingting/tingting/shared/ledger"
-	"github.com/tingting/tingting/shared/outbound"
 	"github.com/tingting/tingting/shared/token"
+	"github.com/tingting/tingting/shared/vietnam/bank"
 )
 
 const oaID = "2000000000000000002"

@@ -13,9 +13,9 @@ import (
 
 	"github.com/tingting/tingting/infra/standin"
 	"github.com/tingting/tingting/shared/automation/rule"
-	"github.com/tingting/tingting/shared/bank"
-	"github.com/tingting/tingting/shared/ledger"
-	"github.com/tingting/tingting/shared/phone"
+	"github.com/tingting/tingting/shared/books/ledger"
+	"github.com/tingting/tingting/shared/vietnam/bank"
+	"github.com/tingting/tingting/shared/vietnam/phone"
 )
 
 //go:embed rules.yaml

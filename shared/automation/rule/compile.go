@@ -12,8 +12,8 @@ import (
 
 	"github.com/expr-lang/expr"
 
-	"github.com/tingting/tingting/shared/sheets"
-	"github.com/tingting/tingting/shared/telegram"
+	"github.com/tingting/tingting/shared/service/sheets"
+	"github.com/tingting/tingting/shared/service/telegram"
 )
 
 // Program is a rule that has passed every check. It is safe for concurrent use.

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tingting/tingting/shared/bank"
-	"github.com/tingting/tingting/shared/ledger"
+	"github.com/tingting/tingting/shared/books/ledger"
+	"github.com/tingting/tingting/shared/vietnam/bank"
 )
 
 // Data is what a rule reads. Its names are those of the API's JSON.

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tingting/tingting/shared/plain"
-	"github.com/tingting/tingting/shared/sheets"
-	"github.com/tingting/tingting/shared/telegram"
+	"github.com/tingting/tingting/shared/base/plain"
+	"github.com/tingting/tingting/shared/service/sheets"
+	"github.com/tingting/tingting/shared/service/telegram"
 )
 
 // Result is what a rule makes of one event. With Skip or Err, it has no Steps.

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/tingting/tingting/shared/automation/rule"
-	"github.com/tingting/tingting/shared/telegram"
+	"github.com/tingting/tingting/shared/service/telegram"
 )
 
 const hostile = "=1+1 \"a\" {{ order.amount }}\n../x?y=#&"

@@ -16,7 +16,7 @@ import (
 	"github.com/expr-lang/expr/file"
 	"github.com/expr-lang/expr/vm"
 
-	"github.com/tingting/tingting/shared/plain"
+	"github.com/tingting/tingting/shared/base/plain"
 )
 
 // The bounds of one expression,

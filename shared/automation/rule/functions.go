@@ -10,7 +10,7 @@ import (
 
 	"github.com/expr-lang/expr"
 
-	"github.com/tingting/tingting/shared/bank"
+	"github.com/tingting/tingting/shared/vietnam/bank"
 )
 
 // builtins are the library's functions that a rule may call. None takes longer than a pass over its input.

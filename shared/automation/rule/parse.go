@@ -10,8 +10,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/tingting/tingting/shared/plain"
-	"github.com/tingting/tingting/shared/sheets"
+	"github.com/tingting/tingting/shared/base/plain"
+	"github.com/tingting/tingting/shared/service/sheets"
 )
 
 var (

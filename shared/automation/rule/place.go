@@ -12,8 +12,8 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/tingting/tingting/shared/bank"
-	"github.com/tingting/tingting/shared/plain"
+	"github.com/tingting/tingting/shared/base/plain"
+	"github.com/tingting/tingting/shared/vietnam/bank"
 )
 
 // place is where a value lands, and how it must be written to stay a value there.

@@ -1,6 +1,6 @@
 package rule
 
-import "github.com/tingting/tingting/shared/i18n"
+import "github.com/tingting/tingting/shared/base/i18n"
 
 // Reason says why a run or an action was skipped. It is stored, and given by the API, in English.
 type Reason string

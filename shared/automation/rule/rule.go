@@ -13,8 +13,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tingting/tingting/shared/fault"
-	"github.com/tingting/tingting/shared/ledger"
+	"github.com/tingting/tingting/shared/base/fault"
+	"github.com/tingting/tingting/shared/books/ledger"
 )
 
 // The limits of rules.

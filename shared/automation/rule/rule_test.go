@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/tingting/tingting/shared/automation/rule"
-	"github.com/tingting/tingting/shared/fault"
+	"github.com/tingting/tingting/shared/base/fault"
 )
 
 const everyAction = `

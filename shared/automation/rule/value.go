@@ -8,7 +8,7 @@ import (
 	"io"
 	"strconv"
 
-	"github.com/tingting/tingting/shared/plain"
+	"github.com/tingting/tingting/shared/base/plain"
 )
 
 // Value is a JSON value whose objects keep their order, which for a row is the

@@ -1,0 +1,67 @@
+// Package find lists and searches the books, and suggests the orders that money
+// may be for. It changes nothing, and each query keeps to an index as the books grow.
+package find
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/tingting/tingting/shared/base/fault"
+	"github.com/tingting/tingting/shared/base/plain"
+	"github.com/tingting/tingting/shared/base/store"
+	"github.com/tingting/tingting/shared/books/ledger"
+)
+
+// OrderFilter picks orders. A zero field does not filter.
+type OrderFilter struct {
+	Statuses     []ledger.OrderStatus
+	Reference    string
+	Search       string    // what a person typed or pasted
+	From, Until  time.Time // created in [From, Until)
+	UpdatedAfter time.Time
+	DueAfter     time.Time
+	Owing        bool
+	Overdue      bool
+	Holding      bool  // cancelled, and still holding money
+	Before       int64 // the cursor
+	Limit        int
+}
+
+// Orders returns a page, newest first, and the Before of the next page or zero.
+func Orders(ctx context.Context, books *ledger.Ledger, f OrderFilter) (page []ledger.Order, next int64, err error) {
+	if slices.ContainsFunc(f.Statuses, func(s ledger.OrderStatus) bool { return !slices.Contains(ledger.OrderStatuses, s) }) {
+		return nil, 0, fault.Invalid("invalid_status", "status must be pending, partial, deposited, paid, overpaid or cancelled")
+	}
+	type numbered struct {
+		ledger.Order
+		ID int64 `json:"id"`
+	}
+	// The words are looked up first, or the planner may walk all orders from the newest in the hope of an early hit.
+	// With sign, it does not take owing for a rare thing among the open orders, and read them all to sort them.
+	rows, err := store.ReadJSON[numbered](ctx, books.DB(), `
+		SELECT to_json(x) FROM (
+			SELECT o.id, `+ledger.WholeOrderFields+` FROM tingting.orders o
+			WHERE `+hasStatus+` AND ($2::text = '' OR o.reference = $2)
+			  AND ($3::text IS NULL OR o.id = ANY (ARRAY(SELECT id FROM tingting.orders o WHERE `+ledger.OrderWords+` @@ $3::tsquery)))
+			  AND ($4::timestamptz IS NULL OR o.created_at >= $4) AND ($5::timestamptz IS NULL OR o.created_at < $5)
+			  AND ($6::timestamptz IS NULL OR o.updated_at > $6) AND ($7::timestamptz IS NULL OR o.awaits_due AND o.due_at > $7)
+			  AND (NOT $8::boolean OR sign(o.owed) <> 0 AND o.status <> 'paid') AND (NOT $9::boolean OR o.owed > 0 AND o.due_at < now())
+			  AND (NOT $10::boolean OR o.cancelled AND o.paid > 0) AND ($11::bigint = 0 OR o.id < $11)
+			ORDER BY o.id DESC LIMIT $12) x`,
+		f.Statuses, plain.Line(f.Reference), searchQuery(books, plain.Line(f.Search)), orNull(f.From), orNull(f.Until),
+		orNull(f.UpdatedAfter), orNull(f.DueAfter), f.Owing, f.Overdue, f.Holding, f.Before, f.Limit+1)
+	rows, next = store.Page(rows, f.Limit, func(o numbered) int64 { return o.ID })
+	page = make([]ledger.Order, len(rows))
+	for i, row := range rows {
+		page[i] = books.Show(row.Order)
+	}
+	return page, next, err
+}
+
+func orNull(t time.Time) *time.Time {
+	if t.IsZero() {
+		return nil
+	}
+	return &t
+}

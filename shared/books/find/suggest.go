@@ -1,0 +1,173 @@
+package find
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/tingting/tingting/shared/base/store"
+	"github.com/tingting/tingting/shared/books/ledger"
+	"github.com/tingting/tingting/shared/vietnam/bank"
+	"github.com/tingting/tingting/shared/vietnam/memo"
+	"github.com/tingting/tingting/shared/vietnam/phone"
+)
+
+// Clue is why an order is suggested.
+type Clue string
+
+// The clues, strongest first.
+const (
+	ClueCode         Clue = "code"      // the memo or the gateway names it
+	ClueReference    Clue = "reference" // the memo holds its reference
+	ClueNearCode     Clue = "near_code" // one slip away, cut short, or not written as a code
+	CluePhone        Clue = "phone"
+	ClueName         Clue = "name"
+	ClueSameCustomer Clue = "same_customer" // as the order that the memo names
+	ClueAmount       Clue = "amount"
+)
+
+var strongestFirst = []Clue{ClueCode, ClueReference, ClueNearCode, CluePhone, ClueName, ClueSameCustomer, ClueAmount}
+
+// Suggestion is an order that a transaction may be for. It comes without transactions.
+type Suggestion struct {
+	ledger.Order
+	Clue Clue `json:"clue"`
+}
+
+// maxSuggestions is also the most orders that one clue may point to. With more, it is no clue.
+const maxSuggestions = 3
+
+// Each branch is a bounded walk of one index.
+const suggestions = `
+	WITH named AS (
+		SELECT id, clues FROM tingting.orders
+		WHERE code = ANY ($2::text[] || (SELECT named FROM tingting.transactions WHERE id = $1::bigint))
+	), found (id, clue) AS (
+		SELECT id, 'code' FROM named
+		UNION ALL
+		SELECT id, 'near_code' FROM tingting.orders WHERE code = ANY ($3::text[])
+		UNION ALL
+		SELECT cut.id, 'cut' FROM unnest($4::text[]) AS fragment, LATERAL (
+			SELECT id, owed FROM tingting.orders WHERE code > fragment AND code < fragment || '~' ORDER BY code LIMIT 30) cut WHERE cut.owed > 0
+		UNION ALL
+		SELECT unnest((ARRAY(SELECT id FROM tingting.orders WHERE owed > 0 AND clues && $5::text[]))[:100]), 'text'
+		UNION ALL
+		SELECT unnest((ARRAY(SELECT id FROM tingting.orders WHERE owed > 0 AND clues && named.clues))[:100]), 'same_customer' FROM named
+		UNION ALL
+		(SELECT id, 'amount' FROM tingting.orders WHERE $6::bigint > 0 AND owed > 0 AND owed = $6 LIMIT 4)
+		UNION ALL
+		(SELECT id, 'amount' FROM tingting.orders WHERE $6 > 0 AND owed > 0 AND paid < deposit AND deposit - paid = $6 AND owed <> $6 LIMIT 4)
+	)
+	SELECT (SELECT to_json(x) FROM (SELECT found.clue, ` + ledger.OrderFields + ` FROM tingting.orders o WHERE o.id = found.id) x) FROM found`
+
+// Suggestions returns up to three orders for each transaction, best first, in one round trip.
+func Suggestions(ctx context.Context, books *ledger.Ledger, money ...ledger.Transaction) ([][]Suggestion, error) {
+	found := make([][]Suggestion, len(money))
+	if len(money) == 0 {
+		return found, nil
+	}
+	batch, prefixes := &pgx.Batch{}, books.MemoPrefixes()
+	batch.Queue(`SELECT set_config('jit', 'off', true), set_config('enable_seqscan', 'off', true)`)
+	for i, t := range money {
+		var codes []string
+		for _, mention := range memo.Mentions(t.Memo, prefixes...) {
+			codes = append(codes, mention.Code)
+		}
+		store.QueueJSON(batch, func(s Suggestion) { found[i] = append(found[i], s) }, suggestions,
+			t.ID, codes, append(memo.Hints(t.Memo, prefixes...), memo.NearCodes(t.Memo)...), memo.Fragments(t.Memo), phrasesOf(t.Memo), sought(t))
+	}
+	if err := books.DB().SendBatch(ctx, batch).Close(); err != nil {
+		return nil, err
+	}
+	for i, t := range money {
+		found[i] = best(t, found[i])
+		for j := range found[i] {
+			found[i][j].Order = books.Show(found[i][j].Order)
+		}
+	}
+	return found, nil
+}
+
+// sought is the sum that the right order owes. What an order owes says nothing about a refund.
+func sought(t ledger.Transaction) int64 {
+	if t.Direction == bank.Out {
+		return 0
+	}
+	return t.Unallocated
+}
+
+func best(t ledger.Transaction, found []Suggestion) (kept []Suggestion) {
+	exact := func(s Suggestion) bool { return s.Owed > 0 && (s.Owed == sought(t) || s.DueNow() == sought(t)) }
+	byClue, phrases := map[Clue][]Suggestion{}, phrasesOf(t.Memo)
+	for _, s := range found {
+		if s.Clue == "text" {
+			s.Clue = clueIn(phrases, s.Order)
+		}
+		if t.ShareOf(s.Code) == 0 && !slices.ContainsFunc(byClue[s.Clue], func(other Suggestion) bool { return other.Code == s.Code }) {
+			byClue[s.Clue] = append(byClue[s.Clue], s)
+		}
+	}
+	for clue, group := range byClue {
+		if len(group) > maxSuggestions && clue != ClueCode {
+			group = slices.DeleteFunc(group, func(s Suggestion) bool { return !exact(s) })
+		}
+		if len(group) <= maxSuggestions || clue == ClueCode {
+			kept = append(kept, group...)
+		}
+	}
+	for i := range kept {
+		if kept[i].Clue == "cut" {
+			kept[i].Clue = ClueNearCode
+		}
+	}
+	// Any clue in the text together with the exact sum beats a stronger clue without it.
+	rank := func(s Suggestion) int {
+		if exact(s) && s.Clue != ClueAmount {
+			return slices.Index(strongestFirst, s.Clue) - len(strongestFirst)
+		}
+		return slices.Index(strongestFirst, s.Clue)
+	}
+	slices.SortFunc(kept, func(a, b Suggestion) int {
+		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(len(b.Code), len(a.Code)), b.CreatedAt.Compare(a.CreatedAt), cmp.Compare(a.Code, b.Code))
+	})
+	seen := map[string]bool{}
+	kept = slices.DeleteFunc(kept, func(s Suggestion) bool {
+		repeated := seen[s.Code]
+		seen[s.Code] = true
+		return repeated
+	})
+	return kept[:min(len(kept), maxSuggestions)]
+}
+
+const (
+	longestPhrase = 5 // words
+	maxMemoWords  = 60
+)
+
+// phrasesOf returns each run of a memo's words, and its phone numbers, in the form of clues.
+func phrasesOf(text string) []string {
+	words := strings.Fields(memo.Fold(text))
+	words = words[:min(len(words), maxMemoWords)]
+	phrases := phone.Find(text)
+	for from := range words {
+		for to := from + 1; to <= min(from+longestPhrase, len(words)); to++ {
+			if phrase := strings.Join(words[from:to], ""); len(phrase) >= ledger.ShortestClue && len(phrase) <= ledger.LongestClue {
+				phrases = append(phrases, phrase)
+			}
+		}
+	}
+	return phrases
+}
+
+func clueIn(phrases []string, o ledger.Order) Clue {
+	switch {
+	case slices.ContainsFunc(o.ReferenceClues(), func(clue string) bool { return slices.Contains(phrases, clue) }):
+		return ClueReference
+	case slices.Contains(phrases, o.Customer.Phone):
+		return CluePhone
+	}
+	return ClueName
+}

@@ -1,0 +1,120 @@
+package importer
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tingting/tingting/shared/base/plain"
+	"github.com/tingting/tingting/shared/books/ledger"
+	"github.com/tingting/tingting/shared/vietnam/bank"
+)
+
+// An Outcome is what an import did or would do, in the shop's language. With Problems, it holds nothing else.
+type Outcome struct {
+	Problems []Problem
+
+	Written bool   // false for a preview
+	Stale   bool   // it is a preview because Options.Basis no longer held
+	Basis   string // for Options.Basis
+
+	Created, Changed []Result
+	Unchanged        int
+	// Warnings are rows that differ from the books in a way that an import does not follow.
+	Warnings []Problem
+	// Notes say how the file was read, and what follows from it.
+	Notes []string
+}
+
+// A Result is one order that is made or changed.
+type Result struct {
+	Row     int
+	Order   *ledger.Order
+	Changes []string // each as "Tổng tiền: 900.000đ → 950.000đ"
+}
+
+// HasWork reports whether anything is made or changed.
+func (o Outcome) HasWork() bool { return len(o.Created)+len(o.Changed) > 0 }
+
+// CreatedAmount is the sum of the new orders, for the shop to compare with its own total.
+func (o Outcome) CreatedAmount() (sum int64) {
+	for _, r := range o.Created {
+		sum += r.Order.Amount
+	}
+	return sum
+}
+
+// describe has one result for each of the sheet's rows.
+func (im Importer) describe(sheet Sheet, results []ledger.Synced) (o Outcome) {
+	for i, row := range sheet.Rows {
+		synced := &results[i]
+		result := Result{Row: row.Number, Order: synced.Order}
+		switch {
+		case synced.Created:
+			o.Created = append(o.Created, result)
+		case len(synced.Changed) > 0:
+			result.Changes = im.changes(synced.Before, synced.Order)
+			o.Changed = append(o.Changed, result)
+		default:
+			o.Unchanged++
+		}
+		o.Warnings = append(o.Warnings, im.warnings(sheet, row, synced)...)
+	}
+	o.Notes = slices.Concat(im.effectNotes(sheet, results), im.readingNotes(sheet))
+	return o
+}
+
+func (im Importer) changes(before, after *ledger.Order) (changes []string) {
+	blank := im.Language.Say("(trống)", "(blank)")
+	compare := func(name, old, now string) {
+		if old != now {
+			changes = append(changes, name+": "+cmp.Or(plain.Line(old), blank)+" → "+cmp.Or(plain.Line(now), blank))
+		}
+	}
+	field := func(f Field, old, now string) { compare(f.Header(im.Language), old, now) }
+	field(Amount, bank.Format(before.Amount), bank.Format(after.Amount))
+	field(Deposit, bank.Format(before.Deposit), bank.Format(after.Deposit))
+	field(Title, before.Title, after.Title)
+	field(Name, before.Customer.Name, after.Customer.Name)
+	field(Phone, before.Customer.Phone, after.Customer.Phone)
+	field(Email, before.Customer.Email, after.Customer.Email)
+	field(Due, formatDue(before.DueAt), formatDue(after.DueAt))
+	for _, key := range metadataKeys([]ledger.Order{*before, *after}) {
+		compare(key, before.Metadata[key], after.Metadata[key])
+	}
+	return changes
+}
+
+func formatDue(at *time.Time) string {
+	if at == nil {
+		return ""
+	}
+	return strings.TrimSuffix(at.In(bank.Vietnam).Format(momentLayout), ":00")
+}
+
+func (im Importer) warnings(sheet Sheet, row Row, synced *ledger.Synced) (warnings []Problem) {
+	lang, order, name := im.Language, synced.Order, quote(row.Reference)
+	warn := func(f Field, cause string) {
+		c, _ := sheet.Column(f)
+		warnings = append(warnings, Problem{row.Number, c.String(), cause})
+	}
+	switch {
+	case synced.AmountKept && order.Status == ledger.OrderCancelled:
+		warn(Amount, lang.Say("đơn %s đã huỷ, nên tổng tiền (%s) và tiền cọc giữ nguyên.", "order %s is cancelled, so its amount (%s) and deposit stay.", name, bank.Format(order.Amount)))
+	case synced.AmountKept:
+		warn(Amount, lang.Say("đơn %s đã thu đủ, nên tổng tiền (%s) và tiền cọc giữ nguyên. Khoản thu mới cần mã đơn mới.",
+			"order %s is settled, so its amount (%s) and deposit stay. A new bill needs a new reference.", name, bank.Format(order.Amount)))
+	case order.Owed == 0 && (slices.Contains(synced.Changed, "title") || slices.Contains(synced.Changed, "due_at")):
+		warn(Reference, lang.Say("đơn %s không còn nợ. Nếu đây là khoản thu của kỳ mới, hãy đặt mã đơn mới.",
+			"order %s owes nothing. If this is the bill of a new period, give it a new reference.", name))
+	}
+	if synced.PaidDiffers {
+		warn(Paid, lang.Say("tệp ghi %s, còn sổ ghi đơn %s đã trả %s. Sổ giữ nguyên.",
+			"the file says %s, but in the books order %s has paid %s. The books stay as they are.", bank.Format(*row.Paid), name, bank.Format(order.Paid)))
+	}
+	if synced.CodeDiffers {
+		warn(Code, lang.Say("đơn %s giữ mã thanh toán %s.", "order %s keeps its payment code %s.", name, order.Code))
+	}
+	return warnings
+}

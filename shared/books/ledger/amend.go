@@ -1,0 +1,106 @@
+package ledger
+
+import (
+	"context"
+	"maps"
+	"strings"
+
+	"github.com/tingting/tingting/shared/base/fault"
+)
+
+// amend runs an operator's act on an order, and returns the order as it then stands.
+func (l *Ledger) amend(ctx context.Context, actor Actor, code string, act func(*books, *orderRow) error) (Order, error) {
+	var order *orderRow
+	_, err := l.changeAndWake(ctx, actor, func(b *books) (err error) {
+		if order, err = b.readOrder(ctx, code); err != nil {
+			return err
+		}
+		return act(b, order)
+	})
+	if err != nil {
+		return Order{}, err
+	}
+	return l.Show(order.whole()), nil
+}
+
+// checkVersion refuses an act that was decided on an older version. Zero is any version.
+func (o *orderRow) checkVersion(seen int) error {
+	if seen != 0 && seen != o.Version {
+		return fault.Conflict("order_changed", "order %s has changed since version %d; it is now at version %d", o.Code, seen, o.Version)
+	}
+	return nil
+}
+
+// ChangeOrder sets an order's fields, and its status follows. With a version,
+// it refuses if the order has moved on, unless the change has been made already.
+func (l *Ledger) ChangeOrder(ctx context.Context, actor Actor, code string, version int, change Change) (Order, error) {
+	if change.isEmpty() {
+		return Order{}, fault.Invalid("nothing_to_change", "give at least one of amount, deposit, title, customer, due_at, metadata and account")
+	}
+	return l.amend(ctx, actor, code, func(b *books, order *orderRow) error {
+		next, invalid := l.apply(change, order.Order)
+		if invalid == nil && len(next.changedFields(order.Order)) == 0 {
+			return nil
+		}
+		if err := order.checkVersion(version); err != nil {
+			return err
+		}
+		if invalid != nil {
+			return invalid
+		}
+		if order.Cancelled && (next.Amount != order.Amount || next.Deposit != order.Deposit) {
+			return errCancelled(order)
+		}
+		b.update(order, next)
+		return nil
+	})
+}
+
+// update gives an order new fields, and returns the names of those that differ.
+// The audit log gets only their names, so that a customer's details can be erased.
+func (b *books) update(o *orderRow, next Order) []string {
+	fields := next.changedFields(o.Order)
+	if len(fields) == 0 {
+		return nil
+	}
+	before, after := Amounts{o.Amount, o.Deposit}, Amounts{next.Amount, next.Deposit}
+	b.acts = append(b.acts, Act{Actor: b.actor, Act: "change", OrderCode: o.Code, Detail: strings.Join(fields, ","), Before: &before, After: &after})
+	if before != after {
+		o.touch()
+	}
+	if maps.Equal(next.Metadata, o.Metadata) {
+		next.Metadata = o.Metadata // a large import has no room for a second copy
+	}
+	o.Order = next
+	o.recount()
+	return fields
+}
+
+// CancelOrder ends an order. What it was paid stays on it until refunded or moved.
+func (l *Ledger) CancelOrder(ctx context.Context, actor Actor, code string, version int) (Order, error) {
+	return l.amend(ctx, actor, code, func(b *books, order *orderRow) error {
+		if order.Cancelled {
+			return nil
+		}
+		if err := order.checkVersion(version); err != nil {
+			return err
+		}
+		b.setCancelled(order, true)
+		return nil
+	})
+}
+
+func (b *books) setCancelled(o *orderRow, cancelled bool) {
+	act := "reopen"
+	if cancelled {
+		act = "cancel"
+	}
+	b.acts = append(b.acts, Act{Actor: b.actor, Act: act, OrderCode: o.Code})
+	o.Cancelled = cancelled
+	o.touch()
+	o.recount()
+}
+
+func errCancelled(order *orderRow) error {
+	return fault.Conflict("order_cancelled", "order %s is cancelled", order.Code)
+}

@@ -1,0 +1,104 @@
+package ledger
+
+import (
+	"context"
+	"time"
+
+	"github.com/tingting/tingting/shared/base/store"
+	"github.com/tingting/tingting/shared/vietnam/bank"
+	"github.com/tingting/tingting/shared/vietnam/memo"
+)
+
+// Actor is who changed the books.
+type Actor struct {
+	// Via is auto, api, console, telegram, command, rule or woocommerce.
+	Via string `json:"actor"`
+	// Person is a person's name, or a rule's. It is empty where a key or the owner's password was used.
+	Person string `json:"person,omitempty"`
+}
+
+var (
+	ByMatching = Actor{Via: "auto"}
+	ByAPI      = Actor{Via: "api"}
+	ByConsole  = Actor{Via: "console"}
+	ByCommand  = Actor{Via: "command"}
+)
+
+// Act is a line of the audit log.
+type Act struct {
+	ID int64     `json:"id"`
+	At time.Time `json:"at"`
+	Actor
+	// Act is create, change, cancel, reopen, erase, cash, refund, opening, match, unmatch, assign, move, unassign, ignore or label.
+	Act           string   `json:"act"`
+	OrderCode     string   `json:"order_code,omitempty"`
+	FromOrderCode string   `json:"from_order_code,omitempty"`
+	TransactionID int64    `json:"transaction_id,omitempty"`
+	Amount        int64    `json:"amount,omitempty"` // the money that it moved
+	Detail        string   `json:"detail,omitempty"` // a label, or the fields that changed
+	Before        *Amounts `json:"before,omitempty"`
+	After         *Amounts `json:"after,omitempty"`
+}
+
+// auditMoney logs what became of a transaction, with a line for each order that lost or gained.
+func (b *books) auditMoney(t *moneyRow, actor Actor, lost, gained []Allocation) {
+	log := func(act Act) {
+		act.Actor, act.TransactionID = actor, t.ID
+		b.acts = append(b.acts, act)
+	}
+	if t.byPerson && len(lost) == 1 && len(gained) == 1 && lost[0].Amount == gained[0].Amount {
+		log(Act{Act: "move", FromOrderCode: lost[0].OrderCode, OrderCode: gained[0].OrderCode, Amount: gained[0].Amount})
+		return
+	}
+	off, on := "unassign", "assign"
+	switch {
+	case t.before == nil:
+		on = t.Gateway
+	case !t.byPerson:
+		off, on = "unmatch", "match"
+	case t.Status == Ignored:
+		off = "ignore"
+	}
+	for _, share := range lost {
+		log(Act{Act: off, FromOrderCode: share.OrderCode, Amount: share.Amount})
+	}
+	for _, share := range gained {
+		log(Act{Act: on, OrderCode: share.OrderCode, Amount: share.Amount})
+	}
+	switch {
+	case !t.byPerson || len(lost)+len(gained) > 0:
+	case t.Label != "", t.Status == Matched:
+		log(Act{Act: "label", Amount: t.Unallocated, Detail: string(t.Label)})
+	default:
+		log(Act{Act: off})
+	}
+}
+
+// AuditFilter picks acts. A zero field does not filter.
+type AuditFilter struct {
+	OrderCode     string
+	TransactionID int64
+	Before        int64 // only smaller ids: the cursor
+	Limit         int
+}
+
+// Audit returns a page of acts, newest first, and the Before of the next page or zero.
+func (l *Ledger) Audit(ctx context.Context, f AuditFilter) (page []Act, next int64, err error) {
+	page, err = store.ReadJSON[Act](ctx, l.db, `
+		SELECT to_json(x) FROM (
+			SELECT a.id, a.at, a.actor, a.person, a.act, a.transaction_id, a.detail, a.before, a.after,
+			       (SELECT code FROM tingting.orders WHERE id = a.order_id) AS order_code,
+			       (SELECT code FROM tingting.orders WHERE id = a.from_order_id) AS from_order_code,
+			       coalesce(a.amount, (SELECT amount FROM tingting.transactions WHERE id = a.transaction_id)) AS amount
+			FROM tingting.audit_log a
+			WHERE ($1::text = '' OR a.order_id = (SELECT id FROM tingting.orders WHERE code = $1)
+			                     OR a.from_order_id = (SELECT id FROM tingting.orders WHERE code = $1))
+			  AND ($2::bigint = 0 OR a.transaction_id = $2) AND ($3::bigint = 0 OR a.id < $3)
+			ORDER BY a.id DESC LIMIT $4) x`,
+		memo.Compact(f.OrderCode), f.TransactionID, f.Before, f.Limit+1)
+	for i := range page {
+		page[i].At = page[i].At.In(bank.Vietnam)
+	}
+	page, next = store.Page(page, f.Limit, func(a Act) int64 { return a.ID })
+	return page, next, err
+}

@@ -1,0 +1,69 @@
+package ledger
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/tingting/tingting/shared/base/store"
+)
+
+const (
+	rowsPerStatement = 2000
+	// bytesPerTrip bounds the memory of a large import: the driver holds a batch three times over.
+	bytesPerTrip = 2 << 20
+)
+
+// A writer gathers a commit's statements. Its first error ends the writing.
+type writer struct {
+	db    store.Pipeline
+	batch *pgx.Batch
+	// inParts lets it send before the end, for which db must be a transaction.
+	inParts bool
+	queued  int // bytes
+	err     error
+}
+
+func queueWrite[T any](ctx context.Context, w *writer, sql string, rows []T) {
+	for part := range slices.Chunk(rows, rowsPerStatement) {
+		w.queue(ctx, sql, encode(part))
+	}
+}
+
+func (w *writer) queue(ctx context.Context, sql, rows string) {
+	w.batch.Queue(sql, rows)
+	if w.queued += len(rows); w.inParts && w.queued >= bytesPerTrip {
+		w.err = w.send(ctx)
+	}
+}
+
+func (w *writer) send(ctx context.Context) error {
+	batch := w.batch
+	w.batch, w.queued = &pgx.Batch{}, 0
+	if w.err != nil {
+		return w.err
+	}
+	return w.db.SendBatch(ctx, batch).Close()
+}
+
+// byDispatch splits events between their tasks, never inside one.
+func byDispatch(events []eventRow) (parts [][]eventRow) {
+	from := 0
+	for i := range events {
+		if i+1 == len(events) || events[i+1].Part != events[i].Part {
+			parts, from = append(parts, events[from:i+1]), i+1
+		}
+	}
+	return parts
+}
+
+// encode is for the ledger's own types, which always encode.
+func encode[T any](value T) string {
+	text, err := json.Marshal(value)
+	if err != nil {
+		panic(err)
+	}
+	return string(text)
+}

@@ -1,0 +1,203 @@
+package ledger
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/tingting/tingting/shared/base/store"
+	"github.com/tingting/tingting/shared/vietnam/memo"
+)
+
+// question is what one round trip adds to a working copy.
+type question struct {
+	asked
+	transactions []int64
+	// around asks for the transactions that may be the same money as these.
+	around []int64
+	// inReview asks for the money in review that names the orders that are asked for.
+	inReview bool
+	early    *earlyMoney
+	links    bool
+	// doubts, if not nil, is given those about the codes that are asked for.
+	doubts *Doubts
+}
+
+// asked are the ways to look an order up. The commit checks that no order has been made since that answers one.
+type asked struct{ codes, references, requestKeys []string }
+
+func (a asked) any() bool { return len(a.codes)+len(a.references)+len(a.requestKeys) > 0 }
+
+// answers picks the orders o that the three lists of asked find.
+const answers = `(o.code = ANY ($1::text[]) OR o.reference = ANY ($2::text[]) OR o.request_key = ANY ($3::text[]))`
+
+// orderWithMoney is an order as it is read, with the transactions of which it has a share.
+type orderWithMoney struct {
+	orderRow
+	Money []*moneyRow `json:"money"`
+}
+
+// read asks q, and returns the transactions that came as answers to anything but an order.
+func (b *books) read(ctx context.Context, q question) (found []*moneyRow, err error) {
+	batch := &pgx.Batch{}
+	b.queueStart(batch)
+	if q.doubts != nil {
+		queueDoubts(batch, q.doubts, q.codes)
+	}
+	var orders []*orderWithMoney
+	if q.any() {
+		store.QueueJSON(batch, func(o *orderWithMoney) { orders = append(orders, o) }, `
+			SELECT to_json(x) FROM (
+				SELECT `+orderRowFields+`,
+				       ARRAY(SELECT to_json(m) FROM (SELECT `+moneyRowFields+` FROM tingting.transactions t WHERE `+onOrder+`) m) AS money
+				FROM tingting.orders o WHERE `+answers+`) x`,
+			q.codes, q.references, q.requestKeys)
+		b.asked = asked{append(b.asked.codes, q.codes...), append(b.asked.references, q.references...), append(b.asked.requestKeys, q.requestKeys...)}
+	}
+	queueMoney := func(condition string, args ...any) {
+		store.QueueJSON(batch, func(t *moneyRow) { found = append(found, t) },
+			`SELECT to_json(x) FROM (SELECT `+moneyRowFields+` FROM tingting.transactions t WHERE `+condition+`) x`, args...)
+	}
+	if len(q.transactions) > 0 {
+		queueMoney(`t.id = ANY ($1::bigint[])`, q.transactions)
+	}
+	if len(q.around) > 0 {
+		queueMoney(`t.id = ANY (ARRAY(`+possibleCopies+`))`, q.around)
+	}
+	if q.inReview {
+		queueMoney(`t.status = 'review' AND t.named && ARRAY(SELECT code COLLATE "default" FROM tingting.orders o WHERE `+answers+`)`,
+			q.codes, q.references, q.requestKeys)
+	}
+	if q.early != nil {
+		queueMoney(isEarlyMoney, q.early.args()...)
+	}
+	if q.links {
+		b.linksRead = true
+		b.queueLinks(batch, func(link accountLink) { b.links = append(b.links, link) })
+	}
+	if err := b.db.SendBatch(ctx, batch).Close(); err != nil {
+		return nil, err
+	}
+	for _, order := range orders {
+		if err := b.keepOrder(order); err != nil {
+			return nil, err
+		}
+	}
+	for i, t := range found {
+		if found[i], err = b.keepMoney(t); err != nil {
+			return nil, err
+		}
+	}
+	return found, nil
+}
+
+// queueStart begins a read. Long lists of codes make a statement look costly
+// enough to compile, which takes far longer than running it.
+func (b *books) queueStart(batch *pgx.Batch) {
+	if !b.now.IsZero() {
+		batch.Queue(`SELECT set_config('jit', 'off', true)`)
+		return
+	}
+	batch.Queue(`SELECT set_config('jit', 'off', true), clock_timestamp(), tingting.notice_restore(), (SELECT coalesce(max(id), 0) FROM tingting.orders)`).
+		QueryRow(func(row pgx.Row) error { return row.Scan(nil, &b.now, &b.leastVersion, &b.newestOrder) })
+}
+
+func (b *books) keepOrder(read *orderWithMoney) error {
+	order := &read.orderRow
+	if known := b.orders[order.Code]; known != nil {
+		return sameStamp(known.Stamp, order.Stamp)
+	}
+	order.inVietnam()
+	order.before = new(*order)
+	for _, t := range read.Money {
+		t, err := b.keepMoney(t)
+		if err != nil {
+			return err
+		}
+		order.money = append(order.money, t)
+	}
+	b.orders[order.Code], b.byReference[order.Reference] = order, order
+	return nil
+}
+
+// keepMoney returns the working copy's own row for a transaction that was read.
+func (b *books) keepMoney(t *moneyRow) (*moneyRow, error) {
+	if known := b.money[t.ID]; known != nil {
+		return known, sameStamp(known.Stamp, t.Stamp)
+	}
+	t.inVietnam()
+	if t.IsEntry() {
+		t.Roads = []string{t.Gateway}
+	}
+	t.before = new(*t)
+	b.money[t.ID] = t
+	return t, nil
+}
+
+func sameStamp(a, b string) error {
+	if a != b {
+		return errStale
+	}
+	return nil
+}
+
+// readOrder reads the order that an operator names.
+func (b *books) readOrder(ctx context.Context, code string) (*orderRow, error) {
+	if _, err := b.read(ctx, question{asked: asked{codes: []string{memo.Compact(code)}}}); err != nil {
+		return nil, err
+	}
+	order := b.orders[memo.Compact(code)]
+	if order == nil {
+		return nil, errUnknownOrder(code)
+	}
+	return order, nil
+}
+
+// readOrdersOf reads the orders that have a share of these transactions, if any is still unread.
+func (b *books) readOrdersOf(ctx context.Context, money ...*moneyRow) error {
+	var codes []string
+	for _, t := range money {
+		for _, share := range t.Allocations {
+			if b.orders[share.OrderCode] == nil && !slices.Contains(codes, share.OrderCode) {
+				codes = append(codes, share.OrderCode)
+			}
+		}
+	}
+	if len(codes) == 0 {
+		return nil
+	}
+	_, err := b.read(ctx, question{asked: asked{codes: codes}})
+	return err
+}
+
+// reserveIDs returns ids for new entries, which their events must already hold.
+func (b *books) reserveIDs(ctx context.Context, n int) (ids []int64, err error) {
+	if n == 0 || b.discard {
+		for i := range n {
+			ids = append(ids, int64(-1-i))
+		}
+		return ids, nil
+	}
+	return store.ReadJSON[int64](ctx, b.db, `SELECT to_json(nextval('tingting.transactions_id_seq')) FROM generate_series(1, $1::int)`, n)
+}
+
+// earlyLimit is how long before an order its money may come.
+const earlyLimit = 3 * 24 * time.Hour
+
+// earlyMoney asks for the waiting money that may name new orders.
+type earlyMoney struct {
+	bookedSince time.Time
+	patterns    []string // for LIKE, on the memo's letters and digits
+	references  []string
+}
+
+// isEarlyMoney also takes what was booked long ago and reported lately, so that it gets its reason for review.
+const isEarlyMoney = `
+	t.waits AND NOT t.touched AND t.direction = 'in' AND (t.booked_at > $1::timestamptz OR t.created_at > $2::timestamptz)
+	AND (replace(t.folded, ' ', '') LIKE ANY ($3::text[]) OR t.order_reference = ANY ($4::text[]))`
+
+func (e *earlyMoney) args() []any {
+	return []any{e.bookedSince, time.Now().Add(-earlyLimit), e.patterns, e.references}
+}

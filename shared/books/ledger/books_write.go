@@ -1,0 +1,200 @@
+package ledger
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/tingting/tingting/shared/queue"
+	"github.com/tingting/tingting/shared/vietnam/memo"
+)
+
+// commit writes the working copy, or fails as stale. All but a large import take one round trip.
+func (b *books) commit(ctx context.Context) error {
+	// An order shows its transactions, so it changes with them.
+	changed := slices.DeleteFunc(b.sortedMoney(), func(t *moneyRow) bool { return !t.changedVisibly() })
+	if err := b.readOrdersOf(ctx, changed...); err != nil {
+		return err
+	}
+	c, err := b.close()
+	nothing := len(c.newOrders)+len(c.orders)+len(c.entries)+len(c.money)+len(b.completes)+len(b.more) == 0
+	if err != nil || b.discard || nothing {
+		return err
+	}
+	b.keepReversal(c)
+	if len(c.events) <= rowsPerStatement {
+		return b.write(ctx, &writer{db: b.db, batch: &pgx.Batch{}}, c)
+	}
+	inParts := func(tx pgx.Tx) error { return b.write(ctx, &writer{db: tx, batch: &pgx.Batch{}, inParts: true}, c) }
+	if tx, ok := b.db.(pgx.Tx); ok {
+		return inParts(tx)
+	}
+	return b.Ledger.db.Tx(ctx, inParts)
+}
+
+func (b *books) write(ctx context.Context, w *writer, c changes) error {
+	w.batch.Queue(lockBooks)
+	b.queueCheck(w.batch, c)
+	if len(b.completes) > 0 {
+		queue.CompleteIn(w.batch, b.completes)
+	}
+	queueWrite(ctx, w, insertOrders, c.newOrders)
+	queueWrite(ctx, w, updateOrders, c.orders)
+	queueWrite(ctx, w, insertEntries, c.entries)
+	queueWrite(ctx, w, updateMoney, c.money)
+	queueWrite(ctx, w, insertAllocations, c.allocations)
+	queueWrite(ctx, w, insertActs, b.acts)
+	for _, rows := range byDispatch(c.events) {
+		w.queue(ctx, insertEvents, encode(withData(rows)))
+	}
+	for _, add := range b.more {
+		add(w.batch)
+	}
+	if err := queue.AddTo(w.batch, b.drafts...); err != nil {
+		return err
+	}
+	return w.send(ctx)
+}
+
+// queueCheck ends the commit unless every row that the change rests on is as it was read.
+func (b *books) queueCheck(batch *pgx.Batch, c changes) {
+	var codes, orderStamps, moneyStamps []string
+	var ids []int64
+	for _, order := range b.orders {
+		if order.before != nil {
+			codes, orderStamps = append(codes, order.Code), append(orderStamps, order.Stamp)
+		}
+	}
+	for _, t := range c.money {
+		b.money[t.ID].considered = true
+	}
+	for _, t := range b.money {
+		if t.considered && t.before != nil {
+			ids, moneyStamps = append(ids, t.ID), append(moneyStamps, t.Stamp)
+		}
+	}
+	batch.Queue(`
+		SELECT tingting.expect_unchanged(
+			NOT EXISTS (SELECT FROM tingting.orders o WHERE o.id > $4::bigint AND `+answers+`)
+			AND NOT EXISTS (SELECT FROM unnest($5::text[], $6::text[]) AS seen (code, stamp)
+			                WHERE stamp <> (SELECT xmin::text FROM tingting.orders WHERE code = seen.code))
+			AND NOT EXISTS (SELECT FROM unnest($7::bigint[], $8::text[]) AS seen (id, stamp)
+			                WHERE stamp <> (SELECT xmin::text FROM tingting.transactions WHERE id = seen.id FOR NO KEY UPDATE)))`,
+		b.asked.codes, b.asked.references, b.asked.requestKeys, b.newestOrder, codes, orderStamps, ids, moneyStamps)
+}
+
+// storedOrder has the names of the columns of tingting.orders.
+type storedOrder struct {
+	*orderRow
+	Name   string   `json:"customer_name"`
+	Phone  string   `json:"customer_phone"`
+	Email  string   `json:"customer_email"`
+	Folded string   `json:"folded"`
+	Clues  []string `json:"clues"`
+}
+
+func (o *orderRow) stored() storedOrder {
+	return storedOrder{o, o.Customer.Name, o.Customer.Phone, o.Customer.Email, o.searchText(), o.clues()}
+}
+
+const insertOrders = `
+	INSERT INTO tingting.orders (code, generated, reference, request_key, first_amount, first_deposit, placed_at, created_at, updated_at, version,
+	                             amount, deposit, paid, cancelled, settled, title, customer_name, customer_phone, customer_email,
+	                             metadata, account, due_at, awaits_due, folded, clues)
+	SELECT code, generated, reference, nullif(request_key, ''), first_amount, first_deposit, placed_at, created_at, updated_at, version,
+	       amount, deposit, paid, cancelled, settled, title, customer_name, customer_phone, customer_email,
+	       metadata, account, due_at, awaits_due, folded, clues
+	FROM json_populate_recordset(NULL::tingting.orders, $1::json)`
+
+// The updates state their keys twice. The planner cannot count the rows of a
+// JSON document, and without the list it may read the whole table to join them.
+const updateOrders = `
+	WITH new AS (SELECT * FROM json_populate_recordset(NULL::tingting.orders, $1::json))
+	UPDATE tingting.orders o
+	SET updated_at = new.updated_at, version = new.version, amount = new.amount, deposit = new.deposit, paid = new.paid, returned = new.returned,
+	    cancelled = new.cancelled, settled = new.settled, erased = new.erased, title = new.title, customer_name = new.customer_name,
+	    customer_phone = new.customer_phone, customer_email = new.customer_email, metadata = new.metadata, account = new.account,
+	    due_at = new.due_at, awaits_due = new.awaits_due, folded = new.folded, clues = new.clues
+	FROM new WHERE o.code = new.code AND o.code = ANY (ARRAY(SELECT code FROM new))`
+
+// storedMoney is what a change may write of a transaction.
+type storedMoney struct {
+	ID            int64    `json:"id"`
+	Version       int      `json:"version"`
+	Status        Status   `json:"status"`
+	Reason        Reason   `json:"review_reason"`
+	EarlierReason Reason   `json:"earlier_reason"`
+	RelatedID     int64    `json:"related_id,omitempty"`
+	OrderCode     *string  `json:"order_code"`
+	Allocated     int64    `json:"allocated"`
+	Label         Label    `json:"label"`
+	Named         []string `json:"named"`
+	Touched       bool     `json:"touched"`
+	Announced     bool     `json:"announced"`
+	*storedEntry
+}
+
+// storedEntry is the rest of a new entry.
+type storedEntry struct {
+	Gateway   string    `json:"gateway"`
+	Direction string    `json:"direction"`
+	Memo      string    `json:"memo"`
+	Folded    string    `json:"folded"`
+	EntryKey  string    `json:"entry_key"`
+	BookedAt  time.Time `json:"booked_at"`
+}
+
+func (t *moneyRow) stored() storedMoney {
+	row := storedMoney{
+		t.ID, t.Version, t.Status, t.Reason, t.EarlierReason, t.RelatedID, t.OrderCode, t.Amount - t.Unallocated,
+		t.Label, append([]string{}, t.Named...), t.Touched, t.changedVisibly(), nil,
+	}
+	if t.before == nil {
+		row.storedEntry = &storedEntry{t.Gateway, string(t.Direction), t.Memo, memo.Fold(t.Memo), t.EntryKey, t.BookedAt}
+	}
+	return row
+}
+
+const insertEntries = `
+	INSERT INTO tingting.transactions (id, version, status, order_id, amount, allocated, named, touched, gateway, road, direction,
+	                                   memo, folded, entry_key, booked_at, booked_until)
+	OVERRIDING SYSTEM VALUE
+	SELECT id, version, 'matched', (SELECT id FROM tingting.orders WHERE code = new.order_code), allocated, allocated, named, true, gateway, gateway, direction,
+	       memo, folded, entry_key, booked_at, booked_at + interval '1 second'
+	FROM json_to_recordset($1::json) AS new (id bigint, version int, order_code text, allocated bigint, named text[], gateway text, direction text,
+	                                        memo text, folded text, entry_key text, booked_at timestamptz)`
+
+const updateMoney = `
+	WITH new AS (SELECT * FROM json_to_recordset($1::json) AS new (
+		id bigint, version int, status text, review_reason text, earlier_reason text, related_id bigint, order_code text,
+		allocated bigint, label text, named text[], touched boolean, announced boolean))
+	UPDATE tingting.transactions t
+	SET version = new.version, status = new.status, review_reason = new.review_reason, earlier_reason = new.earlier_reason,
+	    related_id = new.related_id, order_id = (SELECT id FROM tingting.orders WHERE code = new.order_code), allocated = new.allocated,
+	    label = new.label, named = new.named, touched = new.touched, revised = t.revised AND NOT new.announced
+	FROM new WHERE t.id = new.id AND t.id = ANY (ARRAY(SELECT id FROM new))`
+
+const insertAllocations = `
+	INSERT INTO tingting.allocations (transaction_id, order_id, amount, actor, person)
+	SELECT transaction_id, (SELECT id FROM tingting.orders WHERE code = new.order_code), amount, actor, coalesce(person, '')
+	FROM json_to_recordset($1::json) AS new (transaction_id bigint, order_code text, amount bigint, actor text, person text)`
+
+const insertActs = `
+	INSERT INTO tingting.audit_log (actor, person, act, order_id, from_order_id, transaction_id, amount, detail, before, after)
+	SELECT actor, coalesce(person, ''), act, (SELECT id FROM tingting.orders WHERE code = new.order_code),
+	       (SELECT id FROM tingting.orders WHERE code = new.from_order_code), transaction_id, amount, coalesce(detail, ''), before, after
+	FROM json_to_recordset($1::json) AS new (actor text, person text, act text, order_code text, from_order_code text,
+	                                        transaction_id bigint, amount bigint, detail text, before jsonb, after jsonb)`
+
+const insertEvents = `
+	WITH new AS (
+		SELECT nextval('tingting.events_id_seq') AS id, * FROM ROWS FROM (json_to_recordset($1::json) AS (
+			types text[], origin text, run_rules boolean, again boolean, cause_id bigint, data json, part int)) WITH ORDINALITY
+	), written AS (
+		INSERT INTO tingting.events (id, position, types, origin, run_rules, again, cause_id, data) OVERRIDING SYSTEM VALUE
+		SELECT id, (SELECT tingting.last_position()) + ordinality, types, origin, run_rules, again, cause_id, data FROM new
+	)
+	INSERT INTO tingting.task_queue (kind, payload)
+	SELECT '` + KindDispatch + `', jsonb_agg(id ORDER BY id) FROM new GROUP BY part ORDER BY part`

@@ -1,0 +1,204 @@
+package ledger
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/tingting/tingting/shared/base/fault"
+	"github.com/tingting/tingting/shared/base/plain"
+	"github.com/tingting/tingting/shared/vietnam/bank"
+	"github.com/tingting/tingting/shared/vietnam/memo"
+)
+
+// NewOrder asks for an order.
+type NewOrder struct {
+	// Reference is the shop's name for the order, and makes a repeat harmless.
+	Reference string            `json:"reference"`
+	Amount    int64             `json:"amount"`
+	Deposit   int64             `json:"deposit"`
+	Code      string            `json:"code"` // empty: one is generated
+	Title     string            `json:"title"`
+	Customer  Customer          `json:"customer"`
+	DueAt     string            `json:"due_at"`
+	Metadata  map[string]string `json:"metadata"`
+	Account   string            `json:"account"`
+	// Key makes a repeat harmless when Reference is blank; the code then serves as the reference.
+	Key string `json:"-"`
+	// By is the person who makes it, for the audit log. A program's orders get no line there.
+	By Actor `json:"-"`
+}
+
+// CreateOrder makes an order and gives it the money that came before it. For
+// a repeat it returns the order as it now stands, and false.
+func (l *Ledger) CreateOrder(ctx context.Context, request NewOrder) (_ Order, created bool, err error) {
+	var order *orderRow
+	_, err = l.changeAndWake(ctx, ByAPI, func(b *books) error {
+		customer := CustomerChange{&request.Customer.Name, &request.Customer.Phone, &request.Customer.Email}
+		change := Change{&request.Amount, &request.Deposit, &request.Title, customer, DueOn(request.DueAt), request.Metadata, &request.Account}
+		if order, err = l.draft(request.Reference, request.Key, request.Code, change); err != nil {
+			return err
+		}
+		early, err := b.readAboutDrafts(ctx, order)
+		if err != nil {
+			return err
+		}
+		if known := b.knownAs(order); known != nil {
+			err, order = known.checkRepeat(order), known
+			return err
+		}
+		if err := b.insert(order); err != nil {
+			return err
+		}
+		if request.By != (Actor{}) {
+			b.acts = append(b.acts, Act{Actor: request.By, Act: "create", OrderCode: order.Code})
+		}
+		return b.takeEarlyMoney(ctx, early)
+	})
+	if err != nil {
+		return Order{}, false, err
+	}
+	return l.Show(order.whole()), order.before == nil, nil
+}
+
+// draft checks and returns an order that is not in the books yet.
+func (l *Ledger) draft(reference, key, code string, change Change) (_ *orderRow, err error) {
+	o := &orderRow{Generated: code == ""}
+	if o.Reference = plain.Line(reference); o.Reference == "" {
+		o.RequestKey = key
+	}
+	if o.Reference == "" && key == "" {
+		return nil, fault.Invalid("invalid_reference", "reference is missing: give the shop's own name for the order")
+	}
+	if err := cmp.Or(checkLength("reference", o.Reference), checkLength("key", o.RequestKey)); err != nil {
+		return nil, err
+	}
+	if o.Order, err = l.apply(change, o.Order); err != nil {
+		return nil, err
+	}
+	if o.Code, err = l.newCode(code, o.Order); err != nil {
+		return nil, err
+	}
+	o.Reference, o.FirstAmount, o.FirstDeposit = cmp.Or(o.Reference, o.Code), o.Amount, o.Deposit
+	return o, nil
+}
+
+func (l *Ledger) newCode(typed string, order Order) (string, error) {
+	if typed == "" {
+		return memo.NewCode(), nil
+	}
+	code, err := memo.ParseCode(typed)
+	if err == nil {
+		_, err = l.PayeeOf(order).Memo(code)
+	}
+	if err != nil {
+		return "", fault.Invalid("invalid_code", "%v", err)
+	}
+	return code, nil
+}
+
+// With more codes than this, reading all the waiting money is cheaper than searching it for each.
+const maxPatterns = 20
+
+// readAboutDrafts reads the orders that drafts may repeat or collide with, and
+// returns the waiting money that may name them.
+func (b *books) readAboutDrafts(ctx context.Context, drafts ...*orderRow) ([]*moneyRow, error) {
+	q := question{early: &earlyMoney{bookedSince: time.Now().Add(-earlyLimit)}}
+	for _, o := range drafts {
+		q.codes, q.references = append(q.codes, o.Code), append(q.references, o.Reference)
+		if o.RequestKey != "" {
+			q.requestKeys = append(q.requestKeys, o.RequestKey)
+		}
+		if !o.Generated {
+			q.early.patterns = append(q.early.patterns, "%"+o.Code+"%")
+		}
+		if since := o.PlacedAt.Add(-earlyLimit); !o.PlacedAt.IsZero() && since.Before(q.early.bookedSince) {
+			q.early.bookedSince = since
+		}
+	}
+	if q.early.references = q.references; len(q.early.patterns) > maxPatterns {
+		q.early.patterns = []string{"%"}
+	}
+	b.early = q.early
+	early, err := b.read(ctx, q)
+	for err == nil {
+		if q = b.renewTakenCodes(drafts); !q.any() {
+			break
+		}
+		_, err = b.read(ctx, q)
+	}
+	return early, err
+}
+
+// renewTakenCodes gives another code to each draft whose generated one is in use, and asks about the new ones.
+func (b *books) renewTakenCodes(drafts []*orderRow) (q question) {
+	taken := map[string]bool{}
+	for _, o := range drafts {
+		if o.Generated && (taken[o.Code] || b.orders[o.Code] != nil) {
+			if o.Code = memo.NewCode(); o.RequestKey != "" {
+				o.Reference = o.Code
+			}
+			q.codes, q.references = append(q.codes, o.Code), append(q.references, o.Reference)
+		}
+		taken[o.Code] = true
+	}
+	return q
+}
+
+// knownAs returns the order that the same request has made before, or nil.
+func (b *books) knownAs(draft *orderRow) *orderRow {
+	if draft.RequestKey == "" {
+		return b.byReference[draft.Reference]
+	}
+	for _, order := range b.orders {
+		if order.RequestKey == draft.RequestKey {
+			return order
+		}
+	}
+	return nil
+}
+
+func (o *orderRow) checkRepeat(draft *orderRow) error {
+	asked := Amounts{draft.Amount, draft.Deposit}
+	sameAmounts := asked == Amounts{o.FirstAmount, o.FirstDeposit} || asked == Amounts{o.Amount, o.Deposit}
+	if sameAmounts && (o.Code == draft.Code || o.Generated && draft.Generated) {
+		return nil
+	}
+	return fault.Conflict("reference_taken", "this reference belongs to order %s, which has another amount, deposit or code", o.Code)
+}
+
+func (b *books) insert(o *orderRow) error {
+	if b.orders[o.Code] != nil {
+		return fault.Conflict("code_taken", "another order has the code %s", o.Code)
+	}
+	o.CreatedAt, o.place = b.now.In(bank.Vietnam), len(b.orders)
+	if o.PlacedAt.IsZero() || o.PlacedAt.After(b.now) {
+		o.PlacedAt = o.CreatedAt
+	}
+	o.inVietnam()
+	o.recount()
+	b.orders[o.Code], b.byReference[o.Reference] = o, o
+	return nil
+}
+
+// takeEarlyMoney decides again on the waiting money that names a new order.
+// Pending money needs nothing: its own commit checks for new orders.
+func (b *books) takeEarlyMoney(ctx context.Context, waiting []*moneyRow) error {
+	isNew := func(o *orderRow) bool { return o != nil && o.before == nil }
+	var seen []int64
+	var early []*moneyRow
+	for _, t := range waiting {
+		seen = append(seen, t.ID)
+		if isNew(b.byReference[t.OrderReference]) || slices.ContainsFunc(b.mentionsOf(t), func(m memo.Mention) bool { return isNew(b.orders[m.Code]) }) {
+			early = append(early, t)
+		}
+	}
+	// What has begun to wait since it was read is left to the drainer.
+	b.more = append(b.more, func(batch *pgx.Batch) {
+		batch.Queue(matchAgain+isEarlyMoney+` AND t.id <> ALL (coalesce($5::bigint[], '{}'))`, append(b.early.args(), seen)...)
+	})
+	return b.decide(ctx, early...)
+}

@@ -1,0 +1,112 @@
+package ledger
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/tingting/tingting/shared/base/fault"
+	"github.com/tingting/tingting/shared/base/plain"
+	"github.com/tingting/tingting/shared/base/store"
+	"github.com/tingting/tingting/shared/queue"
+	"github.com/tingting/tingting/shared/vietnam/bank"
+)
+
+// EntryKind says what an entry's money is.
+type EntryKind string
+
+const (
+	Cash   EntryKind = "cash"
+	Refund EntryKind = "refund"
+	// Opening is what an imported order had been paid before. It is in no day's sums.
+	Opening EntryKind = "opening"
+)
+
+// Entry is money that no gateway reports.
+type Entry struct {
+	Kind   EntryKind `json:"kind"`
+	Amount int64     `json:"amount"`
+	Note   string    `json:"note"`
+	Key    string    `json:"idempotency_key"` // unique within the order
+	// StillOwed says of a refund that the customer is to pay it again.
+	StillOwed bool `json:"still_owed"`
+	// Version, if given, refuses the entry if the order has moved on.
+	Version int `json:"version"`
+}
+
+func (e Entry) check() error {
+	switch {
+	case e.Key == "":
+		return fault.Invalid("invalid_idempotency_key", "idempotency_key is missing: it keeps a repeat from being booked twice")
+	case e.Kind != Cash && e.Kind != Refund:
+		return fault.Invalid("invalid_kind", "kind must be cash or refund")
+	}
+	return cmp.Or(checkAmount(e.Amount), checkLength("note", e.Note), checkLength("idempotency_key", e.Key))
+}
+
+// entryKeyPrefix starts the stored key of each entry that was booked on the order.
+func (o *orderRow) entryKeyPrefix() string { return o.Code + " " }
+
+// AddEntry books cash or a refund on an order. For a repeat it returns false.
+func (l *Ledger) AddEntry(ctx context.Context, actor Actor, code string, entry Entry) (_ Order, created bool, err error) {
+	entry.Note, entry.Key = plain.Line(entry.Note), plain.Line(entry.Key)
+	if err := entry.check(); err != nil {
+		return Order{}, false, err
+	}
+	order, err := l.amend(ctx, actor, code, func(b *books, order *orderRow) error {
+		known, err := store.ReadJSON[Entry](ctx, b.db,
+			`SELECT json_build_object('kind', gateway, 'amount', amount) FROM tingting.transactions WHERE entry_key = $1`, order.entryKeyPrefix()+entry.Key)
+		if err != nil {
+			return err
+		}
+		if created = len(known) == 0; created {
+			return b.addEntry(ctx, order, entry)
+		}
+		if known[0].Kind != entry.Kind || known[0].Amount != entry.Amount {
+			return fault.Conflict("idempotency_key_reused", "this idempotency key belongs to an entry of another kind or amount")
+		}
+		return b.checkFresh(ctx, order)
+	})
+	return order, created && err == nil, err
+}
+
+// checkFresh reads an order again, so that the answer to a repeat holds what the first call has just committed.
+func (b *books) checkFresh(ctx context.Context, order *orderRow) error {
+	_, err := b.readOrder(ctx, order.Code)
+	return err
+}
+
+func (b *books) addEntry(ctx context.Context, order *orderRow, entry Entry) error {
+	if err := order.checkVersion(entry.Version); err != nil {
+		return err
+	}
+	if order.Cancelled && entry.Kind == Cash {
+		return errCancelled(order)
+	}
+	ids, err := b.reserveIDs(ctx, 1)
+	if err != nil {
+		return err
+	}
+	b.enter(ids[0], order, entry)
+	b.reversible = b.money[ids[0]]
+	if entry.Kind == Refund { // the bank may have reported it already
+		b.drafts = append(b.drafts, queue.NewDraft(KindMatch, ids[0]))
+	}
+	return nil
+}
+
+func (b *books) enter(id int64, order *orderRow, entry Entry) {
+	t := &moneyRow{
+		Transaction: Transaction{
+			ID: id, Gateway: string(entry.Kind), Amount: entry.Amount, Direction: bank.In, Memo: entry.Note,
+			BookedAt: b.now.Truncate(time.Second).In(bank.Vietnam), Status: Matched,
+		},
+		EntryKey: order.entryKeyPrefix() + entry.Key, Named: []string{order.Code}, byPerson: true,
+	}
+	if entry.Kind == Refund {
+		t.Direction, order.owesRefund = bank.Out, entry.StillOwed
+	}
+	b.money[id] = t
+	b.allocate(t, Allocation{order.Code, entry.Amount})
+	order.touch()
+}

@@ -1,0 +1,230 @@
+package ledger
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/tingting/tingting/shared/base/fault"
+	"github.com/tingting/tingting/shared/vietnam/bank"
+	"github.com/tingting/tingting/shared/vietnam/memo"
+)
+
+// Target names the transaction that a person acts on.
+type Target struct {
+	ID int64
+	// Version is the one that they saw. If it has moved on, the act is refused,
+	// unless it has been done already. Zero is any version.
+	Version int
+}
+
+// Share asks that an order get part of a transaction.
+type Share struct {
+	OrderCode string `json:"order_code"`
+	Amount    int64  `json:"amount"`
+	// OrderVersion is the one that the person saw, or zero.
+	OrderVersion int `json:"order_version"`
+}
+
+// MaxShares is the most orders that one transaction can be split across.
+const MaxShares = 500
+
+// placement is where a person wants a transaction.
+type placement struct {
+	status Status
+	shares []Allocation
+	label  Label
+}
+
+// Assign puts a whole transaction on an order, taking it from any other. A debit that is assigned is a refund.
+func (l *Ledger) Assign(ctx context.Context, actor Actor, target Target, code string, orderVersion int) (Transaction, error) {
+	if code == "" {
+		return Transaction{}, fault.Invalid("invalid_order_code", "give order_code or allocations")
+	}
+	return l.actOn(ctx, actor, target, func(b *books, t *moneyRow) error {
+		return b.share(ctx, t, target, []Share{{code, t.Amount, orderVersion}})
+	})
+}
+
+// Split makes shares the whole of a transaction's allocations. What they leave over has no label, and waits for a person.
+func (l *Ledger) Split(ctx context.Context, actor Actor, target Target, shares []Share) (Transaction, error) {
+	if len(shares) == 0 || len(shares) > MaxShares {
+		return Transaction{}, fault.Invalid("invalid_allocations", "allocations must have 1 to %d entries; unassign takes a transaction off its orders", MaxShares)
+	}
+	return l.actOn(ctx, actor, target, func(b *books, t *moneyRow) error { return b.share(ctx, t, target, shares) })
+}
+
+// Ignore takes a transaction off its orders and out of every sum.
+func (l *Ledger) Ignore(ctx context.Context, actor Actor, target Target) (Transaction, error) {
+	return l.actOn(ctx, actor, target, func(b *books, t *moneyRow) error { return b.place(ctx, t, target, placement{status: Ignored}) })
+}
+
+// Unassign undoes an assignment, an ignore, a label or a pairing. The transaction goes
+// back to unmatched or to its earlier review, and never matches by itself again.
+func (l *Ledger) Unassign(ctx context.Context, actor Actor, target Target) (Transaction, error) {
+	return l.actOn(ctx, actor, target, func(b *books, t *moneyRow) error {
+		entry, err := b.pairedEntry(ctx, t)
+		if err != nil {
+			return err
+		}
+		if entry != nil {
+			return b.unpair(ctx, t, target, entry)
+		}
+		to := placement{status: Unmatched}
+		if t.Reason != "" || t.EarlierReason != "" {
+			to.status = Review
+		}
+		return b.place(ctx, t, target, to)
+	})
+}
+
+// SetLabel says what a transaction, or the part of it that no order has, is for.
+func (l *Ledger) SetLabel(ctx context.Context, actor Actor, target Target, label Label) (Transaction, error) {
+	if !slices.Contains([]Label{Sale, Expense, Private}, label) {
+		return Transaction{}, fault.Invalid("invalid_label", "label must be sale, expense or private")
+	}
+	return l.actOn(ctx, actor, target, func(b *books, t *moneyRow) error {
+		switch {
+		case label == Sale && t.Direction == bank.Out, label == Expense && t.Direction == bank.In:
+			return fault.Invalid("invalid_label", "sale is for money in, and expense for money out")
+		case t.Unallocated == 0:
+			if err := t.checkVersion(target.Version); err != nil {
+				return err
+			}
+			return fault.Conflict("fully_allocated", "all of transaction %d is on orders; unassign it first", t.ID)
+		case t.Status == Matched:
+			return b.place(ctx, t, target, placement{Matched, t.Allocations, label})
+		}
+		return b.place(ctx, t, target, placement{status: Unmatched, label: label})
+	})
+}
+
+func (l *Ledger) actOn(ctx context.Context, actor Actor, target Target, act func(*books, *moneyRow) error) (Transaction, error) {
+	var t *moneyRow
+	_, err := l.changeAndWake(ctx, actor, func(b *books) (err error) {
+		if t, err = b.readTransaction(ctx, target.ID); err != nil {
+			return err
+		}
+		b.reversible = t
+		return act(b, t)
+	})
+	if err != nil {
+		return Transaction{}, err
+	}
+	return t.Transaction, nil
+}
+
+func (b *books) readTransaction(ctx context.Context, id int64) (*moneyRow, error) {
+	found, err := b.read(ctx, question{transactions: []int64{id}})
+	if err != nil {
+		return nil, err
+	}
+	if len(found) == 0 {
+		return nil, errUnknownTransaction(id)
+	}
+	return found[0], nil
+}
+
+func (t *moneyRow) checkVersion(seen int) error {
+	if seen != 0 && seen != t.Version {
+		return errSettledMeanwhile(t.ID)
+	}
+	return nil
+}
+
+func errSettledMeanwhile(id int64) error {
+	return fault.Conflict("settled_meanwhile", "transaction %d has changed since it was shown", id)
+}
+
+func (b *books) share(ctx context.Context, t *moneyRow, target Target, shares []Share) error {
+	to, rest := placement{status: Matched}, t.Amount
+	for _, share := range shares {
+		code := memo.Compact(share.OrderCode)
+		switch {
+		case share.Amount <= 0:
+			return fault.Invalid("invalid_allocations", "each allocation needs an amount above zero")
+		case share.Amount > rest:
+			return fault.Invalid("allocations_exceed_amount", "the allocations add up to more than the transaction's %s", bank.Format(t.Amount))
+		case slices.Contains(codesOf(to.shares), code):
+			return fault.Invalid("invalid_allocations", "order %s is given twice", code)
+		}
+		to.shares, rest = append(to.shares, Allocation{code, share.Amount}), rest-share.Amount
+	}
+	if _, err := b.read(ctx, question{asked: asked{codes: codesOf(slices.Concat(to.shares, t.Allocations))}}); err != nil {
+		return err
+	}
+	for _, share := range shares {
+		if b.orders[memo.Compact(share.OrderCode)] == nil {
+			return errUnknownOrder(share.OrderCode)
+		}
+	}
+	if !t.isAt(to) {
+		if err := t.checkVersion(target.Version); err != nil {
+			return err
+		}
+		for _, share := range shares {
+			if err := b.orders[memo.Compact(share.OrderCode)].checkVersion(share.OrderVersion); err != nil {
+				return err
+			}
+		}
+	}
+	return b.place(ctx, t, target, to)
+}
+
+func (t *moneyRow) isAt(to placement) bool {
+	differs := func(share Allocation) bool { return t.ShareOf(share.OrderCode) != share.Amount }
+	return t.Status == to.status && t.Label == to.label && len(t.Allocations) == len(to.shares) && !slices.ContainsFunc(to.shares, differs)
+}
+
+// place moves a transaction, and then decides again on its possible copies: one may have to count in its stead.
+func (b *books) place(ctx context.Context, t *moneyRow, target Target, to placement) error {
+	if t.isAt(to) {
+		t.Touched = true // the person agrees with the matching
+		return nil
+	}
+	if err := t.checkVersion(target.Version); err != nil {
+		return err
+	}
+	if err := b.readOrdersOf(ctx, t); err != nil {
+		return err
+	}
+	b.move(t, to)
+	return b.decide(ctx, t)
+}
+
+func (b *books) move(t *moneyRow, to placement) {
+	for _, code := range codesOf(slices.Concat(t.Allocations, to.shares)) {
+		b.orders[code].touch()
+	}
+	t.Named = b.namedAfterMove(t, codesOf(to.shares))
+	if t.Reason != "" {
+		t.EarlierReason = t.Reason
+	}
+	if t.EarlierReason == "" {
+		t.RelatedID = 0
+	}
+	t.Status, t.Label, t.Reason, t.Touched, t.byPerson = to.status, to.label, "", true, true
+	if to.status == Review || to.status == Ignored {
+		t.Reason = t.EarlierReason
+	}
+	b.allocate(t, to.shares...)
+}
+
+// namedAfterMove adds the orders that a person chooses, and drops those that they take back.
+// A slip must not stay as proof that two reports are different money.
+func (b *books) namedAfterMove(t *moneyRow, chosen []string) []string {
+	named := slices.DeleteFunc(slices.Clone(t.Named), func(code string) bool {
+		return t.ShareOf(code) > 0 && !b.namesByItself(t, b.orders[code])
+	})
+	for _, code := range chosen {
+		if !slices.Contains(named, code) {
+			named = append(named, code)
+		}
+	}
+	return named
+}
+
+func (b *books) namesByItself(t *moneyRow, order *orderRow) bool {
+	inMemo := slices.ContainsFunc(b.mentionsOf(t), func(m memo.Mention) bool { return m.Code == order.Code })
+	return inMemo || t.OrderReference == order.Reference || strings.HasPrefix(t.EntryKey, order.entryKeyPrefix())
+}

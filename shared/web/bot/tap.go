@@ -1,0 +1,110 @@
+package bot
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	destination "github.com/tingting/tingting/shared/automation/telegram"
+	"github.com/tingting/tingting/shared/base/fault"
+	"github.com/tingting/tingting/shared/books/ledger"
+	"github.com/tingting/tingting/shared/service/telegram"
+	"github.com/tingting/tingting/shared/staff"
+)
+
+// onTap never asks Telegram to try again: the person is waiting, and can tap again.
+func (b *Bot) onTap(ctx context.Context, tap *telegram.Tap) telegram.Answer {
+	if tap.Message == nil || !b.chats.has(ctx, tap.Message.Chat) {
+		return telegram.Answer{}
+	}
+	if tap.Data == destination.NoteData {
+		return tap.Toast("")
+	}
+	buttons := slices.Concat(tap.Message.Content().Keyboard...)
+	i := slices.IndexFunc(buttons, func(button telegram.Button) bool { return button.Data == tap.Data })
+	c, ok := parseChoice(tap.Data)
+	if i < 0 || !ok {
+		return tap.Alert(b.Say("Nút này không còn dùng được. Có thể ai đó đã xử lý khoản này.", "This button no longer works. Somebody may have settled this."))
+	}
+	answer, err := b.settle(ctx, tap, buttons[i], c)
+	if err != nil {
+		b.Log.ErrorContext(ctx, "a tap in Telegram failed", "error", err)
+		return tap.Alert(b.Say("Tingting đang gặp sự cố. Hãy bấm lại sau ít phút; tiền không bị tính hai lần.",
+			"Tingting has a problem. Tap again in a few minutes; the money is not counted twice."))
+	}
+	return answer
+}
+
+func (b *Bot) settle(ctx context.Context, tap *telegram.Tap, button telegram.Button, c choice) (none telegram.Answer, _ error) {
+	person, refusal, err := b.allowed(ctx, tap.From, staff.Staff)
+	if refusal != "" || err != nil {
+		return tap.Alert(refusal), err
+	}
+	actor := ledger.Actor{Via: "telegram", Person: person.Name}
+	t, err := b.apply(ctx, actor, c)
+	refusedFor := fault.Code(err)
+	if refusedFor != "" {
+		t, err = b.Books.Transaction(ctx, c.target.ID)
+	}
+	switch {
+	case fault.Code(err) == "unknown_transaction", err == nil && waits(t):
+		return tap.Alert(b.changed(refusedFor, c)), nil
+	case err != nil:
+		return none, err
+	}
+
+	// The audit log says who did it: this tap may only have agreed with an earlier one.
+	acts, _, err := b.Books.Audit(ctx, ledger.AuditFilter{TransactionID: t.ID, Limit: 1})
+	if err != nil {
+		return none, err
+	}
+	by := ledger.ByMatching
+	if len(acts) > 0 {
+		by = acts[0].Actor
+	}
+	note := b.whoDidWhat(by, t)
+	if err := destination.Note(ctx, b.Webhook.DB, tap.Message, button, "✔️ "+note); err != nil {
+		return none, err
+	}
+	b.Wake(ctx)
+	if refusedFor != "" || by != actor {
+		return tap.Alert(b.Say("Khoản này đã được xử lý trước: %s.", "This was settled before: %s.", note)), nil
+	}
+	return tap.Toast(note), nil
+}
+
+func (b *Bot) apply(ctx context.Context, actor ledger.Actor, c choice) (ledger.Transaction, error) {
+	if c.label != "" {
+		return b.Books.SetLabel(ctx, actor, c.target, c.label)
+	}
+	return b.Books.Assign(ctx, actor, c.target, c.orderCode, c.orderVersion)
+}
+
+func waits(t ledger.Transaction) bool {
+	return t.Status != ledger.Matched && t.Status != ledger.Ignored && t.Label == ""
+}
+
+func (b *Bot) changed(refusedFor string, c choice) string {
+	what := b.Say("Khoản này", "This transfer")
+	if refusedFor == "order_changed" {
+		what = b.Say("Đơn %s", "Order %s", c.orderCode)
+	}
+	return b.Say("%s đã thay đổi sau tin nhắn này, nên Tingting chưa làm gì. Hãy mở trang quản lý để xem và xử lý.",
+		"%s has changed since this message, so nothing was done. Open the console to look and settle it.", what)
+}
+
+func (b *Bot) whoDidWhat(by ledger.Actor, t ledger.Transaction) string {
+	who := cmp.Or(by.Person, "Tingting")
+	if by == ledger.ByAPI {
+		who = "API"
+	}
+	switch {
+	case t.Status == ledger.Ignored:
+		return b.Say("%s đã bỏ qua", "%s ignored it", who)
+	case len(t.Allocations) == 1:
+		return b.Say("%s đã gán vào đơn %s", "%s assigned it to order %s", who, t.Allocations[0].OrderCode)
+	case len(t.Allocations) > 1:
+		return b.Say("%s đã chia cho %d đơn", "%s split it between %d orders", who, len(t.Allocations))
+	}
+	return b.Say("%s đã ghi là “%s”", "%s labelled it “%s”", who, labelName(b.Language, t.Label))
+}

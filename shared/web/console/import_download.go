@@ -1,0 +1,58 @@
+package console
+
+import (
+	"io"
+	"time"
+
+	"github.com/tingting/tingting/shared/base/inbound"
+	"github.com/tingting/tingting/shared/books/find"
+	"github.com/tingting/tingting/shared/books/importer"
+	"github.com/tingting/tingting/shared/books/ledger"
+	"github.com/tingting/tingting/shared/books/spreadsheet"
+	"github.com/tingting/tingting/shared/vietnam/bank"
+)
+
+func (p orderFiles) sample(v *visit) error {
+	name := p.Language.Say("don-mau.xlsx", "sample-orders.xlsx")
+	return inbound.Download(v.w, v.r, name, spreadsheet.XLSX.ContentType(), func(w io.Writer) error { return p.files.Sample(w, spreadsheet.XLSX) })
+}
+
+// links downloads the orders of the file that was just imported.
+func (p orderFiles) links(v *visit) error {
+	_, sheet, err := p.readCarried(v)
+	if err != nil {
+		return p.refuseFile(v, err)
+	}
+	orders, err := p.files.OrdersOf(v.ctx, sheet)
+	if err != nil {
+		return err
+	}
+	return p.download(v, spreadsheet.XLSX, orders)
+}
+
+// export shows its form until a format is chosen.
+func (p orderFiles) export(v *visit) error {
+	if v.query("format") == "" {
+		return p.exportPage(v)
+	}
+	filter := find.OrderFilter{Search: v.query("q"), Owing: v.query("show") == "owing"}
+	var err error
+	if filter.From, filter.Until, err = v.days(); err != nil {
+		return v.again(err, p.exportPage)
+	}
+	orders, err := p.files.Select(v.ctx, filter, importer.MaxRows)
+	if err != nil {
+		return v.again(err, p.exportPage)
+	}
+	return p.download(v, spreadsheet.FormatOf("."+v.query("format")), orders)
+}
+
+func (p orderFiles) exportPage(v *visit) error { return show(v, "import-export", struct{}{}) }
+
+func (p orderFiles) download(v *visit, format spreadsheet.Format, orders []ledger.Order) error {
+	for i := range orders {
+		orders[i].PayURL = v.origin() + p.PayLinks.Path(orders[i].Code) // also without PUBLIC_URL
+	}
+	name := "tingting-orders-" + time.Now().In(bank.Vietnam).Format(time.DateOnly) + format.Extension()
+	return inbound.Download(v.w, v.r, name, format.ContentType(), func(w io.Writer) error { return p.files.Export(w, format, orders) })
+}

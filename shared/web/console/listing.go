@@ -1,0 +1,77 @@
+package console
+
+import (
+	"net/url"
+	"strconv"
+	"time"
+
+	"github.com/tingting/tingting/shared/base/fault"
+	"github.com/tingting/tingting/shared/vietnam/bank"
+)
+
+const pageSize = 30
+
+// listing is a page of rows, and the links around it.
+type listing[T any] struct {
+	Rows          []T
+	Choices       []tab
+	Newest, Older string // empty at that end of the list
+	Filtered      bool
+}
+
+// list links to the neighbouring pages, and to each choice of the "show"
+// parameter, of which the first is the default.
+func list[T any](v *visit, rows []T, next int64, choices ...string) listing[T] {
+	l := listing[T]{Rows: rows, Filtered: v.query("q")+v.query("show")+v.query("from")+v.query("to") != ""}
+	for i, name := range choices {
+		value := name
+		if i == 0 {
+			value = ""
+		}
+		l.Choices = append(l.Choices, tab{name, v.linkWith("show", value), v.query("show") == value})
+	}
+	if v.before() != 0 {
+		l.Newest = v.linkWith("before", "")
+	}
+	if next != 0 {
+		l.Older = v.linkWith("before", strconv.FormatInt(next, 10))
+	}
+	return l
+}
+
+// linkWith is the first page of this list, with one parameter changed.
+func (v *visit) linkWith(name, value string) string {
+	query := v.here.Query()
+	query.Del("before")
+	query.Del(name)
+	if value != "" {
+		query.Set(name, value)
+	}
+	return (&url.URL{Path: v.here.Path, RawQuery: query.Encode()}).String()
+}
+
+// before is the cursor, or zero for the first page.
+func (v *visit) before() int64 {
+	id, _ := strconv.ParseInt(v.query("before"), 10, 64)
+	return max(id, 0)
+}
+
+var errNoSuchFilter = fault.Invalid("invalid_status", "there is no such filter")
+
+// days reads from and to, both included, as the times [from, until).
+func (v *visit) days() (from, until time.Time, err error) {
+	var ends [2]time.Time
+	for i, name := range []string{"from", "to"} {
+		if v.query(name) == "" {
+			continue
+		}
+		if ends[i], err = bank.ParseDay(v.query(name)); err != nil {
+			return from, until, fault.Invalid("invalid_day", "%v", err)
+		}
+	}
+	until, ok := bank.Until(ends[0], ends[1])
+	if !ok {
+		return from, until, fault.Invalid("days_reversed", "the last day is before the first")
+	}
+	return ends[0], until, nil
+}

@@ -1,0 +1,102 @@
+package console
+
+import (
+	"strconv"
+
+	"github.com/tingting/tingting/shared/books/ledger"
+	"github.com/tingting/tingting/shared/vietnam/bank"
+)
+
+// actor is who the audit log will name.
+func (v *visit) actor() ledger.Actor { return ledger.Actor{Via: "console", Person: v.person().Name} }
+
+// seen returns the version that a field of the form carries.
+func (v *visit) seen(field string) int { return readVersion(v.posted.Get(field)) }
+
+// readVersion never returns zero, which the ledger takes for any version.
+func readVersion(text string) int {
+	version, err := strconv.Atoi(text)
+	if err != nil || version < 1 {
+		return -1
+	}
+	return version
+}
+
+// amendment is an act on an order.
+type amendment func(v *visit, code string) (confirmation, error)
+
+func (c *Console) amend(act amendment) route {
+	return func(v *visit) error {
+		code := v.r.PathValue("code")
+		done, err := act(v, code)
+		if err != nil {
+			return v.again(err, c.orderPage)
+		}
+		return v.confirm(orderPath(code)+"#top", done)
+	}
+}
+
+func (c *Console) entry(kind ledger.EntryKind) amendment {
+	field := string(kind)
+	return func(v *visit, code string) (confirmation, error) {
+		amount, err := v.amount(field)
+		if err != nil {
+			return confirmation{}, err
+		}
+		order, created, err := c.Ledger.AddEntry(v.ctx, v.actor(), code, ledger.Entry{
+			Kind: kind, Amount: amount, Note: v.posted.Get(field + "_note"), Key: v.posted.Get("key"),
+			StillOwed: v.posted.Has("still_owed"), Version: v.seen("version"),
+		})
+		if err != nil {
+			return confirmation{}, blame(blame(err, "refund_exceeds_paid", field), "invalid_note", field+"_note")
+		}
+		if !created {
+			return confirmation{Act: "entry_repeated"}, nil
+		}
+		booked := order.Transactions[len(order.Transactions)-1]
+		return confirmation{Act: field, Args: []string{bank.Format(amount), order.Code}, Undo: undoOf(booked)}, nil
+	}
+}
+
+func (c *Console) changeOrder(v *visit, code string) (confirmation, error) {
+	before, err := c.Ledger.Order(v.ctx, code)
+	if err != nil {
+		return confirmation{}, err
+	}
+	change, err := v.orderChange(before)
+	if err != nil {
+		return confirmation{}, blameOrderField(err)
+	}
+	after, err := c.Ledger.ChangeOrder(v.ctx, v.actor(), code, v.seen("version"), change)
+	switch {
+	case err != nil:
+		return confirmation{}, blameOrderField(err)
+	case after.Version == v.seen("version"):
+		return confirmation{Act: "unchanged", Pending: true}, nil
+	case before.QR != "" && after.QR != before.QR:
+		return confirmation{Act: "changed_qr", Args: []string{after.Code}}, nil
+	}
+	return confirmation{Act: "changed", Args: []string{after.Code}}, nil
+}
+
+func (c *Console) cancelOrder(v *visit, code string) (confirmation, error) {
+	order, err := c.Ledger.CancelOrder(v.ctx, v.actor(), code, v.seen("version"))
+	return confirmation{Act: "cancelled", Args: []string{order.Code}}, err
+}
+
+// eraseCustomer checks the version itself: the details that go must be those that the owner saw.
+func (c *Console) eraseCustomer(v *visit, code string) (confirmation, error) {
+	order, err := c.Ledger.Order(v.ctx, code)
+	if err != nil {
+		return confirmation{}, err
+	}
+	if order.Version != v.seen("version") && hasDetails(order) {
+		return confirmation{}, errOrderChanged
+	}
+	codes, err := c.Ledger.EraseCustomer(v.ctx, v.actor(), code)
+	return confirmation{Act: "erased", Args: []string{strconv.Itoa(len(codes))}}, err
+}
+
+func hasDetails(order ledger.Order) bool {
+	return order.Title != "" || order.Customer != ledger.Customer{} || len(order.Metadata) > 0
+}

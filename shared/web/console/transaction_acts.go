@@ -1,0 +1,118 @@
+package console
+
+import (
+	"net/url"
+	"path"
+	"strconv"
+	"strings"
+
+	"github.com/tingting/tingting/shared/base/fault"
+	"github.com/tingting/tingting/shared/books/ledger"
+	"github.com/tingting/tingting/shared/vietnam/bank"
+)
+
+// settlement is an act on a transaction, which stood as before when the form came. It returns how it stands now.
+type settlement func(v *visit, target ledger.Target, before ledger.Transaction) (ledger.Transaction, error)
+
+var errSettledMeanwhile = fault.Conflict("settled_meanwhile", "the transaction has changed since the page was drawn")
+
+// settle runs an act and returns to the page that it came from. A refusal is shown on the transaction's own page.
+func (c *Console) settle(act settlement) route {
+	return func(v *visit) error {
+		before, err := c.pathTransaction(v)
+		if err != nil {
+			return err
+		}
+		after, err := act(v, ledger.Target{ID: before.ID, Version: v.seen("version")}, before)
+		if err != nil {
+			v.moveTo(transactionPath(before.ID))
+			return v.again(err, c.transactionPage)
+		}
+		return c.confirmPlace(v, v.back(transactionPath(before.ID)), before, after)
+	}
+}
+
+// confirmPlace says where the money now is, and offers to put it back.
+func (c *Console) confirmPlace(v *visit, to string, before, after ledger.Transaction) error {
+	done := describePlace(after)
+	if ownPage(to).Path != transactionPath(after.ID) {
+		done.Link = link{"review.look_again", transactionPath(after.ID)}
+	}
+	acted := before.Version == v.seen("version") && after.Version != before.Version
+	if acted && before.Status != ledger.Pending && path.Base(v.r.URL.Path) != "undo" {
+		done.Undo = undoOf(after)
+	}
+	return v.confirm(to, done)
+}
+
+// undoOf is the form that reverses the act which left a transaction as it is.
+func undoOf(t ledger.Transaction) undo {
+	return undo{transactionPath(t.ID) + "/undo", url.Values{"version": {strconv.Itoa(t.Version)}}}
+}
+
+func describePlace(t ledger.Transaction) confirmation {
+	amount := bank.Format(t.Amount)
+	var codes []string
+	for _, allocation := range t.Allocations {
+		codes = append(codes, allocation.OrderCode)
+	}
+	orders := strings.Join(codes, ", ")
+	switch {
+	case t.Status == ledger.Ignored:
+		return confirmation{Act: "ignored", Args: []string{amount}}
+	case t.Label != "":
+		return confirmation{Act: string(t.Label), Args: []string{bank.Format(t.Unallocated)}}
+	case len(codes) == 0:
+		return confirmation{Act: "unassigned", Args: []string{amount}}
+	case t.Unallocated > 0:
+		return confirmation{Act: "split_rest", Args: []string{bank.Format(t.Amount - t.Unallocated), orders, bank.Format(t.Unallocated)}}
+	case t.Direction == bank.Out:
+		return confirmation{Act: "refunded", Args: []string{amount, orders}}
+	case len(codes) > 1:
+		return confirmation{Act: "split", Args: []string{amount, orders}}
+	}
+	return confirmation{Act: "assigned", Args: []string{amount, orders}}
+}
+
+// assign gives an order the whole transaction or, if the form says so, what other orders have left of it.
+func (c *Console) assign(v *visit, target ledger.Target, t ledger.Transaction) (ledger.Transaction, error) {
+	code := v.posted.Get("order")
+	if !v.posted.Has("rest") {
+		return c.Ledger.Assign(v.ctx, v.actor(), target, code, v.seen("order_version"))
+	}
+	if t.Unallocated == 0 && t.ShareOf(code) > 0 {
+		return t, nil // the form came twice
+	}
+	if t.Version != target.Version {
+		return t, errSettledMeanwhile
+	}
+	var shares []ledger.Share
+	for _, allocation := range t.Allocations {
+		if allocation.OrderCode != code {
+			shares = append(shares, ledger.Share{OrderCode: allocation.OrderCode, Amount: allocation.Amount})
+		}
+	}
+	shares = append(shares, ledger.Share{OrderCode: code, Amount: t.ShareOf(code) + t.Unallocated, OrderVersion: v.seen("order_version")})
+	return c.Ledger.Split(v.ctx, v.actor(), target, shares)
+}
+
+func (c *Console) unassign(v *visit, target ledger.Target, _ ledger.Transaction) (ledger.Transaction, error) {
+	return c.Ledger.Unassign(v.ctx, v.actor(), target)
+}
+
+func (c *Console) ignore(v *visit, target ledger.Target, _ ledger.Transaction) (ledger.Transaction, error) {
+	return c.Ledger.Ignore(v.ctx, v.actor(), target)
+}
+
+func (c *Console) label(v *visit, target ledger.Target, _ ledger.Transaction) (ledger.Transaction, error) {
+	return c.Ledger.SetLabel(v.ctx, v.actor(), target, ledger.Label(v.posted.Get("label")))
+}
+
+func (c *Console) pair(v *visit, target ledger.Target, _ ledger.Transaction) (ledger.Transaction, error) {
+	entry, _ := strconv.ParseInt(v.posted.Get("entry"), 10, 64) // zero is no transaction
+	return c.Ledger.Pair(v.ctx, v.actor(), target, entry)
+}
+
+func (c *Console) undo(v *visit, target ledger.Target, _ ledger.Transaction) (ledger.Transaction, error) {
+	return c.Ledger.Undo(v.ctx, v.actor(), target)
+}

@@ -1,0 +1,100 @@
+package console
+
+import (
+	"io"
+	"strconv"
+
+	"github.com/tingting/tingting/shared/base/inbound"
+	"github.com/tingting/tingting/shared/books/find"
+	"github.com/tingting/tingting/shared/books/ledger"
+	"github.com/tingting/tingting/shared/books/report"
+	"github.com/tingting/tingting/shared/books/spreadsheet"
+	"github.com/tingting/tingting/shared/staff"
+	"github.com/tingting/tingting/shared/vietnam/bank"
+	"github.com/tingting/tingting/shared/vietnam/vietqr"
+)
+
+func (c *Console) moneyRoutes() {
+	c.route("GET /console", staff.Viewer, c.today)
+	c.route("GET /console/{$}", staff.Viewer, c.today)
+	c.route("GET /console/review", staff.Viewer, c.review)
+	c.route("GET /console/export", staff.Viewer, c.export)
+	c.route("GET /console/transactions", staff.Viewer, c.transactions)
+	c.route("GET /console/transactions/{id}", staff.Viewer, c.transactionPage)
+	c.route("GET /console/transactions/{id}/split", staff.Staff, c.splitPage)
+	c.route("POST /console/transactions/{id}/split", staff.Staff, c.split)
+	c.route("POST /console/transactions/{id}/assign", staff.Staff, c.settle(c.assign))
+	c.route("POST /console/transactions/{id}/unassign", staff.Staff, c.settle(c.unassign))
+	c.route("POST /console/transactions/{id}/ignore", staff.Staff, c.settle(c.ignore))
+	c.route("POST /console/transactions/{id}/label", staff.Staff, c.settle(c.label))
+	c.route("POST /console/transactions/{id}/pair", staff.Staff, c.settle(c.pair))
+	c.route("POST /console/transactions/{id}/undo", staff.Staff, c.settle(c.undo))
+}
+
+var transactionFilters = map[string]find.Filter{
+	"":          {},
+	"in":        {Direction: bank.In},
+	"out":       {Direction: bank.Out},
+	"cash":      {Gateway: string(ledger.Cash)},
+	"unsettled": {Waiting: true},
+	"ignored":   {Statuses: []ledger.Status{ledger.Ignored}},
+}
+
+// transactionFilter is the one reading of the address for the list, its sums and its export.
+func (v *visit) transactionFilter() (filter find.Filter, err error) {
+	filter, ok := transactionFilters[v.query("show")]
+	if !ok {
+		return filter, errNoSuchFilter
+	}
+	filter.Search, filter.Account, filter.Label = v.query("q"), v.query("account"), ledger.Label(v.query("label"))
+	filter.From, filter.Until, err = v.days()
+	return filter, err
+}
+
+type transactionsView struct {
+	listing[ledger.Transaction]
+	Totals *report.Sums   // nil without a filter
+	Payees []vietqr.Payee // empty unless there is a choice
+	Labels []ledger.Label
+}
+
+// Uncounted is how many of the filtered transactions are in neither sum.
+func (t transactionsView) Uncounted() int64 {
+	return t.Totals.Count - t.Totals.In.Count - t.Totals.Out.Count
+}
+
+func (c *Console) transactions(v *visit) error {
+	view := transactionsView{Payees: c.severalPayees(), Labels: []ledger.Label{ledger.Sale, ledger.Expense, ledger.Private}}
+	filter, err := v.transactionFilter()
+	if err != nil {
+		v.refuse(err)
+		view.Filtered = true
+		return show(v, "transactions", view)
+	}
+	found, next, err := find.Transactions(v.ctx, c.Ledger, filter, find.Page{Before: v.before(), Limit: pageSize, ByBooking: true})
+	if err != nil {
+		return err
+	}
+	view.listing = list(v, found, next, "all", "in", "out", "cash", "unsettled", "ignored")
+	if view.Filtered = !filter.IsZero(); view.Filtered && len(found) > 0 {
+		totals, err := c.Reports.Totals(v.ctx, filter)
+		if err != nil {
+			return err
+		}
+		view.Totals = &totals
+	}
+	return show(v, "transactions", view)
+}
+
+func (c *Console) export(v *visit) error {
+	filter, err := v.transactionFilter()
+	if err != nil {
+		return err
+	}
+	format := spreadsheet.FormatOf("." + v.query("format"))
+	return inbound.Download(v.w, v.r, report.ExportName(filter, format), format.ContentType(), func(file io.Writer) error {
+		return c.Reports.Export(v.ctx, file, format, filter)
+	})
+}
+
+func transactionPath(id int64) string { return "/console/transactions/" + strconv.FormatInt(id, 10) }

@@ -1,0 +1,18 @@
+package page
+
+import (
+	"net/http"
+
+	"github.com/tingting/tingting/shared/base/inbound"
+)
+
+// Watch is what the template "live" takes. The open page asks URL for a version,
+// and reloads when that is no longer the one that it shows.
+type Watch struct{ URL, Version string }
+
+// State answers the question of a Watch.
+func State[V int | string](w http.ResponseWriter, version V) {
+	inbound.JSON(w, http.StatusOK, struct {
+		Version V `json:"version"`
+	}{version})
+}
