@@ -10,6 +10,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
+	"github.com/aws/smithy-go"
 
 	"github.com/tingting/tingting/shared/base/blob"
 )
@@ -35,16 +36,39 @@ func (b bucket) Put(ctx context.Context, name string, data []byte) error {
 	return err
 }
 
+func (b bucket) Replace(ctx context.Context, name string, data []byte, version string) error {
+	put := &s3.PutObjectInput{Bucket: &b.name, Key: &name, Body: bytes.NewReader(data)}
+	if version == "" {
+		put.IfNoneMatch = aws.String("*")
+	} else {
+		put.IfMatch = &version
+	}
+	_, err := b.client().PutObject(ctx, put)
+	if refusal, ok := errors.AsType[smithy.APIError](err); ok {
+		switch refusal.ErrorCode() {
+		case "PreconditionFailed", "ConditionalRequestConflict", "NoSuchKey": // changed, being changed, deleted
+			return blob.ErrChanged
+		}
+	}
+	return err
+}
+
 func (b bucket) Get(ctx context.Context, name string) ([]byte, error) {
+	data, _, err := b.Read(ctx, name)
+	return data, err
+}
+
+func (b bucket) Read(ctx context.Context, name string) ([]byte, string, error) {
 	object, err := b.client().GetObject(ctx, &s3.GetObjectInput{Bucket: &b.name, Key: &name})
 	if _, missing := errors.AsType[*types.NoSuchKey](err); missing {
-		return nil, blob.ErrNotFound
+		return nil, "", blob.ErrNotFound
 	}
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
 	defer object.Body.Close()
-	return io.ReadAll(object.Body)
+	data, err := io.ReadAll(object.Body)
+	return data, aws.ToString(object.ETag), err
 }
 
 func (b bucket) List(ctx context.Context, prefix string) (names []string, err error) {

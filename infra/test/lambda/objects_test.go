@@ -1,6 +1,7 @@
 package lambda_test
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"maps"
 	"net/http"
@@ -14,15 +15,19 @@ type objects map[string][]byte
 
 func (o objects) serve(w http.ResponseWriter, c call, key string) {
 	body, exists := o[key]
+	version, wanted := fmt.Sprintf(`"%x"`, sha256.Sum256(body)), c.Header.Get("If-Match")
 	switch {
 	case key == "":
 		o.list(w, c.URL.Query().Get("prefix"), c.URL.Query().Get("continuation-token"))
-	case c.Method == http.MethodPut:
+	case exists && (c.Header.Get("If-None-Match") == "*" || wanted != "" && wanted != version):
+		http.Error(w, "<Error><Code>PreconditionFailed</Code></Error>", http.StatusPreconditionFailed)
+	case c.Method == http.MethodPut && (exists || wanted == ""):
 		o[key] = c.body
 	case c.Method == http.MethodDelete:
 		delete(o, key)
 		w.WriteHeader(http.StatusNoContent)
 	case exists:
+		w.Header().Set("ETag", version)
 		_, _ = w.Write(body) // the caller notices
 	default:
 		http.Error(w, "<Error><Code>NoSuchKey</Code></Error>", http.StatusNotFound)

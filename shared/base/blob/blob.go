@@ -13,6 +13,11 @@ type Store interface {
 	Put(ctx context.Context, name string, data []byte) error
 	// Get returns ErrNotFound if there is no such entry.
 	Get(ctx context.Context, name string) ([]byte, error)
+	// Read is Get, with a version for Replace. Equal data may have an equal version.
+	Read(ctx context.Context, name string) (data []byte, version string, err error)
+	// Replace is Put, only over that version of the entry, and otherwise returns
+	// ErrChanged. With the empty version, the entry must not exist.
+	Replace(ctx context.Context, name string, data []byte, version string) error
 	// List returns the whole names that start with prefix, sorted. The prefix includes the slash.
 	List(ctx context.Context, prefix string) ([]string, error)
 	// Delete removes an entry. One that is already gone is no error.
@@ -21,3 +26,7 @@ type Store interface {
 
 // ErrNotFound says that an entry was never put, or has been deleted.
 var ErrNotFound = errors.New("no such entry")
+
+// ErrChanged says that an entry is not as it was read: read it again. The change
+// may be the caller's own, if the store's answer was lost and the write repeated.
+var ErrChanged = errors.New("the entry has changed")

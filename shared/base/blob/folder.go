@@ -2,6 +2,7 @@ package blob
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -9,6 +10,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"syscall"
 )
 
 // Folder is a Store on disk, with a file per entry. It is made when first needed.
@@ -27,8 +29,27 @@ func (f Folder) path(name string) (string, error) {
 	return filepath.Join(f.Dir, name), nil
 }
 
-// Put writes a draft and renames it.
+// Put implements Store.
 func (f Folder) Put(_ context.Context, name string, data []byte) error {
+	return f.write(name, data, func() error { return nil })
+}
+
+// Replace implements Store.
+func (f Folder) Replace(ctx context.Context, name string, data []byte, version string) error {
+	return f.write(name, data, func() error {
+		_, current, err := f.Read(ctx, name)
+		if err != nil && !errors.Is(err, ErrNotFound) {
+			return err
+		}
+		if current != version {
+			return ErrChanged
+		}
+		return nil
+	})
+}
+
+// write makes a draft, and renames it if check agrees.
+func (f Folder) write(name string, data []byte, check func() error) error {
 	path, err := f.path(name)
 	if err != nil {
 		return err
@@ -46,11 +67,31 @@ func (f Folder) Put(_ context.Context, name string, data []byte) error {
 	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
 		return err
 	}
-	if err := os.Rename(draft.Name(), path); err != nil {
+	err = locked(dir, func() error {
+		if err := check(); err != nil {
+			return err
+		}
+		return os.Rename(draft.Name(), path)
+	})
+	if err != nil {
 		return err
 	}
 	// A new name survives a power cut only once the folder that holds it is synced.
 	return errors.Join(syncFolder(dir), syncFolder(filepath.Dir(dir)))
+}
+
+// locked runs change while no other process or goroutine changes an entry of the
+// folder. The lock ends with the process, so a crash leaves none behind.
+func locked(path string, change func() error) error {
+	dir, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	if err := syscall.Flock(int(dir.Fd()), syscall.LOCK_EX); err != nil {
+		return fmt.Errorf("lock %s: %w", path, err)
+	}
+	return change()
 }
 
 func syncFolder(path string) error {
@@ -72,6 +113,15 @@ func (f Folder) Get(_ context.Context, name string) ([]byte, error) {
 		return nil, ErrNotFound
 	}
 	return data, err
+}
+
+// Read gives the data's hash as its version.
+func (f Folder) Read(ctx context.Context, name string) ([]byte, string, error) {
+	data, err := f.Get(ctx, name)
+	if err != nil {
+		return nil, "", err
+	}
+	return data, fmt.Sprintf("%x", sha256.Sum256(data)), nil
 }
 
 // List implements Store.
@@ -100,8 +150,9 @@ func (f Folder) Delete(_ context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
-		return err
+	err = locked(filepath.Dir(path), func() error { return os.Remove(path) })
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
 	}
-	return nil
+	return err
 }

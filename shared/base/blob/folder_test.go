@@ -5,9 +5,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 	"testing"
 
 	"github.com/tingting/tingting/shared/base/blob"
+	"github.com/tingting/tingting/shared/base/blob/blobtest"
 )
 
 func TestAFolderKeepsListsAndDeletesEntries(t *testing.T) {
@@ -48,5 +50,35 @@ func TestANameCannotLeaveTheFolder(t *testing.T) {
 		if err := folder.Put(t.Context(), name, nil); err == nil {
 			t.Errorf("%q was taken", name)
 		}
+	}
+}
+
+func TestReplaceWritesOnlyOverTheVersionThatWasRead(t *testing.T) {
+	t.Parallel()
+	blobtest.CheckReplace(t, blob.Folder{Dir: filepath.Join(t.TempDir(), "not made yet")}, "notes/x")
+}
+
+// Each write opens the folder anew, so goroutines meet the lock as processes do.
+func TestWritersAtOnceLoseNoChange(t *testing.T) {
+	t.Parallel()
+	const writers, each = 8, 10
+	ctx, folder := t.Context(), blob.Folder{Dir: t.TempDir()}
+	var all sync.WaitGroup
+	for range writers {
+		all.Go(func() {
+			for done := 0; done < each; {
+				data, version, _ := folder.Read(ctx, "notes/x") // at first there is none
+				if err := folder.Replace(ctx, "notes/x", append(data, '.'), version); err == nil {
+					done++
+				} else if !errors.Is(err, blob.ErrChanged) {
+					t.Error(err)
+					return
+				}
+			}
+		})
+	}
+	all.Wait()
+	if data, err := folder.Get(ctx, "notes/x"); err != nil || len(data) != writers*each {
+		t.Errorf("%d of %d changes were kept: %v", len(data), writers*each, err)
 	}
 }
