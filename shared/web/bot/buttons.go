@@ -13,7 +13,7 @@ import (
 )
 
 // choice is what a button does: it assigns a transfer to an order, or labels it.
-// It holds the versions that its notice showed, so that an old notice overrides nothing.
+// It holds the versions that its notice showed, so that an old notice overrides nothing: see apply.
 type choice struct {
 	target       ledger.Target
 	label        ledger.Label

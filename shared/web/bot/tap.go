@@ -3,6 +3,7 @@ package bot
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	destination "github.com/tingting/tingting/shared/automation/telegram"
@@ -42,13 +43,16 @@ func (b *Bot) settle(ctx context.Context, tap *telegram.Tap, button telegram.But
 	}
 	actor := ledger.Actor{Via: "telegram", Person: person.Name}
 	t, err := b.apply(ctx, actor, c)
+	if noRoom, ok := errors.AsType[noRoomError](err); ok {
+		return tap.Alert(b.explainNoRoom(noRoom)), nil
+	}
 	refusedFor := fault.Code(err)
 	if refusedFor != "" {
 		t, err = b.Books.Transaction(ctx, c.target.ID)
 	}
 	switch {
 	case fault.Code(err) == "unknown_transaction", err == nil && waits(t):
-		return tap.Alert(b.changed(refusedFor, c)), nil
+		return tap.Alert(b.Say("Khoản này hoặc đơn của nó đã thay đổi sau tin nhắn này. ", "This transfer or its order has changed since this message. ") + b.nothingDone()), nil
 	case err != nil:
 		return none, err
 	}
@@ -73,24 +77,8 @@ func (b *Bot) settle(ctx context.Context, tap *telegram.Tap, button telegram.But
 	return tap.Toast(note), nil
 }
 
-func (b *Bot) apply(ctx context.Context, actor ledger.Actor, c choice) (ledger.Transaction, error) {
-	if c.label != "" {
-		return b.Books.SetLabel(ctx, actor, c.target, c.label)
-	}
-	return b.Books.Assign(ctx, actor, c.target, c.orderCode, c.orderVersion)
-}
-
 func waits(t ledger.Transaction) bool {
 	return t.Status != ledger.Matched && t.Status != ledger.Ignored && t.Label == ""
-}
-
-func (b *Bot) changed(refusedFor string, c choice) string {
-	what := b.Say("Khoản này", "This transfer")
-	if refusedFor == "order_changed" {
-		what = b.Say("Đơn %s", "Order %s", c.orderCode)
-	}
-	return b.Say("%s đã thay đổi sau tin nhắn này, nên Tingting chưa làm gì. Hãy mở trang quản lý để xem và xử lý.",
-		"%s has changed since this message, so nothing was done. Open the console to look and settle it.", what)
 }
 
 func (b *Bot) whoDidWhat(by ledger.Actor, t ledger.Transaction) string {

@@ -70,11 +70,33 @@ func TestAnOldNoticeOverridesNothing(t *testing.T) {
 	_, err := s.app.Ledger.Assign(t.Context(), ledger.Actor{Via: "console", Person: "Minh"}, ledger.Target{ID: 1}, order.Code, 0)
 	s.check(err)
 
-	s.says(s.deliver(s.tapped(lan, two, order.Code)), "Đơn "+order.Code+" đã thay đổi")
+	s.says(s.deliver(s.tapped(lan, two, order.Code)), "Đơn "+order.Code+" đã thay đổi", "đã thanh toán đủ")
 	s.says(s.deliver(s.tapped(lan, one, "Tiền riêng")), "Minh đã gán")
 	s.says(s.now(one).Text, "Minh đã gán")
 	if s.now(two).Edits > 0 || s.Order(t, order.Code).Paid != 600_000 {
 		t.Error("the second transfer was touched")
+	}
+}
+
+func TestEachOfSeveralTransfersForOneOrderIsSettledByItsButtonWhileTheOrderOwesIt(t *testing.T) {
+	t.Parallel()
+	s := newTeam(t)
+	order := s.NewOrder(t, `{"reference":"a","code":"DH12","amount":1000000}`)
+	var notices []standin.TelegramMessage
+	for i, amount := range []int64{300_000, 300_000, 500_000, 250_000, 100_000} {
+		notices = append(notices, s.receive(int64(i+1), amount, "DH12"))
+	}
+	tap := func(i int) string { return s.deliver(s.tapped(lan, notices[i], order.Code)) }
+	s.says(tap(0), "Lan đã gán")
+	s.says(tap(1), "Lan đã gán")
+	s.says(tap(2), "chỉ còn thiếu 400.000đ", "500.000đ")
+	s.says(tap(3), "Lan đã gán")
+	s.says(tap(1), "Lan đã gán")
+	_, err := s.app.Ledger.CancelOrder(t.Context(), ledger.ByConsole, order.Code, 0)
+	s.check(err)
+	s.says(tap(4), "đã huỷ")
+	if paid := s.Order(t, order.Code).Paid; paid != 850_000 {
+		t.Errorf("paid %d", paid)
 	}
 }
 
