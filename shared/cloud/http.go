@@ -11,12 +11,15 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"time"
 
 	"github.com/aws/aws-lambda-go/events"
 
 	"github.com/tingting/tingting/shared/app"
 	"github.com/tingting/tingting/shared/base/fault"
 	"github.com/tingting/tingting/shared/base/inbound"
+	"github.com/tingting/tingting/shared/base/store"
+	"github.com/tingting/tingting/shared/web/page"
 )
 
 // HTTPHandler answers API Gateway's payload version 2.
@@ -38,6 +41,8 @@ func (f *Function) HTTP(part app.Part, routes func(*app.App) http.Handler) HTTPH
 			if handler == nil {
 				handler = routes(a)
 			}
+			ctx, cancel := hurry(ctx, event)
+			defer cancel()
 			handler.ServeHTTP(w, request(ctx, event, body))
 			return nil
 		})
@@ -47,6 +52,17 @@ func (f *Function) HTTP(part app.Part, routes func(*app.App) http.Handler) HTTPH
 		}
 		return w.event(), nil
 	}
+}
+
+// hurry keeps requests from filling the account's slots while the database is
+// silent, since a webhook that finds none free cannot even be spooled. Open pages
+// ask the most, and lose the least by asking again.
+func hurry(ctx context.Context, event events.APIGatewayV2HTTPRequest) (context.Context, context.CancelFunc) {
+	ctx = store.Hurried(ctx)
+	if page.IsRoutinePoll(event.RawPath, event.Headers["prefer"]) {
+		return context.WithTimeout(ctx, time.Second)
+	}
+	return context.WithCancel(ctx)
 }
 
 func request(ctx context.Context, event events.APIGatewayV2HTTPRequest, body []byte) *http.Request {

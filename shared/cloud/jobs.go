@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/tingting/tingting/shared/app"
+	"github.com/tingting/tingting/shared/base/store"
 )
 
 // Refresh is the handler of the refresh function. While a pair waits in escrow
@@ -37,7 +38,7 @@ type Wake struct {
 // what it leaves undone gets a schedule, and Lambda retries a run that fails.
 func (f *Function) Drain(ctx context.Context, wake Wake) error {
 	return f.invoke(ctx, only(app.WithSpool, app.WithDrainer), func(ctx context.Context, a *app.App) error {
-		replayed, err := a.ReplaySpool(ctx)
+		replayed, err := a.ReplaySpool(store.Hurried(ctx)) // each spooled webhook wakes a drainer
 		err = errors.Join(err, f.stack.arm(ctx, "drain-queue", replayed.Left.NextTry(time.Now())))
 		if replayed.Away {
 			return err

@@ -25,6 +25,7 @@ const ownClock = `
 	window.fetch = (url, options) => {
 		const reply = window.offline ? Promise.reject(new Error("offline")) : realFetch(url, options);
 		asked++;
+		window.patient = (window.patient ?? 0) + (options.headers.Prefer ? 1 : 0);
 		return Promise.allSettled([reply, window.held]).then(() => reply);
 	};
 	window.hold = () => {
@@ -78,6 +79,9 @@ func TestThePayPageAsksOnlyWhileSomebodyLooksAndSaysWhenItStops(t *testing.T) {
 		if asked := eval[int](b, spell.script); asked > 0 != spell.asks {
 			t.Errorf("%s: the page asked %d times", spell.script, asked)
 		}
+	}
+	if patient := eval[int](b, "window.patient"); patient != 1 {
+		t.Errorf("%d questions would wait for the database to wake, want the one after the pause", patient)
 	}
 	b.sees("đã ngừng tự cập nhật")
 	b.await(qrIsCovered)

@@ -14,7 +14,8 @@ import (
 // for a database that is waking.
 type DB struct {
 	*pgxpool.Pool
-	outage outage
+	outage  outage
+	silence silence
 }
 
 // Querier is a DB or one of its transactions.

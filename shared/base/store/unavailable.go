@@ -18,7 +18,8 @@ func Unavailable(err error) bool {
 		return true
 	}
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
-		return isOutage(refusal.Code)
+		// Supavisor ends a session with XX000 when it has no server to give. From Postgres, that code is one statement's failure.
+		return isOutage(refusal.Code) || refusal.Code == "XX000" && refusal.Severity == "FATAL"
 	}
 	if _, overHTTP := errors.AsType[*url.Error](err); overHTTP {
 		return false

@@ -49,7 +49,11 @@ func (o *outage) end() {
 // connected repeats use while it fails to get a connection. Nothing was sent, so that is safe.
 func connected[T any](ctx context.Context, db *DB, use func() (T, error)) (T, error) {
 	for pause := 50 * time.Millisecond; ; pause = min(2*pause, 400*time.Millisecond) {
-		result, err := use()
+		var result T
+		err := db.connectInTime(ctx)
+		if err == nil {
+			result, err = use()
+		}
 		if err == nil {
 			db.outage.end()
 		}

@@ -2,6 +2,7 @@ package page
 
 import (
 	"net/http"
+	"strings"
 
 	"github.com/tingting/tingting/shared/base/inbound"
 )
@@ -15,4 +16,10 @@ func State[V int | string](w http.ResponseWriter, version V) {
 	inbound.JSON(w, http.StatusOK, struct {
 		Version V `json:"version"`
 	}{version})
+}
+
+// IsRoutinePoll reports whether a request, by its path and its Prefer header, is
+// the question of a Watch that asked moments ago. The database cannot have fallen asleep since.
+func IsRoutinePoll(path, prefer string) bool {
+	return strings.HasSuffix(path, "/state") && prefer == ""
 }

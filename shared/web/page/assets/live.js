@@ -11,10 +11,11 @@ function busy() {
   return typed || chosen || document.querySelector('details[open] form[method=post], .sending') !== null;
 }
 
-// versionAt gives null when no answer comes.
-async function versionAt(address) {
+// versionAt gives null when no answer comes. Only the first question after a pause waits for a database to wake.
+async function versionAt(address, afterPause) {
+  const headers = afterPause ? { Prefer: 'wait=3' } : {};
   try {
-    const reply = await fetch(address, { redirect: 'error', signal: AbortSignal.timeout?.(15000) });
+    const reply = await fetch(address, { headers, redirect: 'error', signal: AbortSignal.timeout?.(15000) });
     return reply.ok ? String((await reply.json()).version) : null;
   } catch {
     return null;
@@ -24,7 +25,7 @@ async function versionAt(address) {
 // Each question keeps the database awake. So a page asks only while it is seen,
 // more and more slowly, and for 15 minutes after the last sign of a reader.
 function watch(box) {
-  let timer, state, asked = 0, answered = 0, wanted = Date.now(), checked = Date.now();
+  let timer, state, asked = 0, answered = 0, wanted = Date.now(), checked = Date.now(), lastAsked = Date.now();
   const show = (next) => {
     state = next;
     for (const line of box.querySelectorAll('[data-when]')) line.hidden = line.dataset.when !== state;
@@ -39,8 +40,9 @@ function watch(box) {
     if (idle > 15 * minute) return cover(true), show('stopped');
     if (Date.now() - checked > minute && state !== 'offline') cover(true);
     timer = setTimeout(ask, idle < 3 * minute ? 3000 : 10000);
-    const question = ++asked;
-    const version = await versionAt(box.dataset.watch);
+    const question = ++asked, afterPause = Date.now() - lastAsked > minute;
+    lastAsked = Date.now();
+    const version = await versionAt(box.dataset.watch, afterPause);
     if (state === 'changed') return;
     if (version !== null && version !== box.dataset.version) {
       cover(true), show('changed');
