@@ -1,6 +1,6 @@
 AWSTemplateFormatVersion: "2010-09-09"
 Transform: AWS::Serverless-2016-10-31
-Description: Tingting books a shop's VietQR payments and keeps its Zalo token alive. Deploy it with make deploy.
+Description: Tingting books a shop's VietQR payments and keeps its Zalo token alive.
 
 # There is no VPC, whose NAT would cost more than all the rest, and no reserved
 # concurrency, which a new account cannot grant. `make functions` builds the code,
@@ -19,6 +19,11 @@ Parameters:
     Type: String
     Description: Where alerts and alarms go.
     AllowedPattern: .+@.+
+  ApiMemory:
+    Type: Number
+    Description: In MB. 1769 is a whole CPU, which importing a large spreadsheet needs. A new account may allow only 512.
+    Default: 1769
+    MinValue: 256
 
 Globals:
   Function:
@@ -169,7 +174,7 @@ Resources:
       FunctionName: !Sub ${AWS::StackName}-api
       Description: The JSON API, the console and the customer's page
       CodeUri: dist/api
-      MemorySize: 1769 # a whole CPU, which importing a large spreadsheet needs
+      MemorySize: !Ref ApiMemory
       Timeout: 29
       Role: !GetAtt ApiRole.Arn
       LoggingConfig: {LogGroup: !Ref Logs}
@@ -336,10 +341,10 @@ Resources:
             Resource: !Sub ${Bucket.Arn}/escrow/*
 
   # The spool and the escrow. An entry may be the only copy of a payment, so
-  # nothing expires, and the bucket outlives the stack.
+  # nothing expires, and the bucket outlives any stack that has worked.
   Bucket:
     Type: AWS::S3::Bucket
-    DeletionPolicy: Retain
+    DeletionPolicy: RetainExceptOnCreate
     UpdateReplacePolicy: Retain
     Properties:
       BucketEncryption:
@@ -381,6 +386,10 @@ Resources:
               - Effect: Allow
                 Action: ["sns:Publish"]
                 Resource: !Ref Topic
+              # AWS cannot narrow this.
+              - Effect: Allow
+                Action: ["freetier:GetAccountPlanState"]
+                Resource: "*"
 
   Topic:
     Type: AWS::SNS::Topic
@@ -395,6 +404,7 @@ Resources:
       FunctionName: !Sub ${AWS::StackName}-migrate
       Description: Brings the schema up to date during a deployment
       CodeUri: dist/migrate
+      MemorySize: !Ref ApiMemory # so that a size that the account refuses fails first, with nothing written
       Timeout: 240
       Role: !GetAtt MigrateRole.Arn
       LoggingConfig: {LogGroup: !Ref Logs}
@@ -444,8 +454,11 @@ Resources:
       ServiceToken: !GetAtt Migrate.Arn
       ServiceTimeout: 300
 
+  # It outlives a first deployment that fails, whose cause it holds.
   Logs:
     Type: AWS::Logs::LogGroup
+    DeletionPolicy: Retain
+    UpdateReplacePolicy: Retain
     Properties:
       RetentionInDays: 30
 

@@ -26,7 +26,10 @@ func (f *Function) Refresh(ctx context.Context) error {
 
 // Alert is the handler of the alert function.
 func (f *Function) Alert(ctx context.Context) error {
-	return f.invoke(ctx, only(app.WithAlerts), func(ctx context.Context, a *app.App) error { return a.Alert(ctx) })
+	return f.invoke(ctx, only(app.WithAlerts), func(ctx context.Context, a *app.App) error {
+		f.stack.notePlan(ctx, a)
+		return a.Alert(ctx)
+	})
 }
 
 // Wake is the event of the drain-queue function. Only the hourly one asks for the sweep.

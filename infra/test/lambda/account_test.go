@@ -23,17 +23,18 @@ type account struct {
 	t    *testing.T
 	moto moto
 
-	mu          sync.Mutex
-	template    template // zero until the stack is deployed
-	used        map[grant]bool
-	wakes       []string
-	schedules   []schedule
-	mail        []string
-	ahead       time.Duration // of the simulated clock
-	alarms      []alarm
-	lambdaDown  bool
-	unconfirmed bool    // every e-mail subscription is
-	objects     objects // if not nil, the bucket is here and not in moto
+	mu           sync.Mutex
+	template     template // zero until the stack is deployed
+	used         map[grant]bool
+	wakes        []string
+	schedules    []schedule
+	mail         []string
+	ahead        time.Duration // of the simulated clock
+	alarms       []alarm
+	freePlanEnds time.Time // zero for an account that is paid for
+	lambdaDown   bool
+	unconfirmed  bool    // every e-mail subscription is
+	objects      objects // if not nil, the bucket is here and not in moto
 }
 
 type schedule struct {
@@ -67,6 +68,8 @@ func (a *account) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		a.sns(w, c)
 	case "lambda":
 		a.lambda(w, c)
+	case "freetier":
+		a.freeTier(w, c)
 	case "scheduler":
 		a.scheduler(w, c)
 	default:

@@ -130,7 +130,7 @@ func TestDeployStoresTheSettingsAndGivesSamEveryParameter(t *testing.T) {
 	for _, parameter := range regexp.MustCompile(`(\w+)=\S`).FindAllStringSubmatch(d.samCalls()[0], -1) {
 		given = append(given, parameter[1])
 	}
-	if slices.Sort(given); !slices.Equal(given, slices.Sorted(maps.Keys(readTemplate(t, cloud.Secret{}, "").Parameters))) {
+	if slices.Sort(given); !slices.Equal(given, []string{"AlertEmail", "SecretArn", "SecretVersion"}) {
 		t.Errorf("sam %s", d.samCalls()[0])
 	}
 

@@ -45,6 +45,7 @@ func TestTheStackOnLambda(t *testing.T) {
 		{"a rotated pair outlives the database in escrow", (*stack).escrowedRotation},
 		{"so does a pair from consent", (*stack).escrowedConsent},
 		{"a lost chain is e-mailed", (*stack).lostChain},
+		{"so is the end of the account's Free plan", (*stack).freePlanEnding},
 		{"the upgrade takes over a pair from Secrets Manager", (*stack).takeover},
 		{"deleting the stack leaves the books", (*stack).deletion},
 		{"the roles allow what is called and nothing else", (*stack).leastPrivilege},

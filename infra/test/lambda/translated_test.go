@@ -51,7 +51,8 @@ func TestTheTranslatedStackSharesNoNameWithASecondShopAndKeepsItsBucketPrivate(t
 	}
 
 	bucket := resources["Bucket"]
-	if bucket.DeletionPolicy != "Retain" || bucket.Properties["LifecycleConfiguration"] != nil || bucket.Properties["BucketEncryption"] == nil ||
+	if bucket.DeletionPolicy != "RetainExceptOnCreate" || resources["Logs"].DeletionPolicy != "Retain" ||
+		bucket.Properties["LifecycleConfiguration"] != nil || bucket.Properties["BucketEncryption"] == nil ||
 		strings.Count(string(bucket.Properties["PublicAccessBlockConfiguration"]), "true") != 4 {
 		t.Errorf("the bucket is %s", bucket)
 	}
