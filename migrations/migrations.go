@@ -1,6 +1,6 @@
 // Package migrations holds the schema as numbered SQL files. A released file
-// is never edited, and a new one only adds, because rolling back a deployment
-// does not roll back its SQL.
+// is never edited. Rolling back a deployment does not roll back its SQL, so the
+// last release must still store or spool a webhook on a newer schema.
 package migrations
 
 import (
@@ -55,7 +55,7 @@ func Apply(ctx context.Context, db *store.DB) (int, error) {
 	if err != nil {
 		return 0, fmt.Errorf("migrate: %w", err)
 	}
-	return len(applied), installChecks(ctx, db)
+	return len(applied), nil
 }
 
 // Pending returns how many files Apply would apply, and changes nothing.

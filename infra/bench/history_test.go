@@ -67,7 +67,7 @@ func (c column) earlier(table string) string {
 		return c.Name + " - ago * interval '1 day'"
 	case c.Name == "position": // microseconds
 		return c.Name + " - ago * 86400e6::bigint"
-	case c.Type == "bigint" && (c.Name == "id" || c.Name == "likeness" || strings.HasSuffix(c.Name, "_id")):
+	case c.Type == "bigint" && (c.Name == "id" || c.Name == "fingerprint" || strings.HasSuffix(c.Name, "_id")):
 		return fmt.Sprintf("%s - ago * %d", c.Name, idsADay)
 	}
 	return c.Name

@@ -109,7 +109,8 @@ func (u subjects) known(name string) string {
 	case "bank_reference":
 		return u.db.Strings(t, "SELECT reference FROM tingting.transactions WHERE order_id = (SELECT id FROM tingting.orders WHERE code = $1)", u.paid.Code)[0]
 	case "event":
-		return u.db.Strings(t, "SELECT tingting.event_id(e) || 0 FROM tingting.events e WHERE 'order.paid' = ANY (types) ORDER BY id DESC LIMIT 1")[0]
+		return u.db.Strings(t, "SELECT format('evt_%s_%s_%s', to_hex((extract(epoch FROM at) * 1e6)::bigint), id, number)"+
+			" FROM tingting.events JOIN tingting.snapshots ON id = snapshot_id WHERE type = 'order.paid' ORDER BY id DESC LIMIT 1")[0]
 	case "no_later": // a cursor before every row: a page after the first has no totals
 		return fmt.Sprint(2 * firstID)
 	case "old_id": // a cursor of two months ago

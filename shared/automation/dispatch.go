@@ -64,7 +64,6 @@ func dispatch(ctx context.Context, db *store.DB, books *ledger.Ledger, consumers
 		return err
 	}
 	read := &pgx.Batch{}
-	events := books.QueueEvents(read, ids...)
 	var steps []func(context.Context, *Dispatch) error
 	for _, consumer := range consumers {
 		steps = append(steps, consumer(read))
@@ -73,7 +72,7 @@ func dispatch(ctx context.Context, db *store.DB, books *ledger.Ledger, consumers
 		return err
 	}
 	d := &Dispatch{Write: &pgx.Batch{}}
-	if d.Events, err = events(); err != nil {
+	if d.Events, err = books.EventsOf(ctx, ids...); err != nil {
 		return err
 	}
 	queue.CompleteIn(d.Write, tasks)

@@ -14,7 +14,7 @@ import (
 )
 
 // onlyIfAsked are the types that are not forwarded by default, besides the shop's own.
-var onlyIfAsked = []string{ledger.OrderCreated, ledger.OrderUpdated, ledger.OrderDue, ledger.TransactionUpdated}
+var onlyIfAsked = []string{ledger.OrderCreated, ledger.OrderUpdated, ledger.OrderPaymentReceived, ledger.OrderDue, ledger.TransactionUpdated}
 
 const everyCustom = ledger.CustomPrefix + "*"
 

@@ -33,7 +33,7 @@ func announces(e ledger.Event) bool {
 	if !strings.HasPrefix(e.Type, "transaction.") || t.Direction != bank.In || t.Status == ledger.Ignored || t.Label != "" {
 		return false
 	}
-	return e.Again || e.Type == ledger.TransactionReceived && e.Origin == ledger.Live
+	return redecided(e) || e.Type == ledger.TransactionReceived && e.Origin == ledger.Live
 }
 
 func (n Notices) consume(ctx context.Context, d *Dispatch) error {
@@ -61,7 +61,7 @@ func (n Notices) consume(ctx context.Context, d *Dispatch) error {
 			}
 			d.Drafts = append(d.Drafts, telegram.Notice(n.waiting(e, suggestions[0]), buttons...))
 			suggestions = suggestions[1:]
-		case e.Again && strings.HasPrefix(e.Type, "order."):
+		case e.Correction != nil && e.Correction.PaidAgain:
 			d.Drafts = append(d.Drafts, telegram.Notice(n.Say(
 				"ℹ️ Đơn %s lại được thanh toán đủ. Sự kiện order.settled đã gửi ở lần đầu và không gửi lại: hãy kiểm tra đơn đã được giao chưa.",
 				"ℹ️ Order %s is paid in full again. order.settled went the first time and is not sent again: check whether it has been shipped.", OrderName(*e.Order))))
@@ -84,7 +84,7 @@ func (n Notices) matched(e ledger.Event) string {
 			lines = append(lines, share.OrderCode+": "+bank.Format(share.Amount))
 		}
 	}
-	if e.Again {
+	if redecided(e) {
 		lines = append(lines, n.Say("Giao dịch số %d đã về từ trước, nay mới được tính vào đơn.", "Transaction %d came earlier, and only now counts towards the order.", t.ID))
 	}
 	return strings.Join(lines, "\n")
@@ -114,7 +114,7 @@ func (n Notices) waiting(e ledger.Event, suggestions []find.Suggestion) string {
 	if t.Status == ledger.Review {
 		lines = []string{n.Say("⚠️ +%s · cần kiểm tra", "⚠️ +%s · needs review", amount), Explain(n.Language, *t)}
 	}
-	if e.Again {
+	if redecided(e) {
 		lines = append(lines, n.Say("Giao dịch này đã về từ trước, và được xét lại theo thông tin mới. Hiện nó không được tính vào đơn nào.",
 			"This came earlier, and was decided again on new information. No order counts it now."))
 	}
@@ -140,3 +140,5 @@ func (n Notices) suggestion(s find.Suggestion) string {
 	}
 	return n.Say("Có thể là đơn %s, %s (%s)", "Maybe order %s, %s (%s)", OrderName(s.Order), state, ExplainClue(n.Language, s.Clue))
 }
+
+func redecided(e ledger.Event) bool { return e.Correction != nil && !e.Correction.ByPerson }

@@ -150,15 +150,13 @@ func (r *Rules) try(ctx context.Context, one rule.Rule, example Example) (trial,
 		}
 		run.EventID, run.EventType, run.EventAt = e.ID, e.Type, e.Timestamp
 		if rule.IsCustom(e.Type) {
-			run.Data = e.Data
+			run.Data = e.Data()
 		}
 		return r.trialOf(program, run, subject{e.Order, e.Transaction}), nil
 	}
 	if rule.IsCustom(run.EventType) {
 		if len(run.Data) == 0 {
-			err = r.DB.QueryRow(ctx, `
-				SELECT coalesce((SELECT data FROM (SELECT id, types, data FROM tingting.events ORDER BY id DESC LIMIT 1000) recent
-				                 WHERE types[1] = $1 ORDER BY id DESC LIMIT 1), '{}')`, run.EventType).Scan(&run.Data)
+			run.Data, err = r.Books.LatestData(ctx, run.EventType)
 		}
 		return r.trialOf(program, run, subject{}), err
 	}

@@ -72,7 +72,7 @@ func (r *Rules) start(ctx context.Context, d *Dispatch, matches []match) error {
 			Waits: m.rule.Offset > 0, StartAt: e.Timestamp.Add(m.rule.Offset),
 		}
 		if rule.IsCustom(e.Type) {
-			run.Data = e.Data
+			run.Data = e.Data()
 		}
 		if t := e.Transaction; t != nil && !t.DateOnly {
 			run.heardBy = t.BookedAt.Add(webhookDelay)

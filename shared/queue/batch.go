@@ -9,8 +9,8 @@ import (
 
 // batch is tasks of one lane and kind, under one claim.
 type batch struct {
-	turn     *turn
-	place    *place
+	lane     *heldLane
+	ticket   *ticket
 	tasks    []Task
 	outcomes []Outcome
 	alone    bool // nothing else is claimed
@@ -18,12 +18,12 @@ type batch struct {
 	recovered bool
 }
 
-func newBatch(t *turn, tasks []Task) *batch {
-	place := t.gate.line.join()
+func newBatch(held *heldLane, tasks []Task) *batch {
+	ticket := held.throttle.startOrder.join()
 	for i := range tasks {
-		tasks[i].gate, tasks[i].place = &t.gate, place
+		tasks[i].throttle, tasks[i].ticket = &held.throttle, ticket
 	}
-	return &batch{turn: t, place: place, tasks: tasks, outcomes: make([]Outcome, len(tasks))}
+	return &batch{lane: held, ticket: ticket, tasks: tasks, outcomes: make([]Outcome, len(tasks))}
 }
 
 // suspects counts the tasks that must run alone.
@@ -41,24 +41,24 @@ func (b *batch) work(ctx context.Context) {
 		if cause := recover(); cause != nil && len(b.tasks) == 1 {
 			b.outcomes[0] = panicked(cause)
 		} else if cause != nil {
-			b.outcomes = slices.Repeat([]Outcome{{verdict: suspect}}, len(b.tasks))
+			b.outcomes = slices.Repeat([]Outcome{{result: batchPanicked}}, len(b.tasks))
 		}
 	}()
-	gate := &b.turn.gate
-	if gate.closed() {
+	throttle := &b.lane.throttle
+	if throttle.stopped() {
 		return
 	}
 	if crashes := b.tasks[0].crashes; crashes >= maxCrashes {
 		b.outcomes[0] = Fail(fmt.Errorf("its worker died or hung %d times in a row", crashes))
 		return
 	}
-	copy(b.outcomes, b.turn.handler.Work(ctx, b.tasks))
-	if !gate.closed() && !slices.ContainsFunc(b.outcomes, func(o Outcome) bool { return o.verdict != unstarted }) {
+	copy(b.outcomes, b.lane.handler.Work(ctx, b.tasks))
+	if !throttle.stopped() && !slices.ContainsFunc(b.outcomes, func(o Outcome) bool { return o.result != notStarted }) {
 		// Giving back the whole batch would claim it again, for ever.
 		b.outcomes[0] = Retry(errors.New("the handler started nothing"))
 	}
 	if slices.ContainsFunc(b.outcomes, Outcome.pausesLane) {
-		gate.close()
+		throttle.stop()
 	}
 }
 

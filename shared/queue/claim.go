@@ -2,16 +2,11 @@ package queue
 
 import (
 	"cmp"
-	"context"
 	"errors"
-	"math/rand/v2"
 	"slices"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
-
-	"github.com/tingting/tingting/shared/base/store"
 )
 
 const taskColumns = `id, lane, kind, payload, created_at, retry_count, claim, crashes`
@@ -24,16 +19,6 @@ func readTasks(rows pgx.Rows) ([]Task, error) {
 		func() error { tasks = append(tasks, t); return nil })
 	slices.SortFunc(tasks, func(a, b Task) int { return cmp.Compare(a.ID, b.ID) })
 	return tasks, err
-}
-
-// Claim takes up to limit due tasks of a kind, from the lane of the same name,
-// for the time of lease. Unlike a Drainer, it does not take the lane.
-func Claim(ctx context.Context, db *store.DB, kind string, limit int, lease time.Duration) ([]Task, error) {
-	rows, err := db.Query(ctx, `SELECT `+taskColumns+` FROM tingting.claim_tasks($1, $1, $2, $3, $4)`, kind, limit, rand.Int64(), lease)
-	if err != nil {
-		return nil, err
-	}
-	return readTasks(rows)
 }
 
 // CompleteIn adds a statement that completes tasks of one batch. If a claim was

@@ -59,9 +59,9 @@ func (d *Drainer) Drain(ctx context.Context) (next time.Time, err error) {
 		working, stopWorking = context.WithDeadline(ctx, deadline.Add(-min(d.options.Lease/6, left/5)))
 		defer stopWorking()
 	}
-	s := d.newShift(false)
-	err = s.run(claiming, working)
-	return s.next, err
+	loop := d.newLoop(false)
+	err = loop.run(claiming, working)
+	return loop.next, err
 }
 
 // Serve drains on every Wake and whenever a task comes due, until ctx ends.
@@ -71,7 +71,7 @@ func (d *Drainer) Serve(ctx context.Context) {
 	defer stopWorking()
 	// A send in flight gets a moment to end, so that it is not sent again.
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(3*time.Second, stopWorking) })()
-	if err := d.newShift(true).run(ctx, working); err != nil {
+	if err := d.newLoop(true).run(ctx, working); err != nil {
 		d.log.ErrorContext(ctx, "drain failed", "error", err)
 	}
 }

@@ -27,6 +27,8 @@ type LaneHealth struct {
 	Blocked string
 	// Paused is why else nothing is sent for now, such as a 429, or "".
 	Paused string
+	// Code is that of the cause for which it is blocked or paused, or else of LastError.
+	Code string
 	// Until is when a paused or blocked lane is tried again, or nil if it is open.
 	Until *time.Time
 }
@@ -34,7 +36,7 @@ type LaneHealth struct {
 // holds are the lanes that are closed because of their destination. A problem
 // stays on show between the tries that find it still there.
 const holds = `
-	SELECT kind AS name, problem, CASE WHEN shut THEN cause ELSE '' END AS cause, CASE WHEN shut THEN closed_until END AS until
+	SELECT kind AS name, problem, code, CASE WHEN shut THEN cause ELSE '' END AS cause, CASE WHEN shut THEN closed_until END AS until
 	FROM tingting.task_lanes, LATERAL (SELECT owner IS NULL AND closed_until > now()) AS l (shut)`
 
 // notOfARun leaves out the actions of rules, whose failures the runs report.
@@ -56,7 +58,10 @@ func Health() store.Reading[[]LaneHealth] {
 		       count(finished_at), max(finished_at),
 		       coalesce((array_agg(errors -> -1 ->> 'message' ORDER BY finished_at DESC NULLS LAST, id DESC)
 		                 FILTER (WHERE errors IS NOT NULL))[1], min(h.cause), ''),
-		       coalesce(min(h.problem), ''), coalesce(min(h.cause) FILTER (WHERE h.problem = ''), ''), min(h.until)
+		       coalesce(min(h.problem), ''), coalesce(min(h.cause) FILTER (WHERE h.problem = ''), ''),
+		       coalesce(nullif(min(h.code) FILTER (WHERE h.problem || h.cause <> ''), ''),
+		                (array_agg(errors -> -1 ->> 'code' ORDER BY finished_at DESC NULLS LAST, id DESC) FILTER (WHERE errors IS NOT NULL))[1], ''),
+		       min(h.until)
 		FROM tasks LEFT JOIN (`+holds+`) h ON h.name = lane AND finished_at IS NULL
 		GROUP BY lane ORDER BY lane`, OverdueAfter)
 }

@@ -11,19 +11,19 @@ import (
 // for a pause or seems down, or when half of the batch's time is gone.
 func InOrder(limit int, work func(context.Context, Task) Outcome) func(context.Context, []Task) []Outcome {
 	return func(ctx context.Context, tasks []Task) []Outcome {
-		g, place := tasks[0].gate, tasks[0].place
+		g, ticket := tasks[0].throttle, tasks[0].ticket
 		deadline, _ := ctx.Deadline()
-		defer time.AfterFunc(time.Until(deadline)/2, g.close).Stop()
+		defer time.AfterFunc(time.Until(deadline)/2, g.stop).Stop()
 
 		outcomes := make([]Outcome, len(tasks))
 		var running sync.WaitGroup
-		<-place.front
+		<-ticket.front
 		if g.slots == nil {
 			g.slots = make(chan struct{}, limit)
 		}
 		for i, task := range tasks {
 			g.slots <- struct{}{}
-			if g.closed() {
+			if g.stopped() {
 				<-g.slots
 				break
 			}
@@ -37,7 +37,7 @@ func InOrder(limit int, work func(context.Context, Task) Outcome) func(context.C
 				g.probing = false
 			}
 		}
-		g.line.leave(place)
+		g.startOrder.leave(ticket)
 		running.Wait()
 		return outcomes
 	}

@@ -27,19 +27,21 @@ type Record struct {
 	// Answer is what the destination said when it took the task.
 	Answer string `json:"answer,omitempty"`
 	// Held is why a waiting task's lane is paused or blocked, or "".
-	Held string `json:"held,omitempty"`
-	Send bool   `json:"-"`
+	Held     string `json:"held,omitempty"`
+	HeldCode string `json:"-"`
+	Send     bool   `json:"-"`
 }
 
 // Failure is the error of one attempt.
 type Failure struct {
 	At      time.Time `json:"at"`
 	Message string    `json:"message"`
+	Code    string    `json:"code,omitempty"`
 }
 
 const selectRecords = `
 	SELECT id, t.kind, lane, status, cancelled, payload, retry_count, greatest(run_at, h.until), created_at,
-	       coalesce(errors, '[]'), coalesce(answer, ''), coalesce(nullif(h.problem, ''), h.cause, ''), is_send
+	       coalesce(errors, '[]'), coalesce(answer, ''), coalesce(nullif(h.problem, ''), h.cause, ''), coalesce(h.code, ''), is_send
 	FROM tingting.task_queue t LEFT JOIN (` + holds + `) h ON h.name = t.lane AND t.finished_at IS NULL `
 
 // needsAPerson is status = 'failed' AND NOT cancelled, in the words of its index.

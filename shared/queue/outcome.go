@@ -1,44 +1,48 @@
 package queue
 
 import (
+	"encoding/json"
 	"math/rand/v2"
 	"time"
 )
 
 // Outcome is what became of one attempt. The zero Outcome gives the task back unstarted.
 type Outcome struct {
-	verdict verdict
-	cause   error
-	delay   time.Duration
-	answer  string
+	result result
+	cause  error
+	delay  time.Duration
+	answer string
+	lane   string // of wrongLane
+	note   string
 }
 
-type verdict int
+type result int
 
 const (
-	unstarted verdict = iota
-	done
-	committed
-	retry
-	unreachable
-	wait
-	blocked
-	fail
-	suspect
+	notStarted result = iota
+	succeeded
+	committedByHandler
+	retryLater
+	destinationDown
+	pauseLane
+	blockLane
+	failedForGood
+	batchPanicked // a batch of several panicked, so each is to run alone
+	wrongLane
 )
 
 // Done completes the task.
-func Done() Outcome { return Outcome{verdict: done} }
+func Done() Outcome { return Outcome{result: succeeded} }
 
 // Committed says that the handler has called Complete or CompleteIn in its own transaction.
-func Committed() Outcome { return Outcome{verdict: committed} }
+func Committed() Outcome { return Outcome{result: committedByHandler} }
 
 // Retry tries the task again after its backoff, for about three days.
-func Retry(cause error) Outcome { return Outcome{verdict: retry, cause: cause} }
+func Retry(cause error) Outcome { return Outcome{result: retryLater, cause: cause} }
 
 // Unreachable is Retry for a destination that is down. A full batch with such
 // outcomes and no success rests the lane, so that a backlog is not thrown at it.
-func Unreachable(cause error) Outcome { return Outcome{verdict: unreachable, cause: cause} }
+func Unreachable(cause error) Outcome { return Outcome{result: destinationDown, cause: cause} }
 
 // NotBefore stretches the backoff of a Retry or Unreachable, or the pause of a Blocked, to at least delay.
 func (o Outcome) NotBefore(delay time.Duration) Outcome {
@@ -49,12 +53,12 @@ func (o Outcome) NotBefore(delay time.Duration) Outcome {
 // Wait pauses the lane for every drainer, and costs no attempt. The cause is
 // what the destination said, or nil when we are pacing ourselves.
 func Wait(delay time.Duration, cause error) Outcome {
-	return Outcome{verdict: wait, cause: cause, delay: min(delay, longestWait)}
+	return Outcome{result: pauseLane, cause: cause, delay: min(delay, longestWait)}
 }
 
 // Blocked is for a destination that will take nothing until a person fixes
 // it. The task is kept and uses no retry, the lane is paused, and Health reports cause.
-func Blocked(cause error) Outcome { return Outcome{verdict: blocked, cause: cause} }
+func Blocked(cause error) Outcome { return Outcome{result: blockLane, cause: cause} }
 
 // Saying keeps what the destination answered with a task that is Done.
 func (o Outcome) Saying(answer string) Outcome {
@@ -62,10 +66,34 @@ func (o Outcome) Saying(answer string) Outcome {
 	return o
 }
 
-func (o Outcome) pausesLane() bool { return o.verdict == wait || o.verdict == blocked }
+// Noting passes the handler's own account of the attempt to its Record.
+func (o Outcome) Noting(note json.RawMessage) Outcome {
+	o.note = string(note)
+	return o
+}
+
+// MoveTo gives the task back unstarted, in another lane.
+func MoveTo(lane string) Outcome { return Outcome{result: wrongLane, lane: lane} }
+
+func (o Outcome) pausesLane() bool { return o.result == pauseLane || o.result == blockLane }
+
+func (o Outcome) isError() bool {
+	return o.result == retryLater || o.result == destinationDown || o.result == failedForGood
+}
+
+// statusOf is the status in which the outcome leaves a task.
+func (o Outcome) statusOf(task Task) string {
+	switch {
+	case o.result == succeeded, o.result == committedByHandler:
+		return "completed"
+	case o.result == failedForGood, o.isError() && task.RetryCount >= MaxRetries:
+		return "failed"
+	}
+	return "pending"
+}
 
 // Fail leaves the task to a person.
-func Fail(cause error) Outcome { return Outcome{verdict: fail, cause: cause} }
+func Fail(cause error) Outcome { return Outcome{result: failedForGood, cause: cause} }
 
 const (
 	// MaxRetries makes the backoffs add up to about three days.

@@ -185,14 +185,14 @@ func (s *Shop) Told() []string {
 	return s.PG.Strings(s.T, `SELECT payload ->> 'text' FROM tingting.task_queue WHERE kind = 'telegram.notice' ORDER BY id`)
 }
 
-// Feed returns the type of each event, with an order's version, but for those that only keep a mirror.
+// Feed returns the type of each event, with an order's version, but for those that are not forwarded by default.
 func (s *Shop) Feed() (feed []string) {
 	s.T.Helper()
 	events, _, err := s.Events(s.T.Context(), ledger.EventFilter{Limit: 1000})
 	s.Check(err)
 	for _, e := range events {
 		switch {
-		case e.Type == ledger.OrderCreated, strings.HasSuffix(e.Type, ".updated"):
+		case e.Type == ledger.OrderCreated, e.Type == ledger.OrderPaymentReceived, strings.HasSuffix(e.Type, ".updated"):
 		case strings.HasPrefix(e.Type, "order."):
 			feed = append(feed, fmt.Sprint(e.Type, " v", e.Order.Version))
 		default:

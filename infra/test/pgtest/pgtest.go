@@ -80,7 +80,6 @@ var migratedTemplate = sync.OnceValues(func() (string, error) {
 		return "", err
 	}
 	sum := sha256.New()
-	sum.Write([]byte(migrations.Checks))
 	for _, file := range files {
 		text, err := migrations.Files.ReadFile(file)
 		if err != nil {

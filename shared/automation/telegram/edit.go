@@ -38,7 +38,7 @@ func Note(ctx context.Context, db *store.DB, message *telegram.Received, tapped 
 			ON CONFLICT (chat, message_id) DO UPDATE SET notes = m.notes || excluded.notes
 			WHERE NOT m.notes ? $4
 			RETURNING 1)
-		INSERT INTO tingting.task_queue (kind, lane, payload, is_send) SELECT $6, $7, $8, true FROM noted`,
+		SELECT tingting.add_task($6, $8, $7, is_send => true) FROM noted`,
 		message.Chat.ID, message.ID, message.Content(), markOf(tapped), note,
 		KindEdit, laneOf(string(message.Where().ID)), edit{message.Chat.ID, message.ID})
 	batch.Queue(`DELETE FROM tingting.telegram_messages WHERE first_tap < now() - $1::interval AND (chat, message_id) <> ($2, $3)`,

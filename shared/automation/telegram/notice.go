@@ -4,8 +4,6 @@
 package telegram
 
 import (
-	_ "embed"
-
 	"github.com/tingting/tingting/shared/base/plain"
 	"github.com/tingting/tingting/shared/queue"
 	"github.com/tingting/tingting/shared/service/telegram"
@@ -41,12 +39,6 @@ type Message struct {
 	Chat    string   `json:"chat,omitempty"` // empty for the team's
 	Buttons []Button `json:"buttons,omitempty"`
 }
-
-// CheckSQL holds the checks of a KindSend. They are SQL so that tingting.enqueue
-// refuses a bad payload at once, inside the shop's own transaction.
-//
-//go:embed check.sql
-var CheckSQL string
 
 // Notice drafts a message to the team's chat.
 func Notice(text string, buttons ...Button) queue.Draft {

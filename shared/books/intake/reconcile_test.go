@@ -244,7 +244,7 @@ func TestABackfillMatchesItsMoneyAndGivesOneNotice(t *testing.T) {
 	r.books.Want("notices", r.books.Told(), "🔎 Reconciliation from 01/03/2026 to 05/03/2026 added to the books\nMoney in: 3.000đ (2)\nMoney out: 0đ (0)\n"+
 		"Orders now paid in full (1): "+order.Code+"\nhttps://shop.example/console/review")
 	r.books.WantOrder(order.Code, ledger.OrderPaid, 1000)
-	r.books.Want("origins", r.Strings(t, `SELECT DISTINCT origin || ' ' || run_rules FROM tingting.events WHERE types <> '{order.created}'`), "backfill false")
+	r.books.Want("origins", r.Strings(t, `SELECT DISTINCT origin || ' ' || run_rules FROM tingting.events WHERE type <> 'order.created'`), "backfill false")
 }
 
 func TestAFirstRunUnderAWrongClockDoesNotTurnReconciliationOff(t *testing.T) {

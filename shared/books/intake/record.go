@@ -7,15 +7,14 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
-	"hash/fnv"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/tingting/tingting/shared/base/plain"
 	"github.com/tingting/tingting/shared/base/store"
+	"github.com/tingting/tingting/shared/books/ledger"
 	"github.com/tingting/tingting/shared/queue"
 	"github.com/tingting/tingting/shared/vietnam/bank"
 	"github.com/tingting/tingting/shared/vietnam/memo"
@@ -103,7 +102,7 @@ func (r *Recorder) commit(ctx context.Context, reports []report, recorded *Recor
 	var made []bool
 	var due bool
 	// A repeat may mean that the first call died between its commit and its wake.
-	err = r.db.QueryRow(ctx, `SELECT made, true = ANY (made) OR tingting.match_is_due() FROM tingting.record_sightings($1::json) made`,
+	err = r.db.QueryRow(ctx, `SELECT made, true = ANY (made) OR tingting.match_is_due() FROM tingting.record_reports($1::json) made`,
 		string(encoded)).Scan(&made, &due)
 	if err != nil {
 		return fmt.Errorf("record %s %s: %w", reports[0].Road, reports[0].ID, err)
@@ -130,7 +129,8 @@ type report struct {
 	OrderReference string         `json:"order_reference"`
 	Memo           string         `json:"memo"`
 	Folded         string         `json:"folded"`
-	Likeness       int64          `json:"likeness"`
+	Fingerprint    int64          `json:"fingerprint"`
+	Reason         ledger.Reason  `json:"review_reason,omitempty"`
 	BookedAt       time.Time      `json:"booked_at"`
 	BookedUntil    time.Time      `json:"booked_until"`
 	ReceivedAt     time.Time      `json:"received_at,omitzero"`
@@ -140,19 +140,15 @@ type report struct {
 }
 
 func newReport(t bank.Transfer, receivedAt time.Time, backfill *BackfillOptions) report {
-	folded := memo.Fold(t.Memo)
+	var reason ledger.Reason
+	if t.Simulated {
+		reason = ledger.TestTransfer
+	}
 	return report{
 		Gateway: t.Gateway, Road: t.Road, ID: t.ID, Direction: t.Direction, Amount: t.Amount,
 		Account: bank.NormalAccount(t.Account), VirtualAccount: t.VirtualAccount, Reference: t.Reference, OrderReference: t.OrderReference,
-		Memo: t.Memo, Folded: folded, Likeness: likeness(t, folded),
+		Memo: t.Memo, Folded: memo.Fold(t.Memo), Fingerprint: ledger.Fingerprint(t), Reason: reason,
 		BookedAt: t.BookedAt, BookedUntil: t.BookedAt.Add(max(t.Precision, time.Second)), ReceivedAt: receivedAt,
 		Raw: `\x` + hex.EncodeToString(t.Raw), Backfilled: backfill != nil, RunRules: backfill != nil && backfill.RunRules,
 	}
-}
-
-// likeness is stored, so it may never change. Sightings of one transfer share it.
-func likeness(t bank.Transfer, folded string) int64 {
-	hash := fnv.New64a()
-	fmt.Fprintf(hash, "%s %d %s", t.Direction, t.Amount, strings.ReplaceAll(folded, " ", ""))
-	return int64(hash.Sum64())
 }

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/tingting/tingting/shared/base/store"
@@ -23,6 +24,11 @@ var (
 	ByConsole  = Actor{Via: "console"}
 	ByCommand  = Actor{Via: "command"}
 )
+
+// IsPerson reports whether somebody decided the change, and may yet take it back.
+func (a Actor) IsPerson() bool {
+	return slices.Contains([]string{"api", "console", "telegram", "command"}, a.Via)
+}
 
 // Act is a line of the audit log.
 type Act struct {

@@ -14,7 +14,7 @@ type changes struct {
 	newOrders, orders []storedOrder
 	entries, money    []storedMoney
 	allocations       []allocationRow
-	events            []eventRow
+	snapshots         []snapshotRow
 }
 
 // allocationRow is a row of tingting.allocations.
@@ -22,17 +22,23 @@ type allocationRow struct {
 	Transaction int64  `json:"transaction_id"`
 	Order       string `json:"order_code"`
 	Amount      int64  `json:"amount"`
+	StandsFor   int64  `json:"stands_for,omitempty"`
 	Actor
 }
 
 // close compares each row with how it was read, and gives those that differ their new versions and events.
 func (b *books) close() (c changes, err error) {
-	var shown []*moneyRow // the transactions whose change outsiders can see
+	for _, order := range b.orders {
+		order.notePayments()
+	}
+	var withoutOrder []snapshotRow
 	for _, t := range b.sortedMoney() {
 		visible := t.changedVisibly()
 		if visible {
 			t.Version = max(t.Version+1, b.leastVersion)
-			shown = append(shown, t)
+			if t.OrderCode == nil {
+				withoutOrder = append(withoutOrder, snapshotRow{Holds: holdsTransaction, Actor: b.actor, Events: b.transactionEvents(t), money: t})
+			}
 			c.allocations = append(c.allocations, b.allocationsOf(t)...)
 		}
 		switch {
@@ -41,10 +47,6 @@ func (b *books) close() (c changes, err error) {
 		case visible || t.Touched != t.before.Touched || !slices.Equal(t.Named, t.before.Named):
 			c.money = append(c.money, t.stored())
 		}
-	}
-	feed := feed{books: b, unwritten: map[int64]bool{}}
-	for _, t := range shown {
-		feed.unwritten[t.ID] = true
 	}
 	for _, order := range b.sortedOrders() {
 		if order.Paid < 0 {
@@ -60,17 +62,14 @@ func (b *books) close() (c changes, err error) {
 			order.Version, order.UpdatedAt = max(order.Version+1, b.leastVersion), b.now.In(bank.Vietnam)
 			b.watchDue(order)
 		}
-		feed.addOrder(order, changed, causes)
+		c.snapshots = append(c.snapshots, b.orderSnapshot(order, changed, causes))
 		if order.before == nil {
 			c.newOrders = append(c.newOrders, order.stored())
 		} else {
 			c.orders = append(c.orders, order.stored())
 		}
 	}
-	for _, t := range shown {
-		feed.addTransaction(t)
-	}
-	c.events = feed.rows
+	c.snapshots = append(withoutOrder, c.snapshots...)
 	return c, nil
 }
 
@@ -111,11 +110,18 @@ func (b *books) allocationsOf(t *moneyRow) (rows []allocationRow) {
 	if t.byPerson {
 		actor = b.actor
 	}
+	row := func(code string, amount int64) allocationRow {
+		row := allocationRow{Transaction: t.ID, Order: code, Amount: t.sign() * amount, Actor: actor}
+		if payment := b.orders[code].PaidBy[t.ID]; payment != t.ID {
+			row.StandsFor = payment
+		}
+		return row
+	}
 	for _, share := range lost {
-		rows = append(rows, allocationRow{t.ID, share.OrderCode, -t.sign() * share.Amount, actor})
+		rows = append(rows, row(share.OrderCode, -share.Amount))
 	}
 	for _, share := range gained {
-		rows = append(rows, allocationRow{t.ID, share.OrderCode, t.sign() * share.Amount, actor})
+		rows = append(rows, row(share.OrderCode, share.Amount))
 	}
 	b.auditMoney(t, actor, lost, gained)
 	return rows

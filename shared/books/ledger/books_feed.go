@@ -4,26 +4,43 @@ import (
 	"encoding/json"
 	"slices"
 	"time"
+
+	"github.com/tingting/tingting/shared/vietnam/bank"
 )
 
-// eventRow is a row of tingting.events on its way there.
-type eventRow struct {
-	Types    []string        `json:"types"`
-	Origin   Origin          `json:"origin"`
-	RunRules bool            `json:"run_rules"`
-	Again    bool            `json:"again"`
-	CauseID  int64           `json:"cause_id,omitempty"`
-	Data     json.RawMessage `json:"data"`
-	// Part numbers the task that will dispatch it.
-	Part int `json:"part"`
+// snapshotRow is a row of tingting.snapshots, with the rows of tingting.events that share it.
+type snapshotRow struct {
+	ID    int64  `json:"id,omitempty"`
+	Holds string `json:"holds"`
+	Actor
+	At     time.Time       `json:"at,omitzero"`
+	Data   json.RawMessage `json:"data"`
+	Events []eventRow      `json:"events"`
 
 	// One of these gives Data when the row is written, so that a large import does not hold all of it at once.
 	money *moneyRow
 	order *orderRow
 }
 
-// snapshot is an order as an event stores it, without the fields that are usually empty.
-type snapshot struct {
+// What a snapshot holds.
+const (
+	holdsOrder       = "order"
+	holdsTransaction = "transaction"
+	holdsCustom      = "custom"
+)
+
+type eventRow struct {
+	Number        int         `json:"number,omitempty"`
+	Position      int64       `json:"position,omitempty"`
+	Type          string      `json:"type"`
+	Origin        Origin      `json:"origin"`
+	RunRules      bool        `json:"run_rules"`
+	TransactionID int64       `json:"transaction_id,omitempty"`
+	Correction    *Correction `json:"correction,omitempty"`
+}
+
+// orderSnapshot is an order without the fields that are usually empty.
+type orderSnapshot struct {
 	Order
 	Deposit  int64      `json:"deposit,omitzero"`
 	Returned int64      `json:"returned,omitzero"`
@@ -33,11 +50,11 @@ type snapshot struct {
 	PayURL string `json:"pay_url,omitzero"`
 }
 
-func withData(rows []eventRow) []eventRow {
+func withData(rows []snapshotRow) []snapshotRow {
 	rows = slices.Clone(rows)
 	for i, row := range rows {
 		if o := row.order; o != nil {
-			rows[i].Data = json.RawMessage(encode(snapshot{Order: o.whole(), Deposit: o.Deposit, Returned: o.Returned, DueAt: o.DueAt}))
+			rows[i].Data = json.RawMessage(encode(orderSnapshot{Order: o.whole(), Deposit: o.Deposit, Returned: o.Returned, DueAt: o.DueAt}))
 		} else {
 			rows[i].Data = json.RawMessage(encode(row.money.Transaction))
 		}
@@ -45,88 +62,84 @@ func withData(rows []eventRow) []eventRow {
 	return rows
 }
 
-// rowsPerDispatch bounds the work of one dispatch task, for an import.
-const rowsPerDispatch = 1000
+// snapshotsPerDispatch bounds the work of one dispatch task, for an import.
+const snapshotsPerDispatch = 1000
 
-// feed writes a commit's events. A transaction comes just before its order, and in the same task.
-type feed struct {
-	*books
-	rows      []eventRow
-	unwritten map[int64]bool // the transactions that have changed and have no row yet
-	part      int
-}
-
-func (f *feed) add(row eventRow) {
-	row.Part = f.part
-	f.rows = append(f.rows, row)
-}
-
-// originOf is the change's own, unless it only decides on what a backfill found.
-func (f *feed) originOf(causes ...*moneyRow) (origin Origin, runRules bool) {
+// newEvent has the change's own origin, unless the change only decides on what a backfill found.
+func (b *books) newEvent(causes ...*moneyRow) eventRow {
 	live := func(t *moneyRow) bool { return !t.Backfilled || t.byPerson || t.before.Status != Pending }
-	if f.origin == Live && len(causes) > 0 && !slices.ContainsFunc(causes, live) {
-		return Backfill, causes[0].RunRules
+	if b.origin == Live && len(causes) > 0 && !slices.ContainsFunc(causes, live) {
+		return eventRow{Origin: Backfill, RunRules: causes[0].RunRules}
 	}
-	return f.origin, f.origin == Live || f.runRules
+	return eventRow{Origin: b.origin, RunRules: b.origin == Live || b.runRules}
 }
 
-func (f *feed) addTransaction(t *moneyRow) {
-	if !f.unwritten[t.ID] {
-		return
-	}
-	delete(f.unwritten, t.ID)
-	row := eventRow{money: t}
-	row.Origin, row.RunRules = f.originOf(t)
+func (e eventRow) as(eventType string) eventRow {
+	e.Type = eventType
+	return e
+}
+
+func (b *books) transactionEvents(t *moneyRow) (events []eventRow) {
+	event := b.newEvent(t)
+	event.TransactionID = t.ID
+	updated := event.as(TransactionUpdated)
 	if old := t.before; old != nil {
 		moved := t.Status != old.Status || t.Reason != old.Reason || !slices.Equal(t.Allocations, old.Allocations)
-		row.Again = moved && old.Status != Pending && !t.byPerson
 		if old.Status == Pending {
-			row.Types = append(row.Types, TransactionReceived)
+			events = append(events, event.as(TransactionReceived))
+		} else if moved || t.Label != old.Label {
+			updated.Correction = &Correction{Before: old.Allocations, ByPerson: t.byPerson}
 		}
 		if t.Status == Review && moved {
-			row.Types = append(row.Types, TransactionNeedsReview)
+			events = append(events, event.as(TransactionNeedsReview))
 		}
 	}
-	row.Types = append(row.Types, TransactionUpdated)
-	f.add(row)
+	return append(events, updated)
 }
 
-func (f *feed) addOrder(o *orderRow, changed bool, causes []*moneyRow) {
-	f.part = len(f.rows) / rowsPerDispatch
-	row := eventRow{order: o}
-	row.Origin, row.RunRules = f.originOf(causes...)
+// orderSnapshot begins with the events of the transactions whose first order this is.
+func (b *books) orderSnapshot(o *orderRow, changed bool, causes []*moneyRow) snapshotRow {
+	row := snapshotRow{Holds: holdsOrder, Actor: b.actor, order: o}
+	event := b.newEvent(causes...)
+	var payments []eventRow
 	for _, t := range causes {
-		f.addTransaction(t)
-		if t.ShareOf(o.Code) > 0 {
-			row.CauseID = max(row.CauseID, t.ID)
+		if t.OrderCode != nil && *t.OrderCode == o.Code {
+			row.Events = append(row.Events, b.transactionEvents(t)...)
+		}
+		if !o.isNew(t) {
+			continue
+		}
+		event.TransactionID = max(event.TransactionID, t.ID)
+		if t.Direction == bank.In && t.Gateway != string(Opening) {
+			payment := b.newEvent(t).as(OrderPaymentReceived)
+			payment.TransactionID = t.ID
+			payments = append(payments, payment)
 		}
 	}
+
 	old := Order{Status: OrderPending, Amount: o.Amount}
+	if o.before != nil {
+		old = o.before.Order
+	}
+	paidUp := !o.Cancelled && o.Paid >= o.Amount && old.Paid < old.Amount
 	if o.before == nil {
-		row.Types = append(row.Types, OrderCreated)
-	} else if old = o.before.Order; changed {
-		row.Types = append(row.Types, OrderUpdated)
-	}
-	if o.Status != old.Status {
-		row.Types = append(row.Types, "order."+string(o.Status))
-	}
-	if !o.Cancelled && o.Paid >= o.Amount && old.Paid < old.Amount {
-		if row.Again = o.Settled; !o.Settled {
-			row.Types = append(row.Types, OrderSettled)
+		row.Events = append(row.Events, event.as(OrderCreated))
+	} else if changed {
+		updated := event.as(OrderUpdated)
+		if paidUp && o.Settled {
+			updated.Correction = &Correction{PaidAgain: true}
 		}
-		o.Settled = true
+		row.Events = append(row.Events, updated)
+	}
+	row.Events = append(row.Events, payments...)
+	if o.Status != old.Status {
+		row.Events = append(row.Events, event.as("order."+string(o.Status)))
+	}
+	if paidUp && !o.Settled {
+		row.Events, o.Settled = append(row.Events, event.as(OrderSettled)), true
 	}
 	if o.cameDue {
-		row.Types = append(row.Types, OrderDue)
+		row.Events = append(row.Events, event.as(OrderDue))
 	}
-	if last := len(f.rows) - 1; last >= 0 && row.holds(f.rows[last]) {
-		row.Types, f.rows = append(f.rows[last].Types, row.Types...), f.rows[:last]
-	}
-	f.add(row)
-}
-
-// holds reports whether an order's row says all that a transaction's row does, as for the usual payment.
-func (r eventRow) holds(other eventRow) bool {
-	return other.money != nil && other.money.ID == r.CauseID && len(other.money.Allocations) == 1 &&
-		r.Origin == other.Origin && r.RunRules == other.RunRules && !r.Again && !other.Again
+	return row
 }

@@ -48,17 +48,6 @@ func (w *writer) send(ctx context.Context) error {
 	return w.db.SendBatch(ctx, batch).Close()
 }
 
-// byDispatch splits events between their tasks, never inside one.
-func byDispatch(events []eventRow) (parts [][]eventRow) {
-	from := 0
-	for i := range events {
-		if i+1 == len(events) || events[i+1].Part != events[i].Part {
-			parts, from = append(parts, events[from:i+1]), i+1
-		}
-	}
-	return parts
-}
-
 // encode is for the ledger's own types, which always encode.
 func encode[T any](value T) string {
 	text, err := json.Marshal(value)

@@ -36,7 +36,8 @@ const answers = `(o.code = ANY ($1::text[]) OR o.reference = ANY ($2::text[]) OR
 // orderWithMoney is an order as it is read, with the transactions of which it has a share.
 type orderWithMoney struct {
 	orderRow
-	Money []*moneyRow `json:"money"`
+	Money  []*moneyRow `json:"money"`
+	Former []*moneyRow `json:"former"`
 }
 
 // read asks q, and returns the transactions that came as answers to anything but an order.
@@ -51,7 +52,8 @@ func (b *books) read(ctx context.Context, q question) (found []*moneyRow, err er
 		store.QueueJSON(batch, func(o *orderWithMoney) { orders = append(orders, o) }, `
 			SELECT to_json(x) FROM (
 				SELECT `+orderRowFields+`,
-				       ARRAY(SELECT to_json(m) FROM (SELECT `+moneyRowFields+` FROM tingting.transactions t WHERE `+onOrder+`) m) AS money
+				       ARRAY(SELECT to_json(m) FROM (SELECT `+moneyRowFields+` FROM tingting.transactions t WHERE `+onOrder+`) m) AS money,
+				       ARRAY(SELECT to_json(m) FROM (SELECT `+moneyRowFields+` FROM tingting.transactions t WHERE `+wasOnOrder+`) m) AS former
 				FROM tingting.orders o WHERE `+answers+`) x`,
 			q.codes, q.references, q.requestKeys)
 		b.asked = asked{append(b.asked.codes, q.codes...), append(b.asked.references, q.references...), append(b.asked.requestKeys, q.requestKeys...)}
@@ -110,7 +112,7 @@ func (b *books) keepOrder(read *orderWithMoney) error {
 		return sameStamp(known.Stamp, order.Stamp)
 	}
 	order.inVietnam()
-	order.before = new(*order)
+	order.before, order.former = new(*order), read.Former
 	for _, t := range read.Money {
 		t, err := b.keepMoney(t)
 		if err != nil {

@@ -22,10 +22,14 @@ type orderRow struct {
 	Settled      bool   `json:"settled"`
 	Erased       bool   `json:"erased"`
 	AwaitsDue    bool   `json:"awaits_due"`
+	// PaidBy has each transaction of which it has ever had a share, with the payment that it stands for.
+	PaidBy map[int64]int64 `json:"paid_by"`
 
 	before *orderRow // as it was read; nil for a new order
 	// money is every transaction of which it has a share, or had one during this change.
 	money []*moneyRow
+	// former had left it before this change.
+	former []*moneyRow
 	// owesRefund says that what this change refunds is to be paid again.
 	owesRefund bool
 	cameDue    bool
@@ -33,7 +37,8 @@ type orderRow struct {
 }
 
 const orderRowFields = OrderFields + `,
-	o.xmin::text AS stamp, o.generated, o.request_key, o.first_amount, o.first_deposit, o.cancelled, o.settled, o.erased, o.awaits_due`
+	o.xmin::text AS stamp, o.generated, o.request_key, o.first_amount, o.first_deposit, o.cancelled, o.settled, o.erased, o.awaits_due,
+	` + paidBy + ` AS paid_by`
 
 // recount sets what follows from the sums, as the table's generated columns do.
 func (o *orderRow) recount() {
@@ -80,7 +85,7 @@ type moneyRow struct {
 	Stamp          string    `json:"stamp"`
 	BookedUntil    time.Time `json:"booked_until"`
 	CreatedAt      time.Time `json:"created_at"`
-	Likeness       int64     `json:"likeness"`
+	Fingerprint    int64     `json:"fingerprint"`
 	Roads          []string  `json:"roads"`
 	ReferenceKey   string    `json:"reference_key"`
 	OrderReference string    `json:"order_reference"` // the order that the gateway itself names
@@ -103,7 +108,7 @@ type moneyRow struct {
 }
 
 const moneyRowFields = transactionFields + `,
-	t.xmin::text AS stamp, t.booked_until, t.created_at, t.likeness, tingting.reference_key(t.reference) AS reference_key,
+	t.xmin::text AS stamp, t.booked_until, t.created_at, t.fingerprint, tingting.reference_key(t.reference) AS reference_key,
 	ARRAY(SELECT road FROM tingting.sightings WHERE transaction_id = t.id ORDER BY road) AS roads,
 	t.order_reference, t.entry_key, t.named, t.earlier_reason, t.touched, t.revised, t.quiet, t.run_rules`
 

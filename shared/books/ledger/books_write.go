@@ -24,7 +24,7 @@ func (b *books) commit(ctx context.Context) error {
 		return err
 	}
 	b.keepReversal(c)
-	if len(c.events) <= rowsPerStatement {
+	if len(c.snapshots) <= rowsPerStatement {
 		return b.write(ctx, &writer{db: b.db, batch: &pgx.Batch{}}, c)
 	}
 	inParts := func(tx pgx.Tx) error { return b.write(ctx, &writer{db: tx, batch: &pgx.Batch{}, inParts: true}, c) }
@@ -46,7 +46,7 @@ func (b *books) write(ctx context.Context, w *writer, c changes) error {
 	queueWrite(ctx, w, updateMoney, c.money)
 	queueWrite(ctx, w, insertAllocations, c.allocations)
 	queueWrite(ctx, w, insertActs, b.acts)
-	for _, rows := range byDispatch(c.events) {
+	for rows := range slices.Chunk(c.snapshots, snapshotsPerDispatch) {
 		w.queue(ctx, insertEvents, encode(withData(rows)))
 	}
 	for _, add := range b.more {
@@ -177,9 +177,9 @@ const updateMoney = `
 	FROM new WHERE t.id = new.id AND t.id = ANY (ARRAY(SELECT id FROM new))`
 
 const insertAllocations = `
-	INSERT INTO tingting.allocations (transaction_id, order_id, amount, actor, person)
-	SELECT transaction_id, (SELECT id FROM tingting.orders WHERE code = new.order_code), amount, actor, coalesce(person, '')
-	FROM json_to_recordset($1::json) AS new (transaction_id bigint, order_code text, amount bigint, actor text, person text)`
+	INSERT INTO tingting.allocations (transaction_id, order_id, amount, stands_for, actor, person)
+	SELECT transaction_id, (SELECT id FROM tingting.orders WHERE code = new.order_code), amount, stands_for, actor, coalesce(person, '')
+	FROM json_to_recordset($1::json) AS new (transaction_id bigint, order_code text, amount bigint, stands_for bigint, actor text, person text)`
 
 const insertActs = `
 	INSERT INTO tingting.audit_log (actor, person, act, order_id, from_order_id, transaction_id, amount, detail, before, after)
@@ -190,11 +190,16 @@ const insertActs = `
 
 const insertEvents = `
 	WITH new AS (
-		SELECT nextval('tingting.events_id_seq') AS id, * FROM ROWS FROM (json_to_recordset($1::json) AS (
-			types text[], origin text, run_rules boolean, again boolean, cause_id bigint, data json, part int)) WITH ORDINALITY
-	), written AS (
-		INSERT INTO tingting.events (id, position, types, origin, run_rules, again, cause_id, data) OVERRIDING SYSTEM VALUE
-		SELECT id, (SELECT tingting.last_position()) + ordinality, types, origin, run_rules, again, cause_id, data FROM new
+		SELECT nextval('tingting.snapshots_id_seq') AS id, *
+		FROM json_to_recordset($1::json) AS (holds text, actor text, person text, data json, events json)
+	), snapshots AS (
+		INSERT INTO tingting.snapshots (id, holds, actor, person, data) OVERRIDING SYSTEM VALUE
+		SELECT id, holds, actor, coalesce(person, ''), data FROM new
+	), events AS (
+		INSERT INTO tingting.events (snapshot_id, number, position, type, origin, run_rules, transaction_id, correction)
+		SELECT new.id, ordinality - 1, (SELECT tingting.last_position()) + row_number() OVER (ORDER BY new.id, ordinality),
+		       type, origin, run_rules, transaction_id, correction
+		FROM new, ROWS FROM (json_to_recordset(new.events) AS (
+			type text, origin text, run_rules boolean, transaction_id bigint, correction jsonb)) WITH ORDINALITY
 	)
-	INSERT INTO tingting.task_queue (kind, payload)
-	SELECT '` + KindDispatch + `', jsonb_agg(id ORDER BY id) FROM new GROUP BY part ORDER BY part`
+	SELECT tingting.add_task('` + KindDispatch + `', jsonb_agg(id ORDER BY id)) FROM new`

@@ -36,7 +36,7 @@ type NewOrder struct {
 // a repeat it returns the order as it now stands, and false.
 func (l *Ledger) CreateOrder(ctx context.Context, request NewOrder) (_ Order, created bool, err error) {
 	var order *orderRow
-	_, err = l.changeAndWake(ctx, ByAPI, func(b *books) error {
+	_, err = l.changeAndWake(ctx, request.By, func(b *books) error {
 		customer := CustomerChange{&request.Customer.Name, &request.Customer.Phone, &request.Customer.Email}
 		change := Change{&request.Amount, &request.Deposit, &request.Title, customer, DueOn(request.DueAt), request.Metadata, &request.Account}
 		if order, err = l.draft(request.Reference, request.Key, request.Code, change); err != nil {

@@ -157,7 +157,7 @@ func TestARealAccountIsSharedOnceAReportShowsItWhicheverComesFirst(t *testing.T)
 			t.Account, t.VirtualAccount = "8800000001", virtual
 			return t
 		}
-		simulated := through(with(credit(9, 1, "x"), func(t *bank.Transfer) { t.Reference = "SB0A1B2C3D4E5F" }), "96247SHOPMAI")
+		simulated := through(with(credit(9, 1, "x"), func(t *bank.Transfer) { t.Simulated = true }), "96247SHOPMAI")
 		simulated.Account = "999"
 		showing := through(credit(1, 100, "chuyen tien"), "96247shopmai")
 		others := []bank.Transfer{

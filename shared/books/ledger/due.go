@@ -25,11 +25,11 @@ const hasComeDue = `FROM tingting.orders WHERE awaits_due AND due_at <= now()`
 
 func (l *Ledger) due(ctx context.Context, tasks []queue.Task) error {
 	for {
-		codes, err := store.ReadJSON[string](ctx, l.db, `SELECT to_json(code) `+hasComeDue+` ORDER BY due_at LIMIT $1`, rowsPerDispatch)
+		codes, err := store.ReadJSON[string](ctx, l.db, `SELECT to_json(code) `+hasComeDue+` ORDER BY due_at LIMIT $1`, snapshotsPerDispatch)
 		if err != nil {
 			return err
 		}
-		last := len(codes) < rowsPerDispatch
+		last := len(codes) < snapshotsPerDispatch
 		_, err = l.change(ctx, ByMatching, func(b *books) error {
 			if last {
 				b.completes = tasks

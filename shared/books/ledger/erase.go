@@ -7,6 +7,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/tingting/tingting/shared/base/store"
+	"github.com/tingting/tingting/shared/queue"
 	"github.com/tingting/tingting/shared/vietnam/phone"
 )
 
@@ -62,18 +63,11 @@ func (b *books) erase(o *orderRow) []string {
 }
 
 func (l *Ledger) queueErasure(batch *pgx.Batch, erased Erased) {
-	const blank = `'{"title": "", "customer": {"name": "", "phone": "", "email": ""}, "metadata": {}}'::jsonb`
+	const blank = `{"title": "", "customer": {"name": "", "phone": "", "email": ""}, "metadata": {}}`
 	batch.Queue(`
-		UPDATE tingting.events SET data = (data::jsonb || `+blank+`)::json
-		WHERE types[cardinality(types)] LIKE 'order.%' AND data ->> 'code' = ANY ($1::text[])`, erased.Codes)
-	// An event on its way to the shop is blanked as it is here. In any other text, the details are cut out.
-	batch.Queue(`
-		UPDATE tingting.task_queue
-		SET payload = CASE WHEN payload #>> '{body, data, code}' = ANY ($1::text[])
-		                   THEN jsonb_set(payload, '{body, data}', payload #> '{body, data}' || `+blank+`)
-		                   ELSE tingting.without_details(payload, $2::text[]) END,
-		    answer = tingting.without_details(to_jsonb(answer), $2::text[]) #>> '{}', errors = tingting.without_details(errors, $2::text[])
-		WHERE is_send AND payload::text ~ ('\m(' || array_to_string($1::text[], '|') || ')\M')`, erased.Codes, append([]string{}, erased.Details...))
+		UPDATE tingting.snapshots SET data = (data::jsonb || $2::text::jsonb)::json
+		WHERE holds = 'order' AND data ->> 'code' = ANY ($1::text[])`, erased.Codes, blank)
+	queue.EraseIn(batch, erased.Codes, erased.Details, blank)
 	if l.options.Erase != nil {
 		l.options.Erase(batch, erased)
 	}

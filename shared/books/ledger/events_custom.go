@@ -21,17 +21,18 @@ func (l *Ledger) Emit(ctx context.Context, custom CustomEvent) (_ Event, created
 		custom.Data = json.RawMessage("{}")
 	}
 	type submitted struct {
-		storedEvents
+		snapshotRow
 		Created bool `json:"created"`
 	}
 	rows, err := store.ReadJSON[submitted](ctx, l.db, `
 		SELECT to_json(x) FROM (
-			SELECT created, tingting.event_id(event) AS prefix, (event).at, (event).types, (event).origin, (event).data
+			SELECT created, (snapshot).id, (snapshot).at, (snapshot).holds, (snapshot).data
 			FROM tingting.submit_event($1, $2::text::jsonb, nullif($3, ''))) x`, custom.Type, string(custom.Data), custom.Key)
 	if err != nil {
 		return Event{}, false, store.Refusal(err, "invalid_data")
 	}
 	l.wake(ctx)
-	events, err := l.open(rows[0].storedEvents)
+	rows[0].Events = []eventRow{{Type: custom.Type, Origin: Live, RunRules: true}}
+	events, err := l.open(rows[0].snapshotRow)
 	return events[0], rows[0].Created, err
 }

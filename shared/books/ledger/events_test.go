@@ -52,9 +52,9 @@ func (m *mirror) read() (more bool) {
 	for _, e := range events {
 		switch m.ids = append(m.ids, e.ID); e.Type {
 		case ledger.OrderCreated, ledger.OrderUpdated:
-			m.objects[e.Order.Code] = string(e.Data)
+			m.objects[e.Order.Code] = string(e.Data())
 		case ledger.TransactionUpdated:
-			m.objects[fmt.Sprint(e.Transaction.ID)] = string(e.Data)
+			m.objects[fmt.Sprint(e.Transaction.ID)] = string(e.Data())
 		}
 	}
 	m.after = next
@@ -67,7 +67,8 @@ func (m *mirror) check() {
 	m.stop()
 	for m.read() {
 	}
-	stored := m.PG.Strings(m.T, `SELECT tingting.event_id(e) || generate_series(0, cardinality(types) - 1) FROM tingting.events e ORDER BY position`)
+	stored := m.PG.Strings(m.T, `
+		SELECT format('evt_%s_%s_%s', to_hex((extract(epoch FROM at) * 1e6)::bigint), id, number) FROM tingting.events JOIN tingting.snapshots ON id = snapshot_id`)
 	m.Want("the events that were read", slices.Sorted(slices.Values(m.ids)), slices.Sorted(slices.Values(stored))...)
 	same := func(key string, object []byte) {
 		if m.objects[key] != string(object) {
@@ -105,7 +106,7 @@ func TestAnEventOfALongTransactionIsNotSkippedAndHoldsUpNobody(t *testing.T) {
 
 	s.Check(slow.Commit(ctx))
 	late, _, err := s.Events(ctx, ledger.EventFilter{After: next, Limit: 10})
-	if err != nil || len(late) != 1 || late[0].ID != id || string(late[0].Data) != `{"room": 7}` {
+	if err != nil || len(late) != 1 || late[0].ID != id || string(late[0].Data()) != `{"room": 7}` {
 		t.Errorf("got %+v, %v; want %s", late, err, id)
 	}
 }
@@ -179,11 +180,11 @@ func TestEventsGoAfterThirtyDays(t *testing.T) {
 	s := bookstest.New(t)
 	s.Bill("DH1", 500)
 	s.Bill("DH2", 500)
-	s.PG.Exec(t, `UPDATE tingting.events SET position = position - (32 - id) * 86400e6 + 3600e6`)
+	s.PG.Exec(t, `UPDATE tingting.events SET position = position - (32 - snapshot_id) * 86400e7 + 3600e7`)
 	batch := &pgx.Batch{}
 	ledger.QueueChores(batch)
 	s.Check(s.PG.DB.SendBatch(t.Context(), batch).Close())
-	s.Want("kept", s.PG.Strings(t, `SELECT data ->> 'code' FROM tingting.events`), "DH2")
+	s.Want("kept", s.PG.Strings(t, `SELECT data ->> 'code' FROM tingting.events FULL JOIN tingting.snapshots ON id = snapshot_id`), "DH2")
 }
 
 func TestOrderDueComesOnceForEachDueTime(t *testing.T) {
@@ -199,6 +200,6 @@ func TestOrderDueComesOnceForEachDueTime(t *testing.T) {
 		s.PG.Exec(t, `UPDATE tingting.orders SET due_at = due_at - interval '2 days'`)
 		s.PG.Exec(t, `UPDATE tingting.task_queue SET run_at = run_at - interval '2 days'`)
 		s.Drain()
-		s.Want("due", s.PG.Strings(t, `SELECT data ->> 'code' FROM tingting.events WHERE types = '{order.due}' ORDER BY id`), want...)
+		s.Want("due", s.PG.Strings(t, `SELECT data ->> 'code' FROM tingting.events JOIN tingting.snapshots ON id = snapshot_id WHERE type = 'order.due' ORDER BY id`), want...)
 	}
 }

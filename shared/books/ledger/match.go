@@ -14,7 +14,7 @@ import (
 const KindMatch = "ledger.match"
 
 // matchAgain queues that task for the transactions t that a condition picks.
-const matchAgain = `INSERT INTO tingting.task_queue (kind, payload) SELECT '` + KindMatch + `', to_jsonb(t.id) FROM tingting.transactions t WHERE `
+const matchAgain = `SELECT tingting.add_task('` + KindMatch + `', to_jsonb(t.id)) FROM tingting.transactions t WHERE `
 
 // matchBatch is how many transactions one commit decides. The books' lock is held while it is written.
 const matchBatch = 200

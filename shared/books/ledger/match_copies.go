@@ -97,7 +97,7 @@ func inBookingOrder(a, b *moneyRow) int {
 	return cmp.Or(
 		a.BookedAt.Compare(b.BookedAt),
 		cmp.Compare(len(a.ReferenceKey), len(b.ReferenceKey)), cmp.Compare(a.ReferenceKey, b.ReferenceKey),
-		cmp.Compare(b.Amount, a.Amount), cmp.Compare(a.Likeness, b.Likeness), slices.Compare(a.Roads, b.Roads))
+		cmp.Compare(b.Amount, a.Amount), cmp.Compare(a.Fingerprint, b.Fingerprint), slices.Compare(a.Roads, b.Roads))
 }
 
 // betterOriginal prefers what a person has placed, then the report that says

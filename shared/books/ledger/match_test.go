@@ -1,8 +1,10 @@
 package ledger_test
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
+	"log/slog"
 	"os"
 	"strings"
 	"sync"
@@ -161,13 +163,17 @@ func TestMatchWhoseClaimHasPassedOnBooksNothing(t *testing.T) {
 	s := bookstest.New(t)
 	code := s.NewOrder(ledger.NewOrder{Reference: "1", Amount: 500}).Code
 	s.Record(credit(1, 500, code))
-	late, err := queue.Claim(t.Context(), s.PG.DB, ledger.KindMatch, 1, 0)
+	match := s.Handlers()[0]
+	work := match.Work
+	match.Work = func(ctx context.Context, tasks []queue.Task) []queue.Outcome {
+		s.PG.Exec(t, `UPDATE tingting.task_queue SET claim = 7, lease_until = now() + interval '1 hour' WHERE kind = 'ledger.match'`)
+		return work(ctx, tasks)
+	}
+	_, err := queue.NewDrainer(s.PG.DB, slog.Default(), queue.Options{}, match).Drain(t.Context())
 	s.Check(err)
-	newer, err := queue.Claim(t.Context(), s.PG.DB, ledger.KindMatch, 1, time.Hour)
-	s.Check(err)
-	s.Handlers()[0].Work(t.Context(), late)
 	s.WantOrder(code, ledger.OrderPending, 0)
-	s.Handlers()[0].Work(t.Context(), newer)
+	s.PG.Exec(t, `UPDATE tingting.task_queue SET lease_until = now() WHERE claim = 7`)
+	s.Drain()
 	s.WantOrder(code, ledger.OrderPaid, 500)
 }
 

@@ -47,7 +47,7 @@ func TestSyncIsAllOrNothingAndChangesOnlyWhatDiffers(t *testing.T) {
 	t.Parallel()
 	s := bookstest.New(t)
 	events := func() int64 {
-		return s.PG.Int(t, `SELECT count(*) FROM tingting.events WHERE origin = 'import' AND NOT run_rules`)
+		return s.PG.Int(t, `SELECT count(DISTINCT snapshot_id) FROM tingting.events WHERE origin = 'import' AND NOT run_rules`)
 	}
 	s.Want("a dry run", syncAll(s, ledger.SyncOptions{DryRun: true}, bill("a", 500)), "created")
 	s.Want("a bad row", syncAll(s, asImport, bill("a", 500), bill("b", 0), bill("a", 500), bill("", 1)), "created", "invalid_amount", "repeated_reference", "invalid_reference")
@@ -152,7 +152,7 @@ func TestErasingACustomerLeavesOnlyTheMoneyAndTheMemos(t *testing.T) {
 	s.Want("an import afterwards", syncAll(s, asImport, again), "")
 
 	stored := strings.Join(s.PG.Strings(t, `
-		SELECT x::text FROM tingting.orders x UNION ALL SELECT x::text FROM tingting.events x
+		SELECT x::text FROM tingting.orders x UNION ALL SELECT x::text FROM tingting.snapshots x
 		UNION ALL SELECT x::text FROM tingting.task_queue x UNION ALL SELECT x::text FROM tingting.audit_log x`), "\n")
 	for _, detail := range []string{mai.Name, mai.Phone, "example.com", "size M", "Hoa Lan", "TRANTHIMAI"} {
 		if strings.Contains(stored, detail) {

@@ -181,7 +181,7 @@ func TestAnyOrderOfEventsLeavesEachOrderPaidItsRealMoneyOnce(t *testing.T) {
 				}
 			}
 			transfers := h.PG.Int(t, `SELECT count(*) FROM tingting.transactions WHERE entry_key IS NULL`)
-			received := h.PG.Int(t, `SELECT count(*) FROM tingting.events WHERE 'transaction.received' = ANY (types)`)
+			received := h.PG.Int(t, `SELECT count(*) FROM tingting.events WHERE type = 'transaction.received'`)
 			if takings := h.Totals().Takings.Amount; transfers != int64(h.transfers) || received != transfers || takings != h.takings {
 				t.Errorf("%d transactions and %d events for %d transfers; takings of %d, want %d", transfers, received, h.transfers, takings, h.takings)
 			}

@@ -29,7 +29,7 @@ func everyKind(t *testing.T) *bookstest.Shop {
 		credit(2, 2, "no order"),
 		bookstest.ByList(credit(2, 2, "a copy of it")),
 		bookstest.With(credit(4, 8, "foreign"), func(t *bank.Transfer) { t.Account = "999" }),
-		bookstest.With(credit(5, 16, "simulated"), func(t *bank.Transfer) { t.Reference = "SB0A1B2C3D4E5F" }),
+		bookstest.With(credit(5, 16, "simulated"), func(t *bank.Transfer) { t.Simulated = true }),
 		credit(6, 32, "ignored"), credit(7, 64, "private"), credit(8, 128, "counter"),
 		debit(9, 256, "refund"), debit(10, 512, "fee"), credit(11, 1024, "DH1"))
 	s.Did(s.Ignore(ctx, ledger.ByAPI, target(6)))

@@ -77,6 +77,7 @@ func parseRow(row json.RawMessage) (bank.Transfer, error) {
 		Reference:      f.Label("reference_number"),
 		Memo:           f.Text("transaction_content"),
 	}
+	t.Simulated = simulated.MatchString(t.Reference)
 	t.Amount = f.Amount("amount_" + string(t.Direction))
 	t.BookedAt, t.Precision = f.Time("transaction_date")
 	return t, f.Err

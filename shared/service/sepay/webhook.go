@@ -10,6 +10,7 @@ import (
 	"mime/multipart"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -80,12 +81,15 @@ func (Webhook) Parse(header http.Header, body []byte) (bank.Batch, error) {
 			t.Memo = strings.TrimSpace(strings.TrimPrefix(description, "BankAPINotify"))
 		}
 	}
-	t.Ping = t.ID == "0"
+	t.Ping, t.Simulated = t.ID == "0", simulated.MatchString(t.Reference)
 	if f.Err != nil {
 		return bank.Batch{}, f.Err
 	}
 	return bank.Batch{Transfers: []bank.Transfer{t}}, nil
 }
+
+// simulated is the bank reference of a transfer from SePay's test mode, which nothing else marks.
+var simulated = regexp.MustCompile(`(?i)^SB[0-9A-F]{12}$`)
 
 // decode reads whichever of its three content types the dashboard is set to.
 func decode(contentType string, body []byte) (wire.Object, error) {

@@ -41,6 +41,8 @@ type Transfer struct {
 	OrderReference string
 	// Ping marks a dashboard's test call, which is never money.
 	Ping bool
+	// Simulated marks a transfer from a gateway's test mode, which is no real money.
+	Simulated bool
 	// Raw is the body, or this transfer's part of a batch, as it was received.
 	Raw []byte
 }

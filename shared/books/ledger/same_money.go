@@ -1,15 +1,34 @@
 package ledger
 
 import (
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/tingting/tingting/shared/vietnam/bank"
 	"github.com/tingting/tingting/shared/vietnam/memo"
 )
 
-// This file is the one home of the rule for what may be the same money.
+// This file is the one home of the rule for what is, or may be, the same money.
+
+// Fingerprint is shared by reports that are surely one transfer, if they come by
+// two roads and their times overlap. They are then recorded as one transaction.
+// It is stored, so a change to it needs a migration.
+func Fingerprint(t bank.Transfer) int64 {
+	digest := sha256.Sum256(fmt.Appendf(nil, "%s|%d|%s|%s|%s", t.Direction, t.Amount, bank.NormalAccount(t.Account), referenceKey(t.Reference), memo.Compact(t.Memo)))
+	return int64(binary.BigEndian.Uint64(digest[:]))
+}
+
+// referenceKey is a bank's reference without what roads add to it: case, spaces and a suffix
+// such as \BNK. The index that finds it is on the SQL function of the same name.
+func referenceKey(reference string) string {
+	reference, _, _ = strings.Cut(reference, `\`)
+	return strings.ToUpper(strings.ReplaceAll(reference, " ", ""))
+}
 
 // possibleCopies selects the ids that likeness could find alike to the
 // transactions $1, and those that were found so before. It may select more.
@@ -73,7 +92,7 @@ func likenessOf(a, b *moneyRow) likeness {
 	case shareReference(a, b):
 		return sameReference
 	case sameAccount(a, b) && timed && apart < 0,
-		sameAccount(a, b) && a.Likeness == b.Likeness && apart < 10*time.Minute,
+		sameAccount(a, b) && apart < 10*time.Minute && memo.Compact(a.Memo) == memo.Compact(b.Memo),
 		shareOrder(a, b) && apart < bank.Day:
 		return alike
 	}
