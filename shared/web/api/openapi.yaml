@@ -1004,6 +1004,15 @@ components:
         qr: { type: string, description: The VietQR payload for what is due now. Empty if nothing is due or no bank is set. }
         pay_url: { type: string, description: The customer's page. Empty if that is off. }
         transactions: { type: array, items: { $ref: "#/components/schemas/Transaction" } }
+        payment: { $ref: "#/components/schemas/Payment" }
+
+    Payment:
+      type: object
+      description: Only in the `data` of a `payment_received` event.
+      required: [transaction_id, amount]
+      properties:
+        transaction_id: { type: integer, format: int64 }
+        amount: { $ref: "#/components/schemas/Amount" }
 
     Transaction:
       type: object
@@ -1100,8 +1109,8 @@ components:
         type:
           type: string
           enum:
-            [order.created, order.updated, order.settled, order.due, order.pending, order.partial, order.deposited, order.paid,
-             order.overpaid, order.cancelled]
+            [order.created, order.updated, order.payment_received, order.settled, order.due, order.pending, order.partial,
+             order.deposited, order.paid, order.overpaid, order.cancelled]
         timestamp: { $ref: "#/components/schemas/Time" }
         origin: { $ref: "#/components/schemas/Origin" }
         data: { $ref: "#/components/schemas/Order" }
@@ -1268,6 +1277,7 @@ components:
             properties:
               at: { $ref: "#/components/schemas/Time" }
               message: { type: string }
+              code: { type: string, description: Of a cause that Tingting knows. }
 
     Error:
       type: object
