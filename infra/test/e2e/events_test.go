@@ -16,7 +16,7 @@ func TestTheShopIsSentTheDefaultEventsAndThoseItAsksFor(t *testing.T) {
 	for asked, more := range map[string][]string{
 		"":                        nil,
 		"order.created, custom.*": {"custom.shipped", "order.created"},
-		"*":                       {"custom.shipped", "order.created", "order.updated", "transaction.updated"},
+		"*":                       {"custom.shipped", "order.created", "order.payment_received", "order.updated", "transaction.updated"},
 	} {
 		t.Run(asked, func(t *testing.T) {
 			t.Parallel()
