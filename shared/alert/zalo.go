@@ -38,7 +38,7 @@ func (w *Watcher) zaloProblems(accounts []token.Account, letters []token.DeadLet
 func (w *Watcher) deadLetterProblem(a token.Account, letter token.DeadLetter) Problem {
 	episode := fmt.Sprint(letter.ID, " ", letter.Cause)
 	// The next run repeats these failures by itself, which is no news until the OA has a new pair.
-	if letter.Cause == token.CauseNotSent || letter.Cause == token.CauseNoAnswer {
+	if letter.Cause == token.CauseNotSent || letter.Cause == token.CauseNoAnswer || letter.Cause == token.CauseNotWithdrawn {
 		episode = fmt.Sprint("pair ", a.Generation, " ", letter.Cause)
 	}
 	headline := w.say("gia hạn kết nối không thành công", "renewing the connection failed")
@@ -62,6 +62,9 @@ func (w *Watcher) whatHappened(cause token.Cause) string {
 	switch cause {
 	case token.CauseNotSent:
 		return w.say("Không liên lạc được với Zalo. Kết nối của OA chưa bị ảnh hưởng.", "Zalo could not be reached. The OA's connection is unharmed.")
+	case token.CauseNotWithdrawn:
+		return w.say("Tingting không ghi được vào nơi lưu tệp, nên hoãn gia hạn. Kết nối của OA chưa bị ảnh hưởng.",
+			"Tingting could not write to its file store, so the renewal waits. The OA's connection is unharmed.")
 	case token.CauseRefused:
 		return w.say("Zalo từ chối gia hạn.", "Zalo refused to renew it.")
 	case token.CauseNoAnswer:
@@ -120,6 +123,9 @@ func (w *Watcher) zaloAdvice(a token.Account, letter token.Event) (advice, comma
 	case a.State == token.InDoubt:
 		return w.next("chờ Tingting tự kiểm tra. Nếu tin Zalo đã ngừng gửi, mở trang Zalo OA và bấm “Kết nối lại” ngay.",
 			"wait for Tingting to check by itself. If Zalo messages have stopped, open the Zalo OA page and tap “Reconnect” now."), connect
+	case letter.Cause == token.CauseNotWithdrawn:
+		return w.next("chuyển tin này cho người cài đặt Tingting để kiểm tra ổ đĩa hoặc bucket S3. Tingting vẫn tự gia hạn trước khi kết nối hết hạn.",
+			"pass this on to whoever set Tingting up, to check the disk or the S3 bucket. Tingting still renews the connection before it runs out."), refresh
 	case letter.Cause == token.CauseNotSent:
 		return w.next("chờ Tingting tự thử lại trong vòng một giờ. Nếu lỗi kéo dài, chuyển tin này cho người cài đặt Tingting để kiểm tra mạng.",
 			"wait for Tingting to try again within the hour. If this goes on, pass it on to whoever set Tingting up, to check the network."), refresh

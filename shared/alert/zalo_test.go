@@ -30,6 +30,7 @@ func TestDeadLetterAlertNamesTheOATheCauseTheTimeLeftAndTheNextStep(t *testing.T
 		vi, en, step string
 	}{
 		"not sent":      {token.Active, token.CauseNotSent, 0, "gửi được tin trong 18 giờ", "another 18 h", "`tingting run refresh`"},
+		"store failing": {token.Active, token.CauseNotWithdrawn, 0, "hoãn gia hạn", "the renewal waits", "S3"},
 		"refused":       {token.Held, token.CauseRefused, -14014, "gửi được tin trong 18 giờ", "another 18 h", "`tingting zalo retry 42`"},
 		"wrong secret":  {token.Held, token.CauseRefused, -14004, "zalo retry 42", "zalo retry 42", "TINGTING_ZALO_APP_SECRET"},
 		"no answer":     {token.InDoubt, token.CauseNoAnswer, 0, "có thể đã mất", "may be broken", "`tingting zalo connect`"},

@@ -23,6 +23,7 @@ const (
 // Causes of dead letters.
 const (
 	CauseNotSent       Cause = "not_sent"       // the request never left
+	CauseNotWithdrawn  Cause = "not_withdrawn"  // the store failed, so the rotation waits
 	CauseRefused       Cause = "refused"        // Zalo answered without a pair
 	CauseNoAnswer      Cause = "no_answer"      // silence, or a 5xx
 	CauseLeaseExpired  Cause = "lease_expired"  // a refresher stopped half way

@@ -18,6 +18,7 @@ const (
 	KindConflict
 	KindTooLarge
 	KindUnavailable
+	KindUnclear
 )
 
 // Error has a stable code for programs and a message for people.
@@ -62,6 +63,11 @@ func TooLarge(code, format string, args ...any) error {
 // Unavailable says that the same request may succeed later.
 func Unavailable(code, format string, args ...any) error {
 	return &Error{KindUnavailable, code, fmt.Sprintf(format, args...)}
+}
+
+// Unclear says that an outside service may have done what was asked, so that sending it again may do it twice.
+func Unclear(code, format string, args ...any) error {
+	return &Error{KindUnclear, code, fmt.Sprintf(format, args...)}
 }
 
 // Code returns the code of the Error in err's chain, or "".

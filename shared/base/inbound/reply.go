@@ -55,4 +55,5 @@ var statuses = [...]int{
 	fault.KindConflict:     http.StatusConflict,
 	fault.KindTooLarge:     http.StatusRequestEntityTooLarge,
 	fault.KindUnavailable:  http.StatusServiceUnavailable,
+	fault.KindUnclear:      http.StatusBadGateway,
 }

@@ -17,24 +17,29 @@ import (
 	"github.com/tingting/tingting/shared/base/plain"
 )
 
-// MaxBody is the largest request body that any route takes.
+// MaxBody is the largest request body, except on a route that takes files.
 const MaxBody = 1 << 20
 
-var errTooLarge = fault.TooLarge("body_too_large", "the body is larger than the limit of 1 MiB")
-
 // Body reads the request's body, or refuses one past MaxBody.
-func Body(w http.ResponseWriter, r *http.Request) ([]byte, error) {
-	if r.ContentLength > MaxBody {
-		return nil, errTooLarge
+func Body(w http.ResponseWriter, r *http.Request) ([]byte, error) { return BodyUpTo(w, r, MaxBody) }
+
+// BodyUpTo is Body with another limit, of whole MiB.
+func BodyUpTo(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, error) {
+	if r.ContentLength > limit {
+		return nil, tooLarge(limit)
 	}
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, MaxBody))
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
 	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		return nil, errTooLarge
+		return nil, tooLarge(limit)
 	}
 	if err != nil {
 		return nil, fault.Invalid("incomplete_body", "the body did not arrive whole")
 	}
 	return body, nil
+}
+
+func tooLarge(limit int64) error {
+	return fault.TooLarge("body_too_large", "the body is larger than the limit of %d MiB", limit>>20)
 }
 
 // Decode reads a body of one JSON object. It refuses unknown fields, because a

@@ -31,23 +31,27 @@ func (c *Client) Proof(accessToken string) string {
 }
 
 // send makes one request, and returns what arrived even if the reply broke off.
-// It fails as NotSent only if the request was never handed a connection, since
-// without one no byte of it can have left.
 func (c *Client) send(ctx context.Context, req *http.Request, secrets []string) (answer, *Failure) {
+	reply, failure := c.roundTrip(ctx, req, 1<<20, secrets)
+	return parseAnswer(reply.Status, reply.Body), failure
+}
+
+// roundTrip fails as NotSent only if the request was never handed a connection,
+// since without one no byte of it can have left.
+func (c *Client) roundTrip(ctx context.Context, req *http.Request, limit int64, secrets []string) (outbound.Reply, *Failure) {
 	var connected atomic.Bool
 	trace := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }}
 	// Keeping no connection means never writing into one that died while Lambda
 	// was frozen, which would turn a sure refresh into a doubtful one.
 	req.Close = true
 
-	reply, err := outbound.Do(c.HTTP, req.WithContext(httptrace.WithClientTrace(ctx, trace)), 1<<20)
-	got := parseAnswer(reply.Status, reply.Body)
+	reply, err := outbound.Do(c.HTTP, req.WithContext(httptrace.WithClientTrace(ctx, trace)), limit)
 	if err == nil {
-		return got, nil
+		return reply, nil
 	}
 	text := plain.Cut(plain.Line(mask(err.Error(), secrets)), maxDetail)
 	if connected.Load() {
-		return got, &Failure{Class: NoAnswer, Detail: text, Reply: text}
+		return reply, &Failure{Class: NoAnswer, Detail: text, Reply: text}
 	}
-	return got, &Failure{Class: NotSent, Detail: text, Reply: text}
+	return reply, &Failure{Class: NotSent, Detail: text, Reply: text}
 }
