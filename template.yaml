@@ -340,7 +340,7 @@ Resources:
             Action: ["s3:GetObject", "s3:PutObject", "s3:DeleteObject"]
             Resource: !Sub ${Bucket.Arn}/escrow/*
 
-  # The spool and the escrow. An entry may be the only copy of a payment, so
+  # The spool, the escrow and the saved settings. An entry may be the only copy of a payment, so
   # nothing expires, and the bucket outlives any stack that has worked.
   Bucket:
     Type: AWS::S3::Bucket
@@ -418,6 +418,13 @@ Resources:
         Statement: [{Effect: Allow, Action: "sts:AssumeRole", Principal: {Service: lambda.amazonaws.com}}]
       ManagedPolicyArns: [!Ref EveryFunction]
       Policies:
+        - PolicyName: settings
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: ["s3:PutObject"]
+                Resource: !Sub ${Bucket.Arn}/settings/saved
         - PolicyName: escrow-takeover
           PolicyDocument:
             Version: "2012-10-17"
@@ -471,6 +478,9 @@ Resources:
           - Effect: Allow
             Action: ["secretsmanager:GetSecretValue"]
             Resource: !Ref SecretArn
+          - Effect: Allow
+            Action: ["s3:GetObject"]
+            Resource: !Sub ${Bucket.Arn}/settings/saved
           - Effect: Allow
             Action: ["logs:CreateLogStream", "logs:PutLogEvents"]
             Resource: !GetAtt Logs.Arn

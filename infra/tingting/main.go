@@ -28,6 +28,7 @@ type commands struct {
 	People  peopleCmd  `cmd:"" help:"List, invite or remove the people who use the console."`
 	Tasks   tasksCmd   `cmd:"" help:"List, show, retry or cancel queued tasks."`
 
+	Settings  settingsCmd  `cmd:"" help:"List, set or unset the saved settings, as the console does. No deployment is needed."`
 	Reconcile reconcileCmd `cmd:"" help:"Fetch and book the transfers that the gateways saw and we did not."`
 	Export    exportCmd    `cmd:"" help:"Write transactions as a CSV or .xlsx file."`
 	Woo       wooCmd       `cmd:"" help:"Set up WooCommerce's webhooks, or print the snippet for its thank-you page."`

@@ -68,6 +68,8 @@ func withSettings(ctx context.Context, settings *config.Settings, host app.Host,
 			return err
 		}
 	}
+	a, _ = a.Current(ctx) // the log has said if the saved settings cannot be read, and most commands can do without
+	settings = a.Settings
 	return run(a)
 }
 

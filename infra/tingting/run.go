@@ -19,6 +19,9 @@ func (migrateCmd) Run(ctx context.Context) error {
 		if _, err := migrations.Apply(ctx, a.DB); err != nil {
 			return err
 		}
+		if err := a.PrepareSettings(ctx); err != nil {
+			return err
+		}
 		fmt.Println("The schema is up to date.")
 		return nil
 	})
@@ -56,6 +59,6 @@ func drain(ctx context.Context, a *app.App) error {
 		return errors.Join(err, resumeErr)
 	}
 	swept := a.Sweep(ctx)
-	_, drained := a.Drainer.Drain(ctx)
+	_, drained := a.Drain(ctx)
 	return errors.Join(err, swept, drained)
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/tingting/tingting/shared/base/seal"
 	"github.com/tingting/tingting/shared/base/store"
 	"github.com/tingting/tingting/shared/config"
+	"github.com/tingting/tingting/shared/config/saved"
 )
 
 // App is one shop's back office. A field is nil unless a Part has built it.
@@ -28,6 +29,7 @@ type App struct {
 	pages
 	routes
 	Alerts *alert.Watcher
+	tenure
 
 	host Host
 }
@@ -36,15 +38,20 @@ type App struct {
 // Building it again does nothing.
 type Part func(*App) error
 
-// New returns an App with every part, or an error that names the setting at fault.
+// New returns an App with every part, or an error that names the setting at
+// fault. It has the environment's settings; Current adds the saved ones.
 func New(settings *config.Settings, log *slog.Logger, host Host) (*App, error) {
-	everySetting := func(*App) error { return settings.Check() }
-	return Open(settings, log, host, everySetting, WithWebhooks, WithDrainer, WithTokens, WithAlerts, WithAPI)
+	return Open(settings, log, host, checked(), everyFunction)
+}
+
+func everyFunction(a *App) error {
+	return a.build(WithWebhooks, WithDrainer, WithTokens, WithAlerts, WithAPI)
 }
 
 // Open returns an App with only these parts.
 func Open(settings *config.Settings, log *slog.Logger, host Host, parts ...Part) (*App, error) {
 	a := &App{Settings: settings, Log: log, host: host}
+	a.tenure = newTenure(&succession{first: a, parts: parts}, saved.Contents{})
 	a.fillHost()
 	if settings.DatabaseURL == "" {
 		return nil, errors.New("TINGTING_DATABASE_URL is not set")
@@ -83,7 +90,7 @@ func (a *App) WakeDrainer(ctx context.Context) { a.host.WakeDrainer(ctx) }
 func (a *App) language() i18n.Language { return i18n.Language(a.Settings.Language) }
 
 // key is zero if none is set.
-func (a *App) key() (seal.Key, error) { return rootKey(a.Settings) }
+func (a *App) key() (seal.Key, error) { return a.Settings.RootKey() }
 
 // consoleURL is where messages may link to, or "" if there is no console to reach.
 func (a *App) consoleURL() string {

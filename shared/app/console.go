@@ -44,6 +44,7 @@ func withPages(a *App) error {
 		Log: a.Log, DB: a.DB, Ledger: a.Ledger, Reports: a.Reports, PayLinks: a.PayLinks,
 		Tokens: a.Tokens, Alerts: a.Alerts, Staff: a.Staff, Wake: a.host.WakeDrainer,
 		Password: s.AdminPassword, Key: key, PublicURL: s.PublicURL, ShopName: s.ShopName, Language: a.language(), Sandbox: a.host.Sandbox,
+		Settings: s, SaveSettings: a.SaveSettings,
 	}
 	if s.TelegramBotToken != "" {
 		options.BotName = a.askBotName

@@ -2,16 +2,22 @@ package app
 
 import (
 	"context"
+	"net"
 
 	"github.com/tingting/tingting/shared/alert"
 	"github.com/tingting/tingting/shared/base/blob"
+	"github.com/tingting/tingting/shared/base/outbound"
 )
 
 // Host is what differs between AWS and one process. The zero Host is one process.
 type Host struct {
 	// A wake is a hint: it must return soon, and its failure is only logged.
 	WakeDrainer, WakeSpool, WakeRefresh, WakeAlert func(context.Context)
-	// Store holds the spool and the escrow. The default is the data folder.
+	// WakeAfterSave has ResumeAfterSave called. One process needs none: it sees the change itself.
+	WakeAfterSave func(context.Context)
+	// Resolver looks up the hosts of saved addresses. The default is the system's.
+	Resolver outbound.Resolver
+	// Store holds the spool, the escrow and the saved settings. The default is the data folder.
 	Store    blob.Store
 	Channels []alert.Channel // beside Telegram
 	Sandbox  bool            // pages say so
@@ -25,10 +31,13 @@ func (a *App) fillHost() {
 	if h.Store == nil {
 		h.Store = blob.Folder{Dir: a.Settings.DataDir}
 	}
+	if h.Resolver == nil {
+		h.Resolver = net.DefaultResolver
+	}
 	if h.WakeDrainer == nil {
 		h.WakeDrainer = func(context.Context) {
-			if a.Drainer != nil {
-				a.Drainer.Wake()
+			if drainer := a.Latest().Drainer; drainer != nil {
+				drainer.Wake()
 			}
 		}
 	}

@@ -20,17 +20,19 @@ import (
 
 // Handler serves every route, as API Gateway does for the two functions.
 func (a *App) Handler() http.Handler {
-	mux := http.NewServeMux()
-	mux.Handle("/webhooks/", a.Webhooks())
-	mux.Handle("/", a.API())
-	return mux
+	return a.Following(func(a *App) http.Handler {
+		mux := http.NewServeMux()
+		mux.Handle("/webhooks/", a.Webhooks())
+		mux.Handle("/", a.API())
+		return mux
+	})
 }
 
 // Serve runs every function in this process until ctx ends, and then lets
 // what is in flight finish. While the database is away it spools webhooks, and
 // the jobs wait until each of first has succeeded.
 func (a *App) Serve(ctx context.Context, listener net.Listener, handler http.Handler, first ...func(context.Context) error) error {
-	// A restart is how a mended token or chat arrives.
+	// A restart is how a mended environment arrives.
 	first = append(first, func(ctx context.Context) error { return queue.Resume(ctx, a.DB) })
 	err := a.prepare(ctx, first)
 	if err != nil && !a.worthWaiting(ctx, err) {
@@ -40,8 +42,10 @@ func (a *App) Serve(ctx context.Context, listener net.Listener, handler http.Han
 	var running sync.WaitGroup
 	defer running.Wait()
 	defer stop()
+	defer a.watchSettings(ctx)()
+	a.resealSettings(ctx)
 
-	running.Go(func() { a.every(ctx, "spool", time.Hour, a.host.spoolWakes, a.serveSpool) })
+	running.Go(func() { a.every(ctx, "spool", time.Hour, a.host.spoolWakes, (*App).serveSpool) })
 	running.Go(func() {
 		for err != nil {
 			a.Log.ErrorContext(ctx, "waiting for the database; webhooks are spooled", "error", err)
@@ -68,6 +72,17 @@ func (a *App) Serve(ctx context.Context, listener net.Listener, handler http.Han
 		grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestTimeout)
 		defer cancel()
 		return server.Shutdown(grace)
+	}
+}
+
+// resealSettings needs no deployment to succeed first: this process has started with the new key.
+func (a *App) resealSettings(ctx context.Context) {
+	file, err := a.SettingsFile()
+	if err == nil {
+		err = file.Reseal(ctx)
+	}
+	if err != nil {
+		a.Log.ErrorContext(ctx, "the saved settings are not sealed with the new key", "error", err)
 	}
 }
 

@@ -7,51 +7,52 @@ import (
 )
 
 // job is one run of a function. It may ask for the next run before its period is over.
-type job func(context.Context) (next time.Time, err error)
+type job func(*App, context.Context) (next time.Time, err error)
 
 func (a *App) serveJobs(ctx context.Context) {
 	var running sync.WaitGroup
 	defer running.Wait()
-	running.Go(func() { a.Drainer.Serve(ctx) })
-	running.Go(func() {
-		a.every(ctx, "sweep", time.Hour, nil, func(ctx context.Context) (time.Time, error) {
-			defer a.Drainer.Wake()
-			return time.Time{}, a.Sweep(ctx)
-		})
-	})
+	running.Go(func() { a.serveDrainer(ctx) })
+	running.Go(func() { a.every(ctx, "sweep", time.Hour, nil, (*App).serveSweep) })
 	// A server's database does not sleep, so a lost chain or a failed task can be noticed sooner than on Lambda.
-	refreshes := min(max(time.Duration(a.Settings.RefreshEvery)/4, time.Second), 15*time.Minute)
+	running.Go(func() { a.every(ctx, "refresh", 15*time.Minute, a.host.refreshWakes, (*App).serveRefresh) })
 	running.Go(func() {
-		a.every(ctx, "refresh", refreshes, a.host.refreshWakes, func(ctx context.Context) (next time.Time, err error) {
-			if err = a.Refresh(ctx); a.PairWaitsAfter(ctx, err) {
-				next = time.Now().Add(5 * time.Second)
-			}
-			return next, err
-		})
-	})
-	running.Go(func() {
-		a.every(ctx, "alert", 15*time.Minute, a.host.alertWakes, func(ctx context.Context) (time.Time, error) {
+		a.every(ctx, "alert", 15*time.Minute, a.host.alertWakes, func(a *App, ctx context.Context) (time.Time, error) {
 			return time.Time{}, a.Alert(ctx)
 		})
 	})
 }
 
+func (a *App) serveSweep(ctx context.Context) (time.Time, error) {
+	defer a.WakeDrainer(ctx)
+	return time.Time{}, a.Sweep(ctx)
+}
+
+func (a *App) serveRefresh(ctx context.Context) (time.Time, error) {
+	err := a.Refresh(ctx)
+	if a.PairWaitsAfter(ctx, err) {
+		return time.Now().Add(5 * time.Second), err
+	}
+	return time.Now().Add(max(time.Duration(a.Settings.RefreshEvery)/4, time.Second)), err
+}
+
 func (a *App) serveSpool(ctx context.Context) (time.Time, error) {
 	replayed, err := a.ReplaySpool(ctx)
 	if replayed.Stored > 0 {
-		a.Drainer.Wake()
+		a.WakeDrainer(ctx)
 	}
 	return replayed.Left.NextTry(time.Now()), err
 }
 
-// every runs a job now, then after each period and on each wake.
+// every runs a job now, then after each period and on each wake, with the settings then in force.
 func (a *App) every(ctx context.Context, name string, period time.Duration, wakes <-chan struct{}, run job) {
 	for ctx.Err() == nil {
+		current, _ := a.Current(ctx) // these jobs do what they can without the saved settings
 		bounded, cancel := context.WithTimeout(ctx, 5*time.Minute)
-		next, err := run(bounded)
+		next, err := run(current, bounded)
 		cancel()
 		if err != nil && ctx.Err() == nil {
-			a.Log.ErrorContext(ctx, "run failed", "function", name, "error", err)
+			current.Log.ErrorContext(ctx, "run failed", "function", name, "error", err)
 		}
 		wait := period
 		if !next.IsZero() {

@@ -9,7 +9,6 @@ import (
 	"os"
 	"time"
 
-	"github.com/tingting/tingting/shared/alert"
 	"github.com/tingting/tingting/shared/app"
 	"github.com/tingting/tingting/shared/base/outbound"
 	"github.com/tingting/tingting/shared/base/plain"
@@ -58,7 +57,7 @@ func (f *Function) invoke(ctx context.Context, open opener, work func(context.Co
 	defer f.closeSpareConnections(ctx)
 	if err := work(ctx, f.app); err != nil {
 		// The runtime logs the error that it is given, past our logger's mask.
-		return errors.New(plain.Mask(err.Error(), f.app.Settings.Secrets()...))
+		return errors.New(plain.Mask(err.Error(), f.app.Latest().Settings.Secrets()...))
 	}
 	return nil
 }
@@ -71,8 +70,8 @@ func endingEarly(ctx context.Context, margin time.Duration) (context.Context, co
 	return context.WithCancel(ctx)
 }
 
-// load reads the one version of the settings that was deployed with this code.
-// New settings come with a deployment, and so with a new process.
+// load reads the one version of the secret that was deployed with this code. A
+// new one comes with a deployment, and so with a new process.
 func (f *Function) load(ctx context.Context, open opener) error {
 	ctx, cancel := context.WithTimeout(ctx, settingsLimit)
 	defer cancel()
@@ -89,9 +88,7 @@ func (f *Function) load(ctx context.Context, open opener) error {
 		return err
 	}
 	log := app.NewLog(f.output(), settings, slog.LevelInfo)
-	host := f.stack.Host(log)
-	host.Channels = []alert.Channel{mail{f.stack}}
-	f.app, err = open(settings, log, host)
+	f.app, err = open(settings, log, f.stack.Host(log))
 	return err
 }
 
@@ -118,5 +115,5 @@ func (f *Function) log() *slog.Logger {
 	if f.app == nil {
 		return app.NewLog(f.output(), &config.Settings{}, slog.LevelInfo)
 	}
-	return f.app.Log
+	return f.app.Latest().Log
 }

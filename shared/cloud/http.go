@@ -39,7 +39,7 @@ func (f *Function) HTTP(part app.Part, routes func(*app.App) http.Handler) HTTPH
 		w := &reply{header: http.Header{}}
 		err := f.invoke(ctx, only(part), func(ctx context.Context, a *app.App) error {
 			if handler == nil {
-				handler = routes(a)
+				handler = a.Following(routes)
 			}
 			ctx, cancel := hurry(ctx, event)
 			defer cancel()

@@ -13,6 +13,10 @@ import (
 // for the database, it schedules its own next run.
 func (f *Function) Refresh(ctx context.Context) error {
 	return f.invoke(ctx, only(app.WithTokens), func(ctx context.Context, a *app.App) error {
+		a, unread := a.Current(ctx)
+		if unread != nil && !a.Tokens.Enabled() {
+			return unread
+		}
 		refreshing, cancel := endingEarly(ctx, 10*time.Second)
 		defer cancel()
 		err := a.Refresh(refreshing)
@@ -27,20 +31,35 @@ func (f *Function) Refresh(ctx context.Context) error {
 // Alert is the handler of the alert function.
 func (f *Function) Alert(ctx context.Context) error {
 	return f.invoke(ctx, only(app.WithAlerts), func(ctx context.Context, a *app.App) error {
+		a, unread := a.Current(ctx) // e-mail needs no saved setting
 		f.stack.notePlan(ctx, a)
-		return a.Alert(ctx)
+		return errors.Join(unread, a.Alert(ctx))
 	})
 }
 
 // Wake is the event of the drain-queue function. Only the hourly one asks for the sweep.
 type Wake struct {
-	Sweep bool `json:"sweep"`
+	Sweep bool `json:"sweep,omitzero"`
+	// SavedAt is when the settings were saved, if that is the reason for the wake.
+	SavedAt time.Time `json:"saved_at,omitzero"`
 }
+
+// unreadPause is how soon a drainer that has no saved settings tries again. Whole steps let runs agree on one schedule.
+const unreadPause = 5 * time.Minute
 
 // Drain is the handler of the drain-queue function. It never invokes itself:
 // what it leaves undone gets a schedule, and Lambda retries a run that fails.
 func (f *Function) Drain(ctx context.Context, wake Wake) error {
 	return f.invoke(ctx, only(app.WithSpool, app.WithDrainer), func(ctx context.Context, a *app.App) error {
+		if !wake.SavedAt.IsZero() {
+			if err := a.ResumeAfterSave(ctx, wake.SavedAt); err != nil {
+				return err
+			}
+		}
+		a, unread := a.Current(ctx)
+		if unread != nil {
+			return errors.Join(unread, f.stack.arm(ctx, "drain-queue", time.Now().Add(unreadPause).Truncate(unreadPause)))
+		}
 		replayed, err := a.ReplaySpool(store.Hurried(ctx)) // each spooled webhook wakes a drainer
 		err = errors.Join(err, f.stack.arm(ctx, "drain-queue", replayed.Left.NextTry(time.Now())))
 		if replayed.Away {
@@ -49,7 +68,7 @@ func (f *Function) Drain(ctx context.Context, wake Wake) error {
 		if wake.Sweep {
 			err = errors.Join(err, a.Sweep(ctx))
 		}
-		next, drained := a.Drainer.Drain(ctx)
+		next, drained := a.Drain(ctx)
 		return errors.Join(err, drained, f.stack.arm(ctx, "drain-queue", next))
 	})
 }

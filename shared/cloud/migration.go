@@ -61,6 +61,9 @@ func (f *Function) migrate(ctx context.Context, apply func(context.Context, *sto
 		}
 	}()
 	return fresh.invoke(ctx, app.New, func(ctx context.Context, a *app.App) error {
+		if err := a.PrepareSettings(ctx); err != nil {
+			return err
+		}
 		applied, err := apply(ctx, a.DB)
 		a.Log.InfoContext(ctx, "migration ended", "applied", applied)
 		return err

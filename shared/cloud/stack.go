@@ -4,6 +4,7 @@
 package cloud
 
 import (
+	"context"
 	"log/slog"
 	"os"
 	"time"
@@ -12,6 +13,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	"github.com/aws/aws-sdk-go-v2/credentials"
 
+	"github.com/tingting/tingting/shared/alert"
 	"github.com/tingting/tingting/shared/app"
 	"github.com/tingting/tingting/shared/base/outbound"
 )
@@ -56,10 +58,14 @@ func (s Stack) Region() string { return s.AWS.Region }
 // FunctionName is the name in AWS of one of the six functions.
 func (s Stack) FunctionName(function string) string { return s.Name + "-" + function }
 
-// Host returns the stack's wakes and store.
+// Host returns the stack's wakes, store and e-mail.
 func (s Stack) Host(log *slog.Logger) app.Host {
 	drainer := s.waker("drain-queue", log)
 	host := app.Host{WakeDrainer: drainer, WakeSpool: drainer, WakeRefresh: s.waker("refresh", log), WakeAlert: s.waker("alert", log)}
+	host.WakeAfterSave = func(ctx context.Context) { s.hint(ctx, "drain-queue", Wake{SavedAt: time.Now()}, log) }
+	if s.Topic != "" {
+		host.Channels = []alert.Channel{mail{s}}
+	}
 	if s.Bucket != "" { // a command may meet a stack that has not been upgraded yet
 		host.Store = s.Store()
 	}

@@ -2,6 +2,7 @@ package cloud
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -17,22 +18,29 @@ import (
 // wakeTimeout fits, after the database's share, into Casso's five seconds.
 const wakeTimeout = 1500 * time.Millisecond
 
-// waker is Wake as a hint. It follows a commit, so it goes out even if its caller's context has ended.
 func (s Stack) waker(function string, log *slog.Logger) func(context.Context) {
-	return func(ctx context.Context) {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), wakeTimeout)
-		defer cancel()
-		if err := s.Wake(ctx, function); err != nil {
-			log.WarnContext(ctx, "wake failed; the hourly run does the work", "wakes", function, "error", err)
-		}
+	return func(ctx context.Context) { s.hint(ctx, function, Wake{}, log) }
+}
+
+// hint is a wake that may fail. It follows a commit, so it goes out even if its caller's context has ended.
+func (s Stack) hint(ctx context.Context, function string, event Wake, log *slog.Logger) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), wakeTimeout)
+	defer cancel()
+	if err := s.wakeWith(ctx, function, event); err != nil {
+		log.WarnContext(ctx, "wake failed; the hourly run does the work", "wakes", function, "error", err)
 	}
 }
 
 // Wake invokes a function without waiting for it.
 func (s Stack) Wake(ctx context.Context, function string) error {
+	return s.wakeWith(ctx, function, Wake{})
+}
+
+func (s Stack) wakeWith(ctx context.Context, function string, event Wake) error {
+	payload, _ := json.Marshal(event) // a flag and the present time cannot fail
 	client := lambda.NewFromConfig(s.AWS, func(o *lambda.Options) { o.Retryer = quickRetries() })
 	_, err := client.Invoke(ctx, &lambda.InvokeInput{
-		FunctionName: new(s.FunctionName(function)), InvocationType: lambdatypes.InvocationTypeEvent, Payload: []byte("{}"),
+		FunctionName: new(s.FunctionName(function)), InvocationType: lambdatypes.InvocationTypeEvent, Payload: payload,
 	})
 	return err
 }

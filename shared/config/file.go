@@ -24,26 +24,26 @@ const (
 // for a machine that does not have the files.
 func Inline(values Values) (Values, error) {
 	values = maps.Clone(values)
-	var c checker
-	for _, r := range readFiles(values) {
-		c.refuse(r.name, r.why)
-	}
+	unreadable := readFiles(values)
 	for _, name := range fileSettings {
 		delete(values, name+fileSuffix)
 	}
-	return values, errors.Join(c.faults...)
+	return values, join(unreadable)
 }
 
 // readFiles adds the text of each file that values name.
-func readFiles(values Values) (unreadable []refusal) {
+func readFiles(values Values) (unreadable []*Fault) {
 	for _, name := range fileSettings {
 		path := values[name+fileSuffix]
 		if path == "" {
 			continue
 		}
-		setting := strings.TrimPrefix(name+fileSuffix, namePrefix)
+		// Only the environment names a file, so only a terminal shows these.
+		refuse := func(why string) {
+			unreadable = append(unreadable, &Fault{Name: name + fileSuffix, reason: reason{why, why}})
+		}
 		if values[name] != "" {
-			unreadable = append(unreadable, refusal{setting, "and " + name + " are both set; keep one"})
+			refuse("and " + name + " are both set; keep one")
 			continue
 		}
 		text, err := readText(path)
@@ -53,11 +53,11 @@ func readFiles(values Values) (unreadable []refusal) {
 		}
 		switch text = strings.TrimSpace(text); {
 		case errors.Is(err, fs.ErrNotExist):
-			unreadable = append(unreadable, refusal{setting, "names a file that does not exist"})
+			refuse("names a file that does not exist")
 		case err != nil:
-			unreadable = append(unreadable, refusal{setting, "names a file that cannot be read: " + err.Error()})
+			refuse("names a file that cannot be read: " + err.Error())
 		case text == "":
-			unreadable = append(unreadable, refusal{setting, "names an empty file"})
+			refuse("names an empty file")
 		default:
 			values[name] = text
 		}

@@ -3,6 +3,8 @@ package config
 import (
 	"cmp"
 	"maps"
+	"os"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,9 +13,7 @@ import (
 	"github.com/kelseyhightower/envconfig"
 )
 
-const namePrefix = "TINGTING_"
-
-// Values are settings by name, from a .env file or from Secrets Manager.
+// Values are settings by their full names.
 type Values map[string]string
 
 // Load returns checked settings: those of the .env file, overridden by the
@@ -33,14 +33,27 @@ func Read(dotenv, secret Values) (*Settings, error) {
 // From returns checked settings made of values alone, ignoring the environment.
 func From(values Values) (*Settings, error) { return checked(parse(values), nil) }
 
+// readEnvironment reads every setting as text, so that no value makes it fail.
+// Of a family it takes misspelt names too, so that Check reports them.
 func readEnvironment() (Values, error) {
-	var s Settings
-	if err := envconfig.Process("", &s); err != nil {
+	fixed, families := catalogue()
+	fields := make([]reflect.StructField, len(fixed))
+	for i, setting := range fixed {
+		fields[i] = reflect.StructField{Name: setting.Name, Type: reflect.TypeFor[string]()}
+	}
+	texts := reflect.New(reflect.StructOf(fields))
+	if err := envconfig.Process("", texts.Interface()); err != nil {
 		return nil, err
 	}
-	values := endpointsInEnvironment()
-	for _, v := range s.variables() {
-		values[v.name] = *v.text
+	values := Values{}
+	for i, setting := range fixed {
+		values[setting.Name] = texts.Elem().Field(i).String()
+	}
+	for _, variable := range os.Environ() {
+		name, value, _ := strings.Cut(variable, "=")
+		if slices.ContainsFunc(families, func(f family) bool { return strings.HasPrefix(name, f.prefix) }) {
+			values[name] = value
+		}
 	}
 	return values, nil
 }
@@ -87,69 +100,81 @@ func merge(layers ...Values) Values {
 }
 
 func parse(layers ...Values) *Settings {
-	values := merge(layers...)
-	s := &Settings{unreadable: readFiles(values)}
-	for _, v := range s.variables() {
-		*v.text = values[v.name]
-		delete(values, v.name)
-	}
-	s.Endpoints = takeEndpoints(values)
-	s.unknown = slices.Sorted(maps.Keys(values))
-
-	s.RefreshEvery = s.duration("REFRESH_EVERY", s.RefreshEveryText, 6*time.Hour)
-	s.RefreshSettle = s.duration("REFRESH_SETTLE", s.RefreshSettleText, 10*time.Minute)
-	s.ZaloDailyLimit = s.count("ZALO_DAILY_LIMIT", s.ZaloDailyLimitText, 500)
-	s.fillDefaults()
+	s := &Settings{environment: merge(layers...)}
+	s.unreadable = readFiles(s.environment)
+	s.fill(settingsOf(s.environment))
 	return s
 }
 
-func (s *Settings) duration(name, text string, byDefault time.Duration) Duration {
-	if parsed, err := time.ParseDuration(text); err == nil && parsed > 0 {
-		return Duration(parsed)
+// fill gives these settings' fields their values. A text that cannot be read
+// leaves the default, and Check reports it.
+func (s *Settings) fill(settings []Setting) {
+	fields := reflect.ValueOf(s).Elem()
+	_, families := catalogue()
+	for _, f := range families {
+		fields.FieldByIndex(f.field.Index).Set(reflect.MakeMap(f.field.Type))
 	}
-	if text != "" {
-		s.unreadable = append(s.unreadable, refusal{name, "must be a positive time with its unit, such as 6h or 10m"})
+	for _, setting := range settings {
+		text := s.Text(setting.Name)
+		if setting.awaits != "" && s.IsSaved(setting.Name) && s.Text(setting.awaits) == "" {
+			text = ""
+		}
+		value, fault := setting.read(cmp.Or(text, setting.Default))
+		if fault != nil {
+			value, _ = setting.read(setting.Default)
+		}
+		field := fields.Field(setting.field)
+		if setting.Member == "" {
+			field.Set(value)
+			continue
+		}
+		key, member := reflect.ValueOf(strings.ToLower(setting.Member)), reflect.New(field.Type().Elem()).Elem()
+		if sofar := field.MapIndex(key); sofar.IsValid() {
+			member.Set(sofar)
+		}
+		member.Field(setting.part).Set(value)
+		field.SetMapIndex(key, member)
 	}
-	return Duration(byDefault)
+	s.TelegramAlertChatID = cmp.Or(s.TelegramAlertChatID, s.TelegramChatID)
+	s.DatabasePlan = cmp.Or(s.DatabasePlan, likelyPlan(s.DatabaseURL))
+	s.Purpose = cmp.Or(s.Purpose, s.likelyPurpose())
+	s.faults = s.findFaults()
 }
 
-func (s *Settings) count(name, text string, byDefault int) int {
-	if parsed, err := strconv.ParseInt(text, 10, 32); err == nil && parsed > 0 {
-		return int(parsed)
+// read returns the value of the setting's field.
+func (s Setting) read(text string) (reflect.Value, *reason) {
+	switch {
+	case text == "":
+		return reflect.Zero(s.kind), nil
+	case s.kind == reflect.TypeFor[Duration]():
+		if parsed, err := time.ParseDuration(text); err == nil && parsed > 0 {
+			return reflect.ValueOf(Duration(parsed)), nil
+		}
+		return reflect.Value{}, &reason{"phải là thời gian kèm đơn vị, như 6h hoặc 10m", "must be a positive time with its unit, such as 6h or 10m"}
+	case s.kind == reflect.TypeFor[int]():
+		if parsed, err := strconv.ParseInt(text, 10, 32); err == nil && parsed > 0 {
+			return reflect.ValueOf(int(parsed)), nil
+		}
+		return reflect.Value{}, &reason{"phải là số lớn hơn 0, chỉ gồm chữ số, như 1000", "must be a whole number above 0, in digits only, such as 1000"}
+	case len(s.Choices) > 0:
+		if text = strings.ToLower(text); !slices.Contains(s.Choices, text) {
+			choices := strings.Join(s.Choices, ", ")
+			return reflect.Value{}, &reason{"phải là một trong: " + choices, "must be one of: " + choices}
+		}
+	case s.check == "site":
+		text = strings.TrimRight(text, "/")
 	}
-	if text != "" {
-		s.unreadable = append(s.unreadable, refusal{name, "must be a whole number above 0, in digits only, such as 1000"})
-	}
-	return byDefault
+	return reflect.ValueOf(text), nil
 }
 
-func (s *Settings) fillDefaults() {
-	fill(&s.Listen, "127.0.0.1:8080")
-	fill(&s.DataDir, ".tingting")
-	fill(&s.Language, "vi")
-	fill(&s.Stack, DefaultStack)
-	fill(&s.TelegramAlertChatID, s.TelegramChatID)
-	s.DatabasePlan = cmp.Or(strings.ToLower(s.DatabasePlan), likelyPlan(s.DatabaseURL))
-	fill(&s.WooKeysIn, "header")
-	fill(&s.ZaloPKCE, "request")
-	fill(&s.TelegramURL, DefaultTelegramURL)
-	fill(&s.ZaloOAuthURL, "https://oauth.zaloapp.com")
-	fill(&s.ZaloAPIURL, "https://openapi.zalo.me")
-	fill(&s.SepayURL, "https://userapi.sepay.vn")
-	fill(&s.CassoURL, "https://oauth.casso.vn")
-	fill(&s.ZaloBusinessURL, "https://business.openapi.zalo.me")
-	fill(&s.SheetsURL, "https://sheets.googleapis.com")
-	fill(&s.GoogleTokenURL, "https://oauth2.googleapis.com")
-	s.Language, s.ZaloPKCE, s.WooKeysIn = strings.ToLower(s.Language), strings.ToLower(s.ZaloPKCE), strings.ToLower(s.WooKeysIn)
-	for _, base := range []*string{
-		&s.PublicURL, &s.TelegramURL, &s.ZaloOAuthURL, &s.ZaloAPIURL, &s.SepayURL, &s.CassoURL,
-		&s.ZaloBusinessURL, &s.SheetsURL, &s.GoogleTokenURL, &s.WooURL,
-	} {
-		*base = strings.TrimRight(*base, "/")
+// likelyPurpose takes a shop with a Zalo app, and nothing that concerns money, to want only its token.
+func (s *Settings) likelyPurpose() string {
+	money := cmp.Or(s.Bank, s.SepayAPIKey, s.SepayHMACSecret, s.SepayAPIToken, s.CassoSecureToken, s.CassoHMACSecret, s.CassoAPIKey, s.PayosChecksumKey, s.WooURL)
+	if s.ZaloAppID != "" && money == "" {
+		return "zalo"
 	}
+	return "payments"
 }
-
-func fill(setting *string, byDefault string) { *setting = cmp.Or(*setting, byDefault) }
 
 // likelyPlan assumes the free plan of a provider that has one: a needless warning
 // costs less than a missing one.

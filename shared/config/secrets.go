@@ -2,10 +2,13 @@ package config
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/url"
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/tingting/tingting/shared/base/seal"
 )
 
 // Secrets returns the values that must not appear in a log or an error.
@@ -19,25 +22,25 @@ func (s *Settings) Secrets() []string {
 			}
 		}
 	}
-	for _, v := range s.variables() {
-		switch {
-		case !v.secret || *v.text == "":
-		case strings.HasPrefix(v.name, namePrefix+"OLD_"):
-			addIfLong(*v.text)
+	for _, setting := range s.All() {
+		switch text := s.Text(setting.Name); {
+		case !setting.Secret || text == "":
+		case setting.check == "header":
+			_, value, _ := strings.Cut(text, ":")
+			value = strings.TrimSpace(value)
+			_, credential, _ := strings.Cut(value, " ") // after a scheme such as Bearer
+			addIfLong(value, credential)
+		case setting.Member != "", strings.HasPrefix(setting.Name, namePrefix+"OLD_"), s.IsSaved(setting.Name):
+			addIfLong(text)
 		default:
-			secrets = append(secrets, *v.text)
+			secrets = append(secrets, text)
 		}
 	}
+	addIfLong(s.DatabaseURL) // the embedded one is in no layer
 	if database, err := pgconn.ParseConfig(s.DatabaseURL); err == nil {
 		addIfLong(database.Password, url.QueryEscape(database.Password))
 	}
 	addIfLong(privateKey(s.GoogleKey))
-	for _, endpoint := range s.Endpoints {
-		_, value, _ := strings.Cut(endpoint.Header, ":")
-		value = strings.TrimSpace(value)
-		_, credential, _ := strings.Cut(value, " ") // after a scheme such as Bearer
-		addIfLong(endpoint.URL, endpoint.Secret, value, credential)
-	}
 	return secrets
 }
 
@@ -50,4 +53,23 @@ func privateKey(googleKey string) string {
 		return ""
 	}
 	return key.PrivateKey
+}
+
+// RootKey returns ENCRYPTION_KEY, which carries the key that it replaced. It is zero if none is set.
+func (s *Settings) RootKey() (seal.Key, error) {
+	if s.EncryptionKey == "" {
+		return seal.Key{}, nil
+	}
+	key, err := seal.ParseKey(s.EncryptionKey)
+	if err != nil {
+		return seal.Key{}, fmt.Errorf("TINGTING_ENCRYPTION_KEY: %w", err)
+	}
+	if s.OldEncryptionKey == "" {
+		return key, nil
+	}
+	old, err := seal.ParseKey(s.OldEncryptionKey)
+	if err != nil {
+		return seal.Key{}, fmt.Errorf("TINGTING_OLD_ENCRYPTION_KEY: %w", err)
+	}
+	return key.Replacing(old), nil
 }

@@ -1,99 +1,121 @@
-// Package config reads the settings. A feature whose settings are absent is
-// off, one that is half set is an error, and no error quotes a value.
+// Package config names, reads and checks the settings. They have two layers: the
+// environment, and under it what the owner has saved. A feature whose settings
+// are absent is off, one that is half set is a fault, and no fault quotes a value.
 package config
 
-import (
-	"reflect"
-	"time"
-)
+import "time"
 
 // Settings are the TINGTING_ variables. An empty one counts as unset.
+//
+// This is the one list of them. A field is a string, an int or a Duration, or a
+// map for a family such as ENDPOINT_<NAME>_URL. Its tags say:
+//
+//	group    the console's page for it. Without one, only the environment gives it
+//	label    its name on that page, as "Vietnamese|English"
+//	secret   it is never shown or logged, and is guarded
+//	guarded  changing it takes the owner's password, and is told to the team
+//	address  Tingting calls it, so a saved one must have TLS and a public IP
+//	with     it is in the layer of this setting, and is entered again if that is an address and changes
+//	needs    the settings that must be set with it
+//	awaits   like needs, but it may be saved first. It is empty until then
+//	check    its line in checks
+//	oneof    its choices
+//	else     its default
 type Settings struct {
 	DatabaseURL    string `envconfig:"TINGTING_DATABASE_URL" secret:"true"`
-	DatabaseCA     string `envconfig:"TINGTING_DATABASE_CA"`
+	DatabaseCA     string `envconfig:"TINGTING_DATABASE_CA" check:"certificate"`
 	DatabaseCAFile string `envconfig:"TINGTING_DATABASE_CA_FILE"` // read into DatabaseCA
-	DatabasePlan   string `envconfig:"TINGTING_DATABASE_PLAN"`
-	Listen         string `envconfig:"TINGTING_LISTEN"`
-	DataDir        string `envconfig:"TINGTING_DATA_DIR"`
-	PublicURL      string `envconfig:"TINGTING_PUBLIC_URL"`
-	Language       string `envconfig:"TINGTING_LANGUAGE"`
+	Listen         string `envconfig:"TINGTING_LISTEN" check:"host and port" else:"127.0.0.1:8080"`
+	DataDir        string `envconfig:"TINGTING_DATA_DIR" else:".tingting"`
+	PublicURL      string `envconfig:"TINGTING_PUBLIC_URL" check:"site"`
 
-	EncryptionKey string `envconfig:"TINGTING_ENCRYPTION_KEY" secret:"true"`
-	APIKey        string `envconfig:"TINGTING_API_KEY" secret:"true"`
-	ZaloReadKey   string `envconfig:"TINGTING_ZALO_READ_KEY" secret:"true"`
-	AdminPassword string `envconfig:"TINGTING_ADMIN_PASSWORD" secret:"true"`
+	EncryptionKey    string `envconfig:"TINGTING_ENCRYPTION_KEY" secret:"true"`
+	OldEncryptionKey string `envconfig:"TINGTING_OLD_ENCRYPTION_KEY" secret:"true" needs:"ENCRYPTION_KEY"`
+	AdminPassword    string `envconfig:"TINGTING_ADMIN_PASSWORD" secret:"true" check:"key" needs:"ENCRYPTION_KEY"`
 
-	OldEncryptionKey string `envconfig:"TINGTING_OLD_ENCRYPTION_KEY" secret:"true"`
-	OldAPIKey        string `envconfig:"TINGTING_OLD_API_KEY" secret:"true"`
-	OldZaloReadKey   string `envconfig:"TINGTING_OLD_ZALO_READ_KEY" secret:"true"`
-	OldForwardSecret string `envconfig:"TINGTING_OLD_FORWARD_SECRET" secret:"true"`
+	ShopName     string `envconfig:"TINGTING_SHOP_NAME" group:"shop" check:"line" label:"Tên shop|The shop's name"`
+	Language     string `envconfig:"TINGTING_LANGUAGE" group:"shop" oneof:"vi en" else:"vi" label:"Ngôn ngữ|Language"`
+	Purpose      string `envconfig:"TINGTING_PURPOSE" group:"shop" oneof:"payments zalo" label:"Dùng Tingting để|Tingting is used for"`
+	DatabasePlan string `envconfig:"TINGTING_DATABASE_PLAN" group:"shop" oneof:"neon-free supabase-free paid" label:"Gói cơ sở dữ liệu|The database's plan"`
 
-	SepayAPIKey      string `envconfig:"TINGTING_SEPAY_API_KEY" secret:"true"`
-	SepayHMACSecret  string `envconfig:"TINGTING_SEPAY_HMAC_SECRET" secret:"true"`
-	SepayAPIToken    string `envconfig:"TINGTING_SEPAY_API_TOKEN" secret:"true"`
-	CassoSecureToken string `envconfig:"TINGTING_CASSO_SECURE_TOKEN" secret:"true"`
-	CassoHMACSecret  string `envconfig:"TINGTING_CASSO_HMAC_SECRET" secret:"true"`
-	CassoAPIKey      string `envconfig:"TINGTING_CASSO_API_KEY" secret:"true"`
-	PayosChecksumKey string `envconfig:"TINGTING_PAYOS_CHECKSUM_KEY" secret:"true"`
+	Bank          string `envconfig:"TINGTING_BANK" group:"bank" guarded:"true" check:"bank" needs:"BANK_ACCOUNT" label:"Ngân hàng|Bank"`
+	BankAccount   string `envconfig:"TINGTING_BANK_ACCOUNT" group:"bank" guarded:"true" check:"account" needs:"BANK" label:"Số tài khoản|Account number"`
+	BankHolder    string `envconfig:"TINGTING_BANK_HOLDER" group:"bank" guarded:"true" check:"line" label:"Tên chủ tài khoản|Account holder"`
+	MemoPrefix    string `envconfig:"TINGTING_MEMO_PREFIX" group:"bank" guarded:"true" check:"memo prefix" needs:"BANK" label:"Chữ đứng trước mã đơn|Text before an order's code"`
+	OtherAccounts string `envconfig:"TINGTING_OTHER_ACCOUNTS" group:"bank" guarded:"true" check:"accounts" needs:"BANK" label:"Tài khoản khác|Other accounts"`
 
-	Bank          string `envconfig:"TINGTING_BANK"`
-	BankAccount   string `envconfig:"TINGTING_BANK_ACCOUNT"`
-	MemoPrefix    string `envconfig:"TINGTING_MEMO_PREFIX"`
-	OtherAccounts string `envconfig:"TINGTING_OTHER_ACCOUNTS"`
-	ShopName      string `envconfig:"TINGTING_SHOP_NAME"`
-	BankHolder    string `envconfig:"TINGTING_BANK_HOLDER"`
+	SepayAPIKey      string `envconfig:"TINGTING_SEPAY_API_KEY" group:"sepay" secret:"true" check:"key" label:"API Key của webhook SePay|SePay's webhook API Key"`
+	SepayHMACSecret  string `envconfig:"TINGTING_SEPAY_HMAC_SECRET" group:"sepay" secret:"true" with:"SEPAY_API_KEY" label:"Khoá HMAC của webhook SePay|SePay's webhook HMAC secret"`
+	SepayAPIToken    string `envconfig:"TINGTING_SEPAY_API_TOKEN" group:"sepay" secret:"true" label:"API token của SePay|SePay's API token"`
+	CassoSecureToken string `envconfig:"TINGTING_CASSO_SECURE_TOKEN" group:"casso" secret:"true" check:"key" label:"Key bảo mật của webhook Casso|Casso's webhook key"`
+	CassoHMACSecret  string `envconfig:"TINGTING_CASSO_HMAC_SECRET" group:"casso" secret:"true" with:"CASSO_SECURE_TOKEN" label:"Key của Casso Webhook V2|The key of Casso's Webhook V2"`
+	CassoAPIKey      string `envconfig:"TINGTING_CASSO_API_KEY" group:"casso" secret:"true" label:"API key của Casso|Casso's API key"`
+	PayosChecksumKey string `envconfig:"TINGTING_PAYOS_CHECKSUM_KEY" group:"payos" secret:"true" label:"Checksum Key của payOS|payOS's Checksum Key"`
 
-	TelegramBotToken    string `envconfig:"TINGTING_TELEGRAM_BOT_TOKEN" secret:"true"`
-	TelegramChatID      string `envconfig:"TINGTING_TELEGRAM_CHAT_ID"`
-	TelegramAlertChatID string `envconfig:"TINGTING_TELEGRAM_ALERT_CHAT_ID"`
+	TelegramBotToken    string `envconfig:"TINGTING_TELEGRAM_BOT_TOKEN" group:"telegram" secret:"true" awaits:"TELEGRAM_CHAT_ID" label:"Token của bot Telegram|The Telegram bot's token"`
+	TelegramChatID      string `envconfig:"TINGTING_TELEGRAM_CHAT_ID" group:"telegram" guarded:"true" needs:"TELEGRAM_BOT_TOKEN" label:"Nhóm Telegram của shop|The team's Telegram chat"`
+	TelegramAlertChatID string `envconfig:"TINGTING_TELEGRAM_ALERT_CHAT_ID" group:"telegram" guarded:"true" needs:"TELEGRAM_CHAT_ID" label:"Nhóm nhận cảnh báo|The chat for alerts"`
+
+	APIKey         string `envconfig:"TINGTING_API_KEY" group:"keys" secret:"true" check:"key" label:"Khoá API|API key"`
+	OldAPIKey      string `envconfig:"TINGTING_OLD_API_KEY" group:"keys" secret:"true" with:"API_KEY" needs:"API_KEY" label:"Khoá API cũ|The old API key"`
+	ZaloReadKey    string `envconfig:"TINGTING_ZALO_READ_KEY" group:"keys" secret:"true" check:"key" label:"Khoá đọc token Zalo|The key that reads Zalo's token"`
+	OldZaloReadKey string `envconfig:"TINGTING_OLD_ZALO_READ_KEY" group:"keys" secret:"true" with:"ZALO_READ_KEY" needs:"ZALO_READ_KEY" label:"Khoá đọc token Zalo cũ|The old key that reads Zalo's token"`
 
 	// The path of an n8n webhook is often its only key.
-	ForwardURL    string `envconfig:"TINGTING_FORWARD_URL" secret:"true"`
-	ForwardSecret string `envconfig:"TINGTING_FORWARD_SECRET" secret:"true"`
-	ForwardEvents string `envconfig:"TINGTING_FORWARD_EVENTS"`
+	ForwardURL       string `envconfig:"TINGTING_FORWARD_URL" group:"forward" secret:"true" address:"true" check:"url" needs:"FORWARD_SECRET" label:"Địa chỉ nhận sự kiện|The address for events"`
+	ForwardSecret    string `envconfig:"TINGTING_FORWARD_SECRET" group:"forward" secret:"true" check:"signing secret" with:"FORWARD_URL" needs:"FORWARD_URL" label:"Khoá ký sự kiện|The secret that signs events"`
+	OldForwardSecret string `envconfig:"TINGTING_OLD_FORWARD_SECRET" group:"forward" secret:"true" with:"FORWARD_URL" needs:"FORWARD_SECRET" label:"Khoá ký sự kiện cũ|The old secret that signs events"`
+	ForwardEvents    string `envconfig:"TINGTING_FORWARD_EVENTS" group:"forward" needs:"FORWARD_URL" label:"Gửi thêm các loại sự kiện|More types of event"`
 
-	GoogleKey     string `envconfig:"TINGTING_GOOGLE_KEY" secret:"true"`
+	Endpoints map[string]Endpoint `family:"ENDPOINT"` // by lower-case name
+
+	GoogleKey     string `envconfig:"TINGTING_GOOGLE_KEY" group:"sheets" secret:"true" check:"google key" label:"Khoá JSON của Google|Google's JSON key"`
 	GoogleKeyFile string `envconfig:"TINGTING_GOOGLE_KEY_FILE"` // read into GoogleKey
 
-	WooURL           string `envconfig:"TINGTING_WOO_URL"`
-	WooKey           string `envconfig:"TINGTING_WOO_KEY" secret:"true"`
-	WooKeysIn        string `envconfig:"TINGTING_WOO_KEYS_IN"`
-	WooSecret        string `envconfig:"TINGTING_WOO_SECRET" secret:"true"`
-	WooWebhookSecret string `envconfig:"TINGTING_WOO_WEBHOOK_SECRET" secret:"true"`
+	WooURL           string `envconfig:"TINGTING_WOO_URL" group:"woo" guarded:"true" address:"true" check:"site" needs:"WOO_KEY WOO_SECRET WOO_WEBHOOK_SECRET" label:"Địa chỉ website|The website's address"`
+	WooKey           string `envconfig:"TINGTING_WOO_KEY" group:"woo" secret:"true" with:"WOO_URL" needs:"WOO_URL" label:"Consumer key của WooCommerce|WooCommerce's consumer key"`
+	WooSecret        string `envconfig:"TINGTING_WOO_SECRET" group:"woo" secret:"true" with:"WOO_URL" needs:"WOO_URL" label:"Consumer secret của WooCommerce|WooCommerce's consumer secret"`
+	WooWebhookSecret string `envconfig:"TINGTING_WOO_WEBHOOK_SECRET" group:"woo" secret:"true" check:"key" with:"WOO_URL" needs:"WOO_URL" label:"Khoá webhook của WooCommerce|WooCommerce's webhook secret"`
+	WooKeysIn        string `envconfig:"TINGTING_WOO_KEYS_IN" group:"woo" guarded:"true" oneof:"header query" else:"header" label:"Gửi khoá cho website qua|The keys go to the website in"`
 
-	ZaloAppID           string `envconfig:"TINGTING_ZALO_APP_ID"`
-	ZaloAppSecret       string `envconfig:"TINGTING_ZALO_APP_SECRET" secret:"true"`
-	ZaloPKCE            string `envconfig:"TINGTING_ZALO_PKCE"`
-	ZaloCodeVerifier    string `envconfig:"TINGTING_ZALO_CODE_VERIFIER" secret:"true"`
-	ZaloVerifierFile    string `envconfig:"TINGTING_ZALO_VERIFIER_FILE"`
-	ZaloVerifierContent string `envconfig:"TINGTING_ZALO_VERIFIER_CONTENT"`
-	ZaloDailyLimitText  string `envconfig:"TINGTING_ZALO_DAILY_LIMIT"`
-	RefreshEveryText    string `envconfig:"TINGTING_REFRESH_EVERY"`
-	RefreshSettleText   string `envconfig:"TINGTING_REFRESH_SETTLE"`
+	ZaloAppID           string   `envconfig:"TINGTING_ZALO_APP_ID" group:"zalo" guarded:"true" needs:"ZALO_APP_SECRET ENCRYPTION_KEY" label:"ID ứng dụng Zalo|The Zalo app's id"`
+	ZaloAppSecret       string   `envconfig:"TINGTING_ZALO_APP_SECRET" group:"zalo" secret:"true" needs:"ZALO_APP_ID" label:"Khoá bí mật của ứng dụng Zalo|The Zalo app's secret key"`
+	ZaloVerifierFile    string   `envconfig:"TINGTING_ZALO_VERIFIER_FILE" group:"zalo" guarded:"true" check:"verifier file" needs:"ZALO_VERIFIER_CONTENT" label:"Tên tệp xác thực của Zalo|The name of Zalo's verification file"`
+	ZaloVerifierContent string   `envconfig:"TINGTING_ZALO_VERIFIER_CONTENT" group:"zalo" guarded:"true" check:"text" needs:"ZALO_VERIFIER_FILE" label:"Nội dung tệp xác thực|The text of that file"`
+	ZaloDailyLimit      int      `envconfig:"TINGTING_ZALO_DAILY_LIMIT" group:"zalo" else:"500" label:"Số tin Zalo tối đa mỗi ngày|The most Zalo messages in a day"`
+	ZaloPKCE            string   `envconfig:"TINGTING_ZALO_PKCE" group:"zalo" oneof:"request fixed off" else:"request" label:"PKCE khi kết nối OA|PKCE when an OA is connected"`
+	ZaloCodeVerifier    string   `envconfig:"TINGTING_ZALO_CODE_VERIFIER" group:"zalo" secret:"true" check:"code verifier" label:"Code verifier cố định|The fixed code verifier"`
+	RefreshEvery        Duration `envconfig:"TINGTING_REFRESH_EVERY" group:"zalo" check:"rotation" else:"6h" label:"Gia hạn token sau mỗi|A token is renewed every"`
+	RefreshSettle       Duration `envconfig:"TINGTING_REFRESH_SETTLE" group:"zalo" else:"10m" label:"Thời gian chờ khi Zalo không trả lời|The wait after Zalo gives no answer"`
 
-	TelegramURL     string `envconfig:"TINGTING_TELEGRAM_URL"`
-	ZaloOAuthURL    string `envconfig:"TINGTING_ZALO_OAUTH_URL"`
-	ZaloAPIURL      string `envconfig:"TINGTING_ZALO_API_URL"`
-	SepayURL        string `envconfig:"TINGTING_SEPAY_URL"`
-	CassoURL        string `envconfig:"TINGTING_CASSO_URL"`
-	ZaloBusinessURL string `envconfig:"TINGTING_ZALO_BUSINESS_URL"`
-	SheetsURL       string `envconfig:"TINGTING_SHEETS_URL"`
-	GoogleTokenURL  string `envconfig:"TINGTING_GOOGLE_TOKEN_URL"`
+	TelegramURL     string `envconfig:"TINGTING_TELEGRAM_URL" check:"site" else:"https://api.telegram.org"`
+	ZaloOAuthURL    string `envconfig:"TINGTING_ZALO_OAUTH_URL" check:"site" else:"https://oauth.zaloapp.com"`
+	ZaloAPIURL      string `envconfig:"TINGTING_ZALO_API_URL" check:"site" else:"https://openapi.zalo.me"`
+	SepayURL        string `envconfig:"TINGTING_SEPAY_URL" check:"site" else:"https://userapi.sepay.vn"`
+	CassoURL        string `envconfig:"TINGTING_CASSO_URL" check:"site" else:"https://oauth.casso.vn"`
+	ZaloBusinessURL string `envconfig:"TINGTING_ZALO_BUSINESS_URL" check:"site" else:"https://business.openapi.zalo.me"`
+	SheetsURL       string `envconfig:"TINGTING_SHEETS_URL" check:"site" else:"https://sheets.googleapis.com"`
+	GoogleTokenURL  string `envconfig:"TINGTING_GOOGLE_TOKEN_URL" check:"site" else:"https://oauth2.googleapis.com"`
 
 	SecretID   string `envconfig:"TINGTING_SECRET_ID"`
-	Stack      string `envconfig:"TINGTING_STACK"`
-	Region     string `envconfig:"TINGTING_REGION"`
-	AlertEmail string `envconfig:"TINGTING_ALERT_EMAIL"`
+	Stack      string `envconfig:"TINGTING_STACK" check:"stack" else:"tingting"`
+	Region     string `envconfig:"TINGTING_REGION" check:"region"`
+	AlertEmail string `envconfig:"TINGTING_ALERT_EMAIL" check:"email"`
 
-	// Parsed from their texts above. A text that cannot be read leaves the default, and Check reports it.
-	ZaloDailyLimit int      `ignored:"true"`
-	RefreshEvery   Duration `ignored:"true"`
-	RefreshSettle  Duration `ignored:"true"`
+	// SetAside are the saved settings that are not in force, each with its fault.
+	SetAside map[string]*Fault
 
-	Endpoints map[string]Endpoint `ignored:"true"` // by lower-case name
+	environment Values   // as given
+	saved       Values   // those in force
+	unreadable  []*Fault // of the files that the environment names
+	faults      []*Fault
+}
 
-	unknown    []string // names that are no setting
-	unreadable []refusal
+// Endpoint is an address that rules may call.
+type Endpoint struct {
+	URL    string `envconfig:"URL" group:"endpoint" secret:"true" address:"true" check:"url" label:"Địa chỉ|Address"`
+	Header string `envconfig:"HEADER" group:"endpoint" secret:"true" check:"header" with:"URL" needs:"URL" label:"Header|Header"` // "Name: value"
+	Secret string `envconfig:"SECRET" group:"endpoint" secret:"true" check:"signing secret" with:"URL" needs:"URL" label:"Khoá ký|Signing secret"`
 }
 
 // The defaults that are needed before all settings can be checked.
@@ -105,28 +127,5 @@ const (
 // Duration is a setting such as 6h or 10m.
 type Duration time.Duration
 
-// variable is one field of Settings.
-type variable struct {
-	name   string
-	secret bool
-	text   *string
-}
-
-func (s *Settings) variables() []variable {
-	var all []variable
-	for field, value := range reflect.ValueOf(s).Elem().Fields() {
-		if name := field.Tag.Get("envconfig"); name != "" {
-			all = append(all, variable{name, field.Tag.Get("secret") != "", value.Addr().Interface().(*string)})
-		}
-	}
-	return all
-}
-
-// Names returns the name of every setting but the endpoints', which the shop chooses.
-func Names() []string {
-	var names []string
-	for _, v := range new(Settings).variables() {
-		names = append(names, v.name)
-	}
-	return names
-}
+// OnlyZalo reports whether the shop wants its Zalo token kept, and no books.
+func (s *Settings) OnlyZalo() bool { return s.Purpose == "zalo" }

@@ -127,7 +127,7 @@ func (s *stack) spooling(t *testing.T) {
 	})
 	s.line.Admit()
 	must(t, s.fire())
-	if left := s.inBucket(""); len(left) > 0 || len(s.aws.armed()) > 0 || !strings.Contains(s.Telegram.Transcript(), "while it is away") {
+	if left := s.waiting(); len(left) > 0 || len(s.aws.armed()) > 0 || !strings.Contains(s.Telegram.Transcript(), "while it is away") {
 		t.Errorf("left: %v; armed: %v; Telegram: %s", left, s.aws.armed(), s.Telegram.Transcript())
 	}
 }

@@ -61,7 +61,7 @@ func TestAWeekWithoutPostgresLosesNoTransferAndAnnouncesEachOnce(t *testing.T) {
 		must(t, s.fire())
 	}
 	booked, paid := s.PG.Int(t, `SELECT count(*) FROM tingting.transactions`), len(s.Shop.Events("order.paid"))
-	if left := s.inBucket(""); booked != transfers || paid != transfers/10 || len(left) > 0 {
+	if left := s.waiting(); booked != transfers || paid != transfers/10 || len(left) > 0 {
 		t.Errorf("%d transactions, %d order.paid events, and %d entries left", booked, paid, len(left))
 	}
 	notices := s.Telegram.Transcript()

@@ -70,7 +70,7 @@ func TestAnIdleDayWakesTheDatabase24TimesAndArmsNothing(t *testing.T) {
 			s.CallWith(t, "wrong", http.MethodPost, path, "{}")
 		}
 	})
-	if kept := s.inBucket(""); len(wakes) != 24 || len(kept) > 0 {
+	if kept := s.waiting(); len(wakes) != 24 || len(kept) > 0 {
 		t.Errorf("the database woke %d times, and the bucket holds %v", len(wakes), kept)
 	}
 	s.aws.with(func() {

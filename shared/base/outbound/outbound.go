@@ -6,7 +6,6 @@ package outbound
 import (
 	"errors"
 	"io"
-	"net"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -15,8 +14,8 @@ import (
 
 // transport is shared by all clients. It honours HTTPS_PROXY.
 var transport = &http.Transport{
-	Proxy:                  http.ProxyFromEnvironment,
-	DialContext:            (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
+	Proxy:                  proxy,
+	DialContext:            Dial,
 	TLSHandshakeTimeout:    10 * time.Second,
 	MaxIdleConnsPerHost:    16,
 	IdleConnTimeout:        30 * time.Second,

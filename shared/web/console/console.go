@@ -19,6 +19,8 @@ import (
 	"github.com/tingting/tingting/shared/books/ledger"
 	"github.com/tingting/tingting/shared/books/paylink"
 	"github.com/tingting/tingting/shared/books/report"
+	"github.com/tingting/tingting/shared/config"
+	"github.com/tingting/tingting/shared/config/saved"
 	"github.com/tingting/tingting/shared/staff"
 	"github.com/tingting/tingting/shared/token"
 	"github.com/tingting/tingting/shared/web/page"
@@ -37,6 +39,10 @@ type Options struct {
 	Wake     func(context.Context) // wakes the drainer
 	// BotName asks Telegram for the bot's username. It is nil if the shop has no bot.
 	BotName func(context.Context) (string, error)
+
+	// Settings are those in force. A page saves through visit.saveSettings, and a new Console then serves.
+	Settings     *config.Settings
+	SaveSettings func(context.Context, saved.Change) (saved.Result, error)
 
 	Password  string   // empty: the console is off
 	Key       seal.Key // required with Password

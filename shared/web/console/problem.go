@@ -35,6 +35,9 @@ func blame(err error, code, field string) error {
 func (v *visit) refuse(err error) {
 	refusal := v.console.site.Explain(v.r, v.console.Log, err)
 	v.status, v.problem = refusal.Status, &problem{Text: refusal.Text, Detail: refusal.Detail}
+	if fault.Code(err) == "invalid_setting" { // config has worded it in the shop's language
+		v.problem = &problem{Text: refusal.Detail}
+	}
 	if e, ok := errors.AsType[fieldError](err); ok {
 		v.problem.Field = e.field
 	}
