@@ -2,6 +2,7 @@ FUNCTIONS := webhook drain-queue refresh alert api migrate
 TOOLS := $(CURDIR)/.tools
 GOLANGCI_LINT := $(TOOLS)/golangci-lint-v2.15.0/golangci-lint
 GOVULNCHECK := $(TOOLS)/govulncheck-v1.10.0/govulncheck
+ACTIONLINT := $(TOOLS)/actionlint-v1.7.12/actionlint
 TAGS := lambda.norpc
 # What ships is built with a Go that has no known vulnerability. The go command fetches it.
 RELEASE_GO := go1.27.3
@@ -9,7 +10,7 @@ RELEASE_GO := go1.27.3
 BUILD := GOTOOLCHAIN=$(RELEASE_GO) CGO_ENABLED=0 go build -trimpath -ldflags=-w -tags $(TAGS)
 export PATH := $(TOOLS)/bin:$(PATH):/usr/sbin
 
-.PHONY: run test build functions lint vulnerabilities bench chaos deploy tools-test tools-lint dist/tingting n8n
+.PHONY: run test build functions release archive lint vulnerabilities bench chaos deploy tools-test tools-lint dist/tingting n8n
 
 # exec, so that Ctrl-C reaches the product and make waits for it.
 run: dist/tingting
@@ -32,24 +33,45 @@ functions:
 dist/tingting:
 	$(BUILD) -o $@ ./infra/tingting
 
+VERSION = $(patsubst v%,%,$(shell git describe --tags --always --dirty 2>/dev/null || echo unknown))
+release: functions
+	rm -rf dist/release
+	for arch in amd64 arm64; do \
+		GOOS=linux GOARCH=$$arch $(BUILD) -o dist/linux_$$arch/tingting ./infra/tingting && \
+		$(MAKE) archive PLATFORM=linux_$$arch VERSION='$(VERSION)' || exit 1; \
+	done
+	cd dist/release && sha256sum *.tar.gz > checksums.txt
+
+# An archive has no top folder, so that ./tingting works where it is unpacked. The tests set COMMAND_DIR and COMPRESS.
+COMMAND_DIR = $(CURDIR)/dist/$(PLATFORM)
+COMPRESS := gzip
+archive:
+	mkdir -p '$(OUT)'/dist/release
+	tar -c -I '$(COMPRESS)' -f '$(OUT)/dist/release/tingting_$(VERSION)_$(PLATFORM).tar.gz' --owner=0 --group=0 --mode=u=rwX,go=rX \
+		template.yaml README.md CHANGELOG.md docs -C '$(OUT)' $(FUNCTIONS:%=dist/%/bootstrap) -C '$(COMMAND_DIR)' tingting
+
 deploy: build
 	dist/tingting deploy
 
 tools-test tools-lint:
 	@bash .ci/tools $(@:tools-%=%)
 
-lint: tools-lint $(GOLANGCI_LINT) vulnerabilities
+lint: tools-lint $(GOLANGCI_LINT) $(ACTIONLINT) vulnerabilities
 	go vet -tags n8n ./...
 	go vet -C infra/bench ./...
 	$(GOLANGCI_LINT) run ./...
 	cd infra/bench && $(GOLANGCI_LINT) run ./...
 	cfn-lint -r ap-southeast-1 -t template.yaml
+	$(ACTIONLINT) .github/workflows/*.yml
 
 vulnerabilities: build $(GOVULNCHECK)
 	bash .ci/vulnerabilities $(GOVULNCHECK) dist/tingting $(FUNCTIONS:%=dist/%/bootstrap)
 
 $(GOVULNCHECK):
 	GOBIN=$(@D) go install golang.org/x/vuln/cmd/govulncheck@v1.10.0
+
+$(ACTIONLINT):
+	GOBIN=$(@D) go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
 
 $(GOLANGCI_LINT):
 	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
