@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -21,52 +20,48 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
 
 	"github.com/tingting/tingting/infra/test/pgtest"
+	"github.com/tingting/tingting/infra/test/rig"
 	"github.com/tingting/tingting/shared/app"
 	"github.com/tingting/tingting/shared/base/seal"
 	"github.com/tingting/tingting/shared/cloud"
 	"github.com/tingting/tingting/shared/config"
 )
 
-// desk is the folder from which a person deploys. Its sam notes how it was called,
-// and fails if the file sam.fails is there. Otherwise the account has the stack from then on.
+// desk is the folder from which a person deploys. Its sam is a script that hands its arguments to the stand-in.
 type desk struct {
 	*stack
-	dotenv config.Values
+	dotenv config.Values // names that start with PG or AWS_ are the shell's too
+	sam    *formation
 	awsURL string
 }
 
-const fakeSam = `#!/bin/sh
-echo "$@" >> sam.log
-[ ! -e sam.fails ] && echo "$@" > sam.deployed
-`
-
 func newDesk(t *testing.T) desk {
 	t.Parallel()
-	s := newStack(t, pgtest.New(t))
-	d := desk{stack: s, dotenv: maps.Clone(s.Settings)}
+	d := emptyDesk(t, pgtest.New(t))
+	d.dotenv = maps.Clone(d.Settings)
 	d.dotenv["TINGTING_STACK"], d.dotenv["TINGTING_ALERT_EMAIL"] = stackName, "owner@example.com"
-	d.dotenv["TINGTING_DATABASE_URL"] = s.line.URL
-	must(t, os.MkdirAll(filepath.Join(s.Dir, "dist", "migrate"), 0o700))
-	for _, file := range []string{"template.yaml", "dist/migrate/bootstrap", "sam"} {
-		must(t, os.WriteFile(filepath.Join(s.Dir, file), []byte(fakeSam), 0o700))
-	}
-	d.awsURL = serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if call, err := os.ReadFile(filepath.Join(s.Dir, "sam.deployed")); err == nil && os.Remove(filepath.Join(s.Dir, "sam.deployed")) == nil {
-			deployed := readTemplate(t, secretIn(string(call)), s.URL)
-			s.aws.with(func() { s.aws.template = deployed })
-		}
-		s.aws.ServeHTTP(w, r)
-	}))
+	d.dotenv["TINGTING_DATABASE_URL"] = d.line.URL
 	return d
 }
 
-// secretIn returns the version of the secret that a call of sam names.
-func secretIn(call string) cloud.Secret {
-	given := regexp.MustCompile(`SecretArn=(\S+) SecretVersion=(\S+)`).FindStringSubmatch(call)
-	return cloud.Secret{ARN: given[1], Version: given[2]}
+// emptyDesk has sam and something for it to deploy, but no settings.
+func emptyDesk(t *testing.T, pg *pgtest.Database) desk {
+	s := newStack(t, pg)
+	sam := &formation{account: s.aws, statuses: map[string][]string{}, made: map[string]string{}, memory: 1769, memoryCap: 10240}
+	sam.deploy = func(_ string, secret cloud.Secret) {
+		deployed := readTemplate(t, secret, s.URL)
+		s.aws.with(func() { s.aws.template = deployed })
+	}
+	d := desk{stack: s, sam: sam, awsURL: serve(t, sam)}
+	script := fmt.Sprintf("#!/bin/sh\nexec %s -sS --fail-with-body --data-raw \"$*\" %s\n", rig.Tool(t, "curl"), d.awsURL)
+	must(t, os.MkdirAll(filepath.Join(s.Dir, "dist", "migrate"), 0o700))
+	for _, file := range []string{"template.yaml", "dist/migrate/bootstrap", "sam"} {
+		must(t, os.WriteFile(filepath.Join(s.Dir, file), []byte(script), 0o700))
+	}
+	return d
 }
 
-func (d desk) tingting(wantCode int, command string, phrases ...string) {
+func (d desk) tingting(wantCode int, command string, phrases ...string) string {
 	d.t.Helper()
 	var dotenv strings.Builder
 	for name, value := range d.dotenv {
@@ -77,7 +72,7 @@ func (d desk) tingting(wantCode int, command string, phrases ...string) {
 	cmd := d.Command(d.t, strings.Fields(command)...)
 	cmd.Env = append(awsEnv("test", d.awsURL), "PATH="+d.Dir)
 	for name, value := range d.dotenv {
-		if strings.HasPrefix(name, "PG") {
+		if strings.HasPrefix(name, "PG") || strings.HasPrefix(name, "AWS_") {
 			cmd.Env = append(cmd.Env, name+"="+value)
 		}
 	}
@@ -98,11 +93,12 @@ func (d desk) tingting(wantCode int, command string, phrases ...string) {
 	after, err := config.ReadDotenv(path)
 	must(d.t, err)
 	maps.Copy(d.dotenv, after)
+	return string(output)
 }
 
-func (d desk) samCalls() []string {
-	log, _ := os.ReadFile(filepath.Join(d.Dir, "sam.log")) // there is none before the first call
-	return slices.Collect(strings.Lines(string(log)))
+func (d desk) samCalls() (calls []string) {
+	d.sam.with(func() { calls = slices.Clone(d.sam.calls) })
+	return calls
 }
 
 // current is what the first release's functions read again every two minutes.

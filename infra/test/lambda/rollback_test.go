@@ -3,8 +3,6 @@ package lambda_test
 import (
 	"maps"
 	"math"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -63,7 +61,7 @@ func TestADeploymentThatFailsLeavesTheOldShopBookingOrSpooling(t *testing.T) {
 
 	// A migration that fails: it finds its tables already there.
 	d.dotenv["TINGTING_SEPAY_API_KEY"], d.dotenv["TINGTING_SHOP_NAME"] = "not-the-gateway's", "Unknown to the first release"
-	must(t, os.WriteFile(filepath.Join(d.Dir, "sam.fails"), nil, 0o600))
+	d.sam.with(func() { d.sam.failure = "already exists" })
 	d.tingting(1, "deploy", "keeps its old code and settings")
 	next := secretIn(d.samCalls()[1])
 	d.PG.Exec(t, `UPDATE tingting.migrations SET version_id = -version_id WHERE version_id > 1`)

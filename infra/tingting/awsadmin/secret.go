@@ -15,6 +15,9 @@ import (
 // LargestSecret is Secrets Manager's limit, in bytes.
 const LargestSecret = 65536
 
+// secretDescription is how our secrets are told from others. A released one goes on after these words.
+const secretDescription = "Tingting's settings"
+
 // Encode returns the text of a secret that holds these settings.
 func Encode(values config.Values) string {
 	encoded, _ := json.Marshal(values) // strings always encode
@@ -25,7 +28,7 @@ func Encode(values config.Values) string {
 // does not take the encryption key along.
 func (s Stack) CreateSecret(ctx context.Context, name string, values config.Values) (cloud.Secret, error) {
 	made, err := secretsmanager.NewFromConfig(s.AWS).CreateSecret(ctx, &secretsmanager.CreateSecretInput{
-		Name: &name, SecretString: new(Encode(values)), Description: new("Tingting's settings, written by make deploy"),
+		Name: &name, SecretString: new(Encode(values)), Description: new(secretDescription),
 	})
 	if err != nil {
 		return cloud.Secret{}, fmt.Errorf("create the secret %s: %w", name, err)

@@ -23,9 +23,10 @@ type Stack struct {
 }
 
 // SignIn prepares calls to the stack that the settings name, and makes none.
+// Unless they name a region too, it is the shell's.
 func SignIn(ctx context.Context, given config.Values) (Stack, error) {
 	account, err := awsconfig.LoadDefaultConfig(ctx,
-		awsconfig.WithRegion(given["TINGTING_REGION"]), awsconfig.WithDefaultRegion("ap-southeast-1"))
+		awsconfig.WithRegion(given["TINGTING_REGION"]), awsconfig.WithDefaultRegion(Singapore))
 	if err != nil {
 		return Stack{}, fmt.Errorf("read the AWS configuration: %w", err)
 	}

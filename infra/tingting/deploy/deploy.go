@@ -1,6 +1,7 @@
 // Package deploy puts a shop on AWS. It changes nothing there until everything
 // that can be checked from here has been, and running functions never see the
 // new settings: those reach AWS as a version of the secret that only the new code is given.
+// A deployment may be stopped anywhere, and the next one finishes it.
 package deploy
 
 import (
@@ -9,40 +10,49 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/tingting/tingting/infra/tingting/awsadmin"
-	"github.com/tingting/tingting/infra/tingting/doctor"
+	"github.com/tingting/tingting/shared/app"
+	"github.com/tingting/tingting/shared/base/i18n"
 	"github.com/tingting/tingting/shared/base/plain"
 	"github.com/tingting/tingting/shared/config"
 )
 
-// Options say what to deploy from. The current folder holds template.yaml and dist.
-type Options struct {
-	Dotenv     string // the path of .env
-	ReplaceKey bool   // allows dropping an encryption key that is still in use
+// Deployment is one shop on its way to AWS.
+type Deployment struct {
+	Stack      awsadmin.Stack
+	SecretID   string // by default it is named after the stack
+	Settings   config.Values
+	ReplaceKey bool // allows dropping an encryption key that is still in use
+	Memory     int  // of the api function, in MB; zero leaves it as it is
+	Language   i18n.Language
 	Out        io.Writer
+	// Then is given the running stack, and the shop as this machine reaches it.
+	Then func(awsadmin.Stack, *app.App) error
 }
 
-// Run checks the settings, deploys them with the built functions, and says what to do next.
-func Run(ctx context.Context, o Options) error {
-	dotenv, err := config.ReadDotenv(o.Dotenv)
+// Run checks the settings, and deploys them with the built functions.
+func (d Deployment) Run(ctx context.Context) error {
+	if _, err := config.Inline(d.Settings); err != nil {
+		return err
+	}
+	d.Settings, d.SecretID = Stored(d.Settings, d.Stack.Name), cmp.Or(d.SecretID, d.Stack.SecretName())
+	settings, err := config.From(d.Settings)
 	if err != nil {
 		return err
 	}
-	given := config.Given(dotenv)
-	settings, err := config.From(given)
-	if err != nil {
-		return err
+	if err = d.run(ctx, settings); err == nil {
+		return nil
 	}
-	if err := deploy(ctx, dotenv != nil, given, settings, o); err != nil {
-		return errors.New(plain.Mask(err.Error(), settings.Secrets()...))
+	if _, explained := errors.AsType[*samFailure](err); !explained {
+		err = Explain(d.Stack, d.Language, err)
 	}
-	return nil
+	return errors.New(plain.Mask(err.Error(), settings.Secrets()...))
 }
 
-func deploy(ctx context.Context, hasDotenv bool, given config.Values, settings *config.Settings, o Options) error {
-	if err := prepareBuild(); err != nil {
+func (d Deployment) run(ctx context.Context, settings *config.Settings) error {
+	template, err := FindTemplate(d.Language)
+	if err != nil {
 		return err
 	}
 	shop, err := preflight(ctx, settings)
@@ -50,41 +60,39 @@ func deploy(ctx context.Context, hasDotenv bool, given config.Values, settings *
 		return err
 	}
 	defer shop.Close()
-	stack, err := awsadmin.SignIn(ctx, given)
+	// First, because the settings in force are known only once the stack is at rest.
+	if err := d.MakeWay(ctx); err != nil {
+		return err
+	}
+	secret, err := d.storeSettings(ctx, shop)
 	if err != nil {
 		return err
 	}
-	id := cmp.Or(settings.SecretID, stack.Name+"/settings")
-	secret, err := storeSettings(ctx, stack, id, Stored(given, stack.Name), shop, o)
-	if err != nil {
+	if err := d.create(ctx, template, secret, settings.AlertEmail); err != nil {
 		return err
 	}
-	if err := samDeploy(ctx, o.Out, stack, secret, settings.AlertEmail); err != nil {
-		return err
-	}
-	if settings.SecretID == "" && hasDotenv {
-		if err := noteSecret(o.Dotenv, id); err != nil {
-			return err
-		}
-	}
-	if err := stack.MakeCurrent(ctx, secret); err != nil {
+	if err := d.Stack.MakeCurrent(ctx, secret); err != nil {
 		return fmt.Errorf("the new shop is running, but: %w", err)
 	}
-	if stack, err = stack.Find(ctx); err != nil {
+	if d.Stack, err = d.Stack.Find(ctx); err != nil {
 		return fmt.Errorf("the new shop is running, but: %w", err)
 	}
-	fmt.Fprintln(o.Out)
-	repairAndCheck(ctx, &doctor.Report{Out: o.Out, Secrets: settings.Secrets()}, stack, shop)
-	printNextSteps(o.Out, settings, stack.Address)
-	return nil
+	d.repair(ctx, shop)
+	return d.Then(d.Stack, shop)
 }
 
-// noteSecret points later commands at the stack, for its spool, escrow and drainer.
-func noteSecret(path, id string) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
-	if err != nil {
-		return err
+// Explain puts what to do before an error of AWS's that refuses this user or this region.
+func Explain(stack awsadmin.Stack, language i18n.Language, err error) error {
+	if advice := stack.Denial(err, language); advice != "" {
+		return fmt.Errorf("%s\n(%w)", advice, err)
 	}
-	_, err = fmt.Fprintf(file, "\n# Added by make deploy: commands use the deployed settings. Deploy again to change them.\nTINGTING_SECRET_ID=%s\n", id)
-	return errors.Join(err, file.Close())
+	return err
+}
+
+func (d Deployment) say(vietnamese, english string, args ...any) string {
+	return d.Language.Say(vietnamese, english, args...)
+}
+
+func (d Deployment) tell(vietnamese, english string, args ...any) {
+	fmt.Fprintln(d.Out, d.say(vietnamese, english, args...))
 }

@@ -38,7 +38,7 @@ func printNextSteps(out io.Writer, s *config.Settings, address string) {
 	}
 	table.Flush()
 	if s.TelegramBotToken != "" {
-		fmt.Fprintln(out, "\nFor buttons and commands in Telegram, run once: dist/tingting telegram setup")
+		fmt.Fprintln(out, "\nFor buttons and commands in Telegram, run once: tingting telegram setup")
 	}
-	fmt.Fprintln(out, "\nThen check everything: dist/tingting doctor")
+	fmt.Fprintln(out, "\nThen check everything: tingting doctor")
 }

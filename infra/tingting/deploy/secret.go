@@ -2,7 +2,6 @@ package deploy
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -17,58 +16,55 @@ import (
 // place of its path, and nothing that belongs to one machine.
 func Stored(given config.Values, stack string) config.Values {
 	values, _ := config.Inline(given) // checking the settings reports a file that cannot be read
-	for _, name := range []string{"SECRET_ID", "REGION", "LISTEN", "DATA_DIR"} {
+	for _, name := range []string{"SECRET_ID", "REGION", "LISTEN", "DOMAIN", "DATA_DIR"} {
 		delete(values, "TINGTING_"+name)
 	}
 	values["TINGTING_STACK"] = stack
 	return values
 }
 
-// storeSettings returns a version of the secret that holds values. It adds one
-// only if the version in force does not, and leaves that one in force.
-func storeSettings(ctx context.Context, stack awsadmin.Stack, id string, values config.Values, shop *app.App, o Options) (cloud.Secret, error) {
+// storeSettings returns a version of the secret that holds the settings. It adds
+// one only if the version in force does not, and leaves that one in force.
+func (d Deployment) storeSettings(ctx context.Context, shop *app.App) (cloud.Secret, error) {
+	id, values := d.SecretID, d.Settings
 	if size := len(awsadmin.Encode(values)); size > awsadmin.LargestSecret {
 		return cloud.Secret{}, fmt.Errorf("the settings come to %d bytes, and a secret holds %d; give TINGTING_DATABASE_CA only your database's own certificate", size, awsadmin.LargestSecret)
 	}
-	old, err := stack.ReadSecret(ctx, id, "")
-	if errors.Is(err, cloud.ErrNoSecret) {
-		fmt.Fprintf(o.Out, "Creating the secret %s in %s.\n", id, stack.Region())
-		return stack.CreateSecret(ctx, id, values)
-	}
+	deployed, err := d.Stack.Shop(ctx, id)
 	if err != nil {
 		return cloud.Secret{}, err
 	}
-	if owner := old.Values["TINGTING_STACK"]; owner != "" && owner != stack.Name {
+	if !deployed.Exists() {
+		d.tell("Đang cất các khoá vào %s ở vùng %s.", "Creating the secret %s in %s.", id, d.Stack.Region())
+		return d.Stack.CreateSecret(ctx, id, values)
+	}
+	old := deployed.Secret
+	if owner := old.Values["TINGTING_STACK"]; owner != "" && owner != d.Stack.Name {
 		return cloud.Secret{}, fmt.Errorf("the secret %s belongs to the stack %s; for another shop, take TINGTING_SECRET_ID out of its .env", id, owner)
 	}
-	if stack, err = stack.Find(ctx); err != nil && !errors.Is(err, awsadmin.ErrNoStack) {
-		return cloud.Secret{}, err
-	}
-	if old, err = stack.InForce(ctx, old); err != nil {
-		return cloud.Secret{}, err
-	}
-	if !o.ReplaceKey {
+	if !d.ReplaceKey {
 		if err := checkKeys(ctx, id, old.Values, values, shop); err != nil {
 			return cloud.Secret{}, err
 		}
 	}
 	changes := Changes(old.Values, values)
 	if len(changes) == 0 {
-		fmt.Fprintf(o.Out, "The secret %s is up to date.\n", id)
+		d.tell("Các khoá trong %s được giữ nguyên.", "The secret %s is up to date.", id)
 		return old, nil
 	}
-	fmt.Fprintf(o.Out, "Updating the secret %s: %s.\n", id, strings.Join(changes, ", "))
-	if old.Values[databaseSetting] != values[databaseSetting] && isEmpty(ctx, shop) {
-		fmt.Fprintln(o.Out, "The new database is EMPTY, so the shop starts again with no orders and no Zalo token. To keep them, see docs/backup.md.")
+	d.tell("Đang cập nhật %s: %s.", "Updating the secret %s: %s.", id, strings.Join(changes, ", "))
+	if deployed.Running && old.Values[databaseSetting] != values[databaseSetting] && !HasBooks(ctx, shop.DB) {
+		d.tell("Cơ sở dữ liệu mới đang TRỐNG, nên shop bắt đầu lại, không có đơn và token Zalo. Để giữ chúng, xem docs/backup.md.",
+			"The new database is EMPTY, so the shop starts again with no orders and no Zalo token. To keep them, see docs/backup.md.")
 	}
-	return stack.AddVersion(ctx, id, values)
+	secret, err := d.Stack.AddVersion(ctx, id, values)
+	if err == nil && !deployed.Running { // nothing reads the old one, and the next run should start from these
+		err = d.Stack.MakeCurrent(ctx, secret)
+	}
+	return secret, err
 }
 
 const databaseSetting = "TINGTING_DATABASE_URL"
-
-func isEmpty(ctx context.Context, shop *app.App) (empty bool) {
-	return shop.DB.QueryRow(ctx, `SELECT to_regnamespace('tingting') IS NULL`).Scan(&empty) == nil && empty
-}
 
 // checkKeys refuses to drop an encryption key that is still needed.
 func checkKeys(ctx context.Context, id string, old, next config.Values, shop *app.App) error {
@@ -80,7 +76,7 @@ Another key cannot open the stored Zalo tokens, and breaks every payment link.
   For the same shop: copy the key from the secret into .env.
   To rotate the key: put the deployed one in %s.
   For a second shop: give it another TINGTING_STACK.
-  To replace the key, and then reconnect every OA: dist/tingting deploy --replace-key`, key, id, oldKey)
+  To replace the key, and then reconnect every OA: tingting deploy --replace-key`, key, id, oldKey)
 	}
 	if !dropped(old[oldKey]) {
 		return nil
