@@ -25,12 +25,6 @@ func isOpenOrder(code string) bool {
 	return number != "" && len(number) <= 5 && number[0] != '0' && slices.Contains(allSeries, series)
 }
 
-// mayEndAName is true of the series that no rule can tell from a name without
-// its spaces: "Lê Văn T 12" is then also "Lê và NT12".
-func mayEndAName(code string) bool {
-	return strings.HasPrefix(code, "CH") || strings.HasPrefix(code, "NT")
-}
-
 // spellsACode reports whether a plain search for the codes would find one.
 func spellsACode(compact string) bool {
 	for i := range len(compact) {
@@ -48,6 +42,7 @@ var phrases = []string{
 	"CT nhanh 247 đến: {name}", "chuyển nhanh 247", "phòng {n} tòa A{digit}", "căn hộ B-{n} chung cư {street}", "tiền cơm ngày {grade}/{grade}", "anh {digit} gửi má {n}k",
 	"mừng sinh nhật {n} tuổi", "khách {grade} người", "đợt {digit} mã {n}", "quận {grade} hẻm {n}/{n}A", "{name} 29A{n}{n}", "MSSV {grade}DH{n}{n}", "lịch {n} tờ size {grade}",
 	"tiền điện kỳ {grade} hộ {name} {n}", "NH {n} TK {ref}", "số{n} ngõ {n}", "rent {grade} month {digit}", "{name} {grade}{grade}2027",
+	"{name} T{grade} ck", "{given}{initial}{digit} gửi tiền",
 }
 
 // What banks and wallets put around the payer's text.
@@ -78,6 +73,10 @@ func (w writer) value(name, text string) string {
 	case "name":
 		return w.oneOf("Nguyễn Trần Lê Phạm Hoàng Huỳnh Võ Đặng Bùi Đinh Quách") + " " + w.oneOf("Văn Thị Minh Thanh Ngọc Đức Quốc") + " " +
 			w.oneOf("An Anh Nhật Linh Hoa Nga Đạt Bích Khánh Tuyết Quỳnh Việt Lan Thạch Hà Nghĩa A B T H")
+	case "given":
+		return w.oneOf("Lê Trần Võ") + w.oneOf("Văn Minh Thanh Đức Anh Linh Lan Bích Ngọc")
+	case "initial":
+		return w.oneOf("D H S T")
 	case "street":
 		return w.pick("Hoa Lan", "Lê Lợi", "Nguyễn Trãi", "3 Tháng 2", "Điện Biên Phủ", "số 7")
 	case "n":
@@ -114,7 +113,7 @@ func (w writer) ordinary() string {
 func TestOrdinaryMemosNameNoCodeThatTheyDoNotWriteWhole(t *testing.T) {
 	t.Parallel()
 	w := writer{rand.New(rand.NewPCG(12, 2027))}
-	spelled, whole, unavoidable := 0, 0, 0
+	spelled, whole := 0, 0
 	for range corpusSize {
 		payers := w.ordinary()
 		text := w.fill(w.pick(bankWrappers...), payers)
@@ -122,12 +121,9 @@ func TestOrdinaryMemosNameNoCodeThatTheyDoNotWriteWhole(t *testing.T) {
 			return !isOpenOrder(code) && !memo.IsGenerated(code)
 		})
 		for _, code := range named {
-			switch {
-			case slices.Contains(strings.Fields(memo.Fold(text)), code):
+			if slices.Contains(strings.Fields(memo.Fold(text)), code) {
 				whole++
-			case mayEndAName(code) && payers == memo.Compact(payers):
-				unavoidable++
-			default:
+			} else {
 				t.Errorf("%q names %s", text, code)
 			}
 		}
@@ -138,10 +134,7 @@ func TestOrdinaryMemosNameNoCodeThatTheyDoNotWriteWhole(t *testing.T) {
 	if spelled < corpusSize/2 {
 		t.Errorf("only %d memos spell a code, so the corpus proves little", spelled)
 	}
-	if unavoidable > corpusSize/500 {
-		t.Errorf("%d names without spaces are taken for codes", unavoidable)
-	}
-	t.Logf("of %d memos, %d spell a code by chance; named: %d written whole, %d in a name without spaces", corpusSize, spelled, whole, unavoidable)
+	t.Logf("of %d memos, %d spell a code by chance; named: %d written whole", corpusSize, spelled, whole)
 }
 
 // split puts a separator somewhere inside a code.

@@ -1,6 +1,8 @@
 package memo
 
-import "strings"
+import (
+	"strings"
+)
 
 // An edge says what a place between two characters of a memo can be to a shop's code.
 type edge uint8
@@ -90,13 +92,29 @@ func markLetters(left, letters, right string, edges []edge) {
 		// A code neither starts nor ends inside a word: TIENTHANG2 does not hold NG2, nor DH12CAMON DH12C.
 		startCutsWord := before[n] > n-i && after[i] < n-i
 		endCutsWord := i > 0 && after[0] > i && (before[i] < i || left == "")
-		if isGlue(letters[:i], before[i], clearLeft) && !startCutsWord {
+		if isGlue(letters[:i], before[i], clearLeft) && !startCutsWord && !endsAName(letters, i, before) {
 			edges[i] |= gluedStart // THANHTOAN|DH12
 		}
 		if isGlue(letters[i:], after[i], clearRight) && !endCutsWord {
 			edges[i] |= gluedEnd // DH12|CAMON, DH7K2M9Q|CAMON
 		}
 	}
+}
+
+// endsAName reports whether the letters from i on can as well be the end of a name or word that
+// began before, and then an initial or a short word: LEVA|NT is also LE VAN T, and MIN|HD is MINH D.
+func endsAName(letters string, i int, before []int) bool {
+	for from := max(i-maxWord+1, 0); from < i; from++ {
+		if from > 0 && before[from] == 0 || !strings.ContainsAny(letters[from:i], vowels) {
+			continue
+		}
+		for to := i + 1; to < len(letters) && to-from <= maxWord; to++ {
+			if rest := letters[to:]; mayBeName(letters[from:to]) && (len(rest) == 1 || isWord(rest)) {
+				return !leadsACode.MatchString(letters[max(i-2*maxWord, 0):i])
+			}
+		}
+	}
+	return false
 }
 
 // isGlue reports whether the letters beside a code are words, and not more of a

@@ -24,7 +24,8 @@ func (m Mention) Overlaps(other Mention) bool { return m.From < other.To && othe
 //   - If its letters are one letter or a word (A7, SO58), it must stand alone and
 //     unsplit. Only a memo prefix may be glued before it.
 //   - Any other (DH12) may be split anywhere, and glued to words or after a bank's
-//     number. So DH1 is in neither DH12 nor DH1A nor XDH1.
+//     number. So DH1 is in neither DH12 nor DH1A nor XDH1. Letters that can end the name before
+//     them are not glued to it: LEVANT5 does not hold NT5.
 func Mentions(text string, prefixes ...string) []Mention {
 	return read(text, prefixes).mentions()
 }

@@ -212,6 +212,26 @@ func TestACodeThatEverydayTextCanSpellMustStandAlone(t *testing.T) {
 	}
 }
 
+func TestLettersThatCanEndANameOnlySuggestWhenGluedToOne(t *testing.T) {
+	t.Parallel()
+	for text, code := range map[string]string{
+		"LEVANT5 ck": "NT5", "NGUYENVANANT5": "NT5", "TRANT5": "NT5", "tienT5": "NT5", "thanhtoanT5": "NT5", "STUDENT5": "NT5", "TRANVANDUCH5": "CH5",
+		"LETHIMINHD12": "HD12", "MAIANHS12": "HS12", "PHAMTHANHT5": "NHT5", "LEHOANGT5": "NGT5", "LEVANV7": "NV7", "LEVANTT5": "NTT5",
+	} {
+		if len(named(text, code)) > 0 || !slices.Contains(memo.Hints(text), code) {
+			t.Errorf("%q must suggest %s, and not name it", text, code)
+		}
+	}
+	for text, code := range map[string]string{
+		"NT5": "NT5", "LE VAN NT5": "NT5", "LEVAN NT 5": "NT5", "SEVQRNT5": "NT5", "ckNT5": "NT5", "muaNT5": "NT5", "thanhtoanNT5": "NT5",
+		"LEVANDH5": "DH5", "thanhtoanHD12": "HD12", "chuyentienHD12": "HD12", "hocphiHS12": "HS12", "traINV12": "INV12",
+	} {
+		if len(named(text, code)) == 0 {
+			t.Errorf("%q does not name %s", text, code)
+		}
+	}
+}
+
 func TestReadingsOfTheSameCharactersOverlap(t *testing.T) {
 	t.Parallel()
 	const text = "trả DH20 57 và DH9"

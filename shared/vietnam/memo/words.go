@@ -1,6 +1,7 @@
 package memo
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -25,6 +26,15 @@ const abbreviations = `
 	CC CCCD CK CMND CT CTY DC DT GD HK HP KM KP MST ND NG NH QL SDT SL SN STK TH TK TP TT VND
 	ACB ACSP BIDV FT IB IBFT MB MBVCB MOMO NAPAS QR REF SEPAY SEVQR TCB TRACE VCB VIETQR VNPAY ZALO ZALOPAY ZP
 	ACCOUNT AMOUNT BANK FOR MONTH NIGHT OK PAYMENT RENT SHIP SHOP SIZE THANKS TKS TRANSFER`
+
+var (
+	// leadsACode ends with a word that is written before a code far more often than it starts a longer word: THANHTOAN|HD12.
+	leadsACode = regexp.MustCompile(`((^|THANH)TOAN|(^|HOC)PHI|KHOAN|MUA)$`)
+	// namesWithoutOnset are the few bare rimes that people are called.
+	namesWithoutOnset = []string{"AI", "AN", "ANH", "EM", "OANH", "UT", "UYEN", "YEN"}
+)
+
+const vowels = "AEIOUY"
 
 // maxWord is the length of the longest word.
 const maxWord = 8
@@ -64,6 +74,14 @@ func spelled(onset, rime string) bool {
 }
 
 func isWord(letters string) bool { return words()[letters] }
+
+// mayBeName is true of a word, unless it is a bare rime that nobody is called.
+func mayBeName(letters string) bool {
+	if strings.ContainsAny(letters[:1], vowels) {
+		return slices.Contains(namesWithoutOnset, letters)
+	}
+	return isWord(letters)
+}
 
 // wordSpans says, for each place in a run of letters, how many letters of whole
 // words end there, and how many start there.
