@@ -11,15 +11,20 @@ const longPause = time.Hour
 
 func (w *Watcher) taskProblems(lanes []queue.LaneHealth) []Problem {
 	var problems []Problem
+	var stuck []queue.LaneHealth
 	for _, l := range lanes {
 		if l.Failed > 0 {
 			problems = append(problems, w.failedProblem(l))
 		}
+		if l.Blocked != "" || l.Overdue > 0 || l.Paused != "" && l.Until != nil && time.Until(*l.Until) > longPause {
+			stuck = append(stuck, l)
+		}
+	}
+	for _, l := range OnePerOutage(stuck) {
 		// A closed lane is why its tasks are overdue: one alert says both.
-		switch {
-		case l.Blocked != "":
+		if l.Blocked != "" {
 			problems = append(problems, w.blockedProblem(l))
-		case l.Overdue > 0, l.Paused != "" && l.Until != nil && time.Until(*l.Until) > longPause:
+		} else {
 			problems = append(problems, w.delayProblem(l))
 		}
 	}

@@ -73,11 +73,15 @@ func (c *Console) tasks(v *visit) error {
 		listing: list(v, tasks, next, "failed", "pending", "completed", "cancelled"),
 		Watch:   page.Watch{URL: "/console/queue/state", Version: health.version()}, LastFailure: strconv.FormatInt(health.lastFailure, 10),
 	}
+	var held []queue.LaneHealth
 	for _, lane := range health.lanes {
 		view.Waiting += lane.Waiting - lane.Scheduled
 		if lane.Blocked != "" || lane.Paused != "" {
-			view.Held = append(view.Held, heldLane{lane, alert.LaneName(c.Language, lane.Lane)})
+			held = append(held, lane)
 		}
+	}
+	for _, lane := range alert.OnePerOutage(held) {
+		view.Held = append(view.Held, heldLane{lane, alert.LaneName(c.Language, lane.Lane)})
 	}
 	return show(v, "queue", view)
 }
