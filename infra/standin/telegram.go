@@ -28,6 +28,7 @@ type Telegram struct {
 	noPhotos  bool
 	webhook   TelegramWebhook
 	updates   int64
+	outsiders []int64
 }
 
 type telegramChat struct {
@@ -59,6 +60,11 @@ func (t *Telegram) Join(chat string, topics ...int64) {
 
 // Kick removes the bot from a chat that it is in.
 func (t *Telegram) Kick(chat string) { t.locked(func() { t.chats[chat].kicked = true }) }
+
+// Outsider says that an account is in none of the bot's chats. All others are in each.
+func (t *Telegram) Outsider(account int64) {
+	t.locked(func() { t.outsiders = append(t.outsiders, account) })
+}
 
 // Migrate turns a group that the bot is in into a supergroup with a new id.
 func (t *Telegram) Migrate(chat string, to int64) {
@@ -116,6 +122,7 @@ type telegramRequest struct {
 		MessageID int64 `json:"message_id"`
 	} `json:"reply_parameters"`
 	MessageID int64 `json:"message_id"`
+	User      int64 `json:"user_id"`
 	photo     []byte
 
 	URL     string   `json:"url"`
@@ -200,7 +207,7 @@ func (t *Telegram) answer(path string, request telegramRequest) telegramAnswer {
 			updates = append(updates, map[string]any{"update_id": i + 1, "my_chat_member": map[string]any{"chat": t.describe(id)}})
 		}
 		return telegramAnswer{OK: true, Result: updates}
-	case !isBot || !slices.Contains([]string{"getChat", "sendChatAction", "sendMessage", "sendPhoto", "editMessageText"}, method):
+	case !isBot || !slices.Contains([]string{"getChat", "getChatMember", "sendChatAction", "sendMessage", "sendPhoto", "editMessageText"}, method):
 		return telegramRefusal(http.StatusNotFound, "")
 	}
 
@@ -216,6 +223,10 @@ func (t *Telegram) answer(path string, request telegramRequest) telegramAnswer {
 		return telegramRefusal(http.StatusForbidden, "bot was kicked from the supergroup chat")
 	case method == "getChat":
 		return telegramAnswer{OK: true, Result: t.describe(id)}
+	case method == "getChatMember" && slices.Contains(t.outsiders, request.User):
+		return telegramAnswer{OK: true, Result: map[string]any{"status": "left"}}
+	case method == "getChatMember":
+		return telegramAnswer{OK: true, Result: map[string]any{"status": "member"}}
 	case method == "sendChatAction":
 		return telegramAnswer{OK: true, Result: true}
 	}

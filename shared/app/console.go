@@ -6,6 +6,7 @@ import (
 
 	"github.com/tingting/tingting/shared/service/telegram"
 	"github.com/tingting/tingting/shared/staff"
+	"github.com/tingting/tingting/shared/web/bot"
 	"github.com/tingting/tingting/shared/web/console"
 	"github.com/tingting/tingting/shared/web/paypage"
 )
@@ -57,13 +58,26 @@ func withPages(a *App) error {
 	return nil
 }
 
+// askBotName needs no database, since anybody can open the login page.
 func (a *App) askBotName(ctx context.Context) (string, error) {
 	client, err := telegram.New(a.Settings.TelegramURL, a.Settings.TelegramBotToken)
 	if err != nil {
 		return "", err
 	}
-	bot, err := client.GetMe(ctx)
-	return bot.Username, err
+	webhook, err := client.GetWebhook(ctx)
+	if err != nil || webhook.URL != a.Settings.PublicURL+bot.Path {
+		return "", err
+	}
+	me, err := client.GetMe(ctx)
+	return me.Username, err
+}
+
+// AdoptPassword ends the logins and invitations of an earlier password. It is a step of starting to serve, and of a deployment.
+func (a *App) AdoptPassword(ctx context.Context) error {
+	if err := a.build(withStaff); err != nil {
+		return err
+	}
+	return a.Staff.AdoptPassword(ctx)
 }
 
 // besidePages puts the console and the pay page beside the JSON routes.

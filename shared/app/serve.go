@@ -33,7 +33,7 @@ func (a *App) Handler() http.Handler {
 // the jobs wait until each of first has succeeded.
 func (a *App) Serve(ctx context.Context, listener net.Listener, handler http.Handler, first ...func(context.Context) error) error {
 	// A restart is how a mended environment arrives.
-	first = append(first, func(ctx context.Context) error { return queue.Resume(ctx, a.DB) })
+	first = append(first, a.AdoptPassword, func(ctx context.Context) error { return queue.Resume(ctx, a.DB) })
 	err := a.prepare(ctx, first)
 	if err != nil && !a.worthWaiting(ctx, err) {
 		return err

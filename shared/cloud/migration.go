@@ -66,7 +66,10 @@ func (f *Function) migrate(ctx context.Context, apply func(context.Context, *sto
 		}
 		applied, err := apply(ctx, a.DB)
 		a.Log.InfoContext(ctx, "migration ended", "applied", applied)
-		return err
+		if err != nil {
+			return err
+		}
+		return a.AdoptPassword(ctx)
 	})
 }
 

@@ -41,7 +41,7 @@ func (r *Roster) Accept(ctx context.Context, token, login string) (Person, error
 	}
 	if _, err := r.db.Exec(ctx, `
 		WITH invited AS (
-			UPDATE tingting.people SET invite_serial = invite_serial + 1, seen_at = now()
+			UPDATE tingting.people SET invite_serial = invite_serial + 1, seen_at = now(), telegram_doubted = false
 			WHERE id = $1 AND invite_serial = $2
 			RETURNING id)
 		INSERT INTO tingting.logins (id, person_id) SELECT $3, id FROM invited

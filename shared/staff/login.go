@@ -19,6 +19,9 @@ var ErrLoginEnded = fault.Unauthorized("login_ended", "this login has ended")
 
 // LogInOwner starts the login that has this id, for somebody who has given the password.
 func (r *Roster) LogInOwner(ctx context.Context, login string) error {
+	if err := r.AdoptPassword(ctx); err != nil {
+		return err
+	}
 	_, err := r.db.Exec(ctx, `
 		WITH lapsed AS (DELETE FROM tingting.logins WHERE used_at <= now() - $2::interval),
 		     owner AS (UPDATE tingting.people SET seen_at = now() WHERE by_password RETURNING id)

@@ -2,25 +2,14 @@ package staff
 
 import (
 	"context"
-	"errors"
-	"slices"
 	"strings"
-	"unicode/utf8"
-
-	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/tingting/tingting/shared/base/fault"
 	"github.com/tingting/tingting/shared/base/plain"
 	"github.com/tingting/tingting/shared/base/store"
 )
 
-const longestName = 40
-
-// reservedNames already stand in the audit log for somebody else, or for the program.
-var reservedNames = []string{"chủ shop", "owner", "api", "console", "auto", "rule", "import", "woocommerce", "tingting"}
-
 var (
-	errNameTaken     = fault.Conflict("name_taken", "this name is in use; add something that tells the two apart")
 	errPasswordOwner = fault.Conflict("password_owner", "whoever has the password is always an owner; change TINGTING_ADMIN_PASSWORD to shut them out")
 	errChanged       = fault.Conflict("person_changed", "this person's name or role was changed meanwhile")
 )
@@ -41,11 +30,11 @@ func (r *Roster) Person(ctx context.Context, id int64) (Person, error) {
 
 // Add makes a person, who comes in by their Invitation.
 func (r *Roster) Add(ctx context.Context, name string, role Role) (Person, error) {
-	name, err := cleanName(name)
-	if err != nil {
+	if err := role.check(); err != nil {
 		return Person{}, err
 	}
-	if err := role.check(); err != nil {
+	name, err := r.freeName(ctx, 0, name)
+	if err != nil {
 		return Person{}, err
 	}
 	return r.one(ctx, errUnknownPerson, `
@@ -68,11 +57,14 @@ func (r *Roster) Change(ctx context.Context, id int64, version int, name string,
 	if person.ByPassword && role != Owner {
 		return Person{}, errPasswordOwner
 	}
-	if name, err = cleanName(name); err != nil {
-		return Person{}, err
+	if name = plain.Line(name); name != person.Name {
+		if name, err = r.freeName(ctx, id, name); err != nil {
+			return Person{}, err
+		}
 	}
 	return r.one(ctx, errChanged, `
-		UPDATE tingting.people p SET name = $3, name_key = $4, role = $5, version = version + 1
+		UPDATE tingting.people p SET name = $3, name_key = $4, role = $5, version = version + 1,
+		    earlier_names = array_remove(earlier_names, name) || name
 		WHERE id = $1 AND version = $2
 		RETURNING `+personColumns, id, version, name, strings.ToLower(name), role)
 }
@@ -88,22 +80,4 @@ func (r *Roster) Remove(ctx context.Context, id int64) (Person, error) {
 	}
 	_, err = r.db.Exec(ctx, `DELETE FROM tingting.people WHERE id = $1`, id)
 	return person, err
-}
-
-func cleanName(typed string) (string, error) {
-	name := strings.Join(strings.Fields(plain.Line(typed)), " ")
-	if name == "" || utf8.RuneCountInString(name) > longestName {
-		return "", fault.Invalid("invalid_person_name", "a name has 1 to %d characters", longestName)
-	}
-	if slices.Contains(reservedNames, strings.ToLower(name)) {
-		return "", errNameTaken
-	}
-	return name, nil
-}
-
-func explainTakenName(err error) error {
-	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.ConstraintName == "people_name_taken" {
-		return errNameTaken
-	}
-	return err
 }

@@ -18,7 +18,7 @@ import (
 
 // Options are what a Roster works with.
 type Options struct {
-	DB       store.Querier
+	DB       *store.DB
 	Key      seal.Key // the zero Key accepts no link and no code
 	Password string   // invitations are signed with it, so a new one voids them
 	Language i18n.Language
@@ -26,16 +26,17 @@ type Options struct {
 
 // Roster is the shop's people.
 type Roster struct {
-	db          store.Querier
-	language    i18n.Language
-	invitations tickets
-	linkCodes   tickets
+	db            *store.DB
+	language      i18n.Language
+	invitations   tickets
+	linkCodes     tickets
+	passwordMarks []string
 }
 
 // New returns a Roster. It does no I/O.
 func New(options Options) *Roster {
 	return &Roster{
-		db: options.DB, language: options.Language,
+		db: options.DB, language: options.Language, passwordMarks: marksOf(options.Key, options.Password),
 		invitations: tickets{options.Key.Signer("invitation/"+options.Password, signatureSize), InvitationLife},
 		linkCodes:   tickets{options.Key.Signer("telegram link", signatureSize), LinkCodeLife},
 	}
@@ -53,9 +54,12 @@ type Person struct {
 	SeenAt     *time.Time // nil until the first login
 
 	InviteSerial, TelegramSerial int
+	// TelegramDoubted marks an account to which the bot gives no login link: see ErrDoubted.
+	TelegramDoubted bool
 }
 
-const personColumns = `p.id, p.name, p.role, p.by_password, p.version, coalesce(p.telegram_id, 0), p.seen_at, p.invite_serial, p.telegram_serial`
+const personColumns = `p.id, p.name, p.role, p.by_password, p.version, coalesce(p.telegram_id, 0), p.seen_at, p.invite_serial, p.telegram_serial,
+	p.telegram_doubted AND p.telegram_id IS NOT NULL`
 
 var errUnknownPerson = fault.NotFound("unknown_person", "there is no such person; they may have been removed")
 

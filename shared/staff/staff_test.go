@@ -59,12 +59,32 @@ func TestANameTellsOnePersonFromAllOthers(t *testing.T) {
 	for name, code := range map[string]string{
 		"CHỊ  LAN ": "name_taken", "chi\u0323 lan": "name_taken", "API": "name_taken", "Chủ shop": "name_taken",
 		" \t": "invalid_person_name", strings.Repeat("ệ", 41): "invalid_person_name", strings.Repeat("ệ", 40): "", "Lan\x00\xff B": "",
+		"\u200b": "invalid_person_name", "\u3164\u2800": "invalid_person_name", "...": "invalid_person_name", "Chị L\u0430n": "mixed_person_name",
+		"Chị\u200b Lan.": "name_taken", "ＡＰＩ": "name_taken", "Chị Lân": "",
 	} {
 		_, err := s.Add(t.Context(), name, staff.Viewer)
 		wantCode(t, err, code)
 	}
 	_, err := s.Add(t.Context(), "Tú", "admin")
 	wantCode(t, err, "invalid_role")
+}
+
+func TestANameInTheHistoryStaysItsPersons(t *testing.T) {
+	s := newShop(t)
+	ctx := t.Context()
+	s.Exec(t, `
+		INSERT INTO tingting.audit_log (actor, person, act)
+		VALUES ('console', 'Chị Lan', 'create'), ('telegram', 'Hòa', 'create'), ('console', 'Bình', 'create'), ('rule', 'an', 'cancel')`)
+	lan, err := s.Change(ctx, s.lan.ID, s.lan.Version, "Lan thu ngân", staff.Staff)
+	wantCode(t, err, "")
+	for name, code := range map[string]string{"chị lan": "name_in_history", "HOÀ": "name_in_history", "Bình": "name_in_history", "Hoa": "", "An": ""} {
+		_, err := s.Add(ctx, name, staff.Staff)
+		wantCode(t, err, code)
+	}
+	_, err = s.Change(ctx, lan.ID, lan.Version, "Hòa", staff.Staff)
+	wantCode(t, err, "name_in_history")
+	_, err = s.Change(ctx, lan.ID, lan.Version, "Chị Lan", staff.Staff)
+	wantCode(t, err, "")
 }
 
 func TestThePasswordsOwnerCanBeNamedButNotDemoted(t *testing.T) {

@@ -83,18 +83,23 @@ func (m *Received) Command(bot string) (name, argument string) {
 // Answer is a call made in the body of a webhook's reply. Its result is never
 // reported, so it is only for what may be lost. The zero Answer calls nothing.
 type Answer struct {
-	Method string `json:"method,omitempty"`
-	Text   string `json:"text,omitempty"`
-	Chat   ChatID `json:"chat_id,omitempty"`
-	Topic  int64  `json:"message_thread_id,omitempty"`
-	Tap    string `json:"callback_query_id,omitempty"`
-	Alert  bool   `json:"show_alert,omitempty"`
+	Method  string `json:"method,omitempty"`
+	Text    string `json:"text,omitempty"`
+	Chat    ChatID `json:"chat_id,omitempty"`
+	Topic   int64  `json:"message_thread_id,omitempty"`
+	Tap     string `json:"callback_query_id,omitempty"`
+	Alert   bool   `json:"show_alert,omitempty"`
+	Preview struct {
+		Disabled bool `json:"is_disabled"`
+	} `json:"link_preview_options,omitzero"`
 }
 
 // Answer posts text where the message came from.
 func (m *Received) Answer(text string) Answer {
 	where := m.Where()
-	return Answer{Method: "sendMessage", Text: text, Chat: where.ID, Topic: where.Topic}
+	answer := Answer{Method: "sendMessage", Text: text, Chat: where.ID, Topic: where.Topic}
+	answer.Preview.Disabled = true
+	return answer
 }
 
 // Toast shows text to whoever tapped, for a moment.

@@ -22,16 +22,21 @@ var (
 	errFractional = fault.Invalid("amount_fractional", "đồng are whole")
 	errAmbiguous  = fault.Invalid("amount_ambiguous", "the amount can be read in two ways")
 	errSmall      = fault.Invalid("amount_small", "the amount may be meant in thousands: add k for thousands (1500k), or đ for đồng (1500đ)")
+	errPhone      = fault.Invalid("amount_phone", "this looks like a phone or account number, and not an amount")
 	errHuge       = fault.Invalid("amount_huge", "the amount is too large")
 )
 
 var (
-	currency   = regexp.MustCompile(`^(vn[dđ]|₫) ?| ?(vn[dđ]|đồng|dong|[dđ₫])$`)
-	amountText = regexp.MustCompile(`^(\d(?:[\d., ]*\d)?) ?(\pL*) ?(?:(\d{1,3}) ?(\pL*))?$`)
-	grouped    = regexp.MustCompile(`^(\d+|[1-9]\d{0,2}((\.\d{3})+|(,\d{3})+|( \d{3})+))$`)
-	fraction   = regexp.MustCompile(`^(\d+|[1-9]\d{0,2}(?:\.\d{3})+),(\d+)$|^(\d+|[1-9]\d{0,2}(?:,\d{3})+)\.(\d+)$`)
-	percentage = regexp.MustCompile(`^(\d{1,3}) ?%$`)
-	separators = strings.NewReplacer(".", "", ",", "", " ", "")
+	currency    = regexp.MustCompile(`^(vn[dđ]|₫) ?| ?(vn[dđ]|đồng|dong|[dđ₫])$`)
+	amountText  = regexp.MustCompile(`^(\d(?:[\d., ]*\d)?) ?(\pL*) ?(?:(\d{1,3}) ?(\pL*))?$`)
+	grouped     = regexp.MustCompile(`^(\d+|[1-9]\d{0,2}((\.\d{3})+|(,\d{3})+|( \d{3})+))$`)
+	fraction    = regexp.MustCompile(`^(\d+|[1-9]\d{0,2}(?:\.\d{3})+),(\d+)$|^(\d+|[1-9]\d{0,2}(?:,\d{3})+)\.(\d+)$`)
+	countFirst  = regexp.MustCompile(`^\d+ [1-9]`)
+	dialled     = regexp.MustCompile(`^(0\d{8,}|\+\d{10,})$`)
+	withCountry = regexp.MustCompile(`^84[35789]\d{8}$`)
+	percentage  = regexp.MustCompile(`^(\d{1,3}) ?%$`)
+	separators  = strings.NewReplacer(".", "", ",", "", " ", "")
+	phoneSigns  = strings.NewReplacer(".", "", ",", "", " ", "", "-", "", "(", "", ")", "")
 
 	units = map[string]int64{
 		"": 1, "k": 1e3, "nghìn": 1e3, "nghin": 1e3, "ngàn": 1e3, "ngan": 1e3,
@@ -56,6 +61,8 @@ func ReadAmount(text string) (int64, error) {
 		return 0, errNegative
 	case len(bare) > 60:
 		return 0, errHuge
+	case isPhone(bare, bare != written):
+		return 0, errPhone
 	case parts == nil || units[parts[2]] == 0:
 		return 0, errNotAmount
 	}
@@ -83,11 +90,24 @@ func ReadAmount(text string) (int64, error) {
 	}
 }
 
+// isPhone reports whether text is written as a phone or account number is. Without
+// its plus, 84901234567 is a sum only if it says đồng or is round.
+func isPhone(text string, inDong bool) bool {
+	digits := phoneSigns.Replace(text)
+	if dialled.MatchString(digits) {
+		return !strings.HasPrefix(text, "0.") && !strings.HasPrefix(text, "0,")
+	}
+	return !inDong && withCountry.MatchString(digits) && !strings.HasSuffix(digits, "000000") && !fraction.MatchString(text)
+}
+
 // typedDecimal rewrites a number without grouping, and with a point before any fraction.
 func typedDecimal(number string, unit int64) (string, error) {
 	if grouped.MatchString(number) {
 		if unit >= 1e6 && strings.Count(number, ".")+strings.Count(number, ",") == 1 {
 			return "", errAmbiguous // 1.250tr
+		}
+		if unit > 1 && countFirst.MatchString(number) {
+			return "", errAmbiguous // "2 500k" may be two things for 500k
 		}
 		return separators.Replace(number), nil
 	}

@@ -19,6 +19,9 @@ type request struct {
 	argument string
 	// key is the same when Telegram repeats the update.
 	key string
+	by  staff.Person
+	// late is set if Telegram has kept it for so long that the person has moved on.
+	late bool
 }
 
 // response is a command's reply, with the text of a QR code or none.
@@ -47,6 +50,9 @@ func menu(l i18n.Language) []telegram.Command {
 // do. After that the person has given up, and it must not be done behind their back.
 const retryFor = 30 * time.Second
 
+// lateAfter leaves room for Telegram's pause before a repeat. It keeps a command for a day while we do not answer.
+const lateAfter = 2 * time.Minute
+
 func (b *Bot) onMessage(ctx context.Context, m *telegram.Received, botName string) (telegram.Answer, error) {
 	answer, err := b.obey(ctx, m, botName)
 	if err == nil || time.Since(time.Unix(m.Date, 0)) < retryFor {
@@ -63,11 +69,23 @@ func (b *Bot) obey(ctx context.Context, m *telegram.Received, botName string) (n
 	if name == "start" && asPerson && !errors.Is(b.Staff.CheckLinkCode(argument), staff.ErrBadLinkCode) {
 		return b.link(ctx, m, argument)
 	}
+	page, wantsLogin := staff.ReadLoginRequest(argument)
+	wantsLogin = wantsLogin && name == "start" || name == "login"
+	private := asPerson && m.Chat.Type == "private" && m.Chat.ID == m.From.ID
 	c, known := commands[name]
 	wantsHelp := name == "start" || name == "help"
 	switch {
-	case !known && !wantsHelp, !b.chats.has(ctx, m.Chat):
+	case private && wantsLogin:
+		return b.loginLink(ctx, m, page)
+	case private && !b.chats.has(ctx, m.Chat):
+		return m.Answer(b.aboutPrivate(name, argument)), nil
+	case private && !known:
+		return m.Answer(b.help()), nil
+	case !known && !wantsHelp && !wantsLogin, !b.chats.has(ctx, m.Chat):
 		return none, nil
+	case wantsLogin:
+		return m.Answer(b.Say("Hãy nhắn riêng /login cho @%s. Link đăng nhập không được gửi vào nhóm.",
+			"Send /login to @%s in private. A login link is never posted in a group.", botName)), nil
 	case wantsHelp:
 		return m.Answer(b.help()), nil
 	case !asPerson:
@@ -83,13 +101,13 @@ func (b *Bot) run(ctx context.Context, c command, m *telegram.Received, argument
 	if answered, err := queue.Added(ctx, b.Webhook.DB, key); answered || err != nil {
 		return err
 	}
-	_, refusal, err := b.allowed(ctx, m.From, c.least)
+	person, refusal, err := b.allowed(ctx, m.From, c.least)
 	if err != nil {
 		return err
 	}
 	reply := response{text: refusal}
 	if refusal == "" {
-		if reply, err = c.run(b, ctx, request{argument, key}); err != nil {
+		if reply, err = c.run(b, ctx, request{argument, key, person, time.Since(time.Unix(m.Date, 0)) > lateAfter}); err != nil {
 			return err
 		}
 	}
@@ -105,5 +123,6 @@ func (b *Bot) help() string {
 	for _, c := range menu(b.Language) {
 		lines = append(lines, "/"+c.Name+" · "+c.Description)
 	}
+	lines = append(lines, b.Say("/login · Nhắn riêng cho bot để lấy link đăng nhập trang quản lý", "/login · In private, gives a link that logs you in to the console"))
 	return strings.Join(append(lines, b.Say("Mỗi người cần liên kết Telegram một lần. ", "Each person links their Telegram account once. ")+b.howToLink()), "\n")
 }

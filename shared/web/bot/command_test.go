@@ -3,9 +3,11 @@ package bot_test
 import (
 	"bytes"
 	"fmt"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/tingting/tingting/infra/standin"
 	"github.com/tingting/tingting/infra/test/rig"
@@ -32,6 +34,8 @@ func TestDonMakesOneOrderAndAnswersOnceWithItsQR(t *testing.T) {
 	}
 	s.says(reply.Text, order.Code, "500.000đ", "Chị Mai <b>", standin.ShopAccount, order.PayURL)
 
+	s.count(`audit_log WHERE act = 'create' AND actor = 'telegram' AND person = 'Lan'`, 1)
+
 	s.Telegram.ForbidPhotos()
 	s.says(s.say(lan, "/đơn 500k Chị Mai").Text, "/pay/")
 	s.count(`orders`, 2)
@@ -42,6 +46,7 @@ func TestACommandThatCannotBeDoneSaysWhyAndMakesNoOrder(t *testing.T) {
 	s := newTeam(t)
 	for text, cause := range map[string]string{
 		"/don": "thiếu số tiền", "/don 500 Chị Mai": "thêm k", "/don Chị Mai 500k": "không đọc được", "/don 1tr 2 áo": "hai cách",
+		"/don 0901234567 chị Mai": "số điện thoại", "/don 2 500k áo": "\n/don 2.500.000đ, áo\n/don 500.000đ, 2 áo\n", "/don 1tr hai": "\n/don 1.200.000đ\n",
 		"/don 500k " + strings.Repeat("a", 3000): "quá dài",
 	} {
 		s.says(s.say(lan, text).Text, "Chưa tạo đơn", cause)
@@ -57,6 +62,25 @@ func TestACommandThatCannotBeDoneSaysWhyAndMakesNoOrder(t *testing.T) {
 	anonymous := bytes.Replace(s.Telegram.Typed(lan, standin.TeamChat, 0, "/don 500k"), []byte(`"from"`), []byte(`"sender_chat":{"id":-1},"from"`), 1)
 	s.says(s.deliver(anonymous), "ẩn danh")
 	s.count(`orders`, 0)
+}
+
+func TestALateDonMakesNoOrderButAnswersForOneThatItMadeInTime(t *testing.T) {
+	t.Parallel()
+	s := newTeam(t)
+	late := func(update standin.TelegramUpdate) string {
+		s.deliver(regexp.MustCompile(`"date":\d+`).ReplaceAll(update, fmt.Append(nil, `"date":`, time.Now().Add(-5*time.Minute).Unix())))
+		return s.settled().Text
+	}
+	s.says(late(s.Telegram.Typed(lan, standin.TeamChat, 0, "/don 500k")), "Chưa tạo đơn", "quá muộn")
+	s.count(`orders`, 0)
+
+	update := s.Telegram.Typed(lan, standin.TeamChat, 0, "/don 700k")
+	s.deliver(update)
+	s.settled()
+	s.PG.Exec(t, `DELETE FROM tingting.task_queue WHERE kind = 'telegram.reply'`) // as if it had died before it could answer
+	s.says(late(update), "700.000đ")
+	s.count(`task_queue WHERE kind = 'telegram.reply'`, 1)
+	s.count(`orders`, 1)
 }
 
 func TestHomnayGivesTodaysTakingsWithoutPrivateMoney(t *testing.T) {

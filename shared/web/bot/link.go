@@ -17,8 +17,8 @@ func (b *Bot) link(ctx context.Context, m *telegram.Received, code string) (tele
 	case err != nil:
 		return telegram.Answer{}, err
 	}
-	return m.Answer(b.Say("Đã liên kết tài khoản Telegram này với %s. Hãy dùng lệnh và nút trong nhóm của shop.",
-		"This Telegram account is now linked to %s. Use the commands and buttons in the shop's chat.", person.Name)), nil
+	return m.Answer(b.Say("Đã liên kết tài khoản Telegram này với %s. Hãy dùng lệnh và nút trong nhóm của shop. Khi cần đăng nhập trang quản lý, hãy nhắn /login ở đây.",
+		"This Telegram account is now linked to %s. Use the commands and buttons in the shop's chat. To log in to the console, send /login here.", person.Name)), nil
 }
 
 func (b *Bot) howToLink() string {

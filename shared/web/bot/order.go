@@ -6,18 +6,26 @@ import (
 	"strings"
 
 	"github.com/tingting/tingting/shared/base/fault"
+	"github.com/tingting/tingting/shared/base/plain"
+	"github.com/tingting/tingting/shared/books/find"
 	"github.com/tingting/tingting/shared/books/ledger"
 	"github.com/tingting/tingting/shared/vietnam/bank"
-	"github.com/tingting/tingting/shared/vietnam/memo"
 )
 
 // newOrder answers "/don 500k Chị Mai".
 func (b *Bot) newOrder(ctx context.Context, r request) (response, error) {
-	amount, title, err := splitAmount(r.argument)
-	if err != nil {
-		return response{text: b.explainAmount(err)}, nil
+	if r.late {
+		// Its first delivery may have made the order, and died before it could answer.
+		if made, err := find.OrderWasMade(ctx, b.Books, r.key); !made {
+			return response{text: b.Say("Chưa tạo đơn: lệnh này đến Tingting quá muộn. Nếu vẫn cần, hãy gửi lại.",
+				"No order was made: this command reached Tingting too late. Send it again if it is still needed.")}, err
+		}
 	}
-	order, _, err := b.Books.CreateOrder(ctx, ledger.NewOrder{Key: r.key, Amount: amount, Title: title})
+	readings, err := understand(r.argument)
+	if err != nil {
+		return response{text: b.explainAmount(err, readings)}, nil
+	}
+	order, _, err := b.Books.CreateOrder(ctx, ledger.NewOrder{Key: r.key, Amount: readings[0].amount, Title: readings[0].title, By: ledger.Actor{Via: "telegram", Person: r.by.Name}})
 	switch {
 	case fault.Code(err) == "invalid_title":
 		return response{text: b.Say("Chưa tạo đơn: tên đơn quá dài.", "No order was made: its name is too long.")}, nil
@@ -39,54 +47,29 @@ func (b *Bot) bill(order ledger.Order) string {
 	return strings.Join(slices.DeleteFunc(append(lines, order.PayURL), func(line string) bool { return line == "" }), "\n")
 }
 
-func (b *Bot) explainAmount(err error) string {
-	cause := b.Say("không đọc được số tiền", "the amount cannot be read")
+// explainAmount says why no order was made, and gives the command for each thing that may have been meant.
+func (b *Bot) explainAmount(err error, readings []reading) string {
+	cause := b.Say("không đọc được số tiền ở đầu lệnh", "no amount can be read at the start")
 	switch fault.Code(err) {
 	case "amount_missing":
 		cause = b.Say("thiếu số tiền", "the amount is missing")
+	case "amount_phone":
+		cause = b.Say("số ở đầu lệnh giống số điện thoại hoặc số tài khoản, không phải số tiền", "the first number looks like a phone or account number, and not an amount")
 	case "amount_small":
 		cause = b.Say("số này có thể là nghìn, hãy thêm k (350k) hoặc đ (5000đ)", "that may be meant in thousands, so add k (350k) or d (5000d)")
 	case "amount_ambiguous":
-		cause = b.Say("số tiền hiểu được theo hai cách, hãy viết liền rồi đặt dấu phẩy (1500k, 2 áo)",
-			"the amount can be read in two ways, so write it as one word and then a comma (1500k, 2 shirts)")
+		cause = b.Say("số tiền hiểu được theo hai cách", "the amount can be read in two ways")
 	}
-	return b.Say("Chưa tạo đơn: %s.\nVí dụ: /don 500k Chị Mai", "No order was made: %s.\nExample: /don 500k Chị Mai", cause)
+	lines := []string{b.Say("Chưa tạo đơn: %s.", "No order was made: %s.", cause)}
+	if len(readings) > 0 {
+		lines = append(lines, b.Say("Nếu một dòng dưới đây đúng ý bạn, hãy gửi lại dòng đó:", "If one of these lines is what you mean, send it:"))
+	}
+	for _, r := range readings {
+		lines = append(lines, "/don "+reading{r.amount, plain.Cut(r.title, longestEcho)}.String())
+	}
+	return strings.Join(append(lines, b.Say("Cách viết: số tiền, dấu phẩy, rồi tên đơn, như /don 1tr2, 2 áo chị Mai",
+		"Write the amount, a comma and then the name, as in /don 1tr2, 2 áo chị Mai")), "\n")
 }
 
-// mostAmountWords is enough for "1 500 000 đ".
-const mostAmountWords = 4
-
-var errUnclearEnd = fault.Invalid("amount_ambiguous", "it is not clear where the amount ends")
-
-// splitAmount reads the amount that text starts with, and returns the rest.
-func splitAmount(text string) (amount int64, rest string, err error) {
-	words := strings.Fields(text)
-	read := func(n int) (int64, error) {
-		return bank.ReadAmount(strings.TrimRight(strings.Join(words[:n], " "), ",:;"))
-	}
-	n := min(1, len(words))
-	amount, firstErr := read(n)
-	for err = firstErr; err != nil; amount, err = read(n) {
-		if n++; n > min(len(words), mostAmountWords) {
-			return 0, "", firstErr
-		}
-	}
-	if n > 1 && amount%1000 != 0 { // "350 100 cái" is not 350.100đ
-		return 0, "", errUnclearEnd
-	}
-	if n == len(words) || strings.ContainsAny(words[n-1][len(words[n-1])-1:], ",:;") {
-		return amount, strings.Join(words[n:], " "), nil
-	}
-
-	// The next word may go on with the amount, as in "1tr 5" and "2 triệu rưỡi". After "350k", a number counts goods.
-	longer, err := read(n + 1)
-	inThousands := strings.HasSuffix(strings.ToLower(words[n-1]), "k")
-	switch {
-	case err == nil && longer == amount: // đ
-		n++
-	case inThousands:
-	case err == nil, fault.Code(err) == "amount_ambiguous", memo.Compact(words[n]) == "RUOI":
-		return 0, "", errUnclearEnd
-	}
-	return amount, strings.Join(words[n:], " "), nil
-}
+// longestEcho keeps the answer within one message.
+const longestEcho = 300

@@ -72,7 +72,7 @@ func TestOnlyTheTeamsCommandsAndTapsReachTheDatabase(t *testing.T) {
 	elsewhere := standin.TelegramMessage{ID: 1, Chat: "-1009000000009", Keyboard: [][]standin.TelegramButton{{{Text: "a", Data: "1:1:sale::0"}}}}
 	for _, update := range [][]byte{
 		typed(lan, standin.TeamChat, 0, "don 500k"), typed(lan, standin.TeamChat, 0, "/don@other_bot 500k"), typed(lan, standin.TeamChat, 0, "/other"),
-		typed(lan, elsewhere.Chat, 0, "/don 500k"), typed(lan, "11", 0, "/homnay"), typed(lan, "11", 0, "/start 1_0_forged"),
+		typed(lan, elsewhere.Chat, 0, "/don 500k"), typed(lan, elsewhere.Chat, 0, "/start 1_0_forged"), typed(lan, elsewhere.Chat, 0, "/login"),
 		bytes.Replace(command, []byte(`"message"`), []byte(`"edited_message"`), 1),
 		bytes.Replace(command, []byte(`"from"`), []byte(`"forward_origin":{"type":"user"},"from"`), 1),
 		s.Telegram.Tapped(lan, elsewhere, "1:1:sale::0"), []byte(`{"callback_query":{"id":"1"}}`), []byte(`{"message":[]}`), nil,

@@ -37,7 +37,8 @@ type Options struct {
 	Alerts   *alert.Watcher
 	Staff    *staff.Roster
 	Wake     func(context.Context) // wakes the drainer
-	// BotName asks Telegram for the bot's username. It is nil if the shop has no bot.
+	// BotName asks Telegram for the bot's username, which is empty while the bot's
+	// updates do not come to this shop. It is nil if the shop has no bot.
 	BotName func(context.Context) (string, error)
 
 	// Settings are those in force. A page saves through visit.saveSettings, and a new Console then serves.
@@ -58,6 +59,7 @@ type Console struct {
 	site          *page.Site
 	signer        seal.Signer
 	guesses       guesses
+	doorBot       doorBot
 	origins       http.CrossOriginProtection
 	mux           *http.ServeMux
 	routes        []Route

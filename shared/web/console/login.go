@@ -24,21 +24,26 @@ func (c *Console) loginRoutes() {
 
 type loginView struct {
 	Next    string
-	Unsaved bool // a form was sent after its login had ended
+	Unsaved bool   // a form was sent after its login had ended
+	ByBot   string // opens the chat in which the bot gives a login link; empty if it cannot
+}
+
+func (c *Console) loginView(v *visit, next string) loginView {
+	return loginView{Next: landing(next), Unsaved: v.query("unsaved") != "" && v.reads(), ByBot: c.botLoginURL(v.ctx, landing(next))}
 }
 
 func (c *Console) loginPage(v *visit) error {
 	if v.recognise() == nil {
 		return v.redirect(landing(v.query("next")))
 	}
-	return show(v, "login", loginView{landing(v.query("next")), v.query("unsaved") != ""})
+	return show(v, "login", c.loginView(v, v.query("next")))
 }
 
 func (c *Console) login(v *visit) error {
 	if err := v.readForm(); err != nil {
 		return err
 	}
-	view := loginView{Next: landing(v.posted.Get("next"))}
+	next := v.posted.Get("next")
 	guesser, _, known := v.cookie(browserCookie)
 	if !known {
 		guesser = network(v.r)
@@ -47,23 +52,23 @@ func (c *Console) login(v *visit) error {
 		v.refuse(fault.Unauthorized("too_many_guesses", "too many wrong passwords"))
 		v.status = http.StatusTooManyRequests
 		v.w.Header().Set("Retry-After", strconv.Itoa(int(guessEvery.Seconds())))
-		return show(v, "login", view)
+		return show(v, "login", c.loginView(v, next))
 	}
 	if !inbound.SameSecret(typed(v.posted.Get("password")), typed(c.Password)) {
 		c.Log.WarnContext(v.ctx, "wrong console password", "from", network(v.r))
 		time.Sleep(wrongGuessPause)
 		v.refuse(fault.Unauthorized("wrong_password", "the password is wrong"))
-		return show(v, "login", view)
+		return show(v, "login", c.loginView(v, next))
 	}
 	c.guesses.giveBack(guesser)
 	login := rand.Text()
 	if err := c.Staff.LogInOwner(v.ctx, login); err != nil {
 		v.refuse(err)
-		return show(v, "login", view)
+		return show(v, "login", c.loginView(v, next))
 	}
 	v.setCookie(loginCookie, login)
 	v.setCookie(browserCookie, rand.Text())
-	return v.redirect(view.Next)
+	return v.redirect(landing(next))
 }
 
 func (c *Console) logout(v *visit) error {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tingting/tingting/infra/test/rig"
 	"github.com/tingting/tingting/shared/app"
 	"github.com/tingting/tingting/shared/base/seal"
 	"github.com/tingting/tingting/shared/config"
@@ -35,6 +36,18 @@ func TestALoginHoldsOnEveryInstanceUntilThePasswordChanges(t *testing.T) {
 	changed.login("bo\u0302\u0301n tu\u031b\u0300 kho\u0302ng lie\u0302n quan ").leadsTo("/console")
 	changed.post("/console/logout").leadsTo("/console/login")
 	changed.get("/console").leadsTo("/console/login")
+}
+
+func TestAPasswordThatWasOnlyServedForAWhileEndsTheLoginsForGood(t *testing.T) {
+	s := newShop(t)
+	_, invitation := s.invite("Lan", staff.Staff)
+	other := rig.New(t, s.PG)
+	other.Settings["TINGTING_ENCRYPTION_KEY"], other.Settings["TINGTING_ADMIN_PASSWORD"] = s.Settings["TINGTING_ENCRYPTION_KEY"], "another long password"
+	other.Start(t)
+	newBrowser(t, other.URL).get("/console").leadsTo("/console/login")
+
+	s.get("/console").leadsTo("/console/login") // under the first password again
+	s.get(invitation).is(http.StatusConflict)
 }
 
 func TestACookieCannotBeProlongedOrUsedAsAnother(t *testing.T) {

@@ -1,7 +1,6 @@
 package console
 
 import (
-	"net/url"
 	"strconv"
 
 	"github.com/tingting/tingting/shared/base/fault"
@@ -9,17 +8,22 @@ import (
 )
 
 type meView struct {
-	HasBot     bool
+	NoBot      string // the code of why Telegram cannot be linked now, or empty
 	Start      string // the command that links Telegram, for where the link does not open
 	Invitation string // logs another of the person's own devices in
 	Watch      page.Watch
 }
 
 func (c *Console) mePage(v *visit) error {
-	return show(v, "me", meView{
-		HasBot: c.BotName != nil, Start: "/start " + c.Staff.LinkCode(v.who), Invitation: v.invitationURL(v.who),
+	view := meView{
+		Start: "/start " + c.Staff.LinkCode(v.who), Invitation: v.invitationURL(v.who),
 		Watch: page.Watch{URL: "/console/me/state", Version: strconv.Itoa(v.who.TelegramSerial)},
-	})
+	}
+	if v.who.TelegramID == 0 || v.who.TelegramDoubted {
+		_, err := c.botName(v.ctx)
+		view.NoBot = fault.Code(err)
+	}
+	return show(v, "me", view)
 }
 
 // meState lets the page notice that Telegram has been linked.
@@ -30,16 +34,11 @@ func meState(v *visit) error {
 
 // openBot is reached by a link, as a form may not lead to another site. It changes nothing; the bot does.
 func (c *Console) openBot(v *visit) error {
-	v.here = ownPage("/console/me")
-	if c.BotName == nil {
-		return v.again(fault.NotFound("no_bot", "TINGTING_TELEGRAM_BOT_TOKEN is not set"), c.mePage)
-	}
-	name, err := c.BotName(v.ctx)
+	name, err := c.botName(v.ctx)
 	if err != nil {
-		c.Log.WarnContext(v.ctx, "the bot's name could not be read", "error", err)
-		return v.again(fault.Unavailable("bot_unreachable", "Telegram did not answer"), c.mePage)
+		return v.redirect("/console/me") // which says why
 	}
-	return v.redirect("https://t.me/" + url.PathEscape(name) + "?start=" + c.Staff.LinkCode(v.who))
+	return v.redirect(startURL(name, c.Staff.LinkCode(v.who)))
 }
 
 func (c *Console) unlinkTelegram(v *visit) error {

@@ -131,5 +131,8 @@ func (v *visit) donePerson(to, act string, person staff.Person) error {
 func personPath(person staff.Person) string { return fmt.Sprint("/console/people/", person.ID) }
 
 func blameName(err error) error {
-	return blame(blame(err, "name_taken", "person_name"), "invalid_person_name", "person_name")
+	for _, code := range []string{"name_taken", "name_in_history", "invalid_person_name", "mixed_person_name"} {
+		err = blame(err, code, "person_name")
+	}
+	return err
 }

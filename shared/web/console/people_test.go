@@ -24,6 +24,7 @@ func TestAnInvitationSurvivesAPreviewAndWorksOnce(t *testing.T) {
 		lan.post(invitation, "login", form).leadsTo("/console")
 	}
 	lan.get("/console/me").is(http.StatusOK).shows("Lan")
+	lan.then(lan.get(invitation)).is(http.StatusOK).shows("Today")
 	late.post(invitation, "login", lateForm).is(http.StatusConflict).shows("used or withdrawn")
 	late.get(invitation).is(http.StatusConflict)
 	late.get("/console").leadsTo("/console/login")
@@ -62,6 +63,14 @@ func TestALostPhoneIsShutOutAndANewLinkLetsThePersonBack(t *testing.T) {
 func TestAPersonLinksTelegramFromTheirOwnPage(t *testing.T) {
 	s := newShop(t)
 	lan := s.hire("Lan", staff.Viewer)
+	stranger := newBrowser(t, s.URL)
+	for _, elsewhere := range []string{"", "https://n8n.example/webhook"} {
+		s.Telegram.SetWebhook(elsewhere)
+		lan.then(lan.get("/console/me/telegram")).shows("telegram setup").hides("Link Telegram", "/start")
+		stranger.get("/console/login").hides("t.me")
+	}
+	s.Telegram.SetWebhook(s.URL + "/webhooks/telegram")
+	stranger.get("/console/login").shows("Log in with Telegram")
 	before := lan.get("/console/me/state").body
 	_, code, _ := strings.Cut(lan.get("/console/me/telegram").leadsTo("https://t.me/"), "?start=")
 	if person, err := s.app.Staff.LinkTelegram(t.Context(), code, 777); err != nil || person.Name != "Lan" {
