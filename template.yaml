@@ -326,7 +326,7 @@ Resources:
                 Action: ["lambda:InvokeFunction"]
                 Resource: !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}-refresh
 
-  # For Zalo pairs that the database would not take. The console connects and retries OAs, so api has it too.
+  # For Zalo pairs that the database would not take, and the published tokens. The console connects and retries OAs, so api has it too.
   Escrow:
     Type: AWS::IAM::ManagedPolicy
     Properties:
@@ -339,8 +339,11 @@ Resources:
           - Effect: Allow
             Action: ["s3:GetObject", "s3:PutObject", "s3:DeleteObject"]
             Resource: !Sub ${Bucket.Arn}/escrow/*
+          - Effect: Allow
+            Action: ["s3:GetObject", "s3:PutObject"]
+            Resource: !Sub ${Bucket.Arn}/token/*
 
-  # The spool, the escrow and the saved settings. An entry may be the only copy of a payment, so
+  # The spool, the escrow, the published tokens and the saved settings. An entry may be the only copy of a payment, so
   # nothing expires, and the bucket outlives any stack that has worked.
   Bucket:
     Type: AWS::S3::Bucket

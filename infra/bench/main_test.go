@@ -25,6 +25,7 @@ type measurement struct {
 var measurements = []measurement{
 	{[]string{"trips_webhook"}, (*bench).webhookTrips},
 	{[]string{"trips_read"}, (*bench).readTrips},
+	{[]string{"trips_token"}, (*bench).tokenTrips},
 	{[]string{"trips_notice"}, (*bench).noticeTrips},
 	{[]string{"trips_1000_payments"}, (*bench).backlogTrips},
 	{[]string{"trips_idle_hour"}, (*bench).idleTrips},

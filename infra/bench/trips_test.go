@@ -31,15 +31,27 @@ func (b *bench) webhookTrips(t *testing.T) {
 
 func (b *bench) readTrips(t *testing.T) {
 	s := b.newShop(t, near)
-	s.connectZalo(t)
 	order, api := s.create(t, s.newOrder()), s.httpFunction(t, "api")
 	api.call(t, "GET /v1/orders/"+order.Code, "")
 	worst := max(
-		s.trips(t, "a token read", func() { api.call(t, "GET /v1/zalo/"+oaID+"/token", "") }),
 		s.trips(t, "a pay page's poll", func() { api.call(t, "GET "+strings.TrimPrefix(order.PayURL, api.url)+"/state", "") }),
 		s.trips(t, "creating an order", func() { api.call(t, "POST /v1/orders", encode(t, s.newOrder())) }))
 	s.db.expect(t, 2, "tingting.orders")
 	report(t, "trips_read", float64(worst))
+}
+
+func (b *bench) tokenTrips(t *testing.T) {
+	s := b.newShop(t, near)
+	s.connectZalo(t)
+	api := s.httpFunction(t, "api")
+	read := func(path string) func() {
+		return func() { api.call(t, "GET /v1/zalo/"+oaID+path, "") }
+	}
+	trips := s.trips(t, "a token read on a new process", read("/token")) + s.trips(t, "a token read", read("/token")) +
+		s.trips(t, "a call through the proxy", read("/proxy"+standin.ZaloGetOAPath))
+	if report(t, "trips_token", float64(trips)); trips > 0 {
+		t.Error("a token read reached the database")
+	}
 }
 
 // warmDrainer is a drain function that has worked a payment before.

@@ -17,9 +17,10 @@ type Host struct {
 	WakeAfterSave func(context.Context)
 	// Resolver looks up the hosts of saved addresses. The default is the system's.
 	Resolver outbound.Resolver
-	// Store holds the spool, the escrow and the saved settings. The default is the data folder.
+	// Store holds the spool, the escrow, the published Zalo tokens and the saved settings. The default is the data folder.
 	Store    blob.Store
 	Channels []alert.Channel // beside Telegram
+	OnLambda bool            // where the database sleeps, and a request has a size limit
 	Sandbox  bool            // pages say so
 
 	spoolWakes, refreshWakes, alertWakes chan struct{}

@@ -27,26 +27,34 @@ func WithTokens(a *App) error {
 	}
 	s := a.Settings
 	options := token.Options{
-		DB: a.DB, Key: key, Escrow: token.EscrowIn(a.host.Store), Log: a.Log, WakeAlert: a.host.WakeAlert, WakeRefresh: a.host.WakeRefresh,
+		DB: a.DB, Key: key, Zalo: a.zaloClient(), Store: a.host.Store, StoreFirst: a.host.OnLambda,
+		Log: a.Log, WakeAlert: a.host.WakeAlert, WakeRefresh: a.host.WakeRefresh,
 		Every: time.Duration(s.RefreshEvery), Settle: time.Duration(s.RefreshSettle),
 		PKCE: token.PKCE(s.ZaloPKCE), Verifier: s.ZaloCodeVerifier,
 	}
 	if s.PublicURL != "" {
 		options.CallbackURL = s.PublicURL + "/zalo/callback"
 	}
-	if s.ZaloAppID != "" {
-		options.Zalo = &zalo.Client{
-			AppID: s.ZaloAppID, AppSecret: s.ZaloAppSecret, OAuthURL: s.ZaloOAuthURL, APIURL: s.ZaloAPIURL,
-			HTTP: outbound.Client(time.Minute),
-		}
-	}
 	a.Tokens = token.New(options)
 	return nil
 }
 
-func (a *App) zaloRoutes() api.Zalo {
+// zaloClient is nil if Zalo is not set up.
+func (a *App) zaloClient() *zalo.Client {
 	s := a.Settings
+	if s.ZaloAppID == "" {
+		return nil
+	}
+	return &zalo.Client{AppID: s.ZaloAppID, AppSecret: s.ZaloAppSecret, OAuthURL: s.ZaloOAuthURL, APIURL: s.ZaloAPIURL, HTTP: outbound.Client(time.Minute)}
+}
+
+func (a *App) zaloRoutes() api.Zalo {
+	s, maxUpload := a.Settings, int64(api.MaxUpload)
+	if a.host.OnLambda {
+		maxUpload = api.MaxLambdaUpload
+	}
 	return api.Zalo{
+		Business: zalo.Business{Client: a.zaloClient(), URL: s.ZaloBusinessURL}, MaxUpload: maxUpload,
 		Tokens: a.Tokens, ReadKey: s.ZaloReadKey, OldReadKey: s.OldZaloReadKey,
 		Language: a.language(), Console: s.AdminPassword != "", Sandbox: a.host.Sandbox,
 		VerifierFile: s.ZaloVerifierFile, VerifierContent: s.ZaloVerifierContent,

@@ -67,7 +67,7 @@ func (s Stack) Host(log *slog.Logger) app.Host {
 		host.Channels = []alert.Channel{mail{s}}
 	}
 	if s.Bucket != "" { // a command may meet a stack that has not been upgraded yet
-		host.Store = s.Store()
+		host.Store, host.OnLambda = s.Store(), true
 	}
 	return host
 }

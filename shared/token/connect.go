@@ -71,8 +71,13 @@ func (k *Keeper) connect(ctx context.Context, r receipt, ask func(context.Contex
 		return Connection{}, err
 	}
 	defer cancel()
+	// Once Zalo has given a pair, the withdrawal stands until that is filed, by whichever process.
+	if err := k.withdraw(ctx, r.ID); err != nil {
+		return Connection{}, err
+	}
 	pair, failure := ask(call)
 	if failure != nil {
+		defer k.reinstate(ctx, r.ID)
 		err := errors.Join(refreshFault(oaID, failure), k.recordFailedConnect(ctx, oaID, failure))
 		if failure.Class == zalo.NoAnswer {
 			_ = k.recheck(ctx, oaID) // Zalo may have made a pair all the same; a loss leaves its own dead letter

@@ -8,21 +8,10 @@ import (
 	"slices"
 )
 
-// Escrow holds sealed pairs that Postgres would not take. Names are upper-case
-// letters and digits, and are never reused for other content. The bytes are ASCII.
-type Escrow interface {
-	// Put returns once the entry would survive the process.
-	Put(ctx context.Context, name string, sealed []byte) error
-	// List returns every entry by name.
-	List(ctx context.Context) (map[string][]byte, error)
-	// Delete removes an entry. One that is already gone is no error.
-	Delete(ctx context.Context, name string) error
-}
-
 func (k *Keeper) putInEscrow(ctx context.Context, r receipt) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), escrowTimeout)
 	defer cancel()
-	return k.opts.Escrow.Put(ctx, r.ID, []byte(k.sealReceipt(r)))
+	return k.escrow.Put(ctx, r.ID, []byte(k.sealReceipt(r)))
 }
 
 func (k *Keeper) carry(r receipt) {
@@ -52,7 +41,7 @@ func (k *Keeper) takeUpCarried(ctx context.Context) error {
 func (k *Keeper) listEscrow(ctx context.Context) (map[string][]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, escrowTimeout)
 	defer cancel()
-	entries, err := k.opts.Escrow.List(ctx)
+	entries, err := k.escrow.List(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("read the escrow: %w", err)
 	}
@@ -84,7 +73,7 @@ func (k *Keeper) redeem(ctx context.Context, name string, sealed []byte) error {
 
 	ctx, cancel := context.WithTimeout(ctx, escrowTimeout)
 	defer cancel()
-	if err := k.opts.Escrow.Delete(ctx, name); err != nil {
+	if err := k.escrow.Delete(ctx, name); err != nil {
 		return fmt.Errorf("clear the escrow: %w", err)
 	}
 	return nil

@@ -10,17 +10,20 @@ import (
 
 const escrowPrefix, escrowSuffix = "escrow/", ".sealed"
 
+// Escrow holds sealed pairs that Postgres would not take. Names are upper-case
+// letters and digits, and are never reused for other content.
+type Escrow struct{ store blob.Store }
+
 // EscrowIn returns the Escrow whose entries are escrow/NAME.sealed in a store.
-func EscrowIn(store blob.Store) Escrow { return storedEscrow{store} }
+func EscrowIn(store blob.Store) Escrow { return Escrow{store} }
 
-type storedEscrow struct{ store blob.Store }
-
-func (e storedEscrow) Put(ctx context.Context, name string, sealed []byte) error {
+// Put returns once the entry would survive the process.
+func (e Escrow) Put(ctx context.Context, name string, sealed []byte) error {
 	return e.store.Put(ctx, escrowPrefix+name+escrowSuffix, sealed)
 }
 
-// List passes over an entry that another run deletes meanwhile.
-func (e storedEscrow) List(ctx context.Context) (map[string][]byte, error) {
+// List returns every entry by name. It passes over one that another run deletes meanwhile.
+func (e Escrow) List(ctx context.Context) (map[string][]byte, error) {
 	stored, err := e.store.List(ctx, escrowPrefix)
 	if err != nil {
 		return nil, err
@@ -43,6 +46,7 @@ func (e storedEscrow) List(ctx context.Context) (map[string][]byte, error) {
 	return entries, nil
 }
 
-func (e storedEscrow) Delete(ctx context.Context, name string) error {
+// Delete removes an entry. One that is already gone is no error.
+func (e Escrow) Delete(ctx context.Context, name string) error {
 	return e.store.Delete(ctx, escrowPrefix+name+escrowSuffix)
 }

@@ -25,7 +25,7 @@ func (s *shop) failCommits() (mend func()) {
 
 func (s *shop) wantInEscrow(n int) map[string][]byte {
 	s.t.Helper()
-	entries, err := s.opts.Escrow.List(s.t.Context())
+	entries, err := token.EscrowIn(s.opts.Store).List(s.t.Context())
 	if err != nil || len(entries) != n {
 		s.t.Fatalf("%d entries in escrow (%v), want %d", len(entries), err, n)
 	}
@@ -78,7 +78,7 @@ func TestEntryTakenUpTwiceDoesNotBringBackASpentPair(t *testing.T) {
 	s.run(1, "")
 	for _, entries := range []map[string][]byte{imported, rotated} {
 		for name, sealed := range entries {
-			wantFault(t, s.opts.Escrow.Put(t.Context(), name, sealed), "")
+			wantFault(t, token.EscrowIn(s.opts.Store).Put(t.Context(), name, sealed), "")
 		}
 	}
 	s.run(0, "")

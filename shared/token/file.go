@@ -26,6 +26,11 @@ type filing struct {
 // older: stored before this one was asked for, or before a probe that this one
 // passed. When two consents cross, only such a probe tells which came last.
 func (k *Keeper) identify(ctx context.Context, r receipt) (f filing, err error) {
+	defer func() {
+		if err == nil && !f.waits {
+			k.reinstate(ctx, r.ID)
+		}
+	}()
 	beforeProbe := r.AskedAt
 	for range 3 {
 		oa, failure := k.getOA(ctx, r.Pair.Access)

@@ -5,6 +5,9 @@
 // has given is never dropped while its process lives. Whatever stops a chain
 // leaves a dead letter. Every write is one statement, timed by the database's
 // clock, so a process may die between any two.
+//
+// What readers get is also published in the store, so that they need no database.
+// It is withdrawn from there before any act that ends a token.
 package token
 
 import (
@@ -15,7 +18,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tingting/tingting/shared/base/blob"
 	"github.com/tingting/tingting/shared/base/fault"
+	"github.com/tingting/tingting/shared/base/plain"
 	"github.com/tingting/tingting/shared/base/seal"
 	"github.com/tingting/tingting/shared/base/store"
 	"github.com/tingting/tingting/shared/service/zalo"
@@ -27,15 +32,20 @@ const (
 	probeTimeout  = 8 * time.Second
 	saveTimeout   = 8 * time.Second
 	escrowTimeout = 5 * time.Second
-	shortestCall  = 5 * time.Second // a request with less time would mostly buy doubt
+	// A request with less time, after its withdrawal, would mostly buy doubt.
+	shortestCall = publishTimeout + 5*time.Second
 )
 
 // Options is what a Keeper works with. The read models need only DB.
 type Options struct {
-	DB     store.Querier
-	Key    seal.Key
-	Zalo   *zalo.Client // nil if Zalo is not set up
-	Escrow Escrow       // required with Zalo
+	DB   store.Querier
+	Key  seal.Key
+	Zalo *zalo.Client // nil if Zalo is not set up
+	// Store holds the escrow and the published answers. It is required with Zalo,
+	// and every Keeper of one database must have the same.
+	Store blob.Store
+	// StoreFirst makes Current leave a database that sleeps alone.
+	StoreFirst bool
 
 	Every  time.Duration // a pair's age at which it is rotated
 	Settle time.Duration // how long an unanswered refresh may still land
@@ -53,14 +63,19 @@ type Options struct {
 	// Zalo answered. The default of 150 ms makes about five seconds in all.
 	RetryPause time.Duration
 	Log        *slog.Logger
+	// Now judges the published answers, which are read without the database's clock. The default is time.Now.
+	Now func() time.Time
 }
 
 // Keeper is the only writer of the Zalo tables. It is safe for concurrent use,
 // and any number may run against one database.
 type Keeper struct {
-	opts Options
-	db   store.Querier
-	log  *slog.Logger
+	opts   Options
+	db     store.Querier
+	log    *slog.Logger
+	escrow Escrow
+
+	republished sync.Map // by OA, the mark of the row that a reader last passed on to the store
 
 	mu      sync.Mutex
 	carried []receipt // pairs that neither Postgres nor the escrow would take
@@ -75,7 +90,10 @@ func New(opts Options) *Keeper {
 	if opts.WakeRefresh == nil {
 		opts.WakeRefresh = func(context.Context) {}
 	}
-	return &Keeper{opts: opts, db: opts.DB, log: cmp.Or(opts.Log, slog.Default())}
+	if opts.Now == nil {
+		opts.Now = time.Now
+	}
+	return &Keeper{opts: opts, db: opts.DB, escrow: EscrowIn(opts.Store), log: cmp.Or(opts.Log, slog.Default())}
 }
 
 // Enabled reports whether the Zalo app is set up.
@@ -96,6 +114,9 @@ func unknownOA(oaID string) error {
 	}
 	return fault.NotFound("unknown_oa", "OA %s is not connected", oaID)
 }
+
+// oneLine is an error's text, fit for a dead letter.
+func oneLine(err error) string { return plain.Cut(plain.Line(err.Error()), 300) }
 
 // callContext bounds a token request. The request ignores cancellation, since
 // hanging up would lose the pair, and ends early enough to leave time to store it.

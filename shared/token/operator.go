@@ -27,6 +27,8 @@ func (k *Keeper) Retry(ctx context.Context, oaID string) error {
 		return exported(oaID)
 	}
 	rotated, err := k.rotate(ctx, c)
+	_, unpublished := k.publish(ctx, nil)
+	k.warnUnpublished(ctx, unpublished)
 	if err != nil {
 		k.opts.WakeAlert(ctx)
 		return err
@@ -53,8 +55,15 @@ func (k *Keeper) Export(ctx context.Context, oaID string) (Handover, error) {
 	if err != nil {
 		return Handover{}, err
 	}
+	if err := k.whileWithdrawn(ctx, func() error { return k.markExported(ctx, c) }); err != nil {
+		return Handover{}, err
+	}
+	return Handover{OAID: oaID, AccessToken: c.access, RefreshToken: c.refresh, ExpiresAt: c.expiresAt.In(bank.Vietnam), Was: c.state}, nil
+}
+
+func (k *Keeper) markExported(ctx context.Context, c chain) error {
 	var stopped bool
-	err = k.db.QueryRow(ctx, `
+	err := k.db.QueryRow(ctx, `
 		WITH stopped AS (
 			UPDATE tingting.zalo_oa_token SET state = 'exported', doubt_since = NULL, revision = revision + 1
 			WHERE oa_id = $1 AND revision = $2
@@ -66,14 +75,14 @@ func (k *Keeper) Export(ctx context.Context, oaID string) (Handover, error) {
 			INSERT INTO tingting.zalo_token_events (oa_id, status, cause, generation)
 			SELECT oa_id, 'ok', $3, generation FROM stopped
 		)
-		SELECT EXISTS (SELECT FROM stopped)`, oaID, c.revision, CauseExported).Scan(&stopped)
+		SELECT EXISTS (SELECT FROM stopped)`, c.oaID, c.revision, CauseExported).Scan(&stopped)
 	if err != nil {
-		return Handover{}, fmt.Errorf("export OA %s: %w", oaID, err)
+		return fmt.Errorf("export OA %s: %w", c.oaID, err)
 	}
 	if !stopped {
-		return Handover{}, busy(oaID)
+		return busy(c.oaID)
 	}
-	return Handover{OAID: oaID, AccessToken: c.access, RefreshToken: c.refresh, ExpiresAt: c.expiresAt.In(bank.Vietnam), Was: c.state}, nil
+	return nil
 }
 
 // Forget deletes an OA's tokens without opening them: for an OA that is no longer
@@ -82,6 +91,10 @@ func (k *Keeper) Forget(ctx context.Context, oaID string) error {
 	if !oaIDShape.MatchString(oaID) {
 		return unknownOA(oaID)
 	}
+	return k.whileWithdrawn(ctx, func() error { return k.remove(ctx, oaID) })
+}
+
+func (k *Keeper) remove(ctx context.Context, oaID string) error {
 	tag, err := k.db.Exec(ctx, `
 		WITH removed AS (
 			DELETE FROM tingting.zalo_oa_token WHERE oa_id = $1 RETURNING oa_id, generation

@@ -84,6 +84,10 @@ func (k *Keeper) confirm(ctx context.Context, c chain, oa zalo.OA) error {
 // markLost checks the expiry again, since a token that ran out during the probe
 // gives the same answer as one that was killed.
 func (k *Keeper) markLost(ctx context.Context, c chain, f *zalo.Failure) error {
+	// The token is dead already, so a store that fails is no reason to keep that quiet.
+	if act := rand.Text(); k.withdraw(ctx, act) == nil {
+		defer k.reinstate(ctx, act)
+	}
 	tag, err := k.db.Exec(ctx, `
 		WITH lost AS (
 			UPDATE tingting.zalo_oa_token SET state = 'lost', doubt_since = NULL, revision = revision + 1

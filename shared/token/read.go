@@ -2,79 +2,129 @@ package token
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"time"
-
-	"github.com/jackc/pgx/v5"
 
 	"github.com/tingting/tingting/shared/base/clock"
 	"github.com/tingting/tingting/shared/base/fault"
-	"github.com/tingting/tingting/shared/vietnam/bank"
 )
 
 const (
-	shortestLife = 10 * time.Minute // a token with less could die in the reader's hands
-	readerWait   = 5 * time.Second
-	readerPoll   = 50 * time.Millisecond
+	readerWait  = 5 * time.Second
+	readerPoll  = 50 * time.Millisecond
+	lookTimeout = 2 * time.Second // for one source, while there is another to ask
 )
 
-// Access is what a caller of Zalo's OpenAPI needs.
-type Access struct {
-	Token      string    `json:"access_token"`
-	ExpiresAt  time.Time `json:"expires_at"`
-	Generation int64     `json:"generation"`
-	Proof      string    `json:"appsecret_proof,omitempty"`
-}
-
-// Read returns an OA's current access token. It never writes, never calls Zalo
-// and never selects the refresh token. During a rotation, which is about to kill
-// the stored token, it waits a moment for the new one.
+// Read returns an OA's access token from Postgres alone, for callers that are at
+// work there anyway. It never calls Zalo. During a rotation, which is about to
+// kill the stored token, it waits a moment for the new one.
 func (k *Keeper) Read(ctx context.Context, oaID string) (Access, error) {
 	if !oaIDShape.MatchString(oaID) {
 		return Access{}, unknownOA(oaID)
 	}
-	var (
-		access   Access
-		state    State
-		rotating bool
-		now      time.Time
-	)
-	for patience := time.Now().Add(readerWait); ; {
-		err := k.db.QueryRow(ctx, `
-			SELECT access_token, access_expires_at, generation, state, lock_owner IS NOT NULL AND lock_until > now(), now()
-			FROM tingting.zalo_oa_token
-			WHERE oa_id = $1`, oaID,
-		).Scan(&access.Token, &access.ExpiresAt, &access.Generation, &state, &rotating, &now)
-		if errors.Is(err, pgx.ErrNoRows) {
-			return Access{}, unknownOA(oaID)
+	stored, err := awaitChange(ctx, oaID, k.readRows, rows.changing)
+	if err != nil {
+		return Access{}, err
+	}
+	return k.access(oaID, stored.answers[oaID], stored.at)
+}
+
+func (r rows) changing(oaID string) bool { return r.answers[oaID].LeasedUntil.After(r.at) }
+
+// Current is Read for programs that call all day. It asks the store when Postgres
+// is away, or with StoreFirst, asks Postgres only when the store cannot vouch.
+func (k *Keeper) Current(ctx context.Context, oaID string) (Access, error) {
+	if !oaIDShape.MatchString(oaID) || !k.publishes() {
+		return k.Read(ctx, oaID)
+	}
+	if !k.opts.StoreFirst {
+		stored, err := awaitChange(ctx, oaID, briefly(k.readRows), rows.changing)
+		if err == nil && k.isPublished(oaID, stored.answers[oaID]) {
+			return k.access(oaID, stored.answers[oaID], stored.at)
 		}
-		if err != nil {
-			return Access{}, fmt.Errorf("read the token of OA %s: %w", oaID, err)
-		}
-		if !rotating || time.Now().After(patience) {
-			break
-		}
-		if err := clock.Sleep(ctx, readerPoll); err != nil {
-			return Access{}, err
+		if err == nil {
+			return k.republish(ctx, oaID, stored)
 		}
 	}
 
-	switch {
-	case state == Lost:
-		return Access{}, lost(oaID)
-	case state == Exported:
-		return Access{}, exported(oaID)
-	case access.ExpiresAt.Sub(now) < shortestLife:
-		return Access{}, fault.Unavailable("token_expiring", "the access token of OA %s has under 10 minutes to live and has not been refreshed; see `tingting status`", oaID)
+	p, err := awaitChange(ctx, oaID,
+		briefly(func(ctx context.Context, _ string) (publication, error) {
+			p, _, err := k.readPublication(ctx)
+			return p, err
+		}),
+		func(p publication, oaID string) bool { return p.changing(oaID, k.opts.Now()) })
+	if err != nil {
+		k.log.WarnContext(ctx, "published zalo tokens not read; asking the database", "error", err)
+		return k.Read(ctx, oaID)
 	}
-	var err error
-	if access.Token, err = k.open(access.Token, oaID, accessField); err != nil {
+	if now := k.opts.Now(); p.vouches(oaID, now) {
+		if access, err := k.access(oaID, p.Answers[oaID], now); fault.Code(err) != "token_unreadable" {
+			return access, err
+		}
+	}
+	return k.askPostgres(ctx, oaID)
+}
+
+// Newer returns the token that has replaced one that Zalo refused, if there is one.
+func (k *Keeper) Newer(ctx context.Context, oaID string, refused Access) (_ Access, exists bool) {
+	access, err := k.Current(ctx, oaID)
+	if err == nil && access.Token == refused.Token && k.opts.StoreFirst {
+		// A command that was not given this store may have replaced it.
+		access, err = k.askPostgres(ctx, oaID)
+	}
+	return access, err == nil && access.Token != refused.Token
+}
+
+func (k *Keeper) askPostgres(ctx context.Context, oaID string) (Access, error) {
+	stored, err := k.readRows(ctx, oaID)
+	if err != nil {
 		return Access{}, err
 	}
-	if k.Enabled() {
-		access.Proof = k.opts.Zalo.Proof(access.Token)
+	return k.republish(ctx, oaID, stored)
+}
+
+// republish passes on to the store what a reader has seen in Postgres, and gives the newer of their answers.
+func (k *Keeper) republish(ctx context.Context, oaID string, stored rows) (Access, error) {
+	row := stored.answers[oaID]
+	p, err := k.publish(ctx, nil)
+	k.warnUnpublished(ctx, err)
+	if published := p.Answers[oaID]; published.supersedes(row) {
+		return k.access(oaID, published, stored.at)
 	}
-	access.ExpiresAt = access.ExpiresAt.In(bank.Vietnam).Truncate(time.Second)
-	return access, nil
+	if row.State == "" {
+		k.republished.Delete(oaID)
+	} else {
+		k.republished.Store(oaID, row.mark())
+	}
+	return k.access(oaID, row, stored.at)
+}
+
+func (a answer) mark() string { return string(a.State) + a.Sealed }
+
+// isPublished reports whether this process has passed the row on, or has tried to.
+func (k *Keeper) isPublished(oaID string, row answer) bool {
+	mark, known := k.republished.Load(oaID)
+	return row.settled() && (mark == row.mark() || !known && row.State == "")
+}
+
+type look[T any] func(ctx context.Context, oaID string) (T, error)
+
+func briefly[T any](read look[T]) look[T] {
+	return func(ctx context.Context, oaID string) (T, error) {
+		ctx, cancel := context.WithTimeout(ctx, lookTimeout)
+		defer cancel()
+		return read(ctx, oaID)
+	}
+}
+
+// awaitChange reads again, for a few seconds, while the OA's token is being replaced.
+func awaitChange[T any](ctx context.Context, oaID string, read look[T], changing func(T, string) bool) (T, error) {
+	for patience := time.Now().Add(readerWait); ; {
+		seen, err := read(ctx, oaID)
+		if err != nil || !changing(seen, oaID) || time.Now().After(patience) {
+			return seen, err
+		}
+		if err := clock.Sleep(ctx, readerPoll); err != nil {
+			return seen, err
+		}
+	}
 }

@@ -15,14 +15,16 @@ import (
 )
 
 // Refresh is one scheduled run: it stores pairs left over from earlier runs, then
-// probes every OA and rotates those that are due, each on its own. It returns
-// the OAs that it rotated. Losing a lease, or an OA that waits, is no error.
+// probes every OA and rotates those that are due, each on its own, and publishes
+// the result. It returns the OAs that it rotated.
+// Losing a lease, or an OA that waits, is no error.
 func (k *Keeper) Refresh(ctx context.Context) (rotated []string, err error) {
 	if !k.Enabled() {
 		return nil, nil
 	}
 	// Going on without the leftovers is safe: the row of a pair in escrow is
 	// leased or in doubt, and its probe cannot pass.
+	began := k.opts.Now()
 	leftovers := k.takeUp(ctx)
 
 	chains, pairsWait, err := k.survey(ctx, "")
@@ -49,7 +51,7 @@ func (k *Keeper) Refresh(ctx context.Context) (rotated []string, err error) {
 	if err = errors.Join(errs...); err != nil {
 		k.opts.WakeAlert(ctx)
 	}
-	return rotated, errors.Join(leftovers, err)
+	return rotated, errors.Join(leftovers, err, k.publishRun(ctx, began, leftovers != nil))
 }
 
 func (k *Keeper) tend(ctx context.Context, c chain) (rotated bool, err error) {
@@ -106,29 +108,30 @@ func (k *Keeper) rotate(ctx context.Context, c chain) (rotated bool, err error) 
 	defer cancel()
 
 	owner := rand.Text()
-	var leasedAt time.Time
-	err = k.db.QueryRow(call, `
-		UPDATE tingting.zalo_oa_token
-		SET lock_owner = $3, lock_until = now() + $4::interval, revision = revision + 1
-		WHERE oa_id = $1 AND revision = $2 AND lock_owner IS NULL
-		RETURNING now()`,
-		c.oaID, c.revision, owner, leaseLife,
-	).Scan(&leasedAt)
-	if errors.Is(err, pgx.ErrNoRows) {
-		return false, nil
+	leasedAt, leased, err := k.lease(call, c, owner)
+	if !leased {
+		return false, err
 	}
-	if err != nil {
-		return false, fmt.Errorf("lease OA %s: %w", c.oaID, err)
+	// Publishing the lease withdraws the token. By the last call it has lapsed by itself.
+	if _, err := k.publish(ctx, nil); err != nil && c.expiresAt.Sub(leasedAt) > lastCall {
+		unsent := &zalo.Failure{Class: zalo.NotSent, Detail: oneLine(err), Reply: oneLine(err)}
+		return false, errors.Join(fmt.Errorf("OA %s: %w", c.oaID, notWithdrawn(err)), k.recordFailure(ctx, c, owner, CauseNotWithdrawn, unsent))
+	}
+	// The store took its time, in which the chain may have passed to another.
+	if leasedAt, leased, err = k.lease(call, c, owner); !leased {
+		return false, err
 	}
 
 	pair, failure := k.opts.Zalo.Refresh(call, c.refresh)
 	if failure != nil {
-		return false, errors.Join(refreshFault(c.oaID, failure), k.recordFailure(ctx, c, owner, failure))
+		return false, errors.Join(refreshFault(c.oaID, failure), k.recordFailure(ctx, c, owner, causeOf[failure.Class], failure))
 	}
-	err = k.keep(ctx, receipt{
+	r := receipt{
 		ID: owner, OAID: c.oaID, Pair: pair, Cause: CauseRotated,
 		AskedAt: leasedAt, ConnectedAt: c.connectedAt, Replaces: c.generation,
-	})
+	}
+	err = k.keep(ctx, r)
+	k.publishRotation(ctx, r)
 	if err != nil {
 		return false, err
 	}
@@ -136,18 +139,35 @@ func (k *Keeper) rotate(ctx context.Context, c chain) (rotated bool, err error) 
 	return true, nil
 }
 
+// lease takes the lease of a chain that is still as it was read, or renews the owner's own.
+func (k *Keeper) lease(ctx context.Context, c chain, owner string) (at time.Time, leased bool, err error) {
+	err = k.db.QueryRow(ctx, `
+		UPDATE tingting.zalo_oa_token
+		SET lock_owner = $3, lock_until = now() + $4::interval, revision = revision + 1
+		WHERE oa_id = $1 AND (revision = $2 AND lock_owner IS NULL OR lock_owner = $3)
+		RETURNING now()`,
+		c.oaID, c.revision, owner, leaseLife,
+	).Scan(&at)
+	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
+		return at, false, fmt.Errorf("lease OA %s: %w", c.oaID, err)
+	}
+	return at, err == nil, nil
+}
+
+var causeOf = map[zalo.Class]Cause{zalo.NotSent: CauseNotSent, zalo.Refused: CauseRefused, zalo.NoAnswer: CauseNoAnswer}
+
 // recordFailure writes the dead letter. The row changes only while the writer
 // still owns the lease, and a lost chain stays lost whatever a retry meets.
-func (k *Keeper) recordFailure(ctx context.Context, c chain, owner string, f *zalo.Failure) error {
-	cause, next := CauseNoAnswer, InDoubt
+func (k *Keeper) recordFailure(ctx context.Context, c chain, owner string, cause Cause, f *zalo.Failure) error {
+	next := InDoubt
 	switch f.Class {
 	case zalo.NotSent:
-		cause, next = CauseNotSent, c.state
+		next = c.state
 		if c.state == InDoubt {
 			next = Active // the probe that let this run go ahead ended the doubt
 		}
 	case zalo.Refused:
-		cause, next = CauseRefused, Held
+		next = Held
 	}
 	if c.state == Lost {
 		next = Lost

@@ -55,7 +55,7 @@ func TestANewKeyTakesOverStoredParkedAndExportedPairsAndOpenLinks(t *testing.T) 
 	s.run(3, "")
 }
 
-func TestAnIdleRunAndAReadEachTakeOneStatement(t *testing.T) {
+func TestAnIdleRunTakesTwoStatementsAndAReadOne(t *testing.T) {
 	t.Parallel()
 	s := newShop(t)
 	s.connect(oa)
@@ -63,7 +63,7 @@ func TestAnIdleRunAndAReadEachTakeOneStatement(t *testing.T) {
 	before := s.DB.Stat().AcquireCount()
 	s.run(0, "")
 	s.wantServesLive(oa)
-	if used := s.DB.Stat().AcquireCount() - before; used != 2 {
+	if used := s.DB.Stat().AcquireCount() - before; used != 3 {
 		t.Errorf("%d statements", used)
 	}
 }

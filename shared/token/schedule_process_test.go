@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"maps"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -22,7 +21,8 @@ type stepKind int
 
 const (
 	databaseStep stepKind = iota
-	escrowStep
+	storeRead
+	storeWrite
 	probeStep
 	tokenStep
 )
@@ -52,7 +52,7 @@ var networkFates = map[fate]standin.ZaloIntercept{
 
 var errFault = errors.New("a scheduled fault")
 
-// A process is a Keeper's whole view of the world: its database, its escrow and
+// A process is a Keeper's whole view of the world: its database, its store and
 // its network. Once it has crashed, nothing that it does has any effect.
 type process struct {
 	s         *schedule
@@ -66,7 +66,8 @@ type process struct {
 		what string
 	}
 	sending                 string // the refresh token that it has on the way
-	sentAt                  time.Duration
+	startedAt, sentAt       time.Duration
+	metFault, wrote         bool
 	sawDead                 []string // refresh tokens whose access token it saw die early
 	crossed, crashed, ended bool
 }
@@ -78,6 +79,7 @@ func (p *process) stop(kind stepKind, what string) fate {
 	p.at.kind, p.at.what = kind, what
 	p.s.yield <- struct{}{}
 	f := <-p.resume
+	p.metFault = p.metFault || f != works
 	if f == crashes {
 		p.crashed = true
 		p.kill()
@@ -89,6 +91,10 @@ func (p *process) stop(kind stepKind, what string) fate {
 // statement reports whether the caller should run the statement and see its result.
 func (p *process) statement(sql string, args []any) bool {
 	f := p.stop(databaseStep, strings.Join(strings.Fields(sql), " "))
+	p.wrote = f != neverLeaves && strings.HasPrefix(p.at.what, "WITH")
+	if strings.HasPrefix(p.at.what, "WITH waiting") {
+		p.sawDead = nil // a pair is filed even if getoa refuses it, and the next probe judges it
+	}
 	if f == losesReply {
 		if _, err := p.s.stage.db.Exec(p.s.t.Context(), sql, args...); err != nil {
 			p.s.t.Error(err)
@@ -123,33 +129,6 @@ func (p *process) QueryRow(_ context.Context, sql string, args ...any) pgx.Row {
 		return failedRow{}
 	}
 	return p.s.stage.db.QueryRow(p.s.t.Context(), sql, args...)
-}
-
-func (p *process) onEscrow(what string, effect func()) error {
-	f := p.stop(escrowStep, what)
-	if f != neverLeaves {
-		effect()
-	}
-	if f != works {
-		return errFault
-	}
-	return nil
-}
-
-func (p *process) Put(_ context.Context, name string, sealed []byte) error {
-	return p.onEscrow("escrow put", func() {
-		p.s.escrow[name] = sealed
-		p.s.seen.add("pair in escrow")
-	})
-}
-
-func (p *process) List(context.Context) (entries map[string][]byte, err error) {
-	err = p.onEscrow("escrow list", func() { entries = maps.Clone(p.s.escrow) })
-	return entries, err
-}
-
-func (p *process) Delete(_ context.Context, name string) error {
-	return p.onEscrow("escrow delete", func() { delete(p.s.escrow, name) })
 }
 
 func (p *process) RoundTrip(r *http.Request) (*http.Response, error) {

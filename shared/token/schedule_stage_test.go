@@ -15,7 +15,6 @@ import (
 
 	"github.com/tingting/tingting/infra/standin"
 	"github.com/tingting/tingting/infra/test/pgtest"
-	"github.com/tingting/tingting/shared/base/blob"
 	"github.com/tingting/tingting/shared/base/seal"
 	"github.com/tingting/tingting/shared/base/store"
 	"github.com/tingting/tingting/shared/token"
@@ -24,10 +23,9 @@ import (
 // A stage is a database and an address for Zalo, used by one schedule after
 // another. The database's now() is shadowed by one that can be put forward.
 type stage struct {
-	db           *store.DB
-	url          string
-	unusedEscrow token.Escrow
-	zalo         atomic.Pointer[standin.Zalo]
+	db   *store.DB
+	url  string
+	zalo atomic.Pointer[standin.Zalo]
 }
 
 func newStage(t *testing.T) *stage {
@@ -40,7 +38,7 @@ func newStage(t *testing.T) *stage {
 	db, err := store.Open(pg.URL + "&search_path=stage,pg_catalog&default_query_exec_mode=cache_statement")
 	wantFault(t, err, "")
 	t.Cleanup(db.Close)
-	st := &stage{db: db, unusedEscrow: token.EscrowIn(blob.Folder{Dir: t.TempDir()})}
+	st := &stage{db: db}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		networkFates[fate(r.Header.Get(fateHeader))](w, r, st.zalo.Load())
 	}))
@@ -50,7 +48,7 @@ func newStage(t *testing.T) *stage {
 }
 
 // A schedule is one story. Only one of its processes runs at any moment: each
-// stops before every statement, escrow call and request, and is told its fate.
+// stops before every statement, store call and request, and is told its fate.
 type schedule struct {
 	t     *testing.T
 	stage *stage
@@ -59,13 +57,14 @@ type schedule struct {
 	zalo  *standin.Zalo
 	key   seal.Key
 
-	story   []string
-	now     time.Duration
-	outage  bool
-	escrow  map[string][]byte
-	running []*process
-	started int
-	yield   chan struct{} // a process has stopped or ended
+	story      []string
+	now        time.Duration
+	outage     bool
+	storeFails []stepKind
+	entries    map[string]string // of the store
+	running    []*process
+	started    int
+	yield      chan struct{} // a process has stopped or ended
 
 	late       []lateRequest
 	unanswered map[string]bool          // refresh tokens that left and got no answer
@@ -73,12 +72,17 @@ type schedule struct {
 	bornAt     map[string]time.Duration // of each access token that was received
 	probed     map[string]bool          // access tokens that getoa judged before they expired
 	holder     *process                 // who received Zalo's live pair, if anyone
+
+	serves  string            // the access token that the database gives
+	ended   map[string]string // those that it gave before, and what ended each
+	overran bool
+	forgot  bool
 }
 
 func newSchedule(t *testing.T, st *stage, rng *rand.Rand, seen *tally) *schedule {
 	s := &schedule{
 		t: t, stage: st, rng: rng, seen: seen, zalo: standin.NewZalo("app", "app-secret"), key: seal.NewKey(),
-		escrow: map[string][]byte{}, yield: make(chan struct{}),
+		entries: map[string]string{}, ended: map[string]string{}, yield: make(chan struct{}),
 		unanswered: map[string]bool{}, spent: map[string]bool{}, probed: map[string]bool{}, bornAt: map[string]time.Duration{},
 	}
 	t.Cleanup(func() {
@@ -99,9 +103,9 @@ func newSchedule(t *testing.T, st *stage, rng *rand.Rand, seen *tally) *schedule
 // options are those of a Keeper that meets no faults.
 func (s *schedule) options() token.Options {
 	return token.Options{
-		DB: s.stage.db, Key: s.key, Zalo: clientAt(s.stage.url), Escrow: s.stage.unusedEscrow,
+		DB: s.stage.db, Key: s.key, Zalo: clientAt(s.stage.url), Store: steppedStore{s: s},
 		Every: every, Settle: settle, CallbackURL: "http://127.0.0.1/zalo/callback",
-		RetryPause: time.Nanosecond, Log: slog.New(slog.DiscardHandler),
+		RetryPause: time.Nanosecond, Log: slog.New(slog.DiscardHandler), Now: func() time.Time { return time.Now().Add(s.now) },
 	}
 }
 
@@ -117,10 +121,11 @@ func (s *schedule) note(format string, args ...any) {
 func (s *schedule) start(job string, work func(context.Context, *token.Keeper)) {
 	s.started++
 	ctx, cancel := context.WithCancel(s.t.Context())
-	p := &process{s: s, job: job, name: fmt.Sprint(job, "#", s.started), kill: cancel, resume: make(chan fate)}
+	p := &process{s: s, job: job, name: fmt.Sprint(job, "#", s.started), startedAt: s.now, kill: cancel, resume: make(chan fate)}
 	opts := s.options()
 	p.network = opts.Zalo.HTTP.Transport
-	opts.DB, opts.Escrow, opts.Zalo.HTTP.Transport = p, p, p
+	opts.DB, opts.Store, opts.Zalo.HTTP.Transport = p, steppedStore{s, p}, p
+	opts.StoreFirst = s.started%2 == 0
 	s.running = append(s.running, p)
 	go func() {
 		defer cancel()
@@ -138,8 +143,16 @@ func (s *schedule) step(p *process, f fate) {
 	if f == crashes {
 		s.seen.add("crash " + p.at.what)
 	}
+	at := p.at
+	p.wrote = false
 	p.resume <- f
 	s.await()
+	if p.wrote {
+		s.noteEnding(p, at.what)
+	}
+	if p.wrote || at.kind == storeWrite {
+		s.checkPublished()
+	}
 }
 
 func (s *schedule) await() {
@@ -169,6 +182,7 @@ func (s *schedule) advance(d time.Duration) {
 		}
 	}
 	s.now += d
+	s.noteOverrun()
 	s.zalo.Advance(d)
 	s.exec(`UPDATE stage.clock SET ahead = $1`, s.now)
 	s.note("time passes")

@@ -12,15 +12,57 @@ import (
 	"time"
 
 	"github.com/tingting/tingting/shared/alert"
+	"github.com/tingting/tingting/shared/base/fault"
 	"github.com/tingting/tingting/shared/token"
 )
 
 // TestRandomFaultSchedules runs real Keepers against Postgres and the stand-in,
 // one step at a time, in an order and with faults that a seed chooses. A failure
-// prints its schedule; -run 'RandomFault/seed=17$' plays it again.
+// prints its schedule; -run 'RandomFaultSchedules/seed=17$' plays it again.
 func TestRandomFaultSchedules(t *testing.T) {
 	t.Parallel()
-	const schedules, stages = 2000, 4
+	play(t, 1500, func(s *schedule) {
+		for range 70 {
+			s.move()
+		}
+		s.heal()
+		s.judge()
+	}, (*tally).check)
+}
+
+// Here only the store fails, for hours on end, and each run ends before the next hour.
+func TestRandomFaultsOfTheStoreNeverCostTheChain(t *testing.T) {
+	t.Parallel()
+	play(t, 20, func(s *schedule) {
+		for range 72 {
+			if s.rng.IntN(12) == 0 {
+				s.drawStoreOutage()
+			}
+			s.advance(time.Hour)
+			s.start("refresh", refresh)
+			s.start("refresh", refresh)
+			for len(s.running) > 0 {
+				p, f := s.running[s.rng.IntN(len(s.running))], works
+				if p.at.kind == storeRead || p.at.kind == storeWrite {
+					f = s.drawForStore(p.at.kind)
+				}
+				if p.at.kind == tokenStep && len(s.storeFails) > 0 {
+					s.seen.add("rotated at the last call")
+				}
+				s.step(p, f)
+			}
+			if access, err := token.New(s.options()).Read(s.t.Context(), oa); err != nil || access.Token != s.zalo.Live(oa).Access {
+				s.t.Fatalf("the database has no live token: %v", err)
+			}
+		}
+	}, func(c *tally, t *testing.T) {
+		c.wantReached(t, "rotated at the last call", "token ended by a rotation")
+	})
+}
+
+// play runs a story for each seed, and if none was left out, checks what they reached.
+func play(t *testing.T, schedules int, story func(*schedule), check func(*tally, *testing.T)) {
+	const stages = 4
 	free := make(chan *stage, stages)
 	for range stages {
 		free <- newStage(t)
@@ -32,28 +74,30 @@ func TestRandomFaultSchedules(t *testing.T) {
 		wg.Go(func() {
 			defer func() { free <- stage }()
 			t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
-				s := newSchedule(t, stage, rand.New(rand.NewPCG(seed, 0)), seen)
-				for range 60 {
-					s.move()
-				}
-				s.heal()
-				s.judge()
+				story(newSchedule(t, stage, rand.New(rand.NewPCG(seed, 0)), seen))
+				seen.add("schedules")
 			})
 		})
 	}
 	wg.Wait()
 	if seen.counts["schedules"] == schedules {
-		seen.check(t)
+		check(seen, t)
 	}
 }
 
 func (s *schedule) move() {
-	switch n := s.rng.IntN(100); {
+	switch n := s.rng.IntN(110); {
+	case n >= 100:
+		s.moveAroundTheStore()
 	case n < 55 && len(s.running) > 0:
 		p := s.running[s.rng.IntN(len(s.running))]
-		for burst := 1 + s.rng.IntN(5); burst > 0 && !p.ended; burst-- {
+		for burst := 1 + s.rng.IntN(10); burst > 0 && !p.ended; burst-- {
 			kind := p.at.kind
-			s.step(p, s.draw(kind))
+			f := s.draw(kind)
+			if strings.Contains(p.at.what, "SET confirmed") && s.rng.IntN(3) == 0 { // too rare a step to leave to the draw
+				f = crashes
+			}
+			s.step(p, f)
 			if kind == tokenStep && s.rng.IntN(6) == 0 {
 				s.note("database outage, at the worst moment")
 				s.outage, burst = true, 9
@@ -83,14 +127,56 @@ func (s *schedule) move() {
 	}
 }
 
+func (s *schedule) moveAroundTheStore() {
+	switch n := s.rng.IntN(100); {
+	case n < 45:
+		s.startReader()
+	case n < 55:
+		s.holder = nil
+		minted := s.zalo.Mint(oa)
+		s.startChain("import", func(ctx context.Context, k *token.Keeper) { _, _ = k.Import(ctx, oa, minted.Refresh) })
+	case n < 58:
+		s.start("export", func(ctx context.Context, k *token.Keeper) { _, _ = k.Export(ctx, oa) })
+	case n < 60:
+		s.forgot = true
+		s.start("forget", func(ctx context.Context, k *token.Keeper) { _ = k.Forget(ctx, oa) })
+	case n < 75 || len(s.storeFails) > 0:
+		s.drawStoreOutage()
+	}
+}
+
+// drawStoreOutage ends one, or begins one of writes or of everything.
+func (s *schedule) drawStoreOutage() {
+	if len(s.storeFails) > 0 {
+		s.storeFails = nil
+	} else {
+		s.storeFails = []stepKind{storeWrite, storeRead}[:1+s.rng.IntN(2)]
+	}
+	s.note("kinds of store call that fail: %d", len(s.storeFails))
+}
+
+func (s *schedule) drawForStore(kind stepKind) fate {
+	switch {
+	case slices.Contains(s.storeFails, kind):
+		return neverLeaves
+	case s.rng.IntN(100) < 6:
+		return []fate{neverLeaves, losesReply}[s.rng.IntN(2)]
+	}
+	return works
+}
+
 func refresh(ctx context.Context, k *token.Keeper) { _, _ = k.Refresh(ctx) }
 
 func (s *schedule) startConsent() {
-	s.start("consent", func(ctx context.Context, k *token.Keeper) {
+	s.startChain("consent", func(ctx context.Context, k *token.Keeper) {
 		link, _ := k.ConsentLink()
 		_, _ = k.CompleteConsent(ctx, callbackOf(s.zalo.Consent(link, oa)))
 	})
-	consents := slices.DeleteFunc(slices.Clone(s.running), func(p *process) bool { return p.job != "consent" })
+}
+
+func (s *schedule) startChain(job string, work func(context.Context, *token.Keeper)) {
+	s.start(job, work)
+	consents := slices.DeleteFunc(slices.Clone(s.running), func(p *process) bool { return p.job != "consent" && p.job != "import" })
 	if len(consents) > 1 {
 		s.seen.add("two consents at once")
 		for _, p := range consents {
@@ -110,7 +196,7 @@ func (s *schedule) cannotBeTold(holder *process) bool {
 func (s *schedule) draw(kind stepKind) fate {
 	n := s.rng.IntN(100)
 	switch {
-	case n < 3, kind == tokenStep && n < 6:
+	case n < 2, kind == databaseStep && n < 3, kind == tokenStep && n < 6:
 		return crashes
 	case kind == databaseStep && s.outage:
 		return neverLeaves
@@ -118,7 +204,9 @@ func (s *schedule) draw(kind stepKind) fate {
 		return []fate{neverLeaves, isLost, losesReply, landsLate, landsLate, isRefused, landsBehind502}[s.rng.IntN(7)]
 	case kind == probeStep && n < 20:
 		return []fate{neverLeaves, isLost, isRefused}[s.rng.IntN(3)]
-	case kind == escrowStep && n < 25, kind == databaseStep && n < 7:
+	case kind == storeRead, kind == storeWrite:
+		return s.drawForStore(kind)
+	case kind == databaseStep && n < 6:
 		return []fate{neverLeaves, losesReply}[s.rng.IntN(2)]
 	}
 	return works
@@ -128,7 +216,7 @@ func (s *schedule) draw(kind stepKind) fate {
 // time to settle any doubt.
 func (s *schedule) heal() {
 	s.note("healing")
-	s.outage = false
+	s.outage, s.storeFails = false, nil
 	s.finishAll()
 	for _, wait := range []time.Duration{2 * time.Minute, every} {
 		s.advance(wait)
@@ -145,6 +233,7 @@ func (l *alertLog) Send(_ context.Context, subject, text string) error {
 }
 
 func (s *schedule) judge() {
+	published := s.published()
 	ctx, opts := s.t.Context(), s.options()
 	keeper := token.New(opts)
 	var alerts alertLog
@@ -152,29 +241,36 @@ func (s *schedule) judge() {
 		DB: s.stage.db, Tokens: keeper, Channels: []alert.Channel{&alerts}, Log: opts.Log,
 	}).Run(ctx)
 	wantFault(s.t, err, "")
-	stored, err := keeper.Export(ctx, oa)
+	var stored token.Handover
+	s.serves = "" // so that this export is not counted as the story's
+	s.start("export", func(ctx context.Context, k *token.Keeper) { stored, err = k.Export(ctx, oa) })
+	s.finishAll()
+	if s.forgot && fault.Code(err) == "unknown_oa" || stored.Was == token.Exported {
+		return // a person has ended the chain
+	}
 	wantFault(s.t, err, "")
 
 	live := stored.RefreshToken == s.zalo.Live(oa).Refresh
 	told := strings.Join(alerts, "\n")
 	switch {
-	case !live && s.holder != nil && !s.holder.crashed && !s.cannotBeTold(s.holder):
+	case !live && s.holder != nil && !s.holder.crashed && !s.cannotBeTold(s.holder) && !s.forgot:
 		s.t.Errorf("%s received the live pair and did not crash, but the pair is not stored", s.holder.name)
 	case live && stored.Was == token.Lost:
 		s.t.Error("a live chain is called lost")
 	case !live && stored.Was == token.Active:
 		s.t.Error("a dead chain is called active")
+	case stored.Was == token.Active && published != stored.AccessToken:
+		s.t.Error("the live token is not published")
 	case stored.Was == token.InDoubt:
 		s.t.Error("the doubt never ended")
 	case stored.Was != token.Active && (!strings.Contains(told, oa) || !strings.Contains(told, "tingting zalo connect")):
 		s.t.Errorf("the chain is %s, and the alerts are %q", stored.Was, told)
 	case stored.Was == token.Active && told != "":
 		s.t.Errorf("a healthy chain raised %q", told)
-	case len(s.escrow) > 0:
+	case len(s.inStore("escrow/")) > 0:
 		s.t.Error("the escrow was not emptied")
 	}
 	s.seen.add("ends " + string(stored.Was))
-	s.seen.add("schedules")
 }
 
 // tally counts what the schedules did, to show that they reach what they claim to.
@@ -189,16 +285,20 @@ func (c *tally) add(what string) {
 	c.counts[what]++
 }
 
-func (c *tally) check(t *testing.T) {
-	for _, what := range []string{
-		"ends active", "ends held", "ends lost", "pair in escrow", "pair kept past its lease",
-		"sent again after no answer", "retry got a pair", "consent got a pair", "late request got a pair", "two consents at once",
-	} {
+func (c *tally) wantReached(t *testing.T, cases ...string) {
+	for _, what := range cases {
 		t.Logf("%5d %s", c.counts[what], what)
 		if c.counts[what] < 5 {
 			t.Errorf("the schedules hardly reach %q", what)
 		}
 	}
+}
+
+func (c *tally) check(t *testing.T) {
+	c.wantReached(t, "ends active", "ends held", "ends lost", "pair in escrow", "pair kept past its lease",
+		"sent again after no answer", "retry got a pair", "consent got a pair", "late request got a pair", "two consents at once",
+		"two publishers cross", "token ended by a rotation", "token ended by a new chain", "token ended by a loss",
+		"token ended by export", "token ended by forget")
 	for _, what := range slices.Sorted(maps.Keys(c.counts)) {
 		if step, ok := strings.CutPrefix(what, "step "); ok && c.counts["crash "+step] == 0 {
 			t.Errorf("no schedule crashes at %s", step)

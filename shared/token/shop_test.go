@@ -44,7 +44,7 @@ func newShop(t *testing.T) *shop {
 	t.Cleanup(server.Close)
 	s.escrowDir = filepath.Join(t.TempDir(), "escrow")
 	s.opts = token.Options{
-		DB: s.DB, Key: seal.NewKey(), Zalo: clientAt(server.URL), Escrow: token.EscrowIn(blob.Folder{Dir: filepath.Dir(s.escrowDir)}),
+		DB: s.DB, Key: seal.NewKey(), Zalo: clientAt(server.URL), Store: blob.Folder{Dir: filepath.Dir(s.escrowDir)},
 		Every: every, Settle: settle, CallbackURL: "http://127.0.0.1/zalo/callback",
 		RetryPause: time.Millisecond, Log: slog.New(slog.DiscardHandler),
 	}

@@ -75,7 +75,7 @@ func (d *description) request(pattern, parameter string) *http.Request {
 	path, query, body := route.Path, url.Values{}, []byte(nil)
 	if before, rest, ok := strings.Cut(path, "{"); ok {
 		_, after, _ := strings.Cut(rest, "}")
-		path = before + parameter + after
+		path = before + parameter + strings.Replace(after, "{path}", "v2.0/oa/getoa", 1)
 	}
 	for _, p := range route.Operation.Parameters {
 		if p.Value.Example != nil {
@@ -133,7 +133,10 @@ func TestOpenAPIListsTheRealRoutesAndWhichNeedAKey(t *testing.T) {
 	d := newDescription(t)
 	routes := api.New(api.Options{})
 	routes.AddRules(nil)
-	served := routes.Patterns()
+	var served []string
+	for _, pattern := range routes.Patterns() {
+		served = append(served, strings.Replace(pattern, "...}", "}", 1))
+	}
 	for _, sender := range []string{"sepay", "casso", "payos", "telegram", "woocommerce"} {
 		served = append(served, "POST /webhooks/"+sender)
 	}
@@ -221,6 +224,7 @@ func TestOpenAPIFitsTheRealReplies(t *testing.T) {
 	d.call("GET /v1/zalo/{oa_id}/token", "42", 404)
 	d.MustRun(t, d.Zalo.Mint("42").Refresh, "zalo", "import", "42")
 	d.call("GET /v1/zalo/{oa_id}/token", "42", 200)
+	d.call("GET /v1/zalo/{oa_id}/proxy/{path}", "42", 200)
 	d.PG.Exec(t, `UPDATE tingting.zalo_oa_token SET access_expires_at = now()`)
 	d.call("GET /v1/zalo/{oa_id}/token", "42", 503)
 

@@ -766,6 +766,36 @@ paths:
         "429": { $ref: "#/components/responses/Throttled" }
         default: { $ref: "#/components/responses/Error" }
 
+  /v1/zalo/{oa_id}/proxy/{path}:
+    summary: Call Zalo without holding the token
+    description: |
+      Passes the method, query and body to Zalo with the token and its proof, and gives Zalo's answer as it is. The call is repeated
+      once, and only if Zalo refused the token and a newer one exists. A body may have 6 MiB (4 MiB on AWS), and an answer 4 MiB.
+    parameters:
+      - { name: oa_id, in: path, required: true, schema: { type: string } }
+      - name: path
+        in: path
+        required: true
+        description: Zalo's own path, with its slashes. With `business/` before it, the call goes to Zalo's business host.
+        schema: { type: string }
+        example: v2.0/oa/getoa
+    get: &proxied
+      tags: [Zalo]
+      operationId: getFromZalo
+      security: [{ zaloReadKey: [] }]
+      responses:
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "502":
+          description: Zalo may have done what was asked, but its answer did not arrive or is too large. Do not send it again blindly.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Error" } } }
+        default:
+          description: Zalo's answer, in which `error` is a number. If `error` is an object, Tingting has refused, and Zalo did nothing.
+          content: { "*/*": { schema: {} } }
+    post: { <<: *proxied, operationId: postToZalo, requestBody: &forZalo { content: { "*/*": { schema: {} }, application/json: { schema: { type: object }, example: {} } } } }
+    put: { <<: *proxied, operationId: putToZalo, requestBody: *forZalo }
+    patch: { <<: *proxied, operationId: patchAtZalo, requestBody: *forZalo }
+    delete: { <<: *proxied, operationId: deleteAtZalo }
+
   /zalo/callback:
     get:
       tags: [Zalo]
@@ -1301,5 +1331,6 @@ components:
                 | 409 | `reference_taken`, `code_taken`, `idempotency_key_reused`, `order_changed`, `settled_meanwhile`, `order_cancelled`, `refund_exceeds_paid`, `fully_allocated`, `wrong_state`, `rule_off`, `run_changed`, `confirmation_required` |
                 | 413 | `body_too_large`, `export_too_large` |
                 | 500 | `internal_error` |
-                | 503 | `database_unavailable`, `settings_unusable`, `token_expiring`, `token_lost`, `token_exported`, `token_unreadable` |
+                | 502 | `zalo_no_answer`, `answer_too_large` |
+                | 503 | `database_unavailable`, `settings_unusable`, `token_expiring`, `token_lost`, `token_exported`, `token_unreadable`, `zalo_unreachable` |
             message: { type: string, description: "Names the cause, for people." }

@@ -67,7 +67,7 @@ func (p consentPage) explain(code string) page.Message {
 		m.Text = say("Zalo chưa cấp quyền. Hãy mở lại liên kết và chọn cho phép.", "Zalo did not grant access. Open the link again and allow the app.")
 	case "state_expired", "state_invalid":
 		m.Text = say("Liên kết đã hết hạn hoặc không đúng. Hãy xin liên kết mới.", "The link has expired or is not valid. Ask for a new one.")
-	case "zalo_unreachable", "out_of_time", "database_unavailable":
+	case "zalo_unreachable", "out_of_time", "not_withdrawn", "database_unavailable":
 		m.Text = say("Hệ thống đang tạm gián đoạn. Hãy tải lại trang này sau một phút.", "There is a short outage. Load this page again in a minute.")
 	case "zalo_refused":
 		m.Text = say("Zalo từ chối kết nối. Hãy mở lại liên kết và chọn cho phép. Nếu vẫn không được, nhờ người cài đặt Tingting kiểm tra ứng dụng Zalo.",

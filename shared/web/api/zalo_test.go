@@ -23,24 +23,32 @@ import (
 
 type zaloSite struct {
 	*pgtest.Database
-	t      *testing.T
-	url    string
-	zalo   *standin.Zalo
-	tokens *token.Keeper
+	t        *testing.T
+	url      string
+	zalo     *standin.Zalo
+	tokens   *token.Keeper
+	world    *standin.World
+	business *standin.ZaloBusiness
 }
 
 func newZaloSite(t *testing.T) *zaloSite {
-	s := &zaloSite{Database: pgtest.New(t), t: t, zalo: standin.NewZalo("app", "app-secret")}
-	upstream, site := httptest.NewServer(s.zalo), httptest.NewUnstartedServer(nil)
-	t.Cleanup(upstream.Close)
+	world := standin.NewWorld()
+	t.Cleanup(world.Close)
+	s := &zaloSite{Database: pgtest.New(t), t: t, world: world, zalo: world.Zalo, business: world.AddZaloBusiness()}
+	site := httptest.NewUnstartedServer(nil)
 	t.Cleanup(site.Close)
 	s.url = "http://" + site.Listener.Addr().String()
 	log := slog.New(slog.DiscardHandler)
+	client := &zalo.Client{
+		AppID: world.Settings["TINGTING_ZALO_APP_ID"], AppSecret: world.Settings["TINGTING_ZALO_APP_SECRET"],
+		OAuthURL: world.Settings["TINGTING_ZALO_OAUTH_URL"], APIURL: world.Settings["TINGTING_ZALO_API_URL"], HTTP: outbound.Client(time.Minute),
+	}
 	s.tokens = token.New(token.Options{
-		DB: s.DB, Key: seal.NewKey(), Escrow: token.EscrowIn(blob.Folder{Dir: t.TempDir()}), CallbackURL: s.url + "/zalo/callback", Log: log,
-		Zalo: &zalo.Client{AppID: "app", AppSecret: "app-secret", OAuthURL: upstream.URL, APIURL: upstream.URL, HTTP: outbound.Client(time.Minute)},
+		DB: s.DB, Key: seal.NewKey(), Store: blob.Folder{Dir: t.TempDir()}, CallbackURL: s.url + "/zalo/callback", Log: log,
+		Zalo: client,
 	})
 	site.Config.Handler = api.New(api.Options{Log: log, DB: s.DB, APIKey: "shop-key", Zalo: api.Zalo{
+		Business: zalo.Business{Client: client, URL: world.Settings["TINGTING_ZALO_BUSINESS_URL"]}, MaxUpload: api.MaxUpload,
 		Tokens: s.tokens, ReadKey: "read-key", VerifierFile: "zalo_verifierAbC.html", VerifierContent: "<html>AbC</html>",
 	}})
 	site.Start()
@@ -98,6 +106,7 @@ func TestZaloRoutesRefuseStrangersWithoutTheDatabase(t *testing.T) {
 	s := newZaloSite(t)
 	s.get(s.url+"/v1/zalo/42/token", "", 401, "TINGTING_ZALO_READ_KEY")
 	s.get(s.url+"/v1/zalo/42/token", "shop-key", 401, "unauthorized")
+	s.get(s.url+"/v1/zalo/42/proxy/v2.0/oa/getoa", "shop-key", 401, "TINGTING_ZALO_READ_KEY")
 	s.get(s.url+"/v1/transactions", "read-key", 401, "unauthorized")
 	page := s.get(s.url+"/zalo/callback?code=c&oa_id=42&state=a-1-b", "", 400, "không đúng")
 	if strings.Contains(page, "state_invalid") || strings.Contains(page, "tingting zalo") || !strings.Contains(page, `rel="stylesheet"`) {
