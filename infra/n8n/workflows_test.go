@@ -25,12 +25,15 @@ const oaID = "4200000000000000042"
 
 type shop struct {
 	*rig.Rig
-	n8n *instance
+	n8n      *instance
+	business *standin.ZaloBusiness
 }
 
 // n8n is slow to start, so the behaviours share one and take turns.
 func TestWorkflows(t *testing.T) {
-	s := shop{rig.New(t, pgtest.New(t)), newInstance(t)}
+	s := shop{Rig: rig.New(t, pgtest.New(t)), n8n: newInstance(t)}
+	s.business = s.AddZaloBusiness()
+	s.business.ApproveAny()
 	s.Settings["TINGTING_FORWARD_URL"] = s.n8n.url + "/webhook/tingting"
 	s.MustRun(t, s.Zalo.Mint(oaID).Refresh, "zalo", "import", oaID)
 	tingting := s.Serve(t)
@@ -41,26 +44,24 @@ func TestWorkflows(t *testing.T) {
 	}
 	edits := strings.NewReplacer(
 		`"READ_KEY"`, `"`+s.Settings["TINGTING_ZALO_READ_KEY"]+`"`, "SIGNING_KEY", string(signingKey),
-		"http://127.0.0.1:8080", s.URL+"/",
-		"https://openapi.zalo.me", s.Settings["TINGTING_ZALO_API_URL"],
-		"https://business.openapi.zalo.me", s.Settings["TINGTING_ZALO_API_URL"],
+		"http://tingting:8080", s.URL,
 	)
 	s.n8n.load(t, "credentials", edits, "testdata/read-key.json", "testdata/forward-secret.json")
-	s.n8n.load(t, "workflow", edits, "get-zalo-token.json", "send-zalo-message.json", "order-paid.json", "testdata/caller.json")
+	s.n8n.load(t, "workflow", edits, "send-zalo-message.json", "order-paid.json", "testdata/caller.json")
 	s.n8n.start(t, "call", "tingting")
 
-	t.Run("the token is read and never refreshed", s.readsToken)
 	t.Run("a missing token fails with its cause", s.failsClearly)
 	t.Run("each message is sent once", s.sendsOnce)
 	t.Run("a rotation during a send costs one more try", s.rereadsToken)
 	t.Run("a refusal is not sent again", s.givesUp)
+	t.Run("a send whose answer is lost is not repeated", s.losesAnswer)
 	t.Run("a paid order arrives", s.takesPaidOrder)
 	t.Run("a forged or stale event is refused and a repeat is dropped", s.refusesForgeries)
 	t.Run("no saved run holds a token or key", s.savesNoToken)
 
 	tingting.Signal(syscall.SIGTERM)
 	t.Run("a Tingting that is down is named", func(t *testing.T) {
-		expectIn(t, s.send(t, consultation("hi")), "no answer; check tingting_url")
+		expectIn(t, s.send(t, consultation("hi")), "refused the connection")
 	})
 }
 
@@ -115,20 +116,11 @@ func (s shop) rotate(t *testing.T) {
 	}
 }
 
-func (s shop) readsToken(t *testing.T) {
-	before := s.Zalo.Counts().Refreshes
-	expectIn(t, s.call(t, "tingtingGetToken", `{"oa_id":"`+oaID+`"}`), `"access_token":"`+s.Zalo.Live(oaID).Access+`"`)
-	if s.Zalo.Counts().Refreshes != before {
-		t.Error("reading caused a refresh")
-	}
-}
-
 func (s shop) failsClearly(t *testing.T) {
-	expectIn(t, s.call(t, "tingtingGetToken", `{"oa_id":"7"}`), "(unknown_oa)")
 	expectIn(t, s.call(t, "tingtingSendZalo", `{"oa_id":"7","message":`+consultation("hi")+`}`), "(unknown_oa)")
 
 	s.PG.Exec(t, `UPDATE tingting.zalo_oa_token SET access_expires_at = now() + interval '5 minutes'`)
-	expectIn(t, s.call(t, "tingtingGetToken", `{"oa_id":"`+oaID+`"}`), "(token_expiring)")
+	expectIn(t, s.send(t, consultation("hi")), "(token_expiring)")
 	s.rotate(t)
 }
 
@@ -137,6 +129,19 @@ func (s shop) sendsOnce(t *testing.T) {
 	const text = "Cảm ơn \"bạn\" {{ 1 + 1 }}\n💰"
 	expectIn(t, s.send(t, consultation(text), consultation("two")), "message_id")
 	s.expectMessages(t, 0, text, "two")
+	if expectIn(t, s.send(t, byPhone), "msg_id"); len(s.business.Sent()) != 1 {
+		t.Errorf("Zalo took %v", s.business.Sent())
+	}
+}
+
+const byPhone = `{"phone":"84900000001","template_id":"1","template_data":{},"tracking_id":"a1"}`
+
+func (s shop) losesAnswer(t *testing.T) {
+	before := len(s.business.Sent())
+	s.business.LoseReplies(1)
+	if expectIn(t, s.send(t, byPhone), "(zalo_no_answer)"); len(s.business.Sent()) != before+1 {
+		t.Errorf("Zalo took %v", s.business.Sent())
+	}
 }
 
 func (s shop) expectMessages(t *testing.T, skip int, want ...string) {
@@ -152,7 +157,7 @@ func (s shop) expectMessages(t *testing.T, skip int, want ...string) {
 }
 
 func (s shop) rereadsToken(t *testing.T) {
-	for _, code := range []int{-216, -220, -124} {
+	for _, code := range []int{-216, -220} {
 		before := len(s.Zalo.Messages())
 		sends := s.onSend(t, func(n int64) int {
 			if n != 2 {
@@ -177,8 +182,8 @@ func (s shop) givesUp(t *testing.T) {
 		sends         int64
 	}{
 		{consultation("a"), "-230: refused at /v3.0/oa/message/cs", -230, true, 1},
-		{`{"user_id":"1","template_id":"1"}`, "-216: refused at /v3.0/oa/message/template; Tingting has no newer token", -216, false, 1},
-		{`{"phone":"84900000001","template_id":"1"}`, "-124: refused at /message/template", -124, true, 2},
+		{`{"user_id":"1","template_id":"1"}`, "-216: refused at /v3.0/oa/message/template", -216, false, 1},
+		{consultation("a"), "-220: refused at /v3.0/oa/message/cs", -220, true, 2},
 	} {
 		sends := s.onSend(t, func(int64) int {
 			if c.rotates {
@@ -248,10 +253,12 @@ func (s shop) refusesForgeries(t *testing.T) {
 
 func (s shop) savesNoToken(t *testing.T) {
 	secrets := append(s.Zalo.Issued(), s.Settings["TINGTING_ZALO_READ_KEY"])
-	// n8n marks a run that it does not save as deleted, and prunes the row later.
+	if s.n8n.db.Int(t, `SELECT count(*) FROM execution_entity WHERE "workflowId" = 'tingtingSendZalo' AND "deletedAt" IS NULL`) == 0 {
+		t.Error("no run was saved")
+	}
 	if saved := s.n8n.db.Strings(t, `
 		SELECT DISTINCT e."workflowId"::text FROM execution_entity e JOIN execution_data d ON d."executionId" = e.id, unnest($1::text[]) secret
-		WHERE e."deletedAt" IS NULL AND strpos(d.data, secret) > 0`, secrets); len(saved) > 0 {
+		WHERE strpos(d.data, secret) > 0`, secrets); len(saved) > 0 {
 		t.Errorf("runs of %v hold one", saved)
 	}
 }
