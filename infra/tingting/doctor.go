@@ -10,6 +10,7 @@ import (
 	"github.com/tingting/tingting/infra/tingting/deploy"
 	"github.com/tingting/tingting/infra/tingting/doctor"
 	"github.com/tingting/tingting/shared/app"
+	"github.com/tingting/tingting/shared/base/i18n"
 	"github.com/tingting/tingting/shared/config"
 )
 
@@ -49,27 +50,31 @@ func (doctorCmd) Run(ctx context.Context) error {
 	maps.Copy(given, deployed.secret)
 	maps.Copy(given, local)
 
-	// The rest can be checked while the chat id is still being looked for.
-	rest := maps.Clone(given)
-	if rest["TINGTING_TELEGRAM_CHAT_ID"] == "" && rest["TINGTING_TELEGRAM_BOT_TOKEN"] != "" {
-		delete(rest, "TINGTING_TELEGRAM_BOT_TOKEN")
-		delete(rest, "TINGTING_TELEGRAM_ALERT_CHAT_ID")
+	// A token without a chat stops start-up, but this is how the chat's id is found.
+	const token = "TINGTING_TELEGRAM_BOT_TOKEN"
+	chatless := config.Values{}
+	if given["TINGTING_TELEGRAM_CHAT_ID"] == "" && given[token] != "" {
+		chatless[token] = given[token]
+		delete(given, token)
+		delete(given, "TINGTING_TELEGRAM_ALERT_CHAT_ID")
 	}
-	settings, err := config.From(rest)
+	settings, err := config.From(given)
 	if err == nil {
 		report.Secrets = settings.Secrets()
-		err = withSettings(ctx, settings, host, slog.LevelWarn, func(a *app.App) error {
-			report.Shop(ctx, a)
-			report.Destinations(ctx, a.Settings)
-			report.Bot(ctx, a)
-			report.Woo(ctx, a)
-			report.Rules(ctx, a)
+		err = withSettings(ctx, settings, host, slog.LevelError+1, func(a *app.App) error {
+			shop, err := a.Doctor(ctx)
+			if err != nil {
+				return err
+			}
+			if len(chatless) > 0 {
+				shop.Settings = settings.WithSaved(config.Over(chatless, a.Saved.Values))
+			}
+			report.Add(shop.Check(ctx, i18n.English))
 			return nil
 		})
 	}
 	if err != nil {
 		report.Fault("Settings", err, "mend this in .env; docs/settings.md describes every setting")
 	}
-	report.Telegram(ctx, given)
 	return report.Err()
 }

@@ -52,6 +52,9 @@ func (s Setting) Label(language i18n.Language) string {
 	return label
 }
 
+// Page names the console's page that has the setting: its group, and its member if it has one.
+func (s Setting) Page() string { return strings.TrimSuffix(s.Group+"-"+strings.ToLower(s.Member), "-") }
+
 // head is the setting whose layer this one shares; for most, itself.
 func (s Setting) head() string { return cmp.Or(s.with, s.Name) }
 

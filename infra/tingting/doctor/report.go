@@ -1,14 +1,20 @@
-// Package doctor checks a shop's set-up against the real services, and gives
-// each fault its fix. It only reads: no message is sent and no refresh token spent.
+// Package doctor prints what the shop's checks find, and adds those that need the
+// rights of an AWS administrator. It only reads.
 package doctor
 
 import (
+	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
 	"time"
 
+	"github.com/tingting/tingting/shared/base/i18n"
 	"github.com/tingting/tingting/shared/base/plain"
+	"github.com/tingting/tingting/shared/config"
+	checks "github.com/tingting/tingting/shared/web/doctor"
 )
 
 // patience bounds each call to a service.
@@ -31,6 +37,31 @@ func (r *Report) Note(topic, format string, args ...any) { r.print("note", topic
 func (r *Report) Fault(topic string, cause error, fix string) {
 	r.faults++
 	r.print("FAULT", topic, "%v\nFix: %s", cause, fix)
+}
+
+// Add reports what the checks that the console has too have found.
+func (r *Report) Add(findings []checks.Finding) {
+	for _, f := range findings {
+		text, fix := strings.TrimSuffix(f.Text+": "+f.Detail, ": "), cmp.Or(f.Terminal, f.Advice)
+		switch f.Verdict {
+		case checks.OK:
+			r.OK(f.Topic, "%s", text)
+		case checks.Note:
+			r.Note(f.Topic, "%s", strings.TrimSuffix(text+": "+fix, ": "))
+		case checks.Fault:
+			r.Fault(f.Topic, errors.New(text), fix)
+		}
+	}
+}
+
+// Destinations checks the settings of each destination that is on.
+func (r *Report) Destinations(ctx context.Context, s *config.Settings) {
+	r.Add(checks.Shop{Settings: s}.CheckOnly(ctx, i18n.English, checks.Destinations))
+}
+
+// Forward checks that the forward URL answers.
+func (r *Report) Forward(ctx context.Context, s *config.Settings) {
+	r.Add(checks.Shop{Settings: s}.CheckOnly(ctx, i18n.English, checks.Forward))
 }
 
 func (r *Report) print(mark, topic, format string, args ...any) {

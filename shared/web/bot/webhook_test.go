@@ -18,10 +18,12 @@ import (
 	"github.com/tingting/tingting/infra/tingting/doctor"
 	"github.com/tingting/tingting/shared/app"
 	"github.com/tingting/tingting/shared/base/fault"
+	"github.com/tingting/tingting/shared/base/i18n"
 	"github.com/tingting/tingting/shared/base/seal"
 	"github.com/tingting/tingting/shared/service/telegram"
 	"github.com/tingting/tingting/shared/staff"
 	"github.com/tingting/tingting/shared/web/bot"
+	checks "github.com/tingting/tingting/shared/web/doctor"
 )
 
 // idleShop runs nothing but the webhook, so that every round trip is an update's.
@@ -113,7 +115,11 @@ func TestSetUpReplacesOnlyOurOwnWebhookAndDoctorSaysWhenItIsNeeded(t *testing.T)
 		t.Helper()
 		var out strings.Builder
 		report := &doctor.Report{Out: &out}
-		if report.Bot(t.Context(), s.app); (report.Err() != nil) != faulty || !strings.Contains(out.String(), said) || strings.Contains(out.String(), "hidden") {
+		shop, err := s.app.Doctor(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
+		if report.Add(shop.CheckOnly(t.Context(), i18n.English, checks.Bot)); (report.Err() != nil) != faulty || !strings.Contains(out.String(), said) || strings.Contains(out.String(), "hidden") {
 			t.Errorf("doctor said %q, want %q", out.String(), said)
 		}
 	}
