@@ -107,14 +107,15 @@ func (w *walk) tapOn(t *testing.T, notice standin.TelegramMessage) standin.Teleg
 
 func (w *walk) imports(t *testing.T, v visitor) {
 	file, page := w.ordersFile(t, 30, spreadsheet.CSV), []byte(nil)
-	for _, path := range []string{"/console/orders/import", "/console/orders/import/confirm", "/console/orders/import/links"} {
+	for _, path := range []string{"/console/orders/import", "/console/orders/import/confirm"} {
 		w.count(t, "POST "+path, func() { page = v.upload(t, path, hiddenFields(page), file) })
 		w.covered, file = append(w.covered, "POST "+path), nil
 	}
 	must(t, os.WriteFile(filepath.Join(w.Dir, "orders.csv"), w.ordersFile(t, 30, spreadsheet.CSV), 0o600))
-	const step = "tingting orders import orders.csv"
-	w.count(t, step, func() { w.take(t, v, step) })
-	w.covered = append(w.covered, step)
+	for _, step := range []string{"tingting orders import orders.csv", "GET /console/orders/export?import=last"} {
+		w.count(t, step, func() { w.take(t, v, step) })
+		w.covered = append(w.covered, step)
+	}
 }
 
 func (w *walk) count(t *testing.T, step string, work func()) {

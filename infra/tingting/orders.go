@@ -2,13 +2,10 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
-	"log/slog"
 	"os"
-	"time"
-
-	"github.com/schollz/progressbar/v3"
 
 	"github.com/tingting/tingting/shared/app"
 	"github.com/tingting/tingting/shared/base/i18n"
@@ -24,67 +21,12 @@ type ordersCmd struct {
 	Sample sampleOrdersCmd `cmd:"" help:"Write a small file to fill with your own orders."`
 }
 
-type importOrdersCmd struct {
-	File     *os.File `arg:"" help:"The .xlsx or CSV file, or - for standard input."`
-	DryRun   bool     `xor:"writes" help:"Show what would be made, changed or refused, and write nothing."`
-	RunRules bool     `help:"Run the rules for these orders, as for ones made by hand. They may message customers."`
-	Links    string   `type:"path" xor:"writes" placeholder:"FILE" help:"Then write the file's orders with their pay links, as .xlsx or CSV by its name."`
-}
-
-func (c importOrdersCmd) Run(ctx context.Context) error {
-	settings, host, err := loadSettings(ctx)
-	if err != nil {
-		return err
-	}
-	lang := i18n.Language(settings.Language)
-	reading := startProgress(lang.Say("Đang đọc tệp", "Reading the file"), progressbar.OptionShowCount())
-	sheet, err := importer.ReadWithProgress(c.File, lang, reading.step)
-	reading.end()
-	if err != nil {
-		return err
-	}
-	return withSettings(ctx, settings, host, slog.LevelWarn, func(a *app.App) error { return c.importSheet(ctx, a, sheet) })
-}
-
-func (c importOrdersCmd) importSheet(ctx context.Context, a *app.App, sheet importer.Sheet) error {
-	files := a.Importer()
-	lang := files.Language
-	checking := startProgress(lang.Say("Đang xử lý %d đơn", "Working on %d orders", len(sheet.Rows)))
-	outcome, err := files.Import(ctx, ledger.ByCommand, sheet, importer.Options{DryRun: c.DryRun, RunRules: c.RunRules})
-	checking.end()
-	if err != nil {
-		return err
-	}
-	if len(outcome.Problems) > 0 {
-		return refuseRows(outcome.Problems, lang)
-	}
-	printOutcome(outcome, lang)
-	if c.Links != "" {
-		orders, err := files.OrdersOf(ctx, sheet)
-		if err != nil {
-			return err
-		}
-		if err := writeOrders(files, c.Links, orders); err != nil {
-			return err
-		}
-	}
-	if !outcome.Written || !outcome.HasWork() {
-		return nil
-	}
-	// No drainer may be running, and rules and due dates should not wait for the sweep.
-	draining := startProgress(lang.Say("Đang chạy các việc tiếp theo", "Running what follows"))
-	defer draining.end()
-	ctx, cancel := context.WithTimeout(ctx, 5*time.Minute)
-	defer cancel()
-	_, err = a.Drainer.Drain(ctx)
-	return err
-}
-
 type exportOrdersCmd struct {
 	From   day    `placeholder:"DATE" help:"Only orders made from this day, as 2026-03-05 or 05/03/2026."`
 	To     day    `placeholder:"DATE" help:"Only orders made up to this day."`
 	Owing  bool   `help:"Only orders that still owe."`
 	Search string `placeholder:"WORDS" help:"Only orders that this search finds."`
+	Import string `placeholder:"ID" help:"The orders of an earlier import, by the id that it printed, or last."`
 	Output string `short:"o" type:"path" placeholder:"FILE" help:"Write this file, as .xlsx or CSV by its name. Default: CSV on standard output."`
 }
 
@@ -93,8 +35,16 @@ func (c exportOrdersCmd) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return withApp(ctx, func(a *app.App) error {
-		orders, err := a.Importer().Select(ctx, find.OrderFilter{From: from, Until: until, Owing: c.Owing, Search: c.Search}, 0)
+	if c.Import != "" && (c.Owing || c.Search != "" || !from.IsZero() || !until.IsZero()) {
+		return errors.New("--import cannot be used with --from, --to, --owing or --search")
+	}
+	return withApp(ctx, func(a *app.App) (err error) {
+		var orders []ledger.Order
+		if c.Import != "" {
+			orders, err = a.Importer().OrdersOf(ctx, c.Import)
+		} else {
+			orders, err = a.Importer().Select(ctx, find.OrderFilter{From: from, Until: until, Owing: c.Owing, Search: c.Search}, 0)
+		}
 		if err != nil {
 			return err
 		}

@@ -39,7 +39,7 @@ func TestAFileIsImportedOnAPhone(t *testing.T) {
 
 	upload(file)
 	b.inspect("import-preview")
-	b.follow("#outcome button")
+	b.follow("#confirm")
 	b.sees("Đã ghi vào sổ")
 	b.inspect("import-done")
 
@@ -47,4 +47,29 @@ func TestAFileIsImportedOnAPhone(t *testing.T) {
 	upload(strings.Replace(file, "1.500.000", "1.200.000", 5) + "HP-03-006,Lê Minh,,,900k\nTổng cộng,,,,6900000\n")
 	b.sees("1.500.000đ → 1.200.000đ")
 	b.inspect("import-corrected")
+
+	list := func(month int) string {
+		file := fmt.Sprintf("HỌC PHÍ THÁNG %d/2027\nSTT,Mã HS,Họ và tên học sinh,SĐT phụ huynh,Học phí,Giảm trừ,Phải nộp,Đã nộp,Hạn nộp\n", month)
+		for i := 1; i <= 6; i++ {
+			file += fmt.Sprintf("%d,HS00%d,Nguyễn Thị Phương Quỳnh,090123456%d (mẹ),1500000,200000,1300000,%d,10/%d\n", i, i, i, i/6*500_000, month)
+		}
+		return file + ",Tổng học phí,,,9000000,,7800000,500000\n"
+	}
+	b.open(r.URL + "/console/orders/import")
+	upload(list(1))
+	b.inspect("import-questions")
+	b.tap(`[name="column.reference"][value="$B"]`)
+	b.tap(`[name="column.amount"][value="$G"]`)
+	b.follow("#answer")
+	b.sees("10 tháng 1 năm 2027")
+	b.inspect("import-answered")
+	b.follow("#confirm")
+
+	b.open(r.URL + "/console/orders/import")
+	b.inspect("import-past")
+	upload(list(2))
+	b.inspect("import-new-month")
+	b.tap(`[name=bills][value=new]`)
+	b.follow("#answer")
+	b.sees("HS001-2027-02")
 }

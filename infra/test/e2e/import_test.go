@@ -43,4 +43,16 @@ func TestTheCommandImportsAFileAndExportsOneThatChangesNothing(t *testing.T) {
 	r.MustRun(t, "", "orders", "export", "-o", "orders.xlsx")
 	run("", "orders import orders.xlsx", 0, "0 new (0đ), 0 changed, 2 unchanged.")
 	run(r.MustRun(t, "", "orders", "sample"), "orders import - --dry-run", 0, "3 new")
+
+	const fees = "ma_hs,Học phí,Phải nộp\n7,500000,400000\n7,300000,300000\nTổng,,900000\n"
+	run(fees, "orders import -", 1, `--column reference="ma_hs"`, `--column amount="Phải nộp"`, `--column amount="Học phí"`, "nothing was imported")
+	run(fees, "orders import - --column sum=C", 1, "the fields are")
+	const chosen = "orders import - --column reference=ma_hs --column amount=C"
+	run(fees, chosen, 1, "--sum")
+	run(fees, chosen+" --sum", 1, "as 900.000đ, but the rows add up to 700.000đ", "--ignore-totals")
+	run(fees, chosen+" --sum --ignore-totals", 0, "1 new (700.000đ)", "Its own total says: 900.000đ", "export --import")
+	run(fees, "orders import - --sum --ignore-totals --period 2027-02", 0, "C (Phải nộp), as last time", "+ 7-2027-02, 700.000đ")
+	if links := r.MustRun(t, "", "orders", "export", "--import", "last"); strings.Count(links, "/pay/TT") != 1 || !strings.Contains(links, "7-2027-02") {
+		t.Errorf("the last import's links are %s", links)
+	}
 }

@@ -4,7 +4,6 @@ import (
 	"github.com/tingting/tingting/shared/base/fault"
 	"github.com/tingting/tingting/shared/base/i18n"
 	"github.com/tingting/tingting/shared/base/plain"
-	"github.com/tingting/tingting/shared/books/ledger"
 )
 
 // maxQuoted is how much of a cell a message repeats.
@@ -15,6 +14,13 @@ var (
 	errRounded     = fault.Invalid("number_rounded", "the number has lost digits")
 	errFormula     = fault.Invalid("formula_error", "the cell's formula has failed")
 	errCode        = fault.Invalid("invalid_code", "the code cannot be used in a memo")
+	errEmail       = fault.Invalid("invalid_email", "the text is not one email address")
+	errNoAmount    = fault.Invalid("amount_missing", "the amount is missing")
+	errNegative    = fault.Invalid("amount_negative", "the sum is negative")
+	errHuge        = fault.Invalid("amount_huge", "the sum is too large")
+	errUnit        = fault.Invalid("amount_in_full", "the sum seems to be written in full, under a title that says otherwise")
+	errShared      = fault.Invalid("amount_shared", "the cell is merged over several orders")
+	errPartlyPaid  = fault.Invalid("paid_partly", "the cell says that a part is paid, but not how much")
 )
 
 func quote(text string) string { return `"` + plain.Quote(text, maxQuoted) + `"` }
@@ -34,10 +40,17 @@ func cause(err error, cell string, lang i18n.Language) string {
 			"%s cannot be a payment code: it must start with a letter, hold a digit and have at most 25 characters with MEMO_PREFIX (such as DH12). Leave it blank for a generated one.", cell)
 	case "amount_missing":
 		return lang.Say("thiếu số tiền.", "the amount is missing.")
-	case "amount_zero", "amount_negative":
-		return lang.Say("%s phải lớn hơn 0.", "%s must be more than 0.", cell)
+	case "amount_negative":
+		return lang.Say("%s là số âm.", "%s is negative.", cell)
 	case "amount_small":
 		return lang.Say("%s có thể là nghìn. Hãy ghi đủ (1.500.000), hoặc thêm k hay đ (1500k, 1500đ).", "%s may be meant in thousands. Write it in full (1.500.000), or add k or đ (1500k, 1500đ).", cell)
+	case "amount_in_full":
+		return lang.Say("tệp ghi đơn vị là nghìn hoặc triệu, nhưng %s có vẻ đã ghi đủ. Hãy xóa dòng đơn vị, hoặc thêm k hay đ vào ô.",
+			"the file counts in thousands or millions, but %s seems to be written in full. Remove the unit, or add k or đ to the cell.", cell)
+	case "amount_shared":
+		return lang.Say("ô %s được gộp chung cho nhiều đơn. Hãy tách ô, và ghi số tiền của từng đơn.", "the cell %s is merged over several orders. Split it, and give each order its own sum.", cell)
+	case "paid_partly":
+		return lang.Say("%s không cho biết đã trả bao nhiêu. Hãy ghi số tiền vào cột \"Đã trả\".", "%s does not say how much is paid. Write the sum in a column \"paid\".", cell)
 	case "amount_huge":
 		return lang.Say("%s quá lớn.", "%s is too large.", cell)
 	case "amount_unreadable", "amount_grouping", "amount_fractional", "amount_ambiguous":
@@ -59,8 +72,7 @@ func cause(err error, cell string, lang i18n.Language) string {
 	case "invalid_reference", "invalid_title", "invalid_name":
 		return lang.Say("%s dài hơn 200 ký tự.", "%s is longer than 200 characters.", cell)
 	case "invalid_metadata":
-		return lang.Say("mỗi đơn giữ tối đa %d cột thêm, với tiêu đề tới 100 ký tự và giá trị tới 500 ký tự. Hãy xóa bớt cột, hoặc rút ngắn.",
-			"an order keeps at most %d extra columns, with headers of up to 100 characters and values of up to 500. Delete some columns, or shorten them.", ledger.MaxMetadata)
+		return lang.Say("có ô ở cột thêm dài hơn 500 ký tự. Hãy rút ngắn, hoặc xóa cột đó.", "a cell of an extra column is longer than 500 characters. Shorten it, or delete the column.")
 	}
 	return err.Error()
 }

@@ -1,150 +1,191 @@
 package importer
 
 import (
-	"regexp"
-	"strconv"
 	"strings"
 
-	"github.com/tingting/tingting/shared/vietnam/bank"
+	"github.com/tingting/tingting/shared/base/fault"
+	"github.com/tingting/tingting/shared/books/spreadsheet/grid"
 	"github.com/tingting/tingting/shared/vietnam/memo"
 	"github.com/tingting/tingting/shared/vietnam/phone"
 )
 
 var (
-	formulaError = regexp.MustCompile(`^#(?:N/A|REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|SPILL!|CALC!|ERROR!|##+)$`)
+	formulaError = pattern(`^#(?:N/A|REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|SPILL!|CALC!|ERROR!|##+)$`)
 	// How a spreadsheet shortens a long number. Its last digits are gone.
-	rounded = regexp.MustCompile(`^\d(?:[.,]\d+)?E\+\d+$`)
-	// A program's way to write a large number. Three decimals are left out: 15000.000 may be 15 million.
-	computed = regexp.MustCompile(`^0\.0+$|^\d{5,}\.(?:\d\d?|\d{4,})$|^\d+(?:\.\d+)?[eE]\+?\d\d?$`)
+	rounded = pattern(`^\d(?:[.,]\d+)?E\+\d+$`)
+	// Not "Chờ huỷ" or "Yêu cầu huỷ", which may yet be refused.
+	cancelledWords = pattern(`^((DON (HANG )?)?(DA |BI |KHACH )?HUY( (DON|BO|DON HANG))?|CANCELL?ED|VOID(ED)?)$`)
+	// Words before or after a number: "0901234567 (mẹ)", "Bố: 0901 234 567".
+	phoneAmongWords = pattern(`^[^\d+]*(\+?\d[\d .()-]*\d)\D*$`)
+	oneEmail        = pattern(`^[^\s@,;<>()]+@[^\s@,;<>()]+\.[^\s@,;<>().]+$`)
 )
 
-// isBlank is also true of the dash that people, and Excel's accounting format, put for nothing.
-func isBlank(value string) bool {
-	return value == "" || value == "-" || value == "–" || value == "—"
+func isFormulaError(text string) bool {
+	return strings.HasPrefix(text, "#") && formulaError().MatchString(text)
+}
+func isRounded(text string) bool { return strings.Contains(text, "E+") && rounded().MatchString(text) }
+
+// isLenient is true of a field that a header only suggests. A cell of it that
+// cannot be read is left out with a warning, and refuses no file.
+func (r *reading) isLenient(f Field) bool {
+	c := r.source(f).Column
+	if c == nil || f.IsNeeded() || f == Deposit || f == Code {
+		return false
+	}
+	if f == Paid {
+		return c.isStatus
+	}
+	return c.field != f || c.rank == byPattern || r.Program != ""
 }
 
-// setField reads one cell into its field of the row.
-func (r *rowReader) setField(row *Row, l line, c Column) (err error) {
-	value := l.value(c.Index)
-	switch {
-	case c.Field == Ignored:
-		return nil
-	case formulaError.MatchString(value) && c.Field != Metadata:
+// setField reads one cell into its field. The reference and the amount are read first.
+func (r *rowReader) setField(l *line, f Field, c *Column) (err error) {
+	cell := l.cells.Cell(c.Index)
+	if isFormulaError(cell.Text) {
 		return errFormula
 	}
-	switch c.Field {
+	switch f {
 	case Reference:
-		row.Reference, err = readReference(l, c)
+		err = r.setReference(l, cell)
 	case Amount:
-		row.Amount, err = readMoney(l, c, 0)
+		err = r.setAmount(l, cell, c)
 	case Deposit:
-		row.Deposit, err = readMoney(l, c, row.Amount)
+		err = r.setDeposit(l, cell, c)
 	case Paid:
-		if !isBlank(value) {
-			row.Paid = new(int64)
-			*row.Paid, err = readMoney(l, c, 0)
-		}
+		err = r.setPaid(l, cell, c)
 	case Due:
-		row.Due, err = r.readDate(l, c)
+		l.Due, err = r.readDate(l.Number, cell, f)
 	case Ordered:
-		row.Ordered, err = r.readDate(l, c)
+		l.Ordered, err = r.readDate(l.Number, cell, f)
 	case Phone:
-		row.Phone, err = readPhone(value)
+		l.Phone, err = readPhone(cell.Text)
 	case Code:
-		row.Code, err = readCode(value)
+		l.Code, err = readCode(cell.Text)
 	case Email:
-		if !isBlank(value) {
-			row.Email = value
-		}
+		l.Email, err = readEmail(cell.Text, r.isLenient(f))
 	case Title:
-		row.Title = readLiteral(l.shown(c.Index))
+		l.Title = readLiteral(r.book.Shown(cell))
 	case Name:
-		row.Name = readLiteral(l.shown(c.Index))
-	default:
-		row.setMetadata(c.Key(), l.shown(c.Index))
+		l.Name = readLiteral(r.book.Shown(cell))
+	case Status:
+		l.Cancelled = cell.Text != "" && cancelledWords().MatchString(memo.Fold(cell.Text))
 	}
 	return err
 }
 
-func (row *Row) setMetadata(key, value string) {
-	if value == "" {
-		return
-	}
-	if row.Metadata == nil {
-		row.Metadata = map[string]string{}
-	}
-	row.Metadata[key] = value
-}
-
-// readReference gives a number the same text whether or not its cell groups the digits.
-func readReference(l line, c Column) (string, error) {
-	value, shown := l.value(c.Index), l.shown(c.Index)
+// setReference gives a number the same text whether or not its cell groups the digits.
+func (r *rowReader) setReference(l *line, cell grid.Cell) error {
+	text := r.book.Shown(cell)
 	switch {
-	case isBlank(value):
-		return "", errNoReference
-	case rounded.MatchString(value):
-		return "", errRounded
-	case rounded.MatchString(shown), strings.ReplaceAll(shown, ",", "") == value:
-		return readLiteral(value), nil
+	case isBlank(cell.Text) && r.isItemOfLastOrder(l.cells):
+		l.Reference = r.lastReference()
+		return nil
+	case isBlank(cell.Text):
+		return errNoReference
+	case isRounded(cell.Text):
+		return errRounded
+	case isRounded(text), strings.ReplaceAll(text, ",", "") == cell.Text:
+		text = cell.Text
 	}
-	return readLiteral(shown), nil
+	l.Reference = readLiteral(text)
+	return nil
 }
 
-// readMoney reads a sum. What is stored may be no sum in đồng (0.3, 1500, 333333.33)
-// when the cell shows one (30%, 1,500k, 333,333).
-func readMoney(l line, c Column, orderAmount int64) (int64, error) {
-	read := func(text string) (int64, error) {
-		if isBlank(text) {
-			text = ""
-		}
-		switch c.Field {
-		case Deposit:
-			return bank.ReadDeposit(text, orderAmount)
-		case Paid:
-			return bank.ReadOptionalAmount(text)
-		default:
-			return bank.ReadAmount(text)
-		}
+// ownSum reads a sum once, though its cell is merged down its order's rows. Two orders cannot share one.
+func (r *rowReader) ownSum(l *line, cell grid.Cell, c *Column) (int64, error) {
+	sum, err := r.readSum(cell, c.unit)
+	switch {
+	case !cell.Merged || sum == 0:
+		return sum, err
+	case l.Reference != r.lastReference():
+		return 0, errShared
 	}
-	value := l.value(c.Index)
-	if computed.MatchString(value) {
-		value = scaled(value, 1)
-	}
-	amount, err := read(value)
-	if err == nil {
-		return amount, nil
-	}
-	shown := l.shown(c.Index)
-	if strings.HasSuffix(shown, "%") && storedNumber.MatchString(value) {
-		shown = scaled(value, 100) + "%" // 12.5% may be shown as 13%
-	}
-	if amount, shownErr := read(shown); shownErr == nil && !strings.HasPrefix(value, "-") {
-		return amount, nil
-	}
-	return 0, err
+	return 0, nil
 }
 
-// scaled multiplies a number and writes it to Excel's 15 digits, so that a formula's 1650000.0000000002 is whole.
-func scaled(number string, factor float64) string {
-	n, err := strconv.ParseFloat(number, 64)
-	if err != nil {
-		return number
+func (r *rowReader) setAmount(l *line, cell grid.Cell, c *Column) (err error) {
+	l.sharesAmount = cell.Merged && l.Reference == r.lastReference()
+	if l.Amount, err = r.ownSum(l, cell, c); err != nil && freeWords().MatchString(memo.Fold(cell.Text)) {
+		return nil
 	}
-	return strconv.FormatFloat(n*factor, 'g', 15, 64)
+	return err
 }
 
-func readPhone(value string) (string, error) {
-	if isBlank(value) || value == "0" { // a look-up of a blank cell gives 0
+func (r *rowReader) setDeposit(l *line, cell grid.Cell, c *Column) (err error) {
+	if share, ok := r.share(cell); ok {
+		l.Deposit, err = ReadDeposit(share, l.Amount)
+		return err
+	}
+	if l.Deposit, err = r.ownSum(l, cell, c); l.Deposit < 0 {
+		return errNegative
+	}
+	return err
+}
+
+func (r *rowReader) setPaid(l *line, cell grid.Cell, c *Column) error {
+	// An item without a reference goes by its order's first row.
+	isItem := cell.Text == "" && r.cell(l.cells, Reference).Text == "" && l.Reference != ""
+	if l.saysPaid = r.saysPaid(cell, c) || isItem && r.lines[len(r.lines)-1].saysPaid; l.saysPaid {
+		l.Paid = new(l.Amount)
+	}
+	if l.saysPaid || isBlank(cell.Text) {
+		return nil
+	}
+	paid, err := r.ownSum(l, cell, c)
+	switch {
+	case paid < 0:
+		return errNegative
+	case err == nil:
+		l.Paid = &paid
+		return nil
+	case strings.ContainsAny(cell.Text, digits) && !c.isStatus:
+		return err
+	}
+	switch said := memo.Fold(cell.Text); {
+	case partlyPaid().MatchString(said):
+		return errPartlyPaid
+	case c.isStatus, notYet().MatchString(said), freeWords().MatchString(said):
+		return nil
+	}
+	return err
+}
+
+func readPhone(text string) (string, error) {
+	// A look-up of a blank cell gives 0, and a marketplace hides all but the last digits.
+	if isBlank(text) || text == "0" || strings.Contains(text, "***") {
 		return "", nil
 	}
-	return phone.Parse(value)
+	number, err := phone.Parse(text)
+	if fault.Code(err) != "phone_invalid" {
+		return number, err
+	}
+	if found := phoneAmongWords().FindStringSubmatch(text); found != nil {
+		if number, err := phone.Parse(found[1]); err == nil {
+			return number, nil
+		}
+	}
+	if found := phone.Find(text); len(found) == 1 && text != found[0] && !isNumeric(text) {
+		return found[0], nil // "0901234567 (sau 18h)"
+	}
+	return "", err
 }
 
-func readCode(value string) (string, error) {
-	if isBlank(value) {
+// readEmail leaves the check to the ledger, unless its refusal is not to stop the file.
+func readEmail(text string, checked bool) (string, error) {
+	switch {
+	case isBlank(text):
+		return "", nil
+	case checked && !oneEmail().MatchString(text):
+		return "", errEmail
+	}
+	return text, nil
+}
+
+func readCode(text string) (string, error) {
+	if isBlank(text) {
 		return "", nil
 	}
-	code, err := memo.ParseCode(value)
+	code, err := memo.ParseCode(text)
 	if err != nil {
 		return "", errCode
 	}

@@ -20,7 +20,6 @@ const (
 	exportPage = 2000
 	// maxExportedKeys keeps an export within the columns that an import reads.
 	maxExportedKeys = 200
-	momentLayout    = "02/01/2006 15:04:05"
 )
 
 // ErrTooManyOrders is the error of Select past its limit.
@@ -48,18 +47,6 @@ func (im Importer) Select(ctx context.Context, filter find.OrderFilter, limit in
 			return orders, nil
 		}
 	}
-}
-
-// OrdersOf returns those of a sheet's orders that are in the books, in the order of its rows.
-func (im Importer) OrdersOf(ctx context.Context, sheet Sheet) ([]ledger.Order, error) {
-	known, err := im.knownOrders(ctx, sheet.Rows)
-	orders := make([]ledger.Order, 0, len(known))
-	for _, row := range sheet.Rows {
-		if order := known[row.Reference]; order != nil {
-			orders = append(orders, *order)
-		}
-	}
-	return orders, err
 }
 
 // Export writes orders with their balances and pay links. Importing the file changes nothing.
@@ -109,7 +96,7 @@ func metadataKeys(orders []ledger.Order) []string {
 }
 
 func metadataHeader(key string) string {
-	if meaningOf(key).field != Metadata || strings.HasPrefix(key, metadataPrefix) {
+	if m := meaningOf(key); m.field != "" || m.isNeverKept || strings.HasPrefix(key, metadataPrefix) {
 		return metadataPrefix + key
 	}
 	return key

@@ -1,155 +1,142 @@
 package importer
 
 import (
-	"errors"
-	"regexp"
+	"cmp"
+	"crypto/sha256"
+	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/xuri/excelize/v2"
-
-	"github.com/tingting/tingting/shared/base/i18n"
-	"github.com/tingting/tingting/shared/base/plain"
+	"github.com/tingting/tingting/shared/books/spreadsheet/grid"
 	"github.com/tingting/tingting/shared/vietnam/memo"
 )
 
-// headerWithin is how many rows of titles may come before the header.
-const headerWithin = 50
-
-// Remarks in a folded header that would change what its cells mean.
-var (
-	otherUnit  = regexp.MustCompile(`\b(NGHIN|NGAN|TRIEU|TR|K|X?1 ?000(D|VND)?|000|THOUSANDS?|MILLIONS?|USD|EUR)\b`)
-	monthFirst = regexp.MustCompile(`\bMM? DD? YY`)
+const (
+	// headerWithin is how far down a header may be, below 50 rows of titles.
+	headerWithin  = 50 + maxHeaderRows + 1
+	maxHeaderRows = 3
 )
 
-// A Column is a column of the file, and what it is taken for.
-type Column struct {
-	Index  int
-	Header string
-	Field  Field
-}
-
-// String names the column as a spreadsheet does, with its header: "E (Tổng tiền)".
-func (c Column) String() string {
-	letter, _ := excelize.ColumnNumberToName(c.Index + 1) // maxColumns keeps it in range
-	if c.Header == "" {
-		return letter
-	}
-	return letter + " (" + plain.Cut(c.Header, maxQuoted) + ")"
-}
-
-// Key is a metadata column's key.
-func (c Column) Key() string { return strings.TrimPrefix(c.Header, metadataPrefix) }
-
-// Column returns the column that holds a field, if the file has one.
-func (s Sheet) Column(f Field) (Column, bool) { return columnOf(s.Columns, f) }
-
-func columnOf(columns []Column, f Field) (Column, bool) {
-	if i := slices.IndexFunc(columns, func(c Column) bool { return c.Field == f }); i >= 0 {
-		return columns[i], true
-	}
-	return Column{}, false
-}
-
-// A header is a row read as the names of columns.
+// A header is the row, or the two or three, that names the columns.
 type header struct {
-	row     int
+	rows    []grid.Row
+	end     int // the index of the first row below it
 	columns []Column
 	known   int // how many fields it names
+	fitness int // 0 for a row that cannot be a header
 }
 
-// findHeader returns the row near the top that is most like a header. A title
-// block can hold "Mã đơn" and "Tổng tiền" too, but fewer such names.
-func findHeader(t table, lang i18n.Language) (header, error) {
-	var best header
-	seen := 0
-	for l, err := range t.lines {
-		if err != nil && !errors.Is(err, errQuotes) {
-			return header{}, err
+// findHeader returns the rows near the top that are most like a header.
+func findHeader(rows []grid.Row) (best header) {
+	for i := range rows[:min(len(rows), headerWithin)] {
+		end := i + 1
+		for end < len(rows) && end-i < maxHeaderRows && continuesHeader(rows[i], rows[end]) {
+			end++
 		}
-		if l.width() > maxColumns {
-			return header{}, tooManyCells(lang)
-		}
-		if h := asHeader(l); h.isBetterThan(best) {
+		// A row that says as much without the one above it has only a title there.
+		if h := newHeader(rows[i:end], end); h.fitness > best.fitness || h.fitness == best.fitness && h.end == best.end && h.known > 0 && len(h.rows) == 1 {
 			best = h
 		}
-		if seen++; seen > headerWithin {
-			break
-		}
 	}
-	return best, nil
+	return best
 }
 
-func asHeader(l line) header {
-	h := header{row: l.number}
-	surest := map[Field]int{}
-	var ranks []int
-	for i := range min(len(l.values), maxColumns) {
-		name := l.value(i)
-		m := meaningOf(name)
-		if rank, ok := surest[m.field]; !ok || m.rank < rank {
-			surest[m.field] = m.rank
+// continuesHeader reports whether a row holds more of the header that starts at
+// top: no sums, and names that divide a cell above, as "Học phí" into "Toán",
+// "Văn" and "Tổng". Some other cell of top must stand over both rows.
+func continuesHeader(top, row grid.Row) bool {
+	var spans, divides bool
+	for i := range max(len(top.Cells), len(row.Cells)) {
+		cell := row.Cell(i)
+		own := cell.Text != "" && !cell.Merged
+		if own && isSum(cell.Text) {
+			return false
 		}
-		h.columns, ranks = append(h.columns, Column{i, name, m.field}), append(ranks, m.rank)
+		if top.Cell(i).Text == "" {
+			continue
+		}
+		if own && meaningOf(top.Cell(i).Text).field == Reference {
+			return false
+		}
+		spans = spans || !own
+		divides = divides || own && top.Cell(i+1).Text == "" && row.Cell(i+1).Text != ""
 	}
-	for i, c := range h.columns {
-		if c.Field != Ignored && ranks[i] > surest[c.Field] {
-			h.columns[i].Field = Metadata
+	return spans && divides
+}
+
+func newHeader(rows []grid.Row, end int) header {
+	h := header{rows: rows, end: end}
+	width := 0
+	for _, row := range rows {
+		width = max(width, min(len(row.Cells), grid.MaxColumns))
+	}
+	fields, texts, hasSum := map[Field]bool{}, 0, false
+	path := make([]string, len(rows)) // the names above a column, from the top
+	for i := range width {
+		c := columnUnder(rows, i, path)
+		h.columns = append(h.columns, c)
+		switch {
+		case isSum(c.Header):
+			hasSum = true
+		case c.field != "":
+			fields[c.field] = true
+			fallthrough
+		case c.Header != "":
+			texts++
 		}
 	}
-	delete(surest, Metadata)
-	delete(surest, Ignored)
-	h.known = len(surest)
+	// A title block can hold "Mã đơn" and "Tổng tiền" too, and an order the words "Học phí"; but they hold sums.
+	if h.known = len(fields); texts < 2 || hasSum && h.known < 3 {
+		return header{}
+	}
+	h.fitness = 1000*h.known + 1
+	if h.known == 0 {
+		h.fitness = texts
+	} else if h.isComplete() {
+		h.fitness += 1000 * len(namings)
+	}
 	return h
 }
 
-func (h header) has(f Field) bool {
-	_, ok := columnOf(h.columns, f)
-	return ok
-}
-
-func (h header) isComplete() bool { return h.has(Reference) && h.has(Amount) }
-
-func (h header) isBetterThan(other header) bool {
-	if h.isComplete() != other.isComplete() {
-		return h.isComplete()
-	}
-	return h.known > other.known
-}
-
-// check refuses a header that lacks a needed column, or leaves one in doubt.
-func (h header) check(lang i18n.Language) error {
-	switch {
-	case h.known == 0:
-		return refuse("file_no_header", lang.Say(
-			`Không thấy dòng tiêu đề. Tệp cần ít nhất hai cột "Mã đơn" và "Tổng tiền", như trong tệp mẫu.`,
-			`No header row was found. The file needs at least the columns "reference" and "amount", as in the sample file.`))
-	case !h.has(Reference):
-		return h.refuse("file_no_column", "", lang, lang.Say(
-			`thiếu cột "Mã đơn". Mỗi đơn cần một mã riêng (như HP-03-001), để lần nhập sau không tạo đơn trùng.`,
-			`the column "reference" (Mã đơn) is missing. Each order needs its own (such as HP-03-001), so that a later import makes no copy.`))
-	case !h.has(Amount):
-		return h.refuse("file_no_column", "", lang, lang.Say(`thiếu cột "Tổng tiền" (hoặc "Số tiền").`, `the column "amount" (Tổng tiền) is missing.`))
-	}
-	for i, c := range h.columns {
-		twin := slices.IndexFunc(h.columns[:i], func(other Column) bool {
-			return other.Field == c.Field && c.Field != Ignored && (c.Field != Metadata || other.Key() == c.Key())
-		})
-		switch folded := memo.Fold(c.Header); {
-		case twin >= 0:
-			return h.refuse("file_column_twice", c.String(), lang, lang.Say(
-				"cùng nghĩa với cột %s. Hãy đổi tên hoặc xóa một trong hai cột.", "it means the same as column %s. Rename or delete one of them.", h.columns[twin]))
-		case c.Field.isMoney() && (otherUnit.MatchString(folded) || strings.Contains(c.Header, "$")):
-			return h.refuse("file_column_unit", c.String(), lang, lang.Say(
-				"hãy ghi số tiền đầy đủ bằng đồng, và bỏ đơn vị khỏi tiêu đề.", "write the sums in full, in đồng, and take the unit out of the header."))
-		case c.Field.isDate() && monthFirst.MatchString(folded):
-			return h.refuse("file_column_unit", c.String(), lang, lang.Say(
-				"hãy ghi ngày trước tháng (25/3/2027), và sửa tiêu đề.", "write the day before the month (25/3/2027), and correct the header."))
+// columnUnder names a column. A blank cell with a name below it belongs to the one on its left, which path remembers.
+func columnUnder(rows []grid.Row, index int, path []string) Column {
+	started := false
+	for level, row := range rows {
+		if cell := row.Cell(index); cell.Text != "" && !cell.Merged {
+			path[level], started = cell.Text, true
+		} else if started || cell.Merged {
+			path[level] = ""
 		}
 	}
-	return nil
+	if !started {
+		clear(path)
+	}
+	names := slices.DeleteFunc(slices.Clone(path), func(name string) bool { return name == "" })
+	c := Column{Index: index, Header: strings.Join(names, " ")}
+	c.meaning = meaningOf(c.Header)
+	if len(names) > 1 {
+		c.ownName = names[len(names)-1]
+		if own := meaningOf(c.ownName); own.field != "" && !own.field.isMoney() || c.meaning == (meaning{}) {
+			c.meaning = own
+		}
+	}
+	if path[len(path)-1] == "" && len(rows) > 1 && len(names) == 1 {
+		clear(path) // it stands over every row, and so over no neighbour
+	}
+	return c
 }
 
-func (h header) refuse(code, column string, lang i18n.Language, cause string) error {
-	return refuse(code, Problem{h.row, column, cause}.Describe(lang))
+func (h header) names(f Field) bool {
+	return slices.ContainsFunc(h.columns, func(c Column) bool { return c.field == f })
+}
+
+func (h header) isComplete() bool { return h.names(Reference) && h.names(Amount) }
+
+// digest is the same for files with the same headers in the same places.
+func (h header) digest() string {
+	var names []string
+	for _, c := range h.columns {
+		names = append(names, cmp.Or(memo.Compact(c.Header), c.Header))
+	}
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(strings.TrimRight(strings.Join(names, "\n"), "\n"))))
 }

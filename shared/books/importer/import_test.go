@@ -34,20 +34,30 @@ func newShop(t *testing.T) shop {
 
 func (s shop) importWith(file string, options importer.Options) importer.Outcome {
 	s.T.Helper()
-	sheet, err := read(file)
-	s.Check(err)
-	outcome, err := s.files.Import(s.T.Context(), ledger.ByCommand, sheet, options)
+	outcome, err := s.files.Import(s.T.Context(), ledger.ByCommand, s.open(file), options)
 	s.Check(err)
 	return outcome
+}
+
+func (s shop) open(content string) importer.File {
+	s.T.Helper()
+	file, err := importer.Open("bills.xlsx", strings.NewReader(content), i18n.English)
+	s.Check(err)
+	return file
 }
 
 // imports checks how many orders a good file makes, changes and leaves.
 func (s shop) imports(file string, created, changed, unchanged int) importer.Outcome {
 	s.T.Helper()
-	o := s.importWith(file, importer.Options{})
+	return s.importsWith(file, importer.Choices{}, created, changed, unchanged)
+}
+
+func (s shop) importsWith(file string, choices importer.Choices, created, changed, unchanged int) importer.Outcome {
+	s.T.Helper()
+	o := s.importWith(file, importer.Options{Choices: choices})
 	if !o.Written || len(o.Created) != created || len(o.Changed) != changed || o.Unchanged != unchanged {
-		s.T.Fatalf("%d made, %d changed, %d unchanged; want %d, %d, %d\nproblems: %v\nchanged: %v",
-			len(o.Created), len(o.Changed), o.Unchanged, created, changed, unchanged, o.Problems, o.Changed)
+		s.T.Fatalf("%d made, %d changed, %d unchanged; want %d, %d, %d\nproblems: %v\nquestions: %v\nchanged: %v",
+			len(o.Created), len(o.Changed), o.Unchanged, created, changed, unchanged, o.Problems, o.Questions, o.Changed)
 	}
 	return o
 }
@@ -76,8 +86,9 @@ func TestAPreviewSaysWhatTheImportDoesAndWritesNothing(t *testing.T) {
 	}
 	s.Want("notes", preview.Notes,
 		"Paid before: 200.000đ. It lowers what is owed, and is in no day's takings.",
-		"Orders with a due date still to come: 1. Rules on order.due, such as a Zalo reminder, will run for them too.",
-		"Columns kept with each order, as metadata: E (Lớp).",
+		"Orders with a due date still to come: 1. If the shop has reminders on, these get them too.")
+	s.Want("what was left out", preview.ReadingNotes,
+		"Columns kept with each order: E (Lớp).",
 		"Columns left out: F (STT).",
 		"Row 4 is no order, and is left out: Tổng · 1400000")
 	s.Want("the import's notes", s.imports(file, 2, 0, 0).Notes, preview.Notes...)
@@ -91,7 +102,7 @@ func TestACorrectedRowChangesOnlyWhatTheFileHasColumnsFor(t *testing.T) {
 
 	corrected := s.imports(header+"HP-1,Nguyễn An,,1600000,450000,6/3/2027,\n"+bich, 0, 1, 1)
 	s.Want("changes", corrected.Changed[0].Changes,
-		"amount: 1.500.000đ → 1.600.000đ", "phone: 0901234567 → (blank)", "due: 05/03/2027 09:00 → 06/03/2027 09:00", "Lớp: 6A → (blank)")
+		"amount: 1.500.000đ → 1.600.000đ", "phone: 0901234567 → (blank)", "due: 5 March 2027 → 6 March 2027", "Lớp: 6A → (blank)")
 	if orders := s.orders(); orders[0].Version != 2 || orders[0].Amount != 1_600_000 || orders[1].Version != 1 {
 		t.Errorf("the orders are %+v", orders)
 	}
@@ -108,7 +119,7 @@ func TestOneBadRowImportsNothingAndEveryProblemIsListed(t *testing.T) {
 		{"d,50000,,,dh-1", `Row 6, column E (code): "DH1" is already the payment code of another order.`},
 		{"e,50000,,,123", `Row 7, column E (code): "123" cannot be a payment code`},
 		{"f,50000,,,," + strings.Repeat("x", 201), `Row 8, column F (title): "xxx`},
-		{"g,50000,,,,," + strings.Repeat("x", 501), "Row 9: an order keeps at most 20 extra columns"},
+		{"g,50000,,,,," + strings.Repeat("x", 501), "Row 9: a cell of an extra column is longer"},
 	}
 	all := head
 	for _, b := range bad {
@@ -165,13 +176,11 @@ func TestAStalePreviewDoesNotUndoAColleaguesChange(t *testing.T) {
 func TestOneFileImportedByTwoPeopleAtOnceMakesEachOrderOnce(t *testing.T) {
 	s := newShop(t)
 	file := strings.NewReplacer("amount", "amount,paid", "1500000", "1500000,100000").Replace(bills(50))
-	sheet, err := read(file)
-	s.Check(err)
 	var importing sync.WaitGroup
 	made := make([]int, 4)
 	for i := range made {
 		importing.Go(func() {
-			outcome, err := s.files.Import(t.Context(), ledger.ByCommand, sheet, importer.Options{})
+			outcome, err := s.files.Import(t.Context(), ledger.ByCommand, s.open(file), importer.Options{})
 			if made[i] = len(outcome.Created); err != nil {
 				t.Error(err)
 			}
@@ -189,6 +198,7 @@ func TestOneFileImportedByTwoPeopleAtOnceMakesEachOrderOnce(t *testing.T) {
 var awkward = []string{
 	"", "007", "1.50", "0", "1E5", "3/5", "MAR12", "=1+1", "'007", "+84 a", "a;=b", "Mã đơn", "46451", "TRUE",
 	`"áo", quần`, "a_x0041_", "<b>&", "hai\ndòng", " Chị  Mai 👩‍💻 ", "name", "STT", "metadata.x", "Số tiền (USD)", "\u200bx",
+	"Tổng học phí", "Tên học sinh", "Trạng thái", "Phải nộp", "Đã nộp", "Đã huỷ", "TT", "500000", "(nghìn đồng)",
 	"-", "'-", "1.2E+11", "Tổng", "'Tổng", "Total:", "#N/A", "'=1", "a;'=b", "'", strings.Repeat("1", 150),
 }
 

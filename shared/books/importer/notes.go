@@ -1,11 +1,11 @@
 package importer
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/tingting/tingting/shared/base/plain"
 	"github.com/tingting/tingting/shared/books/ledger"
 	"github.com/tingting/tingting/shared/vietnam/bank"
 )
@@ -14,7 +14,7 @@ import (
 const maxSkippedNotes = 10
 
 // effectNotes say what the import brings about beside the orders themselves.
-func (im Importer) effectNotes(sheet Sheet, results []ledger.Synced) (notes []string) {
+func (im Importer) effectNotes(o Outcome, rows []Row, results []ledger.Synced) (notes []string) {
 	var opening, early int64
 	dueLater := 0
 	for i := range results {
@@ -23,10 +23,22 @@ func (im Importer) effectNotes(sheet Sheet, results []ledger.Synced) (notes []st
 			dueLater++
 		}
 		if r.Created {
-			paid := *cmp.Or(sheet.Rows[i].Paid, new(int64))
+			paid := rows[i].paid()
 			opening, early = opening+paid, early+r.Order.Paid-paid
 		}
 	}
+	if o.Period == "" && o.lastPeriod != "" && len(o.Created) > 0 {
+		notes = append(notes, im.Language.Say("Tệp cùng mẫu lần trước được nhập cho kỳ %s; lần này không có kỳ nào. Nếu vẫn là kỳ đó, khách sẽ bị tính tiền hai lần.",
+			"The last file like this was imported for the period %s, and this one has none. If it is for that period again, each customer is billed twice.", o.lastPeriod))
+	}
+	switch o.source(Amount).Column.unit {
+	case thousand:
+		notes = append(notes, im.Language.Say("Tệp ghi số tiền theo nghìn đồng: 500 là 500.000đ.", "The file counts in thousands: 500 is 500.000đ."))
+	case million:
+		notes = append(notes, im.Language.Say("Tệp ghi số tiền theo triệu đồng: 1,5 là 1.500.000đ.", "The file counts in millions: 1.5 is 1.500.000đ."))
+	default:
+	}
+	notes = append(notes, im.voidNotes(o.Void)...)
 	if opening > 0 {
 		notes = append(notes, im.Language.Say("Đã trả từ trước: %s. Số này trừ vào nợ, nhưng không tính vào doanh thu ngày nào.",
 			"Paid before: %s. It lowers what is owed, and is in no day's takings.", bank.Format(opening)))
@@ -35,31 +47,39 @@ func (im Importer) effectNotes(sheet Sheet, results []ledger.Synced) (notes []st
 		notes = append(notes, im.Language.Say("Tiền đã chuyển đến trước, nay khớp vào các đơn mới: %s.", "Transfers that came earlier, and now go to the new orders: %s.", bank.Format(early)))
 	}
 	if dueLater > 0 {
-		notes = append(notes, im.Language.Say("Số đơn có hạn sắp tới: %d. Các quy tắc theo hạn (order.due), như nhắc nợ qua Zalo, sẽ chạy cho cả các đơn này.",
-			"Orders with a due date still to come: %d. Rules on order.due, such as a Zalo reminder, will run for them too.", dueLater))
+		notes = append(notes, im.Language.Say("Số đơn có hạn sắp tới: %d. Nếu shop có bật nhắc nợ tự động, các đơn này cũng sẽ được nhắc.",
+			"Orders with a due date still to come: %d. If the shop has reminders on, these get them too.", dueLater))
+	}
+	return notes
+}
+
+func (im Importer) voidNotes(void []Row) (notes []string) {
+	var cancelled, free []string
+	for _, row := range void {
+		if row.Cancelled {
+			cancelled = append(cancelled, row.Reference)
+		} else {
+			free = append(free, row.Reference)
+		}
+	}
+	some := func(references []string) string { return plain.Cut(strings.Join(references, ", "), 4*maxQuoted) }
+	if len(cancelled) > 0 {
+		notes = append(notes, im.Language.Say("Đã huỷ trong tệp, nên không thu (%d): %s.", "Cancelled in the file, and not billed (%d): %s.", len(cancelled), some(cancelled)))
+	}
+	if len(free) > 0 {
+		notes = append(notes, im.Language.Say("Miễn phí hoặc 0đ, nên không thu (%d): %s.", "Free or 0đ, and not billed (%d): %s.", len(free), some(free)))
 	}
 	return notes
 }
 
 // readingNotes say what was kept aside or left out, so that nothing is lost unseen.
 func (im Importer) readingNotes(sheet Sheet) (notes []string) {
-	var extra, ignored []string
-	for _, c := range sheet.Columns {
-		switch {
-		case c.Field == Metadata:
-			extra = append(extra, c.String())
-		case c.Field == Ignored && c.Header != "":
-			ignored = append(ignored, c.String())
-		}
+	if extra := sheet.columnsThat(func(c Column) bool { return c.Kept }); extra != nil {
+		notes = append(notes, im.Language.Say("Cột ghi kèm theo đơn: %s.", "Columns kept with each order: %s.", listed(extra)))
 	}
-	for _, c := range sheet.Unnamed {
-		ignored = append(ignored, c.String()+im.Language.Say(" (không có tiêu đề)", " (no header)"))
-	}
-	if len(extra) > 0 {
-		notes = append(notes, im.Language.Say("Cột lưu kèm đơn (metadata): %s.", "Columns kept with each order, as metadata: %s.", strings.Join(extra, ", ")))
-	}
-	if len(ignored) > 0 {
-		notes = append(notes, im.Language.Say("Cột bỏ qua: %s.", "Columns left out: %s.", strings.Join(ignored, ", ")))
+	leftOut := slices.DeleteFunc(sheet.columnsThat(func(c Column) bool { return !c.Kept && !c.isEmpty }), sheet.fills)
+	if len(leftOut) > 0 {
+		notes = append(notes, im.Language.Say("Cột bỏ qua: %s.", "Columns left out: %s.", listed(leftOut)))
 	}
 	for i, skipped := range sheet.Skipped {
 		if i == maxSkippedNotes {

@@ -2,8 +2,8 @@ package importer
 
 import (
 	"cmp"
+	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/tingting/tingting/shared/base/plain"
@@ -11,20 +11,24 @@ import (
 	"github.com/tingting/tingting/shared/vietnam/bank"
 )
 
-// An Outcome is what an import did or would do, in the shop's language. With Problems, it holds nothing else.
+// An Outcome is what an import did or would do, in the shop's language. With
+// Questions or Problems, it holds only how far the file was understood.
 type Outcome struct {
-	Problems []Problem
+	// Its Warnings are also the rows that differ from the books in a way that an import does not follow.
+	Sheet
+	Period string
 
 	Written bool   // false for a preview
-	Stale   bool   // it is a preview because Options.Basis no longer held
+	ID      string // of what was written, for OrdersOf; blank if the file has nothing to bill
+	Stale   bool   // Options.Basis no longer held
 	Basis   string // for Options.Basis
 
 	Created, Changed []Result
 	Unchanged        int
-	// Warnings are rows that differ from the books in a way that an import does not follow.
-	Warnings []Problem
-	// Notes say how the file was read, and what follows from it.
-	Notes []string
+	// Notes say what follows from the import, and ReadingNotes what was kept aside or left out.
+	Notes, ReadingNotes []string
+
+	lastPeriod string // of the last file with these headers
 }
 
 // A Result is one order that is made or changed.
@@ -37,6 +41,11 @@ type Result struct {
 // HasWork reports whether anything is made or changed.
 func (o Outcome) HasWork() bool { return len(o.Created)+len(o.Changed) > 0 }
 
+// NewPeriod is the period to suggest for a new month's bills.
+func (o Outcome) NewPeriod() string {
+	return cmp.Or(o.Month, time.Now().In(bank.Vietnam).Format(periodLayout))
+}
+
 // CreatedAmount is the sum of the new orders, for the shop to compare with its own total.
 func (o Outcome) CreatedAmount() (sum int64) {
 	for _, r := range o.Created {
@@ -45,9 +54,9 @@ func (o Outcome) CreatedAmount() (sum int64) {
 	return sum
 }
 
-// describe has one result for each of the sheet's rows.
-func (im Importer) describe(sheet Sheet, results []ledger.Synced) (o Outcome) {
-	for i, row := range sheet.Rows {
+// describe has one result for each of the rows.
+func (im Importer) describe(o *Outcome, rows []Row, results []ledger.Synced) {
+	for i, row := range rows {
 		synced := &results[i]
 		result := Result{Row: row.Number, Order: synced.Order}
 		switch {
@@ -59,10 +68,9 @@ func (im Importer) describe(sheet Sheet, results []ledger.Synced) (o Outcome) {
 		default:
 			o.Unchanged++
 		}
-		o.Warnings = append(o.Warnings, im.warnings(sheet, row, synced)...)
+		o.Warnings = append(o.Warnings, im.warnings(o.Sheet, row, synced)...)
 	}
-	o.Notes = slices.Concat(im.effectNotes(sheet, results), im.readingNotes(sheet))
-	return o
+	o.Notes, o.ReadingNotes = im.effectNotes(*o, rows, results), im.readingNotes(o.Sheet)
 }
 
 func (im Importer) changes(before, after *ledger.Order) (changes []string) {
@@ -73,33 +81,37 @@ func (im Importer) changes(before, after *ledger.Order) (changes []string) {
 		}
 	}
 	field := func(f Field, old, now string) { compare(f.Header(im.Language), old, now) }
+	if after.Status == ledger.OrderCancelled && before.Status != after.Status {
+		changes = append(changes, im.Language.Say("Huỷ đơn (%s)", "cancelled (%s)", bank.Format(before.Amount)))
+	}
 	field(Amount, bank.Format(before.Amount), bank.Format(after.Amount))
 	field(Deposit, bank.Format(before.Deposit), bank.Format(after.Deposit))
 	field(Title, before.Title, after.Title)
 	field(Name, before.Customer.Name, after.Customer.Name)
 	field(Phone, before.Customer.Phone, after.Customer.Phone)
 	field(Email, before.Customer.Email, after.Customer.Email)
-	field(Due, formatDue(before.DueAt), formatDue(after.DueAt))
-	for _, key := range metadataKeys([]ledger.Order{*before, *after}) {
-		compare(key, before.Metadata[key], after.Metadata[key])
+	field(Due, im.dueInWords(before), im.dueInWords(after))
+	if !maps.Equal(before.Metadata, after.Metadata) {
+		for _, key := range metadataKeys([]ledger.Order{*before, *after}) {
+			compare(key, before.Metadata[key], after.Metadata[key])
+		}
 	}
 	return changes
 }
 
-func formatDue(at *time.Time) string {
-	if at == nil {
-		return ""
-	}
-	return strings.TrimSuffix(at.In(bank.Vietnam).Format(momentLayout), ":00")
+func (im Importer) dueInWords(o *ledger.Order) string {
+	return DayInWords(*cmp.Or(o.DueAt, &time.Time{}), im.Language)
 }
 
 func (im Importer) warnings(sheet Sheet, row Row, synced *ledger.Synced) (warnings []Problem) {
 	lang, order, name := im.Language, synced.Order, quote(row.Reference)
 	warn := func(f Field, cause string) {
-		c, _ := sheet.Column(f)
-		warnings = append(warnings, Problem{row.Number, c.String(), cause})
+		warnings = append(warnings, Problem{row.Number, sheet.place(f), cause})
 	}
 	switch {
+	case row.Cancelled && order.Paid > 0:
+		warn(Status, lang.Say("đơn %s bị huỷ theo tệp, nhưng đã trả %s. Hãy hoàn tiền, hoặc chuyển sang đơn khác.",
+			"order %s is cancelled as the file says, but has paid %s. Refund that, or move it to another order.", name, bank.Format(order.Paid)))
 	case synced.AmountKept && order.Status == ledger.OrderCancelled:
 		warn(Amount, lang.Say("đơn %s đã huỷ, nên tổng tiền (%s) và tiền cọc giữ nguyên.", "order %s is cancelled, so its amount (%s) and deposit stay.", name, bank.Format(order.Amount)))
 	case synced.AmountKept:

@@ -31,16 +31,22 @@ var cleanRows = []importer.Row{
 	{Reference: "HP-2", Name: "Trần Bích", Amount: 900_000, Due: time.Date(2027, 3, 25, 14, 30, 0, 0, bank.Vietnam)},
 }
 
-func read(file string) (importer.Sheet, error) {
-	return importer.Read(strings.NewReader(file), i18n.English)
+func read(file string) (importer.Sheet, error) { return readWith(file, importer.Choices{}) }
+
+func readWith(content string, choices importer.Choices) (importer.Sheet, error) {
+	file, err := importer.Open("", strings.NewReader(content), i18n.English)
+	if err != nil {
+		return importer.Sheet{}, err
+	}
+	return file.Read(choices)
 }
 
 // rowsOf returns a good file's rows, without their numbers.
 func rowsOf(t *testing.T, name, file string) []importer.Row {
 	t.Helper()
 	sheet, err := read(file)
-	if err != nil || len(sheet.Problems) > 0 {
-		t.Errorf("%s: %v %v", name, err, sheet.Problems)
+	if err != nil || len(sheet.Problems)+len(sheet.Questions) > 0 {
+		t.Errorf("%s: %v %v %v", name, err, sheet.Problems, sheet.Questions)
 	}
 	for i := range sheet.Rows {
 		sheet.Rows[i].Number = 0
@@ -116,8 +122,8 @@ func TestWhatIsLeftOutIsListed(t *testing.T) {
 	if want := []importer.Skipped{{Row: 2, Text: "Lớp 6A"}, {Row: 4, Text: "Tổng · 50000"}}; err != nil || !reflect.DeepEqual(sheet.Skipped, want) {
 		t.Errorf("skipped %+v, %v", sheet.Skipped, err)
 	}
-	if got := fmt.Sprint(sheet.Unnamed); got != "[B]" {
-		t.Errorf("the columns without a header are %s", got)
+	if got := fmt.Sprint(sheet.Columns); got != "[A (Mã đơn) B C (Tổng tiền)]" || sheet.Columns[1].Kept {
+		t.Errorf("the columns are %s", got)
 	}
 }
 
@@ -126,14 +132,14 @@ func TestABadRowIsNamedWithItsColumnAndCause(t *testing.T) {
 	for row, want := range map[string]string{
 		",Lê Minh,,500000":                   "Row 3, column A (Mã đơn): the reference is missing",
 		",Tổng công ty A,,1500000":           "Row 3, column A (Mã đơn): the reference is missing",
-		"HP-1,Lê Minh,,500000":               `Row 3, column A (Mã đơn): "HP-1" is also in row 2`,
+		"HP-1,Lê Minh,,500000":               `Row 3, column B (Tên khách): "Lê Minh" differs from "Nguyễn An" in row 2`,
 		"Phòng 3,,,50000\nPhòng 4":           "Row 4, column D (Tổng tiền): the amount is missing",
 		"1.23457E+11,,,500000":               "Row 3, column A (Mã đơn): Excel has rounded it",
 		"HP-3":                               "Row 3, column D (Tổng tiền): the amount is missing",
 		"HP-3,,,1.500":                       `Row 3, column D (Tổng tiền): "1.500" may be meant in thousands`,
 		"HP-3,,,15000.000":                   `Row 3, column D (Tổng tiền): "15000.000" is not a clear sum`,
 		"HP-3,,,333333.33":                   `Row 3, column D (Tổng tiền): "333333.33" is not a clear sum`,
-		"HP-3,,,-500000":                     `Row 3, column D (Tổng tiền): "-500000" must be more than 0`,
+		"HP-3,,,-500000":                     `Row 3, column D (Tổng tiền): "-500.000đ" is negative`,
 		"HP-3,,,#REF!":                       `Row 3, column D (Tổng tiền): the cell shows the error "#REF!"`,
 		"HP-3,,8.49E+10,500000":              "Row 3, column C (SĐT): Excel has rounded it",
 		"HP-3,,09012,500000":                 `Row 3, column C (SĐT): "09012" is not a phone number`,
@@ -159,13 +165,11 @@ func TestAFileThatCannotBeReadSaysWhatToDo(t *testing.T) {
 		"M\xe3 \xf0\xf5n,amount\n":         "file_not_utf8",
 		"PK\x03\x04 cut short":             "file_damaged",
 		an + bich:                          "file_no_header",
-		"Học phí\nHọ tên;Số tiền\nAn;50000":   `file_no_column: Row 2: the column "reference" (Mã đơn) is missing`,
-		"Mã đơn,Giá\n1,50000":                 `file_no_column: Row 1: the column "amount"`,
-		"Mã đơn,Tổng tiền,Số tiền\n1,2,3":     "file_column_twice: Row 1, column C (Số tiền): it means the same as column B (Tổng tiền)",
-		"Mã đơn,Số tiền,Lớp,Lớp\n1,2,3,4":     "file_column_twice: Row 1, column D (Lớp)",
-		"Mã đơn,Số tiền (nghìn đồng)\n1,2":    "file_column_unit: Row 1, column B",
-		"reference,amount ($)\n1,20000":       "file_column_unit: Row 1, column B",
-		"reference,amount,due (mm/dd/yyyy)\n": "file_column_unit: Row 1, column C",
+		"Học phí\nHạn;Số tiền\n5/3/2027;50000": `file_no_column: Row 2: the column "reference" (Mã đơn) is missing`,
+		"Mã đơn,Lớp\n1,6A":                     `file_no_column: Row 1: the column "amount"`,
+		"ĐVT: USD\nMã đơn,Số tiền\n1,20000":    "file_column_unit: Row 2, column B",
+		"reference,amount ($)\n1,20000":        "file_column_unit: Row 1, column B",
+		"reference,amount,due (mm/dd/yyyy)\n":  "file_column_unit: Row 1, column C",
 	} {
 		if got := refusal(file); !strings.HasPrefix(got, want) {
 			t.Errorf("%q:\ngot  %s\nwant %s", file, got, want)
@@ -175,7 +179,8 @@ func TestAFileThatCannotBeReadSaysWhatToDo(t *testing.T) {
 
 func TestProblemsAreInTheShopsLanguage(t *testing.T) {
 	t.Parallel()
-	sheet, err := importer.Read(strings.NewReader(header+"HP-1,An\n"), i18n.Vietnamese)
+	file, _ := importer.Open("", strings.NewReader(header+"HP-1,An\n"), i18n.Vietnamese)
+	sheet, err := file.Read(importer.Choices{})
 	if err != nil || len(sheet.Problems) != 1 || sheet.Problems[0].Describe(i18n.Vietnamese) != "Dòng 2, cột D (Tổng tiền): thiếu số tiền." {
 		t.Errorf("got %+v, %v", sheet.Problems, err)
 	}
@@ -219,7 +224,7 @@ func FuzzRead(f *testing.F) {
 		if err != nil && fault.Code(err) == "" {
 			t.Fatalf("the error is not one for the shop: %v", err)
 		}
-		if len(sheet.Problems) > 0 {
+		if len(sheet.Problems)+len(sheet.Questions) > 0 {
 			return
 		}
 		seen := map[string]bool{"": true}

@@ -7,10 +7,13 @@ import (
 	"fmt"
 	"io"
 	"reflect"
+	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/xuri/excelize/v2"
+
+	"github.com/tingting/tingting/shared/books/importer"
 )
 
 // formatted is a number in a cell with a number format: Excel's own by its id, or one that is written out.
@@ -70,6 +73,19 @@ func setCell(book *excelize.File, sheet, cell string, value any) error {
 // rewritten returns an .xlsx with some text of one part replaced.
 func rewritten(t *testing.T, file, partName, old, replacement string) string {
 	t.Helper()
+	return repacked(t, file, func(name string, content []byte) (string, []byte) {
+		if name != partName {
+			return name, content
+		}
+		if !bytes.Contains(content, []byte(old)) {
+			t.Fatalf("%s is not in %s", old, content)
+		}
+		return name, bytes.Replace(content, []byte(old), []byte(replacement), 1)
+	})
+}
+
+func repacked(t *testing.T, file string, change func(name string, content []byte) (string, []byte)) string {
+	t.Helper()
 	archive, err := zip.NewReader(strings.NewReader(file), int64(len(file)))
 	if err != nil {
 		t.Fatal(err)
@@ -79,10 +95,8 @@ func rewritten(t *testing.T, file, partName, old, replacement string) string {
 	for _, part := range archive.File {
 		r, openErr := part.Open()
 		content, readErr := io.ReadAll(r)
-		if part.Name == partName {
-			content = bytes.Replace(content, []byte(old), []byte(replacement), 1)
-		}
-		partWriter, createErr := w.Create(part.Name)
+		name, content := change(part.Name, content)
+		partWriter, createErr := w.Create(name)
 		_, writeErr := partWriter.Write(content)
 		if err := errors.Join(openErr, readErr, createErr, writeErr); err != nil {
 			t.Fatal(err)
@@ -132,14 +146,15 @@ func TestANumberInATextColumnIsReadAsItIsShown(t *testing.T) {
 
 func TestADoubtfulOrHarmfulWorkbookIsRefused(t *testing.T) {
 	t.Parallel()
-	const sheet = "xl/worksheets/sheet1.xml"
+	const sheet = firstSheet
 	good := workbook(t, cleanSheet)
 	var rows strings.Builder
 	for i := range 30_000 {
 		fmt.Fprintf(&rows, `<row r="%d"><c><v>%d</v></c></row>`, i+4, i)
 	}
 	for _, c := range []struct{ name, file, want string }{
-		{"two sheets of orders", workbook(t, cleanSheet, cleanSheet), `file_several_sheets: Several sheets hold orders ("Sheet1, Sheet2")`},
+		{"a text that is not there", rewritten(t, good, sheet, `t="s"><v>0<`, `t="s"><v>999<`), "file_damaged"},
+		{"a sheet cut short", rewritten(t, good, sheet, "</sheetData></worksheet>", ""), "file_damaged"},
 		{
 			"days and months swapped", workbook(t, cells{{"reference", "amount", "due"}, {"a", 50_000, formatted{value: 46510, id: 14}}, {"b", 50_000, "25/3/2027"}}),
 			"Row 2, column C (due): Excel may have swapped the day and the month",
@@ -155,5 +170,105 @@ func TestADoubtfulOrHarmfulWorkbookIsRefused(t *testing.T) {
 		if got := refusal(c.file); !strings.HasPrefix(got, c.want) {
 			t.Errorf("%s:\ngot  %s\nwant %s", c.name, got, c.want)
 		}
+	}
+}
+
+// cellsOf makes cells of CSV that has no quotes, with its numbers as numbers.
+func cellsOf(csv string) (rows cells) {
+	for line := range strings.Lines(csv) {
+		var row []any
+		for text := range strings.SplitSeq(strings.TrimSuffix(line, "\n"), ",") {
+			if n, err := strconv.ParseFloat(text, 64); err == nil && strconv.FormatFloat(n, 'f', -1, 64) == text {
+				row = append(row, n)
+			} else {
+				row = append(row, text)
+			}
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+// merged returns a workbook of one sheet with these areas merged.
+func merged(t *testing.T, csv string, areas ...string) string {
+	t.Helper()
+	list := ""
+	for _, area := range areas {
+		list += `<mergeCell ref="` + area + `"/>`
+	}
+	return rewritten(t, workbook(t, cellsOf(csv)), firstSheet, "</sheetData>", "</sheetData><mergeCells>"+list+"</mergeCells>")
+}
+
+const firstSheet = "xl/worksheets/sheet1.xml"
+
+func TestACellMergedDownReachesEachRowButItsSumCountsOnce(t *testing.T) {
+	t.Parallel()
+	const family = "Mã đơn,Họ tên,SĐT,Hạn,Học phí\na,Lan,0901234567,5/3/2027,500000\nb,,,,600000\n,,,,1100000\nc,Huệ,,,700000"
+	rows := rowsOf(t, "a family", merged(t, family, "B2:B4", "C2:C3", "D2:D5"))
+	if len(rows) != 3 || rows[1].Name != "Lan" || rows[1].Phone != "0901234567" || rows[2].Phone != "" || rows[2].Due != cleanRows[0].Due {
+		t.Errorf("got %+v", rows)
+	}
+	const items = "Mã đơn,Sản phẩm,Tổng tiền,Đã trả\na,Áo,500000,100000\n,Quần\nb,Mũ,90000"
+	for want, file := range map[string]string{
+		"a 500000/100000, b 90000": merged(t, items, "A2:A3", "C2:C3", "D2:D3"),
+		`Row 3, column C (Học phí): the cell "900000" is merged over several orders`: merged(t, "Mã đơn,Họ tên,Học phí\na,An,900000\nb,Bình", "C2:C3"),
+		"amount? $D $C $B": merged(t, "Mã đơn,Học phí\n,Toán,Văn,Tổng\na,50000,60000,110000", "A1:A2", "B1:D1"),
+	} {
+		if got := gist(read(file)); !strings.HasPrefix(got, want) {
+			t.Errorf("got  %s\nwant %s", got, want)
+		}
+	}
+}
+
+func TestWorkbooksOfOtherProgramsLoseNoCell(t *testing.T) {
+	t.Parallel()
+	good := workbook(t, cellsOf("Mã đơn,Tổng tiền,Đã trả\n7,900000,200000"))
+	const row = `<c r="A2"><v>7</v></c><c r="B2"><v>900000</v></c><c r="C2"><v>200000</v></c>`
+	for name, cells := range map[string]string{
+		"empty styles":     strings.ReplaceAll(row, `2">`, `2" s="">`),
+		"styles not there": strings.ReplaceAll(row, `2">`, `2" s="77" t="n">`),
+		"no places":        `<c><v>7</v></c><c><v>900000</v></c><c><v>200000</v></c>`,
+		"prefixes":         strings.NewReplacer("</", "</x:", "<", "<x:").Replace(row),
+		"rich text": `<c t="inlineStr"><is><t>7</t><rPh><t>nana</t></rPh></is></c><c t="inlineStr"><is><r><t>900</t></r> <r><t>.000_x000D_</t></r></is></c>` +
+			`<c t="str"><f>B2-700000</f><v>200000</v></c>`,
+	} {
+		if got := gist(read(rewritten(t, good, firstSheet, row, cells))); got != "7 900000/200000" {
+			t.Errorf("%s: %s", name, got)
+		}
+	}
+	moved := repacked(t, good, func(name string, content []byte) (string, []byte) {
+		return strings.TrimPrefix(name, "xl/"), bytes.ReplaceAll(content, []byte("xl/"), nil)
+	})
+	if got := gist(read(moved)); got != "7 900000/200000" {
+		t.Errorf("outside xl/: %s", got)
+	}
+}
+
+func TestANumberCountsAsItsFormatShowsIt(t *testing.T) {
+	t.Parallel()
+	got := gist(read(workbook(t, cells{
+		{"Mã đơn", "Số tiền", "Đã nộp"},
+		{"a", formatted{value: 12_000, custom: `#,##0"k"`}, formatted{value: 46397, id: 14}},
+		{"b", formatted{value: 1_500_000, custom: `#,##0,"k"`}, true},
+		{"c", formatted{value: 33_333.33, id: 3}, false},
+		{"d", formatted{value: 33_333.33, id: 3}},
+		{"Tổng", formatted{value: 13_566_666.66, id: 3}},
+	})))
+	if want := "a 12000000/12000000, b 1500000/1500000, c 33333, d 33333"; got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
+func TestAPersonPicksAmongTabsOfOrders(t *testing.T) {
+	t.Parallel()
+	months := workbook(t, cells{{"Hướng dẫn"}}, cellsOf("THÁNG 1\nMã đơn,Số tiền\na,50000"), cellsOf("THÁNG 2\nMã đơn,Số tiền\na,60000"))
+	for tab, want := range map[string]string{"": "tab? Sheet2 Sheet3", "sheet 3": "a 60000", "2": "a 50000", "Sheet1": "file_no_header", "4": "file_no_tab"} {
+		if got := gist(readWith(months, importer.Choices{Tab: tab})); got != want {
+			t.Errorf("%q: got %s, want %s", tab, got, want)
+		}
+	}
+	pupils := cellsOf("Mã HS,Họ tên,Học phí\na,An,50000")
+	if got := gist(read(workbook(t, pupils, pupils))); got != "tab? Sheet1 Sheet2" {
+		t.Errorf("without a reference: %s", got)
 	}
 }

@@ -2,6 +2,7 @@ package console
 
 import (
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"encoding/base64"
 	"errors"
@@ -15,12 +16,8 @@ import (
 	"github.com/tingting/tingting/shared/staff"
 )
 
-const (
-	// maxPacked is the most that fits an upload once it is in base64.
-	maxPacked = maxUpload / 4 * 3
-	// maxListed is how many rows of each kind a page of an import lists.
-	maxListed = 50
-)
+// maxPacked is the most that fits an upload once it is in base64.
+const maxPacked = maxUpload / 4 * 3
 
 // orderFiles are the pages that import and export orders.
 type orderFiles struct {
@@ -35,7 +32,6 @@ func (c *Console) AddImport(files importer.Importer) {
 	c.route("GET /console/orders/import/sample", staff.Staff, p.sample)
 	c.upload("POST /console/orders/import", staff.Staff, p.preview)
 	c.upload("POST /console/orders/import/confirm", staff.Staff, p.confirm)
-	c.upload("POST /console/orders/import/links", staff.Staff, p.links)
 	c.route("GET /console/orders/export", staff.Viewer, p.export)
 }
 
@@ -60,104 +56,82 @@ func (p orderFiles) carry(file uploaded) (carried, error) {
 	return carried{plain.Quote(file.Name, 100), base64.RawURLEncoding.EncodeToString(packed.Bytes())}, nil
 }
 
-// readCarried reads the file that an earlier page carried.
-func (p orderFiles) readCarried(v *visit) (carried, importer.Sheet, error) {
-	file := carried{plain.Quote(v.posted.Get("file_name"), 100), v.posted.Get("packed")}
-	unzipped, err := gzip.NewReader(base64.NewDecoder(base64.RawURLEncoding, strings.NewReader(file.Packed)))
-	if err != nil {
-		return file, importer.Sheet{}, errMalformedForm
+// open reads the file that was chosen, or that an earlier page carried.
+func (p orderFiles) open(v *visit) (carried, importer.File, error) {
+	if upload, err := v.file("file"); err == nil {
+		packed, packErr := p.carry(upload)
+		file, err := importer.Open(upload.Name, bytes.NewReader(upload.Content), p.Language)
+		return packed, file, cmp.Or(packErr, err)
+	} else if !v.posted.Has("packed") {
+		return carried{}, importer.File{}, err
 	}
-	sheet, err := importer.Read(unzipped, p.Language)
+	packed := carried{plain.Quote(v.posted.Get("file_name"), 100), v.posted.Get("packed")}
+	unzipped, err := gzip.NewReader(base64.NewDecoder(base64.RawURLEncoding, strings.NewReader(packed.Packed)))
+	if err != nil {
+		return packed, importer.File{}, errMalformedForm
+	}
+	file, err := importer.Open(packed.Name, unzipped, p.Language)
 	if err != nil && fault.Code(err) == "" {
 		err = errMalformedForm
 	}
-	return file, sheet, err
+	return packed, file, err
 }
 
-// importView is the page that asks for a file, with the problems of the last one.
-type importView struct {
-	FileName string
-	Problems []string
-	Stopped  bool // there may be more problems
+// importPage asks for a file, and lists the earlier ones.
+func (p orderFiles) importPage(v *visit) error {
+	past, err := p.files.History(v.ctx)
+	if err != nil {
+		return err
+	}
+	return show(v, "import", past)
 }
 
-func (p orderFiles) importPage(v *visit) error { return show(v, "import", importView{}) }
+// refuseIn makes the next page explain a refusal of the importer's, which is in the shop's language already.
+func refuseIn(v *visit, err error, field string) {
+	v.refuse(fieldError{err, field})
+	if v.problem.Detail != "" {
+		v.problem.Text, v.problem.Detail = v.problem.Detail, ""
+	}
+}
 
-// refuseFile asks for another file. The importer's refusals are already in the shop's language.
+// refuseFile asks for another file.
 func (p orderFiles) refuseFile(v *visit, err error) error {
 	if fault.Code(err) == "" {
 		return err
 	}
-	v.refuse(fieldError{err, "file"})
-	if v.problem.Detail != "" {
-		v.problem.Text, v.problem.Detail = v.problem.Detail, ""
-	}
+	refuseIn(v, err, "file")
 	return p.importPage(v)
 }
 
-func (p orderFiles) preview(v *visit) error {
-	upload, err := v.file("file")
-	if err != nil {
-		return p.refuseFile(v, err)
-	}
-	file, err := p.carry(upload)
-	if err != nil {
-		return p.refuseFile(v, err)
-	}
-	sheet, err := importer.Read(bytes.NewReader(upload.Content), p.Language)
-	if err != nil {
-		return p.refuseFile(v, err)
-	}
-	return p.run(v, file, sheet, importer.Options{DryRun: true})
-}
+func (p orderFiles) preview(v *visit) error { return p.run(v, importer.Options{DryRun: true}) }
 
 func (p orderFiles) confirm(v *visit) error {
-	file, sheet, err := p.readCarried(v)
+	return p.run(v, importer.Options{Basis: v.posted.Get("basis")})
+}
+
+func (p orderFiles) run(v *visit, options importer.Options) error {
+	packed, file, err := p.open(v)
 	if err != nil {
 		return p.refuseFile(v, err)
 	}
-	return p.run(v, file, sheet, importer.Options{RunRules: v.posted.Has("run_rules"), Basis: v.posted.Get("basis")})
-}
-
-func (p orderFiles) run(v *visit, file carried, sheet importer.Sheet, options importer.Options) error {
-	outcome, err := p.files.Import(v.ctx, ledger.Actor{Via: ledger.ByConsole.Via, Person: v.person().Name}, sheet, options)
-	if err != nil {
-		return err
+	options.Choices, options.RunRules = postedChoices(v.posted), v.posted.Has("run_rules")
+	actor := ledger.Actor{Via: ledger.ByConsole.Via, Person: v.person().Name}
+	outcome, err := p.files.Import(v.ctx, actor, file, options)
+	if code := fault.Code(err); code != "" && v.posted.Has("packed") {
+		// It is a choice that is wrong, so the file need not be chosen again.
+		refuseIn(v, err, "")
+		if options.DryRun, options.Period = true, ""; code != "invalid_period" {
+			options.Choices = importer.Choices{}
+		}
+		outcome, err = p.files.Import(v.ctx, actor, file, options)
 	}
-	if len(outcome.Problems) > 0 {
+	switch {
+	case err != nil:
+		return p.refuseFile(v, err)
+	case len(outcome.Problems) > 0:
 		v.status = http.StatusBadRequest
-		return show(v, "import", importView{file.Name, p.describe(outcome.Problems), len(outcome.Problems) == importer.MaxProblems})
+	case outcome.ID != "" && v.posted.Has("links"):
+		return p.downloadImport(v, outcome.ID)
 	}
-	return show(v, "import-outcome", outcomeView{
-		Outcome: outcome, File: file, RunRules: options.RunRules,
-		Made: firstOf(outcome.Created), Edited: firstOf(outcome.Changed), Warned: firstOf(p.describe(outcome.Warnings)),
-	})
-}
-
-func (p orderFiles) describe(problems []importer.Problem) []string {
-	lines := make([]string, len(problems))
-	for i, problem := range problems {
-		lines[i] = problem.Describe(p.Language)
-	}
-	return lines
-}
-
-// outcomeView is the preview of an import, or its result.
-type outcomeView struct {
-	importer.Outcome
-	File         carried
-	RunRules     bool
-	Made, Edited shortList[importer.Result]
-	Warned       shortList[string]
-}
-
-// shortList is the first rows of a list, and how many more it has.
-type shortList[T any] struct {
-	Rows []T
-	More int
-}
-
-func firstOf[T any](all []T) shortList[T] {
-	shown := min(len(all), maxListed)
-	return shortList[T]{all[:shown], len(all) - shown}
+	return show(v, "import-outcome", p.outcomeView(outcome, packed, options))
 }

@@ -17,13 +17,9 @@ func (p orderFiles) sample(v *visit) error {
 	return inbound.Download(v.w, v.r, name, spreadsheet.XLSX.ContentType(), func(w io.Writer) error { return p.files.Sample(w, spreadsheet.XLSX) })
 }
 
-// links downloads the orders of the file that was just imported.
-func (p orderFiles) links(v *visit) error {
-	_, sheet, err := p.readCarried(v)
-	if err != nil {
-		return p.refuseFile(v, err)
-	}
-	orders, err := p.files.OrdersOf(v.ctx, sheet)
+// downloadImport gives the orders of an import, with their pay links.
+func (p orderFiles) downloadImport(v *visit, id string) error {
+	orders, err := p.files.OrdersOf(v.ctx, id)
 	if err != nil {
 		return err
 	}
@@ -32,6 +28,9 @@ func (p orderFiles) links(v *visit) error {
 
 // export shows its form until a format is chosen.
 func (p orderFiles) export(v *visit) error {
+	if id := v.query("import"); id != "" {
+		return p.downloadImport(v, id)
+	}
 	if v.query("format") == "" {
 		return p.exportPage(v)
 	}

@@ -5,10 +5,13 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"html"
 	"io"
 	"mime/multipart"
 	"net/http"
 	"net/http/httptest"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -48,10 +51,32 @@ func (b *browser) previewImport(file string) page {
 	return b.postFile("/console/orders/import", "file", file)
 }
 
-// goOn sends the form of a preview or a result.
-func (b *browser) goOn(p page) page {
+var (
+	importInput  = regexp.MustCompile(`<input type="(?:hidden|month|checkbox)" name="([^"]+)"(?: value="([^"]*)")?( checked)?`)
+	importSelect = regexp.MustCompile(`(?s)<select name="([^"]+)".*?</select>`)
+	importOption = regexp.MustCompile(`<option value="([^"]*)"( selected)?`)
+)
+
+// goOn sends a preview's form as a browser would, with some inputs set: names and values in turn.
+func (b *browser) goOn(p page, set ...string) page {
 	b.t.Helper()
-	return b.postFile(p.find(`id="outcome"[^>]* action="([^"]+)"`), "packed", p.find(`name="packed" value="([^"]+)"`), "basis", p.find(`name="basis" value="([^"]+)"`))
+	form := p.find(`(?s)(id="outcome".*?</form>)`)
+	var fields []string
+	add := func(name, value string) {
+		if name != "csrf" && !slices.Contains(set, name) {
+			fields = append(fields, name, html.UnescapeString(value))
+		}
+	}
+	for _, input := range importInput.FindAllStringSubmatch(form, -1) {
+		if !strings.Contains(input[0], "checkbox") || input[3] != "" {
+			add(input[1], input[2])
+		}
+	}
+	for _, list := range importSelect.FindAllStringSubmatch(form, -1) {
+		options := importOption.FindAllStringSubmatch(list[0], -1)
+		add(list[1], options[max(0, slices.IndexFunc(options, func(o []string) bool { return o[2] != "" }))][1])
+	}
+	return b.postFile(p.find(`id="outcome"[^>]* action="([^"]+)"`), append(fields, set...)...)
 }
 
 func (p page) counts(created, changed, unchanged int) page {
@@ -84,7 +109,7 @@ func monthlyBills(n int) string {
 func TestThreeHundredBillsBecomeThreeHundredPayLinksInOneUpload(t *testing.T) {
 	s := newShop(t)
 	file := monthlyBills(300)
-	preview := s.previewImport(file).counts(300, 0, 0).shows("Nothing is written yet", "450.000.000đ", "0901200001", "due 05/03/2100", "and 250 more", "order.due")
+	preview := s.previewImport(file).counts(300, 0, 0).shows("Nothing is written yet", "450.000.000đ", "0901200001", "due 5 March 2100", "and 250 more", "agrees").hides("order.due", "metadata")
 	s.get("/console/orders").hides("HP-03")
 
 	// Another instance, which has not seen the preview, takes the confirmation.
@@ -95,7 +120,11 @@ func TestThreeHundredBillsBecomeThreeHundredPayLinksInOneUpload(t *testing.T) {
 	result := other.goOn(preview).counts(300, 0, 0).shows("The orders are in the books")
 
 	const linkColumn = 13
-	rows, links := s.goOn(result).sheetRows(), map[string]bool{}
+	later := s.get("/console/orders/import").shows("<b>March.csv", "orders: 300").find(`href="(/console/orders/export\?import=\w+)"`)
+	if now := result.find(`id="links" href="([^"]+)"`); now != later {
+		t.Errorf("the links are at %s, and later at %s", now, later)
+	}
+	rows, links := s.get(later).sheetRows(), map[string]bool{}
 	for _, row := range rows[1:] {
 		links[row[linkColumn]] = true
 	}
@@ -104,10 +133,14 @@ func TestThreeHundredBillsBecomeThreeHundredPayLinksInOneUpload(t *testing.T) {
 	}
 	newBrowser(t, "").get(rows[300][linkColumn]).is(http.StatusOK).shows("1.500.000đ").hides("Học sinh")
 
-	s.goOn(preview).counts(0, 0, 300).shows("nothing to change") // a second tap
-	s.previewImport(file).counts(0, 0, 300).shows("nothing to change")
+	s.goOn(preview).counts(0, 0, 300).shows("nothing to change", "Download the pay links") // a second tap
+	if again := s.goOn(s.previewImport(file).counts(0, 0, 300).shows("nothing to change"), "links", "").sheetRows(); len(again) != 301 {
+		t.Errorf("the same file gives %d rows of links", len(again))
+	}
+	s.get("/console/orders/export?import=gone").is(http.StatusNotFound)
 
-	corrected := s.previewImport(strings.Replace(file, "00007;1.500.000", "00007;1.200.000", 1)).counts(0, 1, 299).shows("HP-03-007", "1.500.000đ → 1.200.000đ")
+	doubted := s.previewImport(strings.Replace(file, "00007;1.500.000", "00007;1.200.000", 1)).shows("as 450.000.000đ, but the rows add up to 449.700.000đ")
+	corrected := s.goOn(doubted, "ignore_totals", "on").counts(0, 1, 299).shows("HP-03-007", "1.500.000đ → 1.200.000đ", "differs")
 	s.goOn(corrected).counts(0, 1, 299).shows("The orders are in the books")
 
 	for _, format := range []string{"xlsx", "csv"} {
@@ -115,11 +148,47 @@ func TestThreeHundredBillsBecomeThreeHundredPayLinksInOneUpload(t *testing.T) {
 	}
 }
 
+// tabPerMonth is a workbook of six pupils, with a row for each of their two fees.
+func tabPerMonth(t *testing.T) string {
+	book := excelize.NewFile()
+	for month := 1; month <= 2; month++ {
+		tab := fmt.Sprintf("T%d.2100", month)
+		_, err := book.NewSheet(tab)
+		must(t, errors.Join(err, book.SetSheetRow(tab, "A1", &[]string{"Mã HS", "Học sinh", "Mẹ", "Học phí", "Phải nộp", "Hạn"})))
+		for i := range 12 {
+			must(t, book.SetSheetRow(tab, fmt.Sprint("A", i+2), &[]any{fmt.Sprint("HS", i/2), fmt.Sprint("Em ", i/2), "Cô Lan", 500_000, 400_000 + month*1000, fmt.Sprintf("10/%d/2100", month)}))
+		}
+	}
+	file, err := book.WriteToBuffer()
+	must(t, err)
+	return file.String()
+}
+
+func TestAPersonAnswersEachQuestionOnceAndChangesAColumn(t *testing.T) {
+	s := newShop(t)
+	file := tabPerMonth(t)
+	p := s.previewImport(file).shows("Which one is to be imported?", "T1.2100", "T2.2100").hides(`id="confirm"`)
+	p = s.goOn(p, "tab", "T1.2100").shows("Which column tells one order from another?", "HS0 · HS1 · HS2", "Which column is the sum to bill?", "4.812.000đ in all")
+	p = s.goOn(p, "column.reference", "$A").shows("Which column is the sum to bill?").hides("Which column tells")
+	p = s.goOn(p, "column.amount", "$E").shows("Orders with several rows: 6")
+	p = s.goOn(p, "repeats", "sum").counts(6, 0, 0).shows("802.000đ", "10 January 2100", "Em 0")
+	s.goOn(p, "period", "soon").is(http.StatusBadRequest).counts(6, 0, 0).shows("is not a month")
+	// A choice that no preview has shown is not imported.
+	p = s.goOn(p, "column.name", "$C").counts(6, 0, 0).shows("Not imported", "Cô Lan")
+	s.get("/console/orders").hides("HS0")
+	s.goOn(p).counts(6, 0, 0).shows("The orders are in the books")
+
+	p = s.goOn(s.goOn(s.previewImport(file), "tab", "T2.2100").shows("as last time"), "repeats", "sum").shows("Is it a new month's bills")
+	s.goOn(p, "bills", "update").counts(0, 6, 0).shows("802.000đ → 804.000đ")
+	s.goOn(s.goOn(p, "bills", "new").counts(6, 0, 0)).shows("The orders are in the books")
+	s.get("/console/orders").shows("HS0-2100-02", "804.000đ", "802.000đ", "Cô Lan")
+}
+
 func TestARefusedFileIsExplainedAndImportsNothing(t *testing.T) {
 	s := newShop(t)
 	bad := strings.Replace(monthlyBills(3), "901200002", "<script>", 1)
 	refused := s.previewImport(bad).is(http.StatusBadRequest).shows("Nothing was imported from <b>March.csv", `Row 5, column D (SĐT): "<script>" is not a phone number`)
-	if strings.Contains(refused.body, `"<script>`) || strings.Contains(refused.body, "<b>March") || strings.Contains(refused.body, `name="packed"`) {
+	if strings.Contains(refused.body, `"<script>`) || strings.Contains(refused.body, "<b>March") || strings.Contains(refused.body, `id="confirm"`) {
 		t.Errorf("the page is unsafe, or offers to go on:\n%s", refused.body)
 	}
 	s.previewImport("\xD0\xCF\x11\xE0 old").is(http.StatusBadRequest).shows("This is an old .xls file", `id="upload"`)

@@ -1,0 +1,99 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tingting/tingting/shared/app"
+	"github.com/tingting/tingting/shared/books/importer"
+	"github.com/tingting/tingting/shared/books/ledger"
+)
+
+type importOrdersCmd struct {
+	File         *os.File `arg:"" help:"The .xlsx or CSV file, or - for standard input."`
+	Tab          string   `placeholder:"NAME" help:"The workbook's tab, by its name or number."`
+	Column       []string `sep:"none" placeholder:"FIELD=COLUMN" help:"A field's column, by its header or letter, as amount=\"Phải nộp\". Nothing after = means none. Repeatable, and remembered for files with the same headers."`
+	Period       string   `placeholder:"MONTH" help:"Add a month, as 2027-02, to each reference, so that one list serves every month."`
+	Sum          bool     `xor:"repeats" help:"Rows with one reference add up."`
+	Once         bool     `xor:"repeats" help:"Rows with one reference each repeat the order's sums."`
+	IgnoreTotals bool     `help:"Import the rows though a totals row disagrees with them."`
+	Update       bool     `help:"Let the file change the amount, title or due date of most of its known orders."`
+	DryRun       bool     `xor:"writes" help:"Show what would be made, changed or refused, and write nothing."`
+	RunRules     bool     `help:"Run the rules for these orders, as for ones made by hand. They may message customers."`
+	Links        string   `type:"path" xor:"writes" placeholder:"FILE" help:"Then write the file's orders with their pay links, as .xlsx or CSV by its name."`
+}
+
+func (c importOrdersCmd) choices() (importer.Choices, error) {
+	choices := importer.Choices{Tab: c.Tab, Columns: map[importer.Field]string{}, Period: c.Period, IgnoreTotals: c.IgnoreTotals, Update: c.Update}
+	for _, choice := range c.Column {
+		name, column, ok := strings.Cut(choice, "=")
+		field := importer.Field(strings.ToLower(strings.TrimSpace(name)))
+		if !ok || !slices.Contains(importer.Fields(), field) {
+			return choices, fmt.Errorf(`--column %q: write it as amount="Phải nộp"; the fields are %v`, choice, importer.Fields())
+		}
+		choices.Columns[field] = column
+	}
+	if c.Sum {
+		choices.Repeats = importer.AddUp
+	} else if c.Once {
+		choices.Repeats = importer.Once
+	}
+	return choices, nil
+}
+
+func (c importOrdersCmd) Run(ctx context.Context) error {
+	choices, err := c.choices()
+	if err != nil {
+		return err
+	}
+	return withApp(ctx, func(a *app.App) error {
+		hasWork, err := c.importFile(ctx, a.Importer(), choices)
+		if err != nil || !hasWork {
+			return err
+		}
+		// No drainer may be running, and rules and due dates should not wait for the sweep.
+		draining := startProgress(a.Importer().Language.Say("Đang chạy các việc tiếp theo", "Running what follows"))
+		defer draining.end()
+		ctx, cancel := context.WithTimeout(ctx, 5*time.Minute)
+		defer cancel()
+		_, err = a.Drainer.Drain(ctx)
+		return err
+	})
+}
+
+// importFile reports whether it changed the books.
+func (c importOrdersCmd) importFile(ctx context.Context, files importer.Importer, choices importer.Choices) (bool, error) {
+	lang := files.Language
+	file, err := importer.Open(filepath.Base(c.File.Name()), c.File, lang)
+	if err != nil {
+		return false, err
+	}
+	working := startProgress(lang.Say("Đang xử lý tệp", "Working on the file"))
+	outcome, err := files.Import(ctx, ledger.ByCommand, file, importer.Options{Choices: choices, DryRun: c.DryRun, RunRules: c.RunRules})
+	working.end()
+	switch {
+	case err != nil:
+		return false, err
+	case len(outcome.Problems) > 0:
+		return false, refuseRows(outcome.Problems, lang)
+	case len(outcome.Questions) > 0:
+		return false, refuseQuestions(outcome, lang)
+	}
+	printOutcome(outcome, lang)
+	changed, id := outcome.Written && outcome.HasWork(), outcome.ID
+	if c.Links == "" {
+		return changed, nil
+	}
+	var orders []ledger.Order
+	if id != "" {
+		if orders, err = files.OrdersOf(ctx, id); err != nil {
+			return changed, err
+		}
+	}
+	return changed, writeOrders(files, c.Links, orders)
+}

@@ -1,0 +1,18 @@
+-- +goose Up
+
+-- The columns that a person chose, for the next file with the same headers.
+CREATE TABLE tingting.import_layouts (
+    headers text PRIMARY KEY, -- a digest
+    choices jsonb NOT NULL    -- by field: a column, as "$J", or "" for none
+);
+
+-- The last imports, whose pay links can be downloaded again.
+CREATE TABLE tingting.imports (
+    id               text PRIMARY KEY, -- a digest of order_references
+    file_name        text NOT NULL,
+    tab              text NOT NULL,
+    period           text NOT NULL,
+    headers          text NOT NULL,
+    order_references text[] NOT NULL,  -- in the order of the file's rows
+    imported_at      timestamptz NOT NULL DEFAULT now()
+);

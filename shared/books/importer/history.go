@@ -1,0 +1,105 @@
+package importer
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/tingting/tingting/shared/base/fault"
+	"github.com/tingting/tingting/shared/base/plain"
+	"github.com/tingting/tingting/shared/base/store"
+	"github.com/tingting/tingting/shared/books/ledger"
+)
+
+// maxPast is how many imports are kept. Their orders stay, and can be exported.
+const maxPast = 50
+
+// Newest stands for the ID of the last import.
+const Newest = "last"
+
+var errUnknownImport = fault.NotFound("unknown_import", "there is no such import among the last %d", maxPast)
+
+// A Past import is one whose pay links can be fetched again.
+type Past struct {
+	ID, FileName, Tab, Period string
+	Orders                    int
+	At                        time.Time
+}
+
+// memory is what is known of files with the same headers.
+type memory struct {
+	Columns map[Field]string
+	// Period is that of the last one. It is only mentioned, never applied.
+	Period string
+}
+
+func (im Importer) recall(ctx context.Context, layout string) (memory, error) {
+	return store.Row(pgx.RowToStructByPos[memory], `
+		SELECT coalesce((SELECT choices FROM tingting.import_layouts WHERE headers = $1), '{}'),
+		       coalesce((SELECT period FROM tingting.imports WHERE headers = $1 ORDER BY imported_at DESC LIMIT 1), '')`, layout).From(ctx, im.Books.DB())
+}
+
+// record keeps an import and the columns that were chosen for it, and returns
+// its ID. That is made from its orders, so a repeat takes the place of the first.
+func (im Importer) record(ctx context.Context, name, period string, sheet Sheet) (id string, err error) {
+	references := referencesOf(sheet.Rows)
+	id = fmt.Sprintf("%.5x", sha256.Sum256([]byte(strings.Join(references, "\n"))))
+	chosen := map[Field]string{}
+	for _, source := range sheet.Sources {
+		if source.Chosen && source.Column != nil {
+			chosen[source.Field] = source.Column.Choice()
+		} else if source.Chosen {
+			chosen[source.Field] = ""
+		}
+	}
+	tab := ""
+	if len(sheet.Tabs) > 0 {
+		tab = sheet.Tab
+	}
+	batch := &pgx.Batch{}
+	if len(chosen) > 0 {
+		batch.Queue(`
+			INSERT INTO tingting.import_layouts (headers, choices) VALUES ($1, $2::jsonb)
+			ON CONFLICT (headers) DO UPDATE SET choices = excluded.choices`, sheet.layout, chosen)
+	}
+	if len(references) > 0 {
+		batch.Queue(`
+			INSERT INTO tingting.imports (id, file_name, tab, period, headers, order_references) VALUES ($1, $2, $3, $4, $5, $6::text[])
+			ON CONFLICT (id) DO UPDATE SET file_name = excluded.file_name, tab = excluded.tab, headers = excluded.headers, imported_at = now()`,
+			id, name, tab, period, sheet.layout, references)
+	} else {
+		id = ""
+	}
+	batch.Queue(`DELETE FROM tingting.imports WHERE id IN (SELECT id FROM tingting.imports ORDER BY imported_at DESC OFFSET $1)`, maxPast)
+	return id, im.Books.DB().SendBatch(ctx, batch).Close()
+}
+
+// History returns the past imports, the newest first.
+func (im Importer) History(ctx context.Context) ([]Past, error) {
+	return store.Rows[Past](`
+		SELECT id, file_name, tab, period, cardinality(order_references), imported_at FROM tingting.imports ORDER BY imported_at DESC`).From(ctx, im.Books.DB())
+}
+
+// OrdersOf returns a past import's orders as they stand now, in the order of its rows.
+func (im Importer) OrdersOf(ctx context.Context, id string) ([]ledger.Order, error) {
+	found, err := store.Values[[]string](`
+		SELECT order_references FROM tingting.imports WHERE $1::text IN (id, $2) ORDER BY imported_at DESC LIMIT 1`, plain.Line(id), Newest).From(ctx, im.Books.DB())
+	if err != nil {
+		return nil, err
+	}
+	if len(found) == 0 {
+		return nil, errUnknownImport
+	}
+	known, err := im.knownOrders(ctx, found[0])
+	orders := make([]ledger.Order, 0, len(known))
+	for _, reference := range found[0] {
+		if order := known[reference]; order != nil {
+			orders = append(orders, slim(im.Books.Show(*order)))
+		}
+	}
+	return orders, err
+}

@@ -1,0 +1,149 @@
+package importer
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/tingting/tingting/shared/base/i18n"
+	"github.com/tingting/tingting/shared/base/plain"
+	"github.com/tingting/tingting/shared/base/store"
+	"github.com/tingting/tingting/shared/books/ledger"
+	"github.com/tingting/tingting/shared/vietnam/bank"
+)
+
+// knownOrders returns those of the orders that exist, by reference, as they are stored.
+func (im Importer) knownOrders(ctx context.Context, references []string) (map[string]*ledger.Order, error) {
+	orders, err := store.ReadJSON[ledger.Order](ctx, im.Books.DB(),
+		`SELECT to_json(x) FROM (SELECT `+ledger.OrderFields+` FROM tingting.orders o WHERE reference = ANY ($1::text[])) x`, references)
+	known := make(map[string]*ledger.Order, len(orders))
+	for i := range orders {
+		known[orders[i].Reference] = &orders[i]
+	}
+	return known, err
+}
+
+// fewOrders is how many known orders a file may change, all of them, without a question.
+const fewOrders = 5
+
+// askUpdate asks about a file that changes most of its known orders. It may be
+// next month's list with the same codes, which would overwrite this month's debts.
+func (o *Outcome) askUpdate(known map[string]*ledger.Order, lang i18n.Language) bool {
+	changed, owed := 0, int64(0)
+	for _, row := range slices.Concat(o.Rows, o.Void) {
+		if order := known[row.Reference]; order != nil && o.isAnotherBill(row, order) {
+			changed, owed = changed+1, owed+order.Owed
+		}
+	}
+	if o.isOurExport || len(known) <= fewOrders || 2*changed <= len(known) {
+		return false
+	}
+	o.Questions = append(o.Questions, Question{Topic: AskUpdate, Text: lang.Say(
+		"Tệp đổi số tiền, nội dung hoặc hạn của %d trong %d đơn đã có; các đơn đó còn nợ %s. Đây là khoản thu của tháng mới, hay bản sửa của các đơn cũ?",
+		"The file changes the amount, title or due date of %d of the %d orders that exist, and those owe %s. Is it a new month's bills, or a correction of the old ones?",
+		changed, len(known), bank.Format(owed))})
+	return true
+}
+
+func (s Sheet) isAnotherBill(row Row, known *ledger.Order) bool {
+	if row.Cancelled || row.Amount == 0 {
+		return !row.Cancelled && known.Status != ledger.OrderCancelled
+	}
+	return row.Amount != known.Amount ||
+		s.source(Title).Column != nil && row.Title != plain.Line(known.Title) ||
+		s.source(Due).Column != nil && !row.Due.Equal(*cmp.Or(known.DueAt, &time.Time{}))
+}
+
+// voided returns the cancelled and free rows whose orders are open, and are to be cancelled.
+func (o *Outcome) voided(known map[string]*ledger.Order, lang i18n.Language) (rows []Row) {
+	for _, row := range o.Void {
+		switch order := known[row.Reference]; {
+		case order == nil || order.Status == ledger.OrderCancelled:
+		case order.Paid > 0 && !row.Cancelled:
+			o.Warnings = append(o.Warnings, Problem{row.Number, o.place(Amount), lang.Say("tệp ghi 0đ, nhưng đơn %s đã trả %s. Đơn giữ nguyên.",
+				"the file says 0đ, but order %s has paid %s. It stays as it is.", quote(row.Reference), bank.Format(order.Paid))})
+		default:
+			rows = append(rows, Row{Number: row.Number, Reference: row.Reference, Cancelled: true})
+		}
+	}
+	return rows
+}
+
+// wanted leaves alone each field that the sheet has no column for. known is nil for a new order.
+func (s Sheet) wanted(row Row, known *ledger.Order) ledger.Wanted {
+	if row.Cancelled {
+		return ledger.Wanted{Reference: row.Reference, Cancelled: new(true)}
+	}
+	w := ledger.Wanted{Reference: row.Reference, Code: row.Code, Paid: row.Paid, PlacedAt: row.Ordered}
+	w.Amount, w.Metadata = new(row.Amount), row.Metadata
+	if known != nil {
+		w.Metadata = s.metadataChanges(row, known)
+	}
+	for _, source := range s.Sources {
+		if source.Column == nil {
+			continue
+		}
+		switch source.Field {
+		case Deposit:
+			w.Deposit = new(row.Deposit)
+		case Title:
+			w.Title = new(row.Title)
+		case Name:
+			w.Customer.Name = new(row.Name)
+		case Phone:
+			w.Customer.Phone = new(row.Phone)
+		case Email:
+			w.Customer.Email = new(row.Email)
+		case Due:
+			w.DueAt = ledger.DueAt(row.Due)
+		default:
+		}
+	}
+	return w
+}
+
+// metadataChanges returns the cells that differ from an order's metadata, as far as it has
+// room for them. A cell is one line, so a stored value that differs only in its line breaks stays.
+func (s Sheet) metadataChanges(row Row, known *ledger.Order) (changes map[string]string) {
+	room := ledger.MaxMetadata - len(known.Metadata)
+	for _, c := range s.Columns {
+		if c.Kept && row.Metadata[c.Key()] == "" && known.Metadata[c.Key()] != "" {
+			room++
+		}
+	}
+	for _, c := range s.Columns {
+		value, stored := row.Metadata[c.Key()], known.Metadata[c.Key()]
+		if !c.Kept || value == plain.Line(stored) {
+			continue
+		}
+		if stored == "" {
+			if room--; room < 0 {
+				continue
+			}
+		}
+		if changes == nil {
+			changes = map[string]string{}
+		}
+		changes[c.Key()] = value
+	}
+	return changes
+}
+
+// basisOf is a digest of how the file was read, and of all that an import could
+// overwrite. Money that arrives meanwhile does not change it.
+func (s Sheet) basisOf(rows []Row, known map[string]*ledger.Order) string {
+	digest := sha256.New()
+	for _, source := range s.Sources {
+		fmt.Fprintln(digest, s.place(source.Field))
+	}
+	for _, row := range rows {
+		fmt.Fprintln(digest, row.Reference, row.Amount, row.paid())
+		if o := known[row.Reference]; o != nil {
+			fmt.Fprintln(digest, o.Code, o.Amount, o.Deposit, o.Title, o.Customer, o.DueAt, o.Metadata)
+		}
+	}
+	return fmt.Sprintf("%x", digest.Sum(nil))
+}

@@ -1,0 +1,119 @@
+package importer_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tingting/tingting/infra/test/banktest"
+	"github.com/tingting/tingting/shared/base/i18n"
+	"github.com/tingting/tingting/shared/books/importer"
+	"github.com/tingting/tingting/shared/vietnam/bank"
+)
+
+const (
+	kiotViet = "Chi nhánh,Mã hóa đơn,Mã đặt hàng,Thời gian,Tên khách hàng,Điện thoại,Điện thoại (Người nhận),Ngày sinh,Tổng tiền hàng,Giảm giá hóa đơn," +
+		"Khách cần trả,Khách đã trả,Tiền mặt,Còn cần thu (COD),Trạng thái,Trạng thái giao hàng,Tên hàng,Đơn giá,Thành tiền" +
+		"|Q1,HD1,DH9,46377.5,Lan,0901234567,0912345678,1/2/1990,370000.0000,10000.0000,360000.0000,5000.0000,5000.0000,0.0000,Hoàn thành,Đã hủy,Khăn,70000.0000,70000.0000" +
+		"|Q1,HD1,DH9,46377.5,Lan,0901234567,0912345678,1/2/1990,370000.0000,10000.0000,360000.0000,5000.0000,5000.0000,0.0000,Hoàn thành,Đã hủy,Quần,300000.0000,300000.0000" +
+		"|Q1,HD2,,46377.5,Khách lẻ,,,,8000.0000,0.0000,8000.0000,0.0000,0.0000,0.0000,Đang xử lý,,Bút,8000.0000,8000.0000" +
+		"|Q1,HD3,,46377.5,Huệ,123,,,90000.0000,0.0000,90000.0000,0.0000,0.0000,0.0000,Đã hủy,,Mũ,90000.0000,90000.0000"
+	sapo = "DANH SÁCH ĐƠN HÀNG||STT,Mã ĐH,Ngày chứng từ,Trạng thái đơn hàng,Tên khách hàng,Điện thoại KH,Tên sản phẩm,Tổng tiền hàng,Khách phải trả,Khách đã trả" +
+		"|1,SON1,20/12/2026 10:15:00,Đang giao dịch,Lan,0901234567,Áo,200000,510000,100000|,,,,,,Quần,310000|2,SON2,21/12/2026 08:00:00,Đã hủy,Huệ,,Mũ,90000,90000,0|,,,,,,Khăn,10000"
+	shopee = "Mã đơn hàng,Mã Kiện Hàng,Ngày đặt hàng,Trạng Thái Đơn Hàng,Tên sản phẩm,Giá ưu đãi,Tổng số tiền Người mua thanh toán,Tổng giá trị đơn hàng (VND)," +
+		"Tổng số tiền người mua thanh toán,Thời gian đơn hàng được thanh toán,Phí cố định,Người Mua,Tên Người nhận,Số điện thoại" +
+		"|2612A,p1,2026-12-20 09:00,Hoàn thành,Áo,200000.00,200000.00,315000.00,315000.00,2026-12-20 09:05,12000.00,lan_9,L******n,******67" +
+		"|2612A,p1,2026-12-20 09:00,Hoàn thành,Mũ,100000.00,100000.00,315000.00,315000.00,2026-12-20 09:05,12000.00,lan_9,L******n,******67" +
+		"|2612B,p2,2026-12-21 10:00,Chờ giao hàng,Mũ,100000.00,100000.00,115000.00,115000.00,-,4000.00,hue,H******ệ,******78" +
+		"|2612C,,2026-12-21 11:00,Đã hủy,Mũ,100000.00,100000.00,0.00,0.00,-,0.00,mai,M******i,******89"
+)
+
+func TestAKnownProgramsExportNeedsNoQuestion(t *testing.T) {
+	readAlike(t, []untidy{
+		{"KiotViet", kiotViet, none, "HD1 360000/5000, HD2 8000"},
+		{"Sapo", sapo, none, "SON1 510000/100000"},
+		{"Shopee", shopee, none, "2612A 315000/315000, 2612B 115000"},
+		{"Shopee, with only an item's price of that name", strings.Replace(shopee, "Tổng số tiền người mua", "x", 1), none, "2612A 315000/315000, 2612B 115000"},
+		{"edited until its rows disagree", strings.Replace(kiotViet, "360000", "350000", 1), none, "repeats? sum"},
+		{"its final sum deleted", strings.Replace(kiotViet, "Khách cần trả", "Ghi chú", 1), none, "amount? $S $I $K"},
+		{"a list that only borrows two headers", "Mã hóa đơn,Tên hàng,Khách cần trả|a,Áo,50000|a,Mũ,50000", none, "repeats? sum once"},
+	})
+}
+
+// describe words an order's other fields.
+func describe(row importer.Row) string {
+	return fmt.Sprint(row.Name, "|", row.Phone, "|", row.Title, "|", importer.DayInWords(row.Due, i18n.English), "|", importer.DayInWords(row.Ordered, i18n.English), "|", row.Metadata)
+}
+
+func TestTheOtherFieldsAreFoundByTheirWords(t *testing.T) {
+	t.Parallel()
+	for file, want := range map[string]string{
+		kiotViet: "Lan|0901234567|Khăn, Quần||21 December 2026, 12:00|map[Chi nhánh:Q1]",
+		sapo:     "Lan|0901234567|Áo, Quần||20 December 2026, 10:15|map[]",
+		shopee:   "L******n||Áo, Mũ||20 December 2026|map[Người Mua:lan_9]",
+		"HỌC PHÍ THÁNG 12/2026|Mã đơn,Tên giáo viên,Họ và tên học sinh,SĐT phụ huynh,Học phí,Hạn đóng tiền|a,Cô Hoa,An,0901234567 (mẹ),50000,10/1": "An|0901234567||10 January 2027||map[Tên giáo viên:Cô Hoa]",
+		"Mã đơn,Hoten_HocSinh,DT lien he,So_tien,Hạn sử dụng,Sản phẩm|a,An,Bố: 090 123 4567,50000,2030,Sữa":                                        "An|0901234567|Sữa|||map[Hạn sử dụng:2030 Sản phẩm:Sữa]",
+		"Mã đơn,Số tiền,SĐT,Hạn,Lớp,Lớp|a,50000,0901234567 (sau 18h),ngày 5 tháng 3 năm 2027,6A,7B":                                                "|0901234567||5 March 2027||map[Lớp:6A]",
+	} {
+		if rows := rowsOf(t, file, strings.ReplaceAll(file, "|", "\n")); len(rows) == 0 || describe(rows[0]) != want {
+			t.Errorf("got  %+v\nwant %s", rows, want)
+		}
+	}
+}
+
+func TestAColumnThatIsOnlyGuessedRefusesNoFile(t *testing.T) {
+	t.Parallel()
+	sheet, err := read("Mã đơn,Số tiền,SĐT phụ huynh,Email phụ huynh,Hạn chót\na,50000,không có,hỏi sau,cuối tháng")
+	if gist(sheet, err) != "a 50000" || len(sheet.Warnings) != 3 || describe(sheet.Rows[0]) != "|||||map[]" {
+		t.Errorf("got %+v, %v", sheet, err)
+	}
+}
+
+func TestADateWithoutAYearIsTheClosestOne(t *testing.T) {
+	t.Parallel()
+	december := time.Date(2026, 12, 20, 0, 0, 0, 0, bank.Vietnam)
+	for text, want := range map[string]string{
+		"10/1": "10 January 2027", "25/11": "25 November 2026", "5-1 17h30": "5 January 2027, 17:30", "5 tháng 3": "5 March 2027", "1/13": "", "30/2": "", "10.1": "",
+	} {
+		at, err := importer.ReadDate(text, december)
+		if got := importer.DayInWords(at, i18n.English); got != want || (err == nil) != (want != "") {
+			t.Errorf("%s: got %q, %v; want %q", text, got, err, want)
+		}
+	}
+}
+
+func TestTheFilesKeptBesideTheRepository(t *testing.T) {
+	t.Parallel()
+	due := choose(importer.Amount, "Phải nộp")
+	for _, c := range []struct {
+		name, asks string
+		choices    importer.Choices
+		want       string
+	}{
+		{"01-kiotviet-invoices-62-columns", "", none, "HD000101 480000/200000, HD000102 360000"},
+		{"02-kiotviet-columns-deleted", "", none, "HD000201 480000/200000, HD000202 60000/60000"},
+		{"03-sapo-orders", "", none, "SON00501 510000/100000, SON00502 285000"},
+		{"04-tuition-row-per-fee", "reference? $D", importer.Choices{Columns: columns{importer.Reference: "ma_hs"}, Repeats: importer.AddUp}, "202701 1300000, 202702 700000"},
+		{"05-empty-style-attribute", "", none, "ES1 1500000/500000, ES2 900000/900000"},
+		{"06-workbook-outside-xl", "", none, "RT1 1500000"},
+		{"07-tuition-300", "amount? $J $G", due, "300 371760000/14900000"},
+		{"08-tuition-300-next-month", "amount? $J $G", due, "300 408150000/16400000"},
+		{"09-two-header-rows", "amount? $F", choose(importer.Amount, "F"), "Z1 1400000, Z2 1300000"},
+		{"10-fee-per-lesson", "", none, "V1 1200000"},
+		{"11-discount", "amount? $E $C", choose(importer.Amount, "Thành tiền"), "V1 800000"},
+	} {
+		file := string(banktest.Outside(t, "imports/"+c.name+".xlsx"))
+		if got := gist(read(file)); !strings.HasPrefix(got, c.asks) {
+			t.Errorf("%s: got %s, want the question %s", c.name, got, c.asks)
+		}
+		sheet, err := readWith(file, c.choices)
+		got := gist(sheet, err)
+		if len(sheet.Rows) == 300 && len(sheet.Questions) == 0 && sheet.FileTotal == sheet.Total() && sheet.Rows[299].Phone != "" {
+			got = fmt.Sprint("300 ", sheet.Total(), "/", sheet.TotalPaid())
+		}
+		if got != c.want || sheet.Rows[0].Name == "" {
+			t.Errorf("%s:\ngot  %.200s\nwant %s, with names", c.name, got, c.want)
+		}
+	}
+}

@@ -1,0 +1,167 @@
+package importer
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tingting/tingting/shared/books/spreadsheet/grid"
+	"github.com/tingting/tingting/shared/vietnam/bank"
+)
+
+var (
+	// Any words may follow, since a row that is wrongly taken for a total then disagrees, and is asked about.
+	totalLabel = pattern(`(?i)^(?:(?:tổng|cộng|tong|cong|(?:grand |sub ?-?)?totals?)(?:[ :(].*)?|sum ?:?)$`)
+	// "Tổng công ty A" is a customer, "Tổng vệ sinh" a job, and "Cong Vinh" a name without its accents.
+	notATotal = pattern(`(?i)^(?:t[ổo]ng (?:c[ôo]ng ty|cty|v[ệe] sinh|h[ợo]p|kho|đài|qu[áa]t|van|thi)|c[ộo]ng (?:ty|đồng|dong|h[òo][aà]|t[áa]c|van|vinh))(?: |$)`)
+	// The label of an order's own sum, among its items.
+	bareTotal = pattern(`(?i)^(?:t[ổo]ng|c[ộo]ng|total)(?: (?:c[ộo]ng|ti[ềe]n|đơn))? ?:?$`)
+)
+
+func isTotalLabel(text string) bool {
+	return text != "" && strings.ContainsAny(text[:1], "TtCcGgSs") && totalLabel().MatchString(text) && !notATotal().MatchString(text)
+}
+
+// totals follows a file's sums, to know its totals rows and the footer below them.
+type totals struct {
+	rows []totalsRow
+	// ends are the numbers of lines after which a group ends, at a heading or a total.
+	ends       []int
+	all, group int64 // the amounts so far
+
+	seen bool // a totals row, with no order after it yet
+	// footer holds the rows after it that would be faulty orders if a real one followed.
+	footer []int
+}
+
+type totalsRow struct {
+	number, after int // the row, and the lines above it
+	amount, paid  int64
+}
+
+func (t *totals) add(amount int64) { t.all, t.group = t.all+amount, t.group+amount }
+
+func (t *totals) endGroup(lines int) { t.ends, t.group = append(t.ends, lines), 0 }
+
+func (t *totals) groupStart() int {
+	if len(t.ends) == 0 {
+		return 0
+	}
+	return t.ends[len(t.ends)-1]
+}
+
+func (t *totals) endsHere(lines int) bool { return t.groupStart() == lines }
+
+// isTotal goes by a row's label or, if it has none that we know, by its sum.
+func (r *rowReader) isTotal(row grid.Row, cells []string) bool {
+	reference, title := r.cell(row, Reference), r.cell(row, Title).Text
+	hasOwnReference := reference.Text != "" && !reference.Merged
+	switch {
+	case bareTotal().MatchString(reference.Text), bareTotal().MatchString(r.cell(row, Name).Text) && r.cell(row, Code).Text == "":
+		return true
+	case r.namesSomebody(row) && hasOwnReference:
+		return reference.Text == r.lastReference() && bareTotal().MatchString(title)
+	case hasOwnReference && (isTotalLabel(reference.Text) || r.namesASum(reference.Text)):
+		return true
+	case hasOwnReference:
+		// "Khối 6", among references such as HS001.
+		return !r.mayBeReference(reference.Text) && title == "" && len(r.lines)-r.totals.groupStart() != 1 && r.addsUp(row) ||
+			reference.Text == r.lastReference() && bareTotal().MatchString(title)
+	case slices.ContainsFunc(cells, isTotalLabel), r.namesASum(cells[0]):
+		return true
+	case r.namesSomebody(row):
+		return false
+	}
+	// With a title it may be an item, unless it is the sum of several orders.
+	return r.addsUp(row) && (title == "" || len(r.lines) > 0 && r.lines[min(r.totals.groupStart(), len(r.lines)-1)].Reference != r.lastReference())
+}
+
+// namesASum is true of "Đã thu" and "Còn lại" below a totals row.
+func (r *rowReader) namesASum(label string) bool {
+	return r.totals.seen && slices.Contains([]moneyKind{finalSum, paidSum, owedSum}, meaningOf(label).money)
+}
+
+func (r *rowReader) addsUp(row grid.Row) bool {
+	sum, _ := r.readSum(r.cell(row, Amount), r.source(Amount).Column.unit)
+	return sum != 0 && (sum == r.totals.all || sum == r.totals.group)
+}
+
+// noteTotal keeps what can be read as a sum. A total may also be a count, or in words.
+func (r *rowReader) noteTotal(row grid.Row) {
+	sumOf := func(f Field) (sum int64) {
+		if c := r.source(f).Column; c != nil && !row.Cell(c.Index).Merged {
+			sum, _ = r.readSum(row.Cell(c.Index), c.unit)
+		}
+		return sum
+	}
+	r.totals.rows = append(r.totals.rows, totalsRow{row.Number, len(r.lines), sumOf(Amount), sumOf(Paid)})
+	r.totals.endGroup(len(r.lines))
+	r.totals.seen = true
+}
+
+// A run holds the sum of the lines above each line, and of all.
+type run []int64
+
+func (r *rowReader) runOf(value func(*line) int64) run {
+	sums := make(run, len(r.lines)+1)
+	for i := range r.lines {
+		sums[i+1] = sums[i] + value(&r.lines[i])
+	}
+	return sums
+}
+
+func (sums run) all() int64 { return sums[len(sums)-1] }
+
+// compareTotals asks if a totals row is not the sum of the groups above it, or
+// below it. It may count rows as they are written, or orders as they are billed.
+func (r *rowReader) compareTotals() {
+	amounts := []run{r.runOf(func(l *line) int64 { return l.billed }), r.runOf(func(l *line) int64 { return l.Amount })}
+	paid := []run{r.runOf(func(l *line) int64 { return l.billedPaid }), r.runOf(func(l *line) int64 { return l.paid() })}
+	// Each fraction of a đồng was rounded, but not in the file's own total.
+	slack := r.runOf(func(l *line) int64 { return int64(strings.Count(r.cell(l.cells, Amount).Text, ".")) }).all()
+	if r.book.IsCSV {
+		slack = 0
+	}
+	near := func(a, b int64) bool { return max(a-b, b-a) <= slack }
+	ends := slices.Compact(slices.Concat([]int{0}, r.totals.ends, []int{len(r.lines)}))
+	agrees := func(sum int64, after int, runs []run) bool {
+		return sum == 0 || slices.ContainsFunc(runs, func(sums run) bool {
+			return near(sum, sums.all()) || slices.ContainsFunc(ends, func(end int) bool { return near(sum, max(sums[after]-sums[end], sums[end]-sums[after])) })
+		})
+	}
+
+	var largest, subtotals int64
+	var doubt string
+	for _, t := range r.totals.rows {
+		largest, subtotals = max(largest, t.amount), subtotals+t.amount
+		isSummary := t.after == len(r.lines) && (t.amount == paid[0].all() || t.amount == amounts[0].all()-paid[0].all())
+		switch {
+		case doubt != "":
+		case !agrees(t.amount, t.after, amounts) && !isSummary:
+			doubt = r.disagreement(t, Amount, t.amount, amounts[0], ends)
+		case !agrees(t.paid, t.after, paid):
+			doubt = r.disagreement(t, Paid, t.paid, paid[0], ends)
+		}
+	}
+	r.FileTotal = largest
+	if slices.ContainsFunc(amounts, func(sums run) bool { return near(subtotals, sums.all()) }) {
+		r.FileTotal = subtotals
+	}
+	if doubt != "" && !r.choices.IgnoreTotals {
+		r.Questions = append(r.Questions, Question{Topic: AskTotals, Text: doubt, Answers: []Answer{
+			{Label: r.lang.Say("Các dòng là đúng: bỏ qua dòng tổng", "The rows are right: ignore the total")},
+		}})
+	}
+}
+
+// disagreement compares a total with the groups above it whose sum is closest.
+func (r *rowReader) disagreement(t totalsRow, f Field, said int64, sums run, ends []int) string {
+	closest := sums.all()
+	for _, end := range ends {
+		if sum := sums[t.after] - sums[end]; end < t.after && max(sum-said, said-sum) < max(closest-said, said-closest) {
+			closest = sum
+		}
+	}
+	return r.lang.Say("Dòng %d ghi tổng của cột %s là %s, nhưng các dòng cộng lại là %s. Hãy xem có dòng nào thiếu, thừa hoặc sai không.",
+		"Row %d gives the total of column %s as %s, but the rows add up to %s. Look for a row that is missing, extra or wrong.",
+		t.number, r.place(f), bank.Format(said), bank.Format(closest))
+}
