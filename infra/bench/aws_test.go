@@ -24,6 +24,8 @@ func (s *shop) awsEnv(t *testing.T) []string {
 			s.serveEntry(w, r, body)
 		case r.Header.Get("X-Amz-Target") == "secretsmanager.GetSecretValue":
 			fmt.Fprint(w, secret)
+		case r.Header.Get("X-Amz-Target") == "AWSFreeTierService.GetAccountPlanState":
+			fmt.Fprint(w, `{"accountPlanType":"PAID"}`)
 		case strings.HasSuffix(r.URL.Path, "/invocations"):
 			w.WriteHeader(http.StatusAccepted)
 		case strings.HasPrefix(r.URL.Path, "/schedules/"):

@@ -10,8 +10,10 @@ import (
 	"time"
 
 	"github.com/tingting/tingting/infra/standin"
+	"github.com/tingting/tingting/infra/test/line"
 	"github.com/tingting/tingting/shared/base/blob"
 	"github.com/tingting/tingting/shared/base/seal"
+	"github.com/tingting/tingting/shared/base/store"
 	"github.com/tingting/tingting/shared/token"
 )
 
@@ -318,5 +320,22 @@ func TestManyOAsShareTheEntry(t *testing.T) {
 	s.run(oas, "")
 	for i := range oas {
 		s.wantCurrent(s.inOutage(), fmt.Sprint(i))
+	}
+}
+
+func TestAReaderDoesNotWaitLongForADatabaseThatIsSilent(t *testing.T) {
+	t.Parallel()
+	s := dueShop(t)
+	network := line.Start(t, s.URL, time.Now)
+	db, err := store.Open(network.URL)
+	wantFault(t, err, "")
+	defer db.Close()
+	defer network.Cut(0)
+	network.Silence()
+	ctx, cancel := context.WithTimeout(t.Context(), 9*time.Second) // less than the database is given to connect
+	defer cancel()
+	access, err := s.with(func(o *token.Options) { o.DB = db }).Current(ctx, oa)
+	if err != nil || ctx.Err() != nil || access.Token != s.zalo.Live(oa).Access {
+		t.Errorf("got %+v, %v, %v", access, err, ctx.Err())
 	}
 }
