@@ -3,11 +3,13 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net"
 	"os"
 
+	"github.com/tingting/tingting/infra/tingting/https"
 	"github.com/tingting/tingting/infra/tingting/sandbox"
 	"github.com/tingting/tingting/migrations"
 	"github.com/tingting/tingting/shared/app"
@@ -27,6 +29,9 @@ func (c serveCmd) Run(ctx context.Context) error {
 		return err
 	}
 	listener, err := net.Listen("tcp", cmp.Or(c.Listen, settings.Listen))
+	if errors.Is(err, os.ErrPermission) {
+		return fmt.Errorf("%w; a port under 1024 needs the systemd unit that `tingting setup` prints", err)
+	}
 	if err != nil {
 		return fmt.Errorf("%w; choose another address with TINGTING_LISTEN", err)
 	}
@@ -37,6 +42,9 @@ func (c serveCmd) Run(ctx context.Context) error {
 	}
 	// This process has its own drainer and alerts to wake.
 	return withSettings(ctx, settings, app.Host{Store: host.Store}, slog.LevelInfo, func(a *app.App) error {
+		if settings.Domain != "" {
+			listener = https.Secure(ctx, listener, settings, a.Log)
+		}
 		return a.Serve(ctx, listener, a.Handler(), func(ctx context.Context) error {
 			_, err := migrations.Apply(ctx, a.DB)
 			return err

@@ -74,6 +74,8 @@ var checks = map[string]check{
 		_, _, err := net.SplitHostPort(text)
 		return err == nil
 	}),
+	"domain": shaped(`^(?i)([a-z0-9]([a-z0-9-]*[a-z0-9])?\.)+[a-z][a-z0-9-]+$`,
+		"phải là một tên miền, như pay.example.com", "must be a name alone, such as pay.example.com, with no https:// or port"),
 	"stack": shaped(`^[a-z][a-z0-9-]{0,39}$`,
 		"gồm tối đa 40 chữ thường, số và dấu gạch nối", "must be up to 40 small letters, digits and hyphens, such as tingting-hanoi"),
 	"region": shaped(`^[a-z]+(-[a-z]+)+-[0-9]+$`,

@@ -135,6 +135,9 @@ func (s *Settings) fill(settings []Setting) {
 		member.Field(setting.part).Set(value)
 		field.SetMapIndex(key, member)
 	}
+	if s.Domain = strings.ToLower(s.Domain); s.Domain != "" {
+		s.Listen, s.PublicURL = cmp.Or(s.Text(namePrefix+"LISTEN"), ":443"), cmp.Or(s.PublicURL, "https://"+s.Domain)
+	}
 	s.TelegramAlertChatID = cmp.Or(s.TelegramAlertChatID, s.TelegramChatID)
 	s.DatabasePlan = cmp.Or(s.DatabasePlan, likelyPlan(s.DatabaseURL))
 	s.Purpose = cmp.Or(s.Purpose, s.likelyPurpose())

@@ -28,6 +28,7 @@ type Settings struct {
 	Listen         string `envconfig:"TINGTING_LISTEN" check:"host and port" else:"127.0.0.1:8080"`
 	DataDir        string `envconfig:"TINGTING_DATA_DIR" else:".tingting"`
 	PublicURL      string `envconfig:"TINGTING_PUBLIC_URL" check:"site"`
+	Domain         string `envconfig:"TINGTING_DOMAIN" check:"domain"`
 
 	EncryptionKey    string `envconfig:"TINGTING_ENCRYPTION_KEY" secret:"true"`
 	OldEncryptionKey string `envconfig:"TINGTING_OLD_ENCRYPTION_KEY" secret:"true" needs:"ENCRYPTION_KEY"`
@@ -96,6 +97,7 @@ type Settings struct {
 	ZaloBusinessURL string `envconfig:"TINGTING_ZALO_BUSINESS_URL" check:"site" else:"https://business.openapi.zalo.me"`
 	SheetsURL       string `envconfig:"TINGTING_SHEETS_URL" check:"site" else:"https://sheets.googleapis.com"`
 	GoogleTokenURL  string `envconfig:"TINGTING_GOOGLE_TOKEN_URL" check:"site" else:"https://oauth2.googleapis.com"`
+	ACMEURL         string `envconfig:"TINGTING_ACME_URL" check:"url" else:"https://acme-v02.api.letsencrypt.org/directory"`
 
 	SecretID   string `envconfig:"TINGTING_SECRET_ID"`
 	Stack      string `envconfig:"TINGTING_STACK" check:"stack" else:"tingting"`
