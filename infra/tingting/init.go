@@ -28,6 +28,6 @@ func (initCmd) Run() error {
 	if err := errors.Join(dotenv.Execute(file, seal.NewKey().Base64()), file.Close()); err != nil {
 		return err
 	}
-	fmt.Println("Wrote .env with fresh keys. Keep a copy somewhere safe.\nFill in what you use, check it with `tingting doctor`, then run `tingting serve` or `make deploy`.")
+	fmt.Println("Wrote .env with fresh keys. Keep a copy somewhere safe.\nRun `tingting serve`, or fill it in and run `tingting deploy`. The console sets up the rest.")
 	return nil
 }

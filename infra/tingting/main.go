@@ -16,9 +16,10 @@ import (
 type commands struct {
 	Version kong.VersionFlag `help:"Print the version."`
 
-	Init    initCmd    `cmd:"" help:"Write a .env file with fresh keys and every other setting to fill in."`
+	Setup   setupCmd   `cmd:"" help:"Set up a shop on AWS or on this server in four questions, or upgrade one."`
+	Init    initCmd    `cmd:"" help:"Write a short .env file with fresh keys."`
 	Doctor  doctorCmd  `cmd:"" help:"Check every setting against its service, and find the Telegram chat id. Sends nothing and spends no token."`
-	Deploy  deployCmd  `cmd:"" help:"Store .env in Secrets Manager and deploy the built functions to AWS. make deploy builds them and runs this."`
+	Deploy  deployCmd  `cmd:"" help:"Store .env in Secrets Manager and deploy the built functions to AWS, with no questions."`
 	Serve   serveCmd   `cmd:"" help:"Migrate, then run every function in this process until Ctrl-C."`
 	Migrate migrateCmd `cmd:"" help:"Bring the database's schema up to date."`
 	Run     runCmd     `cmd:"" help:"Run one function once. Having nothing to do is a success."`
@@ -42,7 +43,8 @@ const description = `Books a shop's VietQR payments exactly once, and keeps its 
 Settings are TINGTING_ environment variables, also read from .env in this folder. Without
 TINGTING_DATABASE_URL, an embedded Postgres keeps the data in TINGTING_DATA_DIR (.tingting).
 
-To try it with no settings at all: tingting serve --sandbox`
+To try it with no settings at all: tingting serve --sandbox
+To set up a real shop: tingting setup`
 
 func main() {
 	heap.Tune()

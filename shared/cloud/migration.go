@@ -61,12 +61,13 @@ func (f *Function) migrate(ctx context.Context, apply func(context.Context, *sto
 		}
 	}()
 	return fresh.invoke(ctx, app.New, func(ctx context.Context, a *app.App) error {
-		if err := a.PrepareSettings(ctx); err != nil {
-			return err
-		}
 		applied, err := apply(ctx, a.DB)
 		a.Log.InfoContext(ctx, "migration ended", "applied", applied)
 		if err != nil {
+			return err
+		}
+		// Not sooner, because a first deployment that fails can take along only a bucket that is empty.
+		if err := a.PrepareSettings(ctx); err != nil {
 			return err
 		}
 		return a.AdoptPassword(ctx)

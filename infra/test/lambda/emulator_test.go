@@ -82,10 +82,13 @@ func startEmulator(t *testing.T, f properties, awsURL string) *emulator {
 	for name, value := range f.Environment.Variables {
 		env = append(env, name+"="+value)
 	}
+	if !filepath.IsAbs(f.CodeURI) {
+		f.CodeURI = filepath.Join(nativeCode(t), f.CodeURI)
+	}
 	// Without both addresses it would listen on every interface.
 	address := loopback(t)
 	log, stop := launch(t, env, "aws-lambda-rie", "--runtime-interface-emulator-address", address,
-		"--runtime-api-address", loopback(t), filepath.Join(nativeCode(t), f.CodeURI, f.Handler))
+		"--runtime-api-address", loopback(t), filepath.Join(f.CodeURI, f.Handler))
 	t.Cleanup(func() {
 		stop()
 		lines := slices.DeleteFunc(slices.Collect(strings.Lines(log.String())), func(line string) bool { return !strings.HasPrefix(line, "{") })

@@ -2,6 +2,7 @@ package lambda_test
 
 import (
 	"bytes"
+	"flag"
 	"fmt"
 	"io"
 	"maps"
@@ -22,6 +23,7 @@ var (
 
 func TestMain(m *testing.M) {
 	defer func() { stopMoto() }()
+	_ = flag.Set("test.parallel", "4") // most of these tests wait; the command line may still choose
 	m.Run()
 }
 

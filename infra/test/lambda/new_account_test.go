@@ -12,6 +12,7 @@ import (
 	"github.com/tingting/tingting/infra/tingting/awsadmin"
 	"github.com/tingting/tingting/infra/tingting/deploy"
 	"github.com/tingting/tingting/shared/base/i18n"
+	"github.com/tingting/tingting/shared/config/saved"
 )
 
 func TestDeployFallsBackToTheMemoryThatTheAccountAllowsAndKeepsIt(t *testing.T) {
@@ -41,6 +42,9 @@ func TestDeployNamesAFailuresCauseAndClearsWhatEarlierRunsLeft(t *testing.T) {
 	orphan := "orphan-" + d.aws.moto.account
 	_, err := buckets.CreateBucket(t.Context(), &s3.CreateBucketInput{Bucket: &orphan, CreateBucketConfiguration: &s3types.CreateBucketConfiguration{LocationConstraint: region}})
 	must(t, err)
+	failed := d.admin
+	failed.Bucket = orphan
+	must(t, saved.File{Store: failed.Store()}.Create(t.Context()))
 	must(t, d.admin.Store().Put(t.Context(), "spool/the-only-copy", nil))
 	for _, left := range []struct {
 		stack, bucket string

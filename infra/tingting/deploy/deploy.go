@@ -64,6 +64,11 @@ func (d Deployment) run(ctx context.Context, settings *config.Settings) error {
 	if err := d.MakeWay(ctx); err != nil {
 		return err
 	}
+	if d.ReplaceKey {
+		if err := d.carrySavedSettings(ctx); err != nil {
+			return err
+		}
+	}
 	secret, err := d.storeSettings(ctx, shop)
 	if err != nil {
 		return err
@@ -74,7 +79,10 @@ func (d Deployment) run(ctx context.Context, settings *config.Settings) error {
 	if err := d.Stack.MakeCurrent(ctx, secret); err != nil {
 		return fmt.Errorf("the new shop is running, but: %w", err)
 	}
-	if d.Stack, err = d.Stack.Find(ctx); err != nil {
+	if d.Stack, err = d.Stack.Find(ctx); err == nil {
+		err = reseal(ctx, d.Stack, d.Settings)
+	}
+	if err != nil {
 		return fmt.Errorf("the new shop is running, but: %w", err)
 	}
 	d.repair(ctx, shop)

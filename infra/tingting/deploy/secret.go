@@ -47,6 +47,10 @@ func (d Deployment) storeSettings(ctx context.Context, shop *app.App) (cloud.Sec
 			return cloud.Secret{}, err
 		}
 	}
+	// The last deployment may have been stopped before it could.
+	if err := reseal(ctx, deployed.Stack, old.Values); err != nil {
+		return cloud.Secret{}, err
+	}
 	changes := Changes(old.Values, values)
 	if len(changes) == 0 {
 		d.tell("Các khoá trong %s được giữ nguyên.", "The secret %s is up to date.", id)
@@ -68,7 +72,7 @@ const databaseSetting = "TINGTING_DATABASE_URL"
 
 // checkKeys refuses to drop an encryption key that is still needed.
 func checkKeys(ctx context.Context, id string, old, next config.Values, shop *app.App) error {
-	const key, oldKey = "TINGTING_ENCRYPTION_KEY", "TINGTING_OLD_ENCRYPTION_KEY"
+	const key, oldKey = keySetting, oldKeySetting
 	dropped := func(value string) bool { return value != "" && value != next[key] && value != next[oldKey] }
 	if dropped(old[key]) {
 		return fmt.Errorf(`%s is not the one in the secret %s, so nothing was changed.

@@ -8,6 +8,7 @@ import (
 	"github.com/tingting/tingting/infra/tingting/awsadmin"
 	"github.com/tingting/tingting/shared/base/clock"
 	"github.com/tingting/tingting/shared/cloud"
+	"github.com/tingting/tingting/shared/config/saved"
 )
 
 const longestPause = 10 * time.Second
@@ -53,11 +54,16 @@ func (d Deployment) settle(ctx context.Context, stack awsadmin.Stack) error {
 	}
 }
 
-// dropBucket deletes the bucket of a stack that never worked, unless something has been put in it.
+// dropBucket deletes the bucket of a stack that never worked, unless it holds more than migrate's empty file.
+// The rollback has usually done so, and one that stays costs nothing.
 func dropBucket(ctx context.Context, stack awsadmin.Stack) {
-	if stack.Bucket = stack.Made(ctx, "Bucket"); stack.Bucket != "" {
-		_ = stack.DeleteBucket(ctx) // the rollback has usually done it, and one that stays costs nothing
+	if stack.Bucket = stack.Made(ctx, "Bucket"); stack.Bucket == "" {
+		return
 	}
+	if sealed, err := stack.Store().Get(ctx, saved.Name); err == nil && len(sealed) == 0 {
+		_ = stack.Store().Delete(ctx, saved.Name)
+	}
+	_ = stack.DeleteBucket(ctx)
 }
 
 // samStack is the stack in which SAM keeps its uploads.
