@@ -37,19 +37,16 @@ func Orders(ctx context.Context, books *ledger.Ledger, f OrderFilter) (page []le
 		ledger.Order
 		ID int64 `json:"id"`
 	}
-	// The words are looked up first, or the planner may walk all orders from the newest in the hope of an early hit.
-	// With sign, it does not take owing for a rare thing among the open orders, and read them all to sort them.
+	// With sign, the planner does not take owing for a rare thing among the open orders, and read them all to sort them.
+	const filter = hasStatus + ` AND ($2::text = '' OR o.reference = $2)
+		AND ($4::timestamptz IS NULL OR o.created_at >= $4) AND ($5::timestamptz IS NULL OR o.created_at < $5)
+		AND ($6::timestamptz IS NULL OR o.updated_at > $6) AND ($7::timestamptz IS NULL OR o.awaits_due AND o.due_at > $7)
+		AND (NOT $8::boolean OR sign(o.owed) <> 0 AND o.status <> 'paid') AND (NOT $9::boolean OR o.owed > 0 AND o.due_at < now())
+		AND (NOT $10::boolean OR o.cancelled AND o.paid > 0) AND ($11::bigint = 0 OR o.id < $11)`
+	shown := window{filter, "o.id DESC", "$12::bigint"}
 	rows, err := store.ReadJSON[numbered](ctx, books.DB(), `
-		SELECT to_json(x) FROM (
-			SELECT o.id, `+ledger.WholeOrderFields+` FROM tingting.orders o
-			WHERE `+hasStatus+` AND ($2::text = '' OR o.reference = $2)
-			  AND ($3::text IS NULL OR o.id = ANY (ARRAY(SELECT id FROM tingting.orders o WHERE `+ledger.OrderWords+` @@ $3::tsquery)))
-			  AND ($4::timestamptz IS NULL OR o.created_at >= $4) AND ($5::timestamptz IS NULL OR o.created_at < $5)
-			  AND ($6::timestamptz IS NULL OR o.updated_at > $6) AND ($7::timestamptz IS NULL OR o.awaits_due AND o.due_at > $7)
-			  AND (NOT $8::boolean OR sign(o.owed) <> 0 AND o.status <> 'paid') AND (NOT $9::boolean OR o.owed > 0 AND o.due_at < now())
-			  AND (NOT $10::boolean OR o.cancelled AND o.paid > 0) AND ($11::bigint = 0 OR o.id < $11)
-			ORDER BY o.id DESC LIMIT $12) x`,
-		f.Statuses, plain.Line(f.Reference), searchQuery(books, plain.Line(f.Search)), orNull(f.From), orNull(f.Until),
+		SELECT to_json(x) FROM (SELECT o.id, `+ledger.WholeOrderFields+` FROM tingting.orders o `+shown.clauses(orderMatches("$3", &shown))+`) x`,
+		f.Statuses, plain.Line(f.Reference), searchQueries(books, f.Search), orNull(f.From), orNull(f.Until),
 		orNull(f.UpdatedAfter), orNull(f.DueAfter), f.Owing, f.Overdue, f.Holding, f.Before, f.Limit+1)
 	rows, next = store.Page(rows, f.Limit, func(o numbered) int64 { return o.ID })
 	page = make([]ledger.Order, len(rows))

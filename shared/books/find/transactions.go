@@ -40,15 +40,12 @@ type Condition struct {
 	Args []any
 }
 
-// ordersFound bounds the orders whose transactions a search adds to its own.
-const ordersFound = "200"
-
 // hasStatus holds for a row with any status of $1, or if $1 is empty. One status
 // is an equality, because only then does an index give its rows in order.
 const hasStatus = `
 	CASE coalesce(cardinality($1::text[]), 0) WHEN 0 THEN true WHEN 1 THEN status = ($1::text[])[1] ELSE status = ANY ($1) END`
 
-// filterSQL searches pending rows apart, because the index of words leaves them out.
+// filterSQL is all of a Filter but its search, which is $10.
 const filterSQL = hasStatus + `
 	AND ($2::text = '' OR t.direction = $2) AND ($3::text = '' OR t.gateway = $3)
 	AND ($4::text = '' OR t.id = ANY (ARRAY(
@@ -56,16 +53,7 @@ const filterSQL = hasStatus + `
 		GROUP BY transaction_id HAVING sum(amount) <> 0)))
 	AND ($5::text = '' OR t.account = $5 OR t.virtual_account <> '' AND upper(t.virtual_account) = $5)
 	AND ($6::text = '' OR t.label = $6) AND (NOT $7::boolean OR t.waits)
-	AND ($8::timestamptz IS NULL OR t.booked_at >= $8) AND ($9::timestamptz IS NULL OR t.booked_at < $9)
-	AND ($10::text IS NULL OR t.id = ANY (ARRAY(
-		SELECT id FROM tingting.transactions t WHERE status <> 'pending' AND ` + ledger.TransactionWords + ` @@ $10::tsquery
-		UNION ALL
-		SELECT id FROM tingting.transactions t WHERE status = 'pending' AND ` + ledger.TransactionWords + ` @@ $10::tsquery
-		UNION ALL
-		SELECT transaction_id FROM tingting.allocations WHERE order_id = ANY (ARRAY(
-			SELECT id FROM unnest(ARRAY(SELECT id FROM tingting.orders o WHERE ` + ledger.OrderWords + ` @@ $10::tsquery)) AS id
-			ORDER BY id DESC LIMIT ` + ordersFound + `))
-		GROUP BY transaction_id, order_id HAVING sum(amount) <> 0)))`
+	AND ($8::timestamptz IS NULL OR t.booked_at >= $8) AND ($9::timestamptz IS NULL OR t.booked_at < $9)`
 
 // Where checks a filter and puts it in SQL, so that a list, its sums and its export pick the same rows.
 func Where(books *ledger.Ledger, f Filter) (Condition, error) {
@@ -80,9 +68,9 @@ func Where(books *ledger.Ledger, f Filter) (Condition, error) {
 	case !slices.Contains([]ledger.Label{"", ledger.Sale, ledger.Expense, ledger.Private}, f.Label):
 		return Condition{}, fault.Invalid("invalid_label", "label must be sale, expense or private")
 	}
-	return Condition{filterSQL, []any{
+	return Condition{filterSQL + ` AND ` + transactionMatches("$10", nil), []any{
 		f.Statuses, f.Direction, f.Gateway, memo.Compact(f.OrderCode), bank.NormalAccount(plain.Line(f.Account)), f.Label, f.Waiting,
-		orNull(f.From), orNull(f.Until), searchQuery(books, plain.Line(f.Search)),
+		orNull(f.From), orNull(f.Until), searchQueries(books, f.Search),
 	}}, nil
 }
 
@@ -100,12 +88,12 @@ func Transactions(ctx context.Context, books *ledger.Ledger, f Filter, p Page) (
 	if err != nil {
 		return nil, 0, err
 	}
-	order := ` AND ($11::bigint = 0 OR t.id < $11) ORDER BY t.id DESC`
+	shown := window{filterSQL + ` AND ($11::bigint = 0 OR t.id < $11)`, "t.id DESC", "$12::bigint"}
 	if p.ByBooking {
-		order = ` AND ($11::bigint = 0 OR (t.booked_at, t.id) < ((SELECT booked_at FROM tingting.transactions WHERE id = $11), $11))
-			ORDER BY t.booked_at DESC, t.id DESC`
+		shown.filter = filterSQL + ` AND ($11::bigint = 0 OR (t.booked_at, t.id) < ((SELECT booked_at FROM tingting.transactions WHERE id = $11), $11))`
+		shown.order = "t.booked_at DESC, t.id DESC"
 	}
-	page, err = books.ReadTransactions(ctx, `WHERE `+where.SQL+order+` LIMIT $12`, append(where.Args, p.Before, p.Limit+1)...)
+	page, err = books.ReadTransactions(ctx, shown.clauses(transactionMatches("$10", &shown)), append(where.Args, p.Before, p.Limit+1)...)
 	page, next = store.Page(page, p.Limit, func(t ledger.Transaction) int64 { return t.ID })
 	return page, next, err
 }

@@ -10,16 +10,23 @@ import (
 
 // The words of the order o and of the transaction t, as their indexes have them.
 const (
-	OrderWords       = `tingting.order_words(o.code, o.folded, o.amount, o.deposit)`
+	OrderWords       = `tingting.order_terms(o.code, o.reference, o.customer_phone, o.folded, o.metadata, o.amount, o.deposit, o.paid, o.owed)`
 	TransactionWords = `tingting.transaction_words(t.folded, t.reference, t.amount)`
 )
 
-// searchText is what an order can be found by, besides its code and amounts. Staff often know only the end of a phone number.
+// Backwards is how the index of orders has a code, a reference or a phone, so that its end can be sought.
+func Backwards(folded string) string {
+	letters := []byte(folded + "~")
+	slices.Reverse(letters)
+	return string(letters)
+}
+
+// searchText is the words of an order that its index does not work out by itself.
 func (o Order) searchText() string {
-	number := o.Customer.Phone
-	words := strings.Fields(memo.Fold(strings.Join([]string{
-		o.Reference, memo.Compact(o.Reference), o.Title, o.Customer.Name, number, number[max(len(number)-4, 0):], o.Customer.Email,
-	}, " ")))
+	words := strings.Fields(memo.Fold(o.Title + " " + o.Customer.Name + " " + o.Customer.Email))
+	if parts := strings.Fields(memo.Fold(o.Reference)); len(parts) > 1 {
+		words = append(words, parts...)
+	}
 	slices.Sort(words)
 	return strings.Join(slices.Compact(words), " ")
 }
@@ -50,7 +57,11 @@ func (o Order) ReferenceClues() []string {
 func anyWordsOf(texts ...string) string {
 	var ways []string
 	for _, text := range texts {
-		if words := strings.Fields(memo.Fold(text)); len(words) > 0 {
+		var words []string
+		for word := range strings.FieldsSeq(memo.Fold(text)) {
+			words = append(words, "("+word+" | '"+Backwards(word)+"')")
+		}
+		if len(words) > 0 {
 			ways = append(ways, strings.Join(words, " & "))
 		}
 	}
