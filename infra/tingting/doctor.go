@@ -62,7 +62,7 @@ func (doctorCmd) Run(ctx context.Context) error {
 	if err == nil {
 		report.Secrets = settings.Secrets()
 		err = withSettings(ctx, settings, host, slog.LevelError+1, func(a *app.App) error {
-			shop, err := a.Doctor(ctx)
+			shop, err := a.Doctor()
 			if err != nil {
 				return err
 			}

@@ -30,7 +30,7 @@ func WithAlerts(a *App) error {
 		consoleAt = s.PublicURL
 	}
 	a.Alerts = alert.New(alert.Options{
-		DB: a.DB, Tokens: a.Tokens, Gateways: gateway.All(s), Checks: append([]alert.Check{alert.DatabaseRoom(a.DatabasePlan()), alert.FreePlanEnding(), alert.Runs()}, a.wooChecks()...), Channels: channels, Log: a.Log,
+		DB: a.DB, Tokens: a.Tokens, Gateways: gateway.All(s), Checks: append([]alert.Check{alert.DatabaseRoom(a.DatabasePlan()), alert.FreePlanEnding(), alert.Runs(), alert.SavedSettings(s, a.settingsUnread)}, a.wooChecks()...), Channels: channels, Log: a.Log,
 		Language: s.Language, PublicURL: consoleAt, Secrets: s.Secrets(),
 	})
 	return nil

@@ -21,7 +21,7 @@ func WithAPI(a *App) error {
 		Log: a.Log, DB: a.DB, Ledger: a.Ledger, Reports: a.Reports, APIKey: s.APIKey, OldAPIKey: s.OldAPIKey,
 		KindsOff: a.kindsOff(), Wake: a.host.WakeDrainer, Zalo: a.zaloRoutes(),
 	})
-	return a.build(mountImport, mountRules, mountWoo)
+	return a.build(mountImport, mountRules, mountWoo, mountSettings)
 }
 
 // API is the handler of the api function: every route but the webhooks.

@@ -41,13 +41,9 @@ func (a *App) BotWebhook() (*bot.Webhook, error) {
 	if s.TelegramBotToken == "" {
 		return nil, errNoBot
 	}
-	key, err := a.key()
+	webhook, err := a.chatlessWebhook(s.TelegramBotToken)
 	if err != nil {
 		return nil, err
-	}
-	webhook := &bot.Webhook{DB: a.DB, Signer: key.Signer("telegram webhook", 32), PublicURL: s.PublicURL, Language: a.language()}
-	if webhook.Client, err = telegram.New(s.TelegramURL, s.TelegramBotToken); err != nil {
-		return nil, blame("TELEGRAM_BOT_TOKEN", err)
 	}
 	for setting, id := range map[string]string{"TELEGRAM_CHAT_ID": s.TelegramChatID, "TELEGRAM_ALERT_CHAT_ID": s.TelegramAlertChatID} {
 		chat, err := telegram.ParseChat(id)
@@ -57,6 +53,18 @@ func (a *App) BotWebhook() (*bot.Webhook, error) {
 		if !slices.Contains(webhook.Chats, chat) {
 			webhook.Chats = append(webhook.Chats, chat)
 		}
+	}
+	return webhook, nil
+}
+
+func (a *App) chatlessWebhook(token string) (*bot.Webhook, error) {
+	key, err := a.key()
+	if err != nil {
+		return nil, err
+	}
+	webhook := &bot.Webhook{DB: a.DB, Signer: key.Signer("telegram webhook", 32), PublicURL: a.Settings.PublicURL, Language: a.language()}
+	if webhook.Client, err = telegram.New(a.Settings.TelegramURL, token); err != nil {
+		return nil, blame("TELEGRAM_BOT_TOKEN", err)
 	}
 	return webhook, nil
 }

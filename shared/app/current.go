@@ -86,6 +86,17 @@ func (a *App) Latest() *App {
 	return a.succession.first
 }
 
+// settingsUnread says why this process has no saved settings, or returns nil.
+func (a *App) settingsUnread() error {
+	s := a.succession
+	if s.current.Load() != nil {
+		return nil
+	}
+	s.looking.Lock()
+	defer s.looking.Unlock()
+	return s.failure
+}
+
 // SettingsFile returns the file of the saved settings.
 func (a *App) SettingsFile() (saved.File, error) { return saved.In(a.host.Store, a.Settings) }
 

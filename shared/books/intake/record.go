@@ -15,6 +15,7 @@ import (
 	"github.com/tingting/tingting/shared/base/plain"
 	"github.com/tingting/tingting/shared/base/store"
 	"github.com/tingting/tingting/shared/books/ledger"
+	"github.com/tingting/tingting/shared/config/evidence"
 	"github.com/tingting/tingting/shared/queue"
 	"github.com/tingting/tingting/shared/vietnam/bank"
 	"github.com/tingting/tingting/shared/vietnam/memo"
@@ -70,7 +71,10 @@ func (r *Recorder) record(ctx context.Context, backfill *BackfillOptions, arriva
 		for _, t := range arrival.Batch.Transfers {
 			if !t.Ping {
 				reports = append(reports, newReport(t, arrival.At, backfill))
-			} else if r.pingNotice != nil {
+				continue
+			}
+			evidence.NoteIn(last, evidence.GatewayTest(t.Gateway), arrival.At)
+			if r.pingNotice != nil {
 				recorded.Wake = true
 				if err := queue.AddTo(last, r.pingNotice(t.Gateway).Once(fmt.Sprint("ping:", t.Road, ":", time.Now().Unix()/60))); err != nil {
 					return recorded, err

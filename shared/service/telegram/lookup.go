@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 )
 
 // Bot is who a token belongs to.
@@ -24,6 +25,8 @@ type ChatInfo struct {
 	Type  string // private, group, supergroup or channel
 	Title string // for a private chat, the person's name
 	Forum bool
+	// Started is what followed the last /start there. Only RecentChats gives it.
+	Started string
 }
 
 type chatObject struct {
@@ -35,7 +38,7 @@ type chatObject struct {
 }
 
 func (c *Client) describe(o chatObject, topic int64) ChatInfo {
-	return ChatInfo{Chat{Numbered(o.ID), topic}, o.Type, c.quote(cmp.Or(o.Title, o.FirstName)), o.Forum}
+	return ChatInfo{Chat{Numbered(o.ID), topic}, o.Type, c.quote(cmp.Or(o.Title, o.FirstName)), o.Forum, ""}
 }
 
 // GetChat checks that the bot can see chat, without posting in it.
@@ -71,6 +74,7 @@ func (c *Client) RecentChats(ctx context.Context) ([]ChatInfo, error) {
 		Chat    chatObject `json:"chat"`
 		Thread  int64      `json:"message_thread_id"`
 		InTopic bool       `json:"is_topic_message"`
+		Text    string     `json:"text"`
 	}
 	updates, err := call[[]struct {
 		Message    *event `json:"message"`
@@ -86,8 +90,13 @@ func (c *Client) RecentChats(ctx context.Context) ([]ChatInfo, error) {
 		if !e.InTopic {
 			e.Thread = 0 // a chain of replies has a thread id too
 		}
-		if info := c.describe(e.Chat, e.Thread); !slices.Contains(chats, info) {
-			chats = append(chats, info)
+		info := c.describe(e.Chat, e.Thread)
+		i := slices.IndexFunc(chats, func(known ChatInfo) bool { return known.Chat == info.Chat })
+		if i < 0 {
+			i, chats = len(chats), append(chats, info)
+		}
+		if words := strings.Fields(e.Text); len(words) == 2 && strings.HasPrefix(words[0], "/start") {
+			chats[i].Started = words[1]
 		}
 	}
 	return chats, err

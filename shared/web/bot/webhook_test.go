@@ -115,7 +115,7 @@ func TestSetUpReplacesOnlyOurOwnWebhookAndDoctorSaysWhenItIsNeeded(t *testing.T)
 		t.Helper()
 		var out strings.Builder
 		report := &doctor.Report{Out: &out}
-		shop, err := s.app.Doctor(t.Context())
+		shop, err := s.app.Doctor()
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -64,6 +64,7 @@ type Console struct {
 	mux           *http.ServeMux
 	routes        []Route
 	orderSections []orderSection
+	setup         Setup
 }
 
 var (

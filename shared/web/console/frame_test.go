@@ -15,6 +15,7 @@ import (
 	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/shared/base/i18n"
 	"github.com/tingting/tingting/shared/base/seal"
+	"github.com/tingting/tingting/shared/config"
 	"github.com/tingting/tingting/shared/staff"
 	"github.com/tingting/tingting/shared/token"
 )
@@ -24,7 +25,8 @@ func echoFile(t *testing.T) (c *Console, login *http.Cookie, csrf string) {
 	t.Parallel()
 	db, key := pgtest.New(t).DB, seal.NewKey()
 	c = New(Options{
-		Log: slog.New(slog.DiscardHandler), Password: "a long password", Key: key, Language: i18n.English,
+		Settings: &config.Settings{},
+		Log:      slog.New(slog.DiscardHandler), Password: "a long password", Key: key, Language: i18n.English,
 		Staff: staff.New(staff.Options{DB: db, Key: key}), Tokens: token.New(token.Options{DB: db}),
 	})
 	c.upload("POST /console/echo", staff.Owner, func(v *visit) error {

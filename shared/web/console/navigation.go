@@ -20,6 +20,9 @@ func section(path string) string {
 
 // Tabs are the places of the day's work.
 func (f frame) Tabs() []tab {
+	if f.OnlyZalo() {
+		return []tab{{"zalo", "/console/zalo", f.Section == "zalo"}}
+	}
 	return []tab{
 		{"today", "/console", f.Section == ""},
 		{"orders", "/console/orders", f.Section == "orders"},
@@ -28,21 +31,26 @@ func (f frame) Tabs() []tab {
 	}
 }
 
-var moreSections = []string{"alerts", "queue", "zalo", "rules", "woocommerce", "people", "me"}
+var moreSections = []string{"alerts", "queue", "zalo", "rules", "woocommerce", "people", "settings", "me"}
 
 // More are the other places that the person may open. A phone has them behind one tab.
 func (f frame) More() []tab {
 	var places []tab
 	for _, name := range moreSections {
-		if path := "/console/" + name; f.Offers(path) {
-			places = append(places, tab{name, path, f.Section == name})
+		if path := "/console/" + name; f.Offers(path) && (!f.OnlyZalo() || name != "zalo" && name != "rules") {
+			places = append(places, tab{name, path, f.Section == name || f.Section == "setup" && name == "settings"})
 		}
 	}
 	return places
 }
 
 // InMore reports whether the open page is behind that tab.
-func (f frame) InMore() bool { return f.Section == "more" || slices.Contains(moreSections, f.Section) }
+func (f frame) InMore() bool {
+	return f.Section == "more" || slices.ContainsFunc(f.More(), func(place tab) bool { return place.Current })
+}
+
+// OnlyZalo reports whether the shop wants only its Zalo token kept, and so is shown nothing about money.
+func (f frame) OnlyZalo() bool { return f.visit.console.Settings.OnlyZalo() }
 
 // Offers reports whether a page is mounted at exactly this path, and the person may open it.
 func (f frame) Offers(path string) bool {

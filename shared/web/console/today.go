@@ -2,6 +2,7 @@ package console
 
 import (
 	"cmp"
+	"html/template"
 	"slices"
 	"time"
 
@@ -15,6 +16,7 @@ import (
 )
 
 type todayView struct {
+	Checklist template.HTML
 	Today     report.Day
 	Orders    report.OpenOrders
 	Unsettled report.Backlog
@@ -36,13 +38,20 @@ const (
 )
 
 func (c *Console) today(v *visit) error {
+	if c.Settings.OnlyZalo() {
+		return v.redirect("/console/zalo")
+	}
 	view := todayView{NewOrder: v.orderForm(ledger.Order{})}
 	var days []report.Day
 	batch := &pgx.Batch{}
 	report.ReadDays(time.Now(), chartDays).In(batch, &days)
 	report.ReadOpenOrders().In(batch, &view.Orders)
+	checklist := v.checklistIn(batch)
 	status, err := c.Alerts.StatusWith(v.ctx, batch)
 	if err != nil {
+		return err
+	}
+	if view.Checklist, err = checklist(); err != nil {
 		return err
 	}
 	view.Today, view.Chart, view.Unsettled, view.OAs = days[len(days)-1], newChart(days), status.Money.All(), status.OAs
