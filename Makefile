@@ -37,7 +37,7 @@ VERSION = $(patsubst v%,%,$(shell git describe --tags --always --dirty 2>/dev/nu
 release: functions
 	rm -rf dist/release
 	for arch in amd64 arm64; do \
-		GOOS=linux GOARCH=$$arch $(BUILD) -o dist/linux_$$arch/tingting ./infra/tingting && \
+		GOOS=linux GOARCH=$$arch $(BUILD) -ldflags='-w -X main.release=$(VERSION)' -o dist/linux_$$arch/tingting ./infra/tingting && \
 		$(MAKE) archive PLATFORM=linux_$$arch VERSION='$(VERSION)' || exit 1; \
 	done
 	cd dist/release && sha256sum *.tar.gz > checksums.txt

@@ -1,15 +1,19 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"runtime/debug"
 )
 
-// version is what the Go toolchain recorded: a tag, or the commit's time and hash.
+// release is set by make release, to the version in the archive's name.
+var release string
+
+// version is otherwise what the Go toolchain recorded: a tag, or the commit's time and hash.
 func version() string {
 	build, ok := debug.ReadBuildInfo()
 	if !ok {
 		return "tingting, of an unknown version"
 	}
-	return fmt.Sprintf("tingting %s, built with %s", build.Main.Version, build.GoVersion)
+	return fmt.Sprintf("tingting %s, built with %s", cmp.Or(release, build.Main.Version), build.GoVersion)
 }
