@@ -21,9 +21,26 @@ func Text(s string) string {
 // Line returns s as one line, so that it cannot pose as more lines of the
 // message that quotes it, or reorder the text around it.
 func Line(s string) string {
+	if isLine(s) {
+		return s
+	}
 	return strings.Join(strings.FieldsFunc(Text(s), func(r rune) bool {
 		return unicode.IsSpace(r) || unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
 	}), " ")
+}
+
+// isLine is true of nearly all text, Vietnamese too, which Line then need not take apart.
+func isLine(s string) bool {
+	last := ' '
+	for _, r := range s {
+		// The Latin letters, with their accents composed.
+		isPlain := r > ' ' && r <= '~' || r >= 0xC0 && r <= 0x24F || r >= 0x1E00 && r <= 0x1EFF
+		if !isPlain && (r != ' ' || last == ' ') {
+			return false
+		}
+		last = r
+	}
+	return last != ' '
 }
 
 // Cut shortens s to at most limit characters, the last of them an ellipsis.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -94,12 +95,20 @@ func (im Importer) OrdersOf(ctx context.Context, id string) ([]ledger.Order, err
 	if len(found) == 0 {
 		return nil, errUnknownImport
 	}
-	known, err := im.knownOrders(ctx, found[0])
-	orders := make([]ledger.Order, 0, len(known))
-	for _, reference := range found[0] {
-		if order := known[reference]; order != nil {
-			orders = append(orders, slim(im.Books.Show(*order)))
+	places := make(map[string]int, len(found[0]))
+	for i, reference := range found[0] {
+		places[reference] = i
+	}
+	var orders []ledger.Order
+	for part := range slices.Chunk(found[0], exportPage) {
+		page, err := im.Books.OrdersByReference(ctx, part...)
+		if err != nil {
+			return nil, err
+		}
+		slices.SortFunc(page, func(a, b ledger.Order) int { return places[a.Reference] - places[b.Reference] })
+		for _, order := range page {
+			orders = append(orders, slim(order))
 		}
 	}
-	return orders, err
+	return orders, nil
 }

@@ -44,14 +44,15 @@ func (im Importer) Import(ctx context.Context, actor ledger.Actor, file File, op
 	}
 	rows = append(rows, o.voided(known, im.Language)...)
 	wanted := make([]ledger.Wanted, len(rows))
-	for i, row := range rows {
-		wanted[i] = o.wanted(row, known[row.Reference])
+	for i := range rows {
+		wanted[i] = o.wanted(&rows[i], known[rows[i].Reference])
+		rows[i].Metadata = nil // a large import has no room for what is no longer needed
 	}
 	o.Basis = o.basisOf(rows, known)
 	o.Stale = options.Basis != "" && options.Basis != o.Basis
 	dryRun := options.DryRun || o.Stale || len(o.Problems) > 0
 
-	results, err := im.Books.Sync(ctx, actor, wanted, ledger.SyncOptions{Origin: ledger.Import, RunRules: options.RunRules, DryRun: dryRun})
+	results, err := im.Books.Sync(ctx, actor, wanted, ledger.SyncOptions{Origin: ledger.Import, RunRules: options.RunRules, DryRun: dryRun, Bare: true})
 	if err != nil && !errors.Is(err, ledger.ErrRefused) {
 		return Outcome{}, err
 	}

@@ -8,21 +8,29 @@ import (
 	"slices"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/tingting/tingting/shared/base/i18n"
 	"github.com/tingting/tingting/shared/base/plain"
-	"github.com/tingting/tingting/shared/base/store"
 	"github.com/tingting/tingting/shared/books/ledger"
 	"github.com/tingting/tingting/shared/vietnam/bank"
 )
 
-// knownOrders returns those of the orders that exist, by reference, as they are stored.
+// knownOrders returns, by reference, those of the orders that exist, with the fields that an import compares.
 func (im Importer) knownOrders(ctx context.Context, references []string) (map[string]*ledger.Order, error) {
-	orders, err := store.ReadJSON[ledger.Order](ctx, im.Books.DB(),
-		`SELECT to_json(x) FROM (SELECT `+ledger.OrderFields+` FROM tingting.orders o WHERE reference = ANY ($1::text[])) x`, references)
-	known := make(map[string]*ledger.Order, len(orders))
-	for i := range orders {
-		known[orders[i].Reference] = &orders[i]
+	rows, err := im.Books.DB().Query(ctx, `
+		SELECT reference, code, amount, deposit, paid, owed, status, title, customer_name, customer_phone, customer_email, due_at, metadata
+		FROM tingting.orders WHERE reference = ANY ($1::text[])`, references)
+	if err != nil {
+		return nil, err
 	}
+	known := map[string]*ledger.Order{}
+	var o ledger.Order
+	_, err = pgx.ForEachRow(rows, []any{&o.Reference, &o.Code, &o.Amount, &o.Deposit, &o.Paid, &o.Owed, (*string)(&o.Status), &o.Title,
+		&o.Customer.Name, &o.Customer.Phone, &o.Customer.Email, &o.DueAt, &o.Metadata}, func() error {
+		known[o.Reference], o = new(o), ledger.Order{}
+		return nil
+	})
 	return known, err
 }
 
@@ -33,12 +41,15 @@ const fewOrders = 5
 // next month's list with the same codes, which would overwrite this month's debts.
 func (o *Outcome) askUpdate(known map[string]*ledger.Order, lang i18n.Language) bool {
 	changed, owed := 0, int64(0)
+	if o.isOurExport || len(known) <= fewOrders {
+		return false
+	}
 	for _, row := range slices.Concat(o.Rows, o.Void) {
 		if order := known[row.Reference]; order != nil && o.isAnotherBill(row, order) {
 			changed, owed = changed+1, owed+order.Owed
 		}
 	}
-	if o.isOurExport || len(known) <= fewOrders || 2*changed <= len(known) {
+	if 2*changed <= len(known) {
 		return false
 	}
 	o.Questions = append(o.Questions, Question{Topic: AskUpdate, Text: lang.Say(
@@ -73,14 +84,14 @@ func (o *Outcome) voided(known map[string]*ledger.Order, lang i18n.Language) (ro
 }
 
 // wanted leaves alone each field that the sheet has no column for. known is nil for a new order.
-func (s Sheet) wanted(row Row, known *ledger.Order) ledger.Wanted {
+func (s Sheet) wanted(row *Row, known *ledger.Order) ledger.Wanted {
 	if row.Cancelled {
 		return ledger.Wanted{Reference: row.Reference, Cancelled: new(true)}
 	}
 	w := ledger.Wanted{Reference: row.Reference, Code: row.Code, Paid: row.Paid, PlacedAt: row.Ordered}
-	w.Amount, w.Metadata = new(row.Amount), row.Metadata
+	w.Amount, w.Metadata = &row.Amount, row.Metadata
 	if known != nil {
-		w.Metadata = s.metadataChanges(row, known)
+		w.Metadata = s.metadataChanges(*row, known)
 	}
 	for _, source := range s.Sources {
 		if source.Column == nil {
@@ -88,15 +99,15 @@ func (s Sheet) wanted(row Row, known *ledger.Order) ledger.Wanted {
 		}
 		switch source.Field {
 		case Deposit:
-			w.Deposit = new(row.Deposit)
+			w.Deposit = &row.Deposit
 		case Title:
-			w.Title = new(row.Title)
+			w.Title = &row.Title
 		case Name:
-			w.Customer.Name = new(row.Name)
+			w.Customer.Name = &row.Name
 		case Phone:
-			w.Customer.Phone = new(row.Phone)
+			w.Customer.Phone = &row.Phone
 		case Email:
-			w.Customer.Email = new(row.Email)
+			w.Customer.Email = &row.Email
 		case Due:
 			w.DueAt = ledger.DueAt(row.Due)
 		default:
@@ -142,7 +153,7 @@ func (s Sheet) basisOf(rows []Row, known map[string]*ledger.Order) string {
 	for _, row := range rows {
 		fmt.Fprintln(digest, row.Reference, row.Amount, row.paid())
 		if o := known[row.Reference]; o != nil {
-			fmt.Fprintln(digest, o.Code, o.Amount, o.Deposit, o.Title, o.Customer, o.DueAt, o.Metadata)
+			fmt.Fprintln(digest, o.Code, o.Amount, o.Deposit, o.Title, o.Customer, cmp.Or(o.DueAt, &time.Time{}).Unix(), o.Metadata)
 		}
 	}
 	return fmt.Sprintf("%x", digest.Sum(nil))

@@ -129,7 +129,7 @@ func TestAnImportsPayLinksCanBeFetchedAgain(t *testing.T) {
 		t.Fatalf("the history is %+v, %v", past, err)
 	}
 	s.Enter(first.Created[0].Order.Code, ledger.Cash, 20_000)
-	if orders, err := s.files.OrdersOf(t.Context(), first.ID); err != nil || len(orders) != 2 || orders[0].Owed != 30_000 || orders[1].PayURL != first.Created[1].Order.PayURL {
+	if orders, err := s.files.OrdersOf(t.Context(), first.ID); err != nil || len(orders) != 2 || orders[0].Owed != 30_000 || !strings.HasSuffix(orders[1].PayURL, "/pay/"+first.Created[1].Order.Code) {
 		t.Errorf("its orders are %+v, %v", orders, err)
 	}
 	if orders, err := s.files.OrdersOf(t.Context(), importer.Newest); err != nil || len(orders) != 3 {

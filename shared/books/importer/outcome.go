@@ -34,8 +34,8 @@ type Outcome struct {
 // A Result is one order that is made or changed.
 type Result struct {
 	Row     int
-	Order   *ledger.Order
-	Changes []string // each as "Tổng tiền: 900.000đ → 950.000đ"
+	Order   *ledger.Order // without its transactions and links
+	Changes []string      // each as "Tổng tiền: 900.000đ → 950.000đ"
 }
 
 // HasWork reports whether anything is made or changed.
@@ -80,7 +80,11 @@ func (im Importer) changes(before, after *ledger.Order) (changes []string) {
 			changes = append(changes, name+": "+cmp.Or(plain.Line(old), blank)+" → "+cmp.Or(plain.Line(now), blank))
 		}
 	}
-	field := func(f Field, old, now string) { compare(f.Header(im.Language), old, now) }
+	field := func(f Field, old, now string) {
+		if old != now {
+			compare(f.Header(im.Language), old, now)
+		}
+	}
 	if after.Status == ledger.OrderCancelled && before.Status != after.Status {
 		changes = append(changes, im.Language.Say("Huỷ đơn (%s)", "cancelled (%s)", bank.Format(before.Amount)))
 	}

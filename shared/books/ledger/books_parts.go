@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 
@@ -50,9 +51,9 @@ func (w *writer) send(ctx context.Context) error {
 
 // encode is for the ledger's own types, which always encode.
 func encode[T any](value T) string {
-	text, err := json.Marshal(value)
-	if err != nil {
+	var text strings.Builder // one copy fewer than Marshal's, of megabytes in an import
+	if err := json.NewEncoder(&text).Encode(value); err != nil {
 		panic(err)
 	}
-	return string(text)
+	return strings.TrimSuffix(text.String(), "\n")
 }

@@ -43,18 +43,14 @@ type CustomerChange struct {
 type Due struct {
 	given bool
 	text  string
+	at    time.Time // in place of text
 }
 
 // DueOn sets the time that a person typed; "" takes it away.
-func DueOn(text string) Due { return Due{true, plain.Line(text)} }
+func DueOn(text string) Due { return Due{given: true, text: plain.Line(text)} }
 
 // DueAt sets a time; the zero time takes it away.
-func DueAt(at time.Time) Due {
-	if at.IsZero() {
-		return DueOn("")
-	}
-	return DueOn(at.Format(time.RFC3339))
-}
+func DueAt(at time.Time) Due { return Due{given: true, at: at} }
 
 // UnmarshalJSON takes null, as well as "", for no due time.
 func (d *Due) UnmarshalJSON(text []byte) error {
@@ -114,14 +110,15 @@ func (d Due) set(field **time.Time) error {
 	if !d.given {
 		return nil
 	}
-	if *field = nil; d.text == "" {
-		return nil
+	if d.text != "" {
+		var err error
+		if d.at, err = bank.ParseMoment(d.text); err != nil {
+			return fault.Invalid("invalid_due_at", "due_at: %v", err)
+		}
 	}
-	at, err := bank.ParseMoment(d.text)
-	if err != nil {
-		return fault.Invalid("invalid_due_at", "due_at: %v", err)
+	if *field = nil; !d.at.IsZero() {
+		*field = new(d.at.In(bank.Vietnam).Truncate(time.Second))
 	}
-	*field = new(at.In(bank.Vietnam).Truncate(time.Second))
 	return nil
 }
 

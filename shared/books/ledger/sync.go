@@ -35,6 +35,8 @@ type SyncOptions struct {
 	ChangeSettled bool
 	// OnlyCreate leaves known orders as they are.
 	OnlyCreate bool
+	// Bare leaves the transactions, QR code and pay link out of each Synced.Order, for a large import.
+	Bare bool
 }
 
 // Synced is what became of one Wanted.
@@ -66,10 +68,13 @@ func (l *Ledger) Sync(ctx context.Context, actor Actor, wanted []Wanted, options
 		return nil, err
 	}
 	for i, order := range orders {
-		if results[i].Err == nil {
+		switch {
+		case results[i].Err != nil:
+		case options.Bare:
+			results[i].Order = &order.Order
+		default:
 			results[i].Order = new(l.Show(order.whole()))
 		}
-		orders[i] = nil // a large import has no room for both
 	}
 	return results, err
 }
@@ -152,7 +157,9 @@ func (b *books) follow(o *orderRow, w Wanted, options SyncOptions) (result Synce
 	if w.Amount != nil && w.Deposit == nil && o.Deposit > *w.Amount {
 		w.Deposit = w.Amount
 	}
-	w.Metadata = merged(o.Metadata, w.Metadata)
+	if w.Metadata != nil {
+		w.Metadata = merged(o.Metadata, w.Metadata)
+	}
 	next, err := b.apply(w.Change, o.Order)
 	if err != nil {
 		return Synced{Err: err}

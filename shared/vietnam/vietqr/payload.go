@@ -74,7 +74,7 @@ func element(id, value string) string {
 	if value == "" {
 		return ""
 	}
-	return fmt.Sprintf("%s%02d%s", id, len(value), value)
+	return id + strconv.Itoa(len(value)/10) + strconv.Itoa(len(value)%10) + value
 }
 
 // checksum is CRC-16/CCITT-FALSE.
