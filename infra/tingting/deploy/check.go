@@ -14,6 +14,11 @@ import (
 func check(ctx context.Context, out io.Writer, stack awsadmin.Stack, shop *app.App) {
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
 	defer cancel()
+	// This one also has the saved settings. If they cannot be read, migrate has said so.
+	if onAWS, err := app.New(shop.Settings, shop.Log, app.Host{Store: stack.Store()}); err == nil {
+		defer onAWS.Close()
+		shop, _ = onAWS.Current(ctx)
+	}
 	report := &doctor.Report{Out: out, Secrets: shop.Settings.Secrets()}
 	report.Stack(ctx, stack, shop.Settings.AlertEmail)
 	report.Destinations(ctx, shop.Settings)

@@ -40,5 +40,5 @@ func printNextSteps(out io.Writer, s *config.Settings, address string) {
 	if s.TelegramBotToken != "" {
 		fmt.Fprintln(out, "\nFor buttons and commands in Telegram, run once: tingting telegram setup")
 	}
-	fmt.Fprintln(out, "\nThen check everything: tingting doctor")
+	fmt.Fprintln(out, "\nThe console's checklist sets up the rest. To check everything: tingting doctor")
 }

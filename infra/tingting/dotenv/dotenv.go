@@ -11,11 +11,14 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/tingting/tingting/shared/config"
 )
 
 var (
-	assignment = regexp.MustCompile(`^\x{FEFF}?\s*(?:export\s+)?(\w+)\s*[=:]`)
+	assignment = regexp.MustCompile(`^\s*(?:export\s+)?(\w+)\s*[=:]`)
 	bare       = regexp.MustCompile(`^[\w@%+=:,./?&-]*$`)
 	escapes    = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`)
 )
@@ -31,8 +34,12 @@ func Set(path string, changes config.Values) error {
 	if err != nil {
 		return err
 	}
-	text, err := os.ReadFile(path)
+	raw, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, os.ErrNotExist) {
+		return err
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
+	if err != nil {
 		return err
 	}
 	changes = maps.Clone(changes)
@@ -52,7 +59,7 @@ func Set(path string, changes config.Values) error {
 	after, err := config.ReadDotenv(draft.Name())
 	for name, value := range changes {
 		if err != nil || after[name] != value {
-			return fmt.Errorf("%s could not be changed in %s; save the file as UTF-8, or change it by hand", name, path)
+			return fmt.Errorf("the value of %s cannot be written to %s; change it by hand", name, path)
 		}
 	}
 	return os.Rename(draft.Name(), path)

@@ -31,15 +31,19 @@ func TestSetChangesOnlyWhatItIsGiven(t *testing.T) {
 	}
 }
 
-func TestAFileThatWouldNotReadBackIsLeftAlone(t *testing.T) {
+func TestAFileIsReplacedOnlyByOneThatReadsBack(t *testing.T) {
 	t.Parallel()
 	const utf16 = "\xff\xfeA\x00=\x001\x00\n\x00"
 	path := filepath.Join(t.TempDir(), ".env")
 	if err := os.WriteFile(path, []byte(utf16), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	err := dotenv.Set(path, config.Values{"B": "2"})
+	err := dotenv.Set(path, config.Values{"B": "not UTF-8: \xff"})
 	if text, _ := os.ReadFile(path); err == nil || string(text) != utf16 {
+		t.Errorf("%v: %q", err, text)
+	}
+	err = dotenv.Set(path, config.Values{"B": "2"})
+	if text, _ := os.ReadFile(path); err != nil || string(text) != "A=1\nB=2\n" {
 		t.Errorf("%v: %q", err, text)
 	}
 }

@@ -192,11 +192,13 @@ func TestBooksThatExistGetNoNewKeyUnasked(t *testing.T) {
 
 func TestAReleasedDotenvKeepsItsSettingsUntilTheOwnerMovesThem(t *testing.T) {
 	s := newServer(t)
-	released := fmt.Sprintf("# Mine.\nTINGTING_ENCRYPTION_KEY=%s\nTINGTING_ADMIN_PASSWORD=a-long-password\nTINGTING_DATABASE_URL=%s\nTINGTING_LANGUAGE=en\n"+
-		"TINGTING_BANK=MB\nTINGTING_BANK_ACCOUNT=0011223344\nTINGTING_WOO_URL=\nTINGTING_ENDPOINT_CRM_URL=http://127.0.0.1:9/crm\n", seal.NewKey().Base64(), pgtest.New(t).URL)
+	fromInit, err := os.ReadFile("testdata/released.env")
+	must(t, err)
+	released := strings.NewReplacer("DATABASE_URL=", "DATABASE_URL="+pgtest.New(t).URL, "LANGUAGE=vi", "LANGUAGE=en", "_BANK=", "_BANK=MB",
+		"BANK_ACCOUNT=", "BANK_ACCOUNT=0011223344").Replace(string(fromInit)) + "TINGTING_ENDPOINT_CRM_URL=http://127.0.0.1:9/crm\n"
 	path := filepath.Join(s.dir, ".env")
 	must(t, os.WriteFile(path, []byte(released), 0o600))
-	s.setup(true, setup.Flags{Where: "server"}, "", "locked in the console: BANK, BANK_ACCOUNT, LANGUAGE.")
+	s.setup(true, setup.Flags{Where: "server"}, "", "locked in the console: API_KEY, BANK, BANK_ACCOUNT, LANGUAGE, ZALO_DAILY_LIMIT, ZALO_READ_KEY.")
 	if text, _ := os.ReadFile(path); string(text) != released || len(s.saved()) > 0 {
 		t.Errorf("without a yes: %s, %v", text, s.saved())
 	}
