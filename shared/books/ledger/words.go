@@ -32,7 +32,10 @@ func (o Order) searchText() string {
 }
 
 // The lengths of a clue.
-const ShortestClue, LongestClue = 3, 60
+const (
+	ShortestClue = 3
+	LongestClue  = 60
+)
 
 var trailingNumber = regexp.MustCompile(`[0-9]{4,}$`)
 

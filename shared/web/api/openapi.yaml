@@ -30,7 +30,7 @@ paths:
       parameters:
         - { name: status, in: query, description: One status or several with commas., schema: { type: string }, example: "pending,partial" }
         - { name: reference, in: query, schema: { type: string }, example: web-1042 }
-        - { name: q, in: query, description: "A code, or words of the reference, title or customer. Accents are optional.", schema: { type: string }, example: nguyen an }
+        - { name: q, in: query, description: "Words of the reference, title, customer or metadata; a sum; or the end of a code, reference or phone. Accents are optional.", schema: { type: string }, example: nguyen an }
         - { name: updated_after, in: query, schema: { type: string }, example: "2027-03-05T09:15:00+07:00" }
         - { name: overdue, in: query, description: Only orders that owe money past their due time., schema: { type: boolean, enum: [true] }, example: true }
         - $ref: "#/components/parameters/limit"
@@ -922,7 +922,7 @@ components:
     account: { name: account, in: query, description: One of the shop's account numbers., schema: { type: string }, example: "0123456789" }
     label: { name: label, in: query, schema: { $ref: "#/components/schemas/Label" }, example: sale }
     waiting: { name: waiting, in: query, description: Only money that waits for a person., schema: { type: boolean, enum: [true] }, example: true }
-    q: { name: q, in: query, description: "Whole words of the memo, an amount or a bank reference. Accents are optional.", schema: { type: string }, example: coc }
+    q: { name: q, in: query, description: "Words of the memo, an amount, a bank reference, or whatever finds its order. Accents are optional.", schema: { type: string }, example: coc }
     from: { name: from, in: query, description: "The first day, in Vietnam: 2027-03-05 or 05/03/2027.", schema: { type: string }, example: "2027-03-01" }
     to: { name: to, in: query, description: "The last day, included.", schema: { type: string }, example: "2027-03-31" }
     limit: { name: limit, in: query, schema: { type: integer, minimum: 1, maximum: 1000, default: 100 }, example: 50 }
