@@ -200,6 +200,13 @@ Resources:
               - Effect: Allow
                 Action: ["lambda:InvokeFunction"]
                 Resource: !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}-refresh
+              # The console saves settings, and tells of it.
+              - Effect: Allow
+                Action: ["s3:PutObject"]
+                Resource: !Sub ${Bucket.Arn}/settings/saved
+              - Effect: Allow
+                Action: ["sns:Publish"]
+                Resource: !Ref Topic
 
   # The three hourly schedules share a minute, and so one wake of the database.
   # SAM's own names for them would be the same in every stack.

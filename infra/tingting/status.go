@@ -131,6 +131,8 @@ func showOldKeys(ctx context.Context, out io.Writer, a *app.App) error {
 
 func oldKeyAdvice(use oldkey.Use) string {
 	switch {
+	case use.Settings:
+		return "keep it: the saved settings are still sealed with it; `tingting settings reseal` seals them with the new key"
 	case use.Pairs > 0:
 		return fmt.Sprintf("keep it: Zalo pairs still sealed with it: %d; `tingting run refresh` seals them with the new key", use.Pairs)
 	case use.Orders+use.Logins > 0:

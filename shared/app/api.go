@@ -2,7 +2,11 @@ package app
 
 import (
 	"net/http"
+	"sync/atomic"
+	"time"
 
+	"github.com/tingting/tingting/shared/base/inbound"
+	"github.com/tingting/tingting/shared/config/evidence"
 	"github.com/tingting/tingting/shared/web/api"
 )
 
@@ -25,4 +29,22 @@ func WithAPI(a *App) error {
 }
 
 // API is the handler of the api function: every route but the webhooks.
-func (a *App) API() http.Handler { return a.besidePages(a.Routes) }
+func (a *App) API() http.Handler { return a.besidePages(a.notingKeyUse(a.Routes)) }
+
+// notingKeyUse gives the checklist its evidence that a new API key has reached a program.
+func (a *App) notingKeyUse(routes http.Handler) http.Handler {
+	key := a.Settings.APIKey
+	if key == "" || time.Since(a.Saved.ChangedAt("TINGTING_API_KEY")) > evidence.APIKeyWatch {
+		return routes
+	}
+	var noted atomic.Bool
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		routes.ServeHTTP(w, r)
+		if !noted.Load() && inbound.Bearer(r, key) {
+			noted.Store(true)
+			if err := evidence.Note(r.Context(), a.DB, evidence.APIKey); err != nil {
+				a.Log.WarnContext(r.Context(), "the use of the API key is not noted", "error", err)
+			}
+		}
+	})
+}

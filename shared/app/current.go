@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -150,7 +151,7 @@ func (s *succession) bringIntoForce(ctx context.Context, contents saved.Contents
 		next.Tokens.TakeOver(s.keepers...)
 	}
 	s.current.Store(next)
-	if last != nil && last != next {
+	if last = cmp.Or(last, s.first); last != next {
 		last.retire()
 	}
 }

@@ -55,7 +55,7 @@ func (a *App) opensWithEnvironment(path string) bool {
 	}{
 		{"/webhooks/telegram", s.TelegramBotToken != ""},
 		{"/webhooks/woocommerce", s.WooWebhookSecret != ""},
-		{"/v1/zalo/", s.ZaloReadKey != ""},
+		{"/v1/zalo/", s.ZaloReadKey != "" && (s.ZaloAppID != "" || !strings.Contains(path, "/proxy/"))},
 		{"/v1/", s.APIKey != ""},
 		{"/zalo/", s.ZaloAppID != ""},
 		{"/zalo_verifier", s.ZaloVerifierFile != ""},

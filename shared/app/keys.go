@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/tingting/tingting/shared/app/oldkey"
+	"github.com/tingting/tingting/shared/config/saved"
 )
 
 // OldKeyUse says what still needs TINGTING_OLD_ENCRYPTION_KEY.
@@ -12,7 +13,11 @@ func (a *App) OldKeyUse(ctx context.Context) (oldkey.Use, error) {
 	if err != nil {
 		return oldkey.Use{}, err
 	}
-	return oldkey.InUse(ctx, a.DB, key, a.Tokens)
+	use, err := oldkey.InUse(ctx, a.DB, key, a.Tokens)
+	if err == nil {
+		use.Settings, err = saved.File{Store: a.host.Store, Key: key}.NeedsOldKey(ctx)
+	}
+	return use, err
 }
 
 func (a *App) noteOldKey(ctx context.Context) error {

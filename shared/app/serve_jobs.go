@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"time"
 )
@@ -25,7 +26,7 @@ func (a *App) serveJobs(ctx context.Context) {
 
 func (a *App) serveSweep(ctx context.Context) (time.Time, error) {
 	defer a.WakeDrainer(ctx)
-	return time.Time{}, a.Sweep(ctx)
+	return time.Time{}, errors.Join(a.Ledger.MatchAddedAccounts(ctx), a.Sweep(ctx))
 }
 
 func (a *App) serveRefresh(ctx context.Context) (time.Time, error) {
@@ -44,7 +45,7 @@ func (a *App) serveSpool(ctx context.Context) (time.Time, error) {
 	return replayed.Left.NextTry(time.Now()), err
 }
 
-// every runs a job now, then after each period and on each wake, with the settings then in force.
+// every runs a job now, then after each period, on each wake and when the settings change.
 func (a *App) every(ctx context.Context, name string, period time.Duration, wakes <-chan struct{}, run job) {
 	for ctx.Err() == nil {
 		current, _ := a.Current(ctx) // these jobs do what they can without the saved settings
@@ -61,6 +62,7 @@ func (a *App) every(ctx context.Context, name string, period time.Duration, wake
 		select {
 		case <-time.After(wait):
 		case <-wakes:
+		case <-current.inForce.Done():
 		case <-ctx.Done():
 		}
 	}

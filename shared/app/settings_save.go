@@ -15,11 +15,7 @@ import (
 	"github.com/tingting/tingting/shared/token"
 )
 
-// These end a save before API Gateway gives up on it.
-const (
-	tellingLimit  = 5 * time.Second
-	followUpLimit = 21 * time.Second // a rotation needs 18 to begin
-)
+const tellingLimit = 5 * time.Second
 
 // SaveSettings checks a change, saves it, and brings it into force in this process
 // at once. A value that is refused gives a config.Fault, and nothing is saved.
@@ -37,14 +33,20 @@ func (a *App) SaveSettings(ctx context.Context, change saved.Change) (saved.Resu
 	if len(result.Edits) == 0 {
 		return result, nil
 	}
-	ctx = context.WithoutCancel(ctx) // whoever saved cannot stop the telling by hanging up
+	deadline, bounded := ctx.Deadline()
+	if !bounded {
+		deadline = time.Now().Add(requestTimeout)
+	}
+	// Whoever saved cannot stop the telling by hanging up.
+	ctx, cancel := context.WithDeadline(context.WithoutCancel(ctx), deadline)
+	defer cancel()
 	now.Log.InfoContext(ctx, "settings saved", "via", change.By.Via, "person", change.By.Person, "edits", result.Edits)
+	if a.host.WakeAfterSave != nil {
+		a.host.WakeAfterSave(ctx)
+	}
 	result.Unfinished = errors.Join(a.succession.buildWhatWorks(before).tellOfSave(ctx, change.By, result.Edits), now.followSave(ctx, result.Edits))
 	if result.Unfinished != nil {
 		now.Log.WarnContext(ctx, "the settings are saved, but what follows a save is unfinished", "error", result.Unfinished)
-	}
-	if a.host.WakeAfterSave != nil {
-		a.host.WakeAfterSave(ctx)
 	}
 	return result, nil
 }
@@ -142,8 +144,6 @@ func followUps() []followUp {
 }
 
 func (a *App) followSave(ctx context.Context, edits []saved.Edit) error {
-	ctx, cancel := context.WithTimeout(ctx, followUpLimit)
-	defer cancel()
 	var errs []error
 	for _, f := range followUps() {
 		if slices.ContainsFunc(edits, func(e saved.Edit) bool {

@@ -37,7 +37,7 @@ func (f *Function) Alert(ctx context.Context) error {
 	})
 }
 
-// Wake is the event of the drain-queue function. Only the hourly one asks for the sweep.
+// Wake is the event of the drain-queue function. The hourly one, and that of a save, bring the sweep.
 type Wake struct {
 	Sweep bool `json:"sweep,omitzero"`
 	// SavedAt is when the settings were saved, if that is the reason for the wake.
@@ -65,7 +65,10 @@ func (f *Function) Drain(ctx context.Context, wake Wake) error {
 		if replayed.Away {
 			return err
 		}
-		if wake.Sweep {
+		if !wake.SavedAt.IsZero() {
+			err = errors.Join(err, a.Ledger.MatchAddedAccounts(ctx))
+		}
+		if wake.Sweep || !wake.SavedAt.IsZero() { // a new key may open a gateway's list
 			err = errors.Join(err, a.Sweep(ctx))
 		}
 		next, drained := a.Drain(ctx)

@@ -208,3 +208,37 @@ func TestASavedValueThatAPartRefusesStopsNothingElse(t *testing.T) {
 	}
 	save(t, a, config.Values{"SHOP_NAME": "Still saved"})
 }
+
+func TestMoneyThatWaitedForAMistypedAccountPaysItsOrderOnceThatIsCorrected(t *testing.T) {
+	t.Parallel()
+	r := rig.New(t, pgtest.New(t))
+	right := without(r, "BANK", "BANK_ACCOUNT")
+	a := r.Start(t)
+	save(t, a, config.Values{"BANK": right["BANK"], "BANK_ACCOUNT": "999"})
+	order := r.NewOrder(t, `{"reference":"a","amount":50000}`)
+	r.Pay(t, standin.Payment{ID: 1, Amount: 50_000, Memo: order.Code})
+	pgtest.Eventually(t, "it waits", func() bool {
+		return r.PG.Int(t, `SELECT count(*) FROM tingting.transactions WHERE status = 'review'`) == 1
+	})
+	save(t, a, right)
+	pgtest.Eventually(t, "the order is paid", func() bool { return r.Order(t, order.Code).Paid == 50_000 })
+}
+
+func TestACorrectedAppSecretRenewsTheTokenThatWasHeld(t *testing.T) {
+	t.Parallel()
+	r := rig.New(t, pgtest.New(t))
+	r.Zalo.AddOA(zaloOA, "Tiệm may")
+	if _, err := r.App(t, app.Host{}).Tokens.Import(t.Context(), zaloOA, r.Zalo.Mint(zaloOA).Refresh); err != nil {
+		t.Fatal(err)
+	}
+	right := without(r, "ZALO_APP_ID", "ZALO_APP_SECRET")
+	a := r.App(t, app.Host{})
+	save(t, a, config.Values{"ZALO_APP_ID": right["ZALO_APP_ID"], "ZALO_APP_SECRET": "a mistyped secret", "REFRESH_EVERY": "1ms"})
+	state := func() string { return r.PG.Strings(t, `SELECT state::text FROM tingting.zalo_oa_token`)[0] }
+	if err := a.Latest().Refresh(t.Context()); state() != "held" {
+		t.Fatalf("the chain is %s: %v", state(), err)
+	}
+	if result := save(t, a, right); state() != "active" || r.Zalo.Counts().Reuses != 0 {
+		t.Errorf("the chain is %s: %v", state(), result.Unfinished)
+	}
+}

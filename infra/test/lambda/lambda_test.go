@@ -40,6 +40,7 @@ func TestTheStackOnLambda(t *testing.T) {
 		{"a waking database and a failed wake fail no webhook", (*stack).hardTimes},
 		{"without the database, payments are spooled and the team is told", (*stack).spooling},
 		{"the console keeps its login, and its images whole", (*stack).console},
+		{"it saves a setting, and tells of it", (*stack).saving},
 		{"a retry arms one schedule", (*stack).retry},
 		{"the token is rotated once", (*stack).rotation},
 		{"a rotated pair outlives the database in escrow", (*stack).escrowedRotation},

@@ -15,6 +15,13 @@ import (
 // GatewayTest is the subject of a test call from a gateway's dashboard.
 func GatewayTest(gateway string) string { return "gateway " + gateway }
 
+// APIKey is the subject of a call with the API key. It is noted only for APIKeyWatch
+// after the key was saved, since that costs each process a round trip.
+const (
+	APIKey      = "api key"
+	APIKeyWatch = 30 * 24 * time.Hour
+)
+
 const note = `
 	INSERT INTO tingting.evidence AS e (subject, seen_at) VALUES ($1, $2)
 	ON CONFLICT (subject) DO UPDATE SET seen_at = greatest(e.seen_at, excluded.seen_at)`
