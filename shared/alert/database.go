@@ -60,6 +60,6 @@ func (w *Watcher) hoursRunningOut(room store.Room) Problem {
 }
 
 func (w *Watcher) upgradePlan() string {
-	return w.next("xem mức đã dùng ở trang của nhà cung cấp và nâng gói. Nếu đã trả phí, nhờ người cài đặt đặt TINGTING_DATABASE_PLAN=paid.",
-		"check the usage in the provider's dashboard, and move to a paid plan. If you have, ask whoever set up Tingting to set TINGTING_DATABASE_PLAN=paid.")
+	return w.next("xem mức đã dùng ở trang của nhà cung cấp và nâng gói. Nếu đã trả phí, chọn “Trả phí” ở Thêm › Cài đặt › Shop (TINGTING_DATABASE_PLAN=paid).",
+		"check the usage in the provider's dashboard, and move to a paid plan. If you have, choose “Paid” under More › Settings › The shop (TINGTING_DATABASE_PLAN=paid).")
 }

@@ -115,8 +115,8 @@ func (w *Watcher) zaloAdvice(a token.Account, letter token.Event) (advice, comma
 		return w.next("tắt mọi phần mềm khác đang gia hạn OA này, rồi mở trang Zalo OA và bấm “Kết nối lại”. Cần tài khoản Zalo của quản trị viên OA.",
 			"stop any other system that renews this OA, then open the Zalo OA page and tap “Reconnect”. It takes the Zalo account of the OA's admin."), connect
 	case a.State == token.Held && (letter.ZaloCode == zalo.CodeBadApp || letter.ZaloCode == zalo.CodeBadSecret):
-		return w.next("nhờ người cài đặt Tingting sửa mã và khoá bí mật của ứng dụng Zalo (TINGTING_ZALO_APP_ID, TINGTING_ZALO_APP_SECRET), rồi mở trang Zalo OA và bấm “Thử gia hạn lại”.",
-			"have whoever set Tingting up correct the Zalo app's id and secret (TINGTING_ZALO_APP_ID, TINGTING_ZALO_APP_SECRET), then open the Zalo OA page and tap “Try renewing again”."), retry
+		return w.next("sửa mã và khoá bí mật của ứng dụng Zalo ở Thêm › Cài đặt (TINGTING_ZALO_APP_ID, TINGTING_ZALO_APP_SECRET). Nếu vẫn chưa được, mở trang Zalo OA và bấm “Thử gia hạn lại”.",
+			"correct the Zalo app's id and secret under More › Settings (TINGTING_ZALO_APP_ID, TINGTING_ZALO_APP_SECRET). If that is not enough, open the Zalo OA page and tap “Try renewing again”."), retry
 	case a.State == token.Held:
 		return w.next("mở trang Zalo OA và bấm “Thử gia hạn lại”. Nếu Zalo vẫn từ chối, bấm “Kết nối lại”.",
 			"open the Zalo OA page and tap “Try renewing again”. If Zalo still refuses, tap “Reconnect”."), retry
