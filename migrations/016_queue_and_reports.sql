@@ -25,11 +25,14 @@ END $$;
 CREATE FUNCTION tingting.ensure_task(of_kind text, moment timestamptz, may_ride_sweep boolean)
 RETURNS void LANGUAGE plpgsql STRICT SET enable_seqscan = off AS $$
 BEGIN
-    INSERT INTO tingting.task_queue (kind, payload, run_at, rides_sweep)
-    SELECT of_kind, '{}', greatest(moment, now()), may_ride_sweep
-    WHERE NOT EXISTS (SELECT FROM tingting.task_queue
-                      WHERE lane = of_kind AND finished_at IS NULL AND run_at <= greatest(moment, now()) AND claim IS NULL
-                        AND (may_ride_sweep OR NOT rides_sweep OR run_at <= now()));
+    -- The lock keeps that task from being claimed before the caller's work can be seen.
+    PERFORM FROM tingting.task_queue
+    WHERE lane = of_kind AND finished_at IS NULL AND run_at <= greatest(moment, now()) AND claim IS NULL
+      AND (may_ride_sweep OR NOT rides_sweep OR run_at <= now())
+    LIMIT 1 FOR KEY SHARE SKIP LOCKED;
+    IF NOT FOUND THEN
+        INSERT INTO tingting.task_queue (kind, payload, run_at, rides_sweep) VALUES (of_kind, '{}', greatest(moment, now()), may_ride_sweep);
+    END IF;
 END $$;
 -- +goose StatementEnd
 

@@ -34,7 +34,6 @@ var growing = []copied{
 	{"events", "true", true},
 	{"runs", "state <> 'waiting'", true},
 	{"run_actions", "true", true},
-	{"zalo_sends", "true", true},
 	{"task_queue", "finished_at IS NOT NULL AND idempotency_key ~ '^(DH|tingting:run:)'", true},
 }
 

@@ -191,8 +191,5 @@ func (s *Sheets) answer(r *http.Request, body []byte) (any, *googleError) {
 	case "POST :batchUpdate":
 		return file.reshape(body)
 	}
-	if at, ok := strings.CutPrefix(call, "POST /values/"); ok && strings.HasSuffix(at, ":append") {
-		return file.append(strings.TrimSuffix(at, ":append"), r.URL.Query(), body)
-	}
 	return nil, &googleError{http.StatusNotFound, "The stand-in has no such call."}
 }

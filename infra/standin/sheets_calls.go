@@ -2,8 +2,6 @@ package standin
 
 import (
 	"encoding/json"
-	"fmt"
-	"net/url"
 	"regexp"
 	"slices"
 	"strconv"
@@ -19,9 +17,10 @@ type sheetBlock struct {
 type area struct {
 	tab         *SheetTab
 	column, row int
+	lastRow     int
 }
 
-var rangeShape = regexp.MustCompile(`^'((?:[^']|'')+)'!([A-Z]*)(\d*)(?::[A-Z]*\d*)?$`)
+var rangeShape = regexp.MustCompile(`^'((?:[^']|'')+)'!([A-Z]*)(\d*)(?::[A-Z]*(\d*))?$`)
 
 func (f *Spreadsheet) area(name string) (area, *googleError) {
 	parts := rangeShape.FindStringSubmatch(name)
@@ -33,7 +32,8 @@ func (f *Spreadsheet) area(name string) (area, *googleError) {
 		column = column*26 + int(letter-'A') + 1
 	}
 	row, _ := strconv.Atoi(parts[3])
-	return area{f.Tab(strings.ReplaceAll(parts[1], "''", "'")), column - 1, row - 1}, nil
+	last, _ := strconv.Atoi(parts[4])
+	return area{f.Tab(strings.ReplaceAll(parts[1], "''", "'")), column - 1, row - 1, max(row, last) - 1}, nil
 }
 
 func (t *SheetTab) properties() map[string]any {
@@ -56,12 +56,15 @@ func (f *Spreadsheet) read(ranges []string) (any, *googleError) {
 		if refusal != nil {
 			return nil, refusal
 		}
+		if a.column >= a.tab.Columns {
+			return nil, badSheetRequest("Range exceeds grid limits.")
+		}
 		var rows [][]json.RawMessage
 		for number, row := range a.tab.Rows {
 			if a.column >= 0 {
 				row = row[min(a.column, len(row)):min(a.column+1, len(row))]
 			}
-			if a.row < 0 || a.row == number {
+			if a.row < 0 || a.row <= number && number <= a.lastRow {
 				rows = append(rows, withoutEmptyEnd(row))
 			}
 		}
@@ -133,38 +136,46 @@ func (a area) write(rows [][]json.RawMessage) {
 	}
 }
 
-// append finds the table as Sheets does: it ends at the first empty row, and starts in its leftmost filled column.
-func (f *Spreadsheet) append(at string, query url.Values, body []byte) (any, *googleError) {
-	var block sheetBlock
-	if json.Unmarshal(body, &block) != nil || query.Get("valueInputOption") != "RAW" {
-		return nil, errNotRaw
+// appendedCells is the request appendCells.
+type appendedCells struct {
+	SheetID int64
+	Fields  string
+	Rows    []struct {
+		Values []struct{ UserEnteredValue map[string]json.RawMessage }
 	}
-	a, refusal := f.area(at)
-	if refusal != nil {
-		return nil, refusal
-	}
-	for ; a.row < len(a.tab.Rows); a.row++ {
-		filled := slices.IndexFunc(a.tab.Rows[a.row], func(cell json.RawMessage) bool { return jsonText(cell) != "" })
-		if filled < 0 {
-			break
+}
+
+// append writes after the last row that holds anything, from column A.
+func (t *SheetTab) append(request appendedCells) *googleError {
+	rows := make([][]json.RawMessage, len(request.Rows))
+	for i, row := range request.Rows {
+		for _, cell := range row.Values {
+			value := json.RawMessage("null")
+			for kind, given := range cell.UserEnteredValue {
+				if (kind == "stringValue") != (given[0] == '"') || request.Fields != "userEnteredValue" {
+					return badSheetRequest("Invalid value at 'requests[0].append_cells'.")
+				}
+				value = given
+			}
+			rows[i] = append(rows[i], value)
 		}
-		a.column = min(a.column, filled)
 	}
-	if refusal := a.check(block.Values); refusal != nil {
-		return nil, refusal
+	at := area{tab: t, row: len(t.Rows)}
+	for at.row > 0 && len(withoutEmptyEnd(t.Rows[at.row-1])) == 0 {
+		at.row--
 	}
-	if query.Get("insertDataOption") == "INSERT_ROWS" {
-		a.tab.Rows = slices.Insert(a.tab.Rows, a.row, make([][]json.RawMessage, len(block.Values))...)
+	if refusal := at.check(rows); refusal != nil {
+		return refusal
 	}
-	a.write(block.Values)
-	written := fmt.Sprintf("'%s'!%c%d:Z%d", a.tab.Title, 'A'+a.column, a.row+1, a.row+len(block.Values))
-	return map[string]any{"updates": map[string]string{"updatedRange": written}}, nil
+	at.write(rows)
+	return nil
 }
 
 func (f *Spreadsheet) reshape(body []byte) (any, *googleError) {
 	var request struct {
 		Requests [1]struct {
 			AddSheet        *struct{ Properties struct{ Title string } }
+			AppendCells     *appendedCells
 			AppendDimension *struct {
 				SheetID int64
 				Length  int
@@ -175,6 +186,12 @@ func (f *Spreadsheet) reshape(body []byte) (any, *googleError) {
 	switch change := request.Requests[0]; {
 	case err == nil && change.AddSheet != nil && f.Tab(change.AddSheet.Properties.Title) == nil:
 		return map[string]any{"replies": []any{map[string]any{"addSheet": f.addTab(change.AddSheet.Properties.Title).properties()}}}, nil
+	case err == nil && change.AppendCells != nil:
+		for _, tab := range f.Tabs {
+			if tab.ID == change.AppendCells.SheetID {
+				return struct{}{}, tab.append(*change.AppendCells)
+			}
+		}
 	case err == nil && change.AppendDimension != nil:
 		for _, tab := range f.Tabs {
 			if tab.ID == change.AppendDimension.SheetID {

@@ -13,8 +13,10 @@ import (
 	"text/tabwriter"
 
 	"github.com/tingting/tingting/shared/app"
-	"github.com/tingting/tingting/shared/automation"
+	"github.com/tingting/tingting/shared/automation/action"
+	"github.com/tingting/tingting/shared/automation/notice"
 	"github.com/tingting/tingting/shared/automation/rule"
+	"github.com/tingting/tingting/shared/automation/rulebook"
 )
 
 type rulesCmd struct {
@@ -24,27 +26,29 @@ type rulesCmd struct {
 	Preview previewRulesCmd `cmd:"" help:"Show what a rule, or each rule in a file, would send. Sends nothing."`
 	Runs    runsCmd         `cmd:"" help:"List the runs that need a person, or others."`
 	Retry   retryRunCmd     `cmd:"" help:"Try what has failed in a run again."`
+	Run     runByHandCmd    `cmd:"" help:"Run a rule on one order now, if its condition holds."`
+	Resume  resumeRulesCmd  `cmd:"" help:"Let a rule that is held at its hourly limit go on."`
 	Dismiss dismissRunCmd   `cmd:"" help:"Stop the alert about a run."`
 	Notices noticesCmd      `cmd:"" help:"Turn the built-in Telegram notices of money on or off."`
 }
 
 const byCommand = "command"
 
-func withRules(ctx context.Context, run func(*automation.Rules) error) error {
+func withRules(ctx context.Context, use func(rulebook.Book) error) error {
 	return withApp(ctx, func(a *app.App) error {
 		rules, err := a.Rules()
 		if err != nil {
 			return err
 		}
-		return run(rules)
+		return use(rules)
 	})
 }
 
 type listRulesCmd struct{}
 
 func (listRulesCmd) Run(ctx context.Context) error {
-	return withRules(ctx, func(rules *automation.Rules) error {
-		all, err := rules.List(ctx)
+	return withRules(ctx, func(rules rulebook.Book) error {
+		all, err := rules.Rules(ctx)
 		if err != nil {
 			return err
 		}
@@ -56,8 +60,8 @@ func (listRulesCmd) Run(ctx context.Context) error {
 		fmt.Fprintln(table, "NAME\tON\tWHEN\tDO")
 		for _, one := range all {
 			var kinds []string
-			for _, action := range one.Do {
-				kinds = append(kinds, action.Kind())
+			for _, do := range one.Do {
+				kinds = append(kinds, do.Kind)
 			}
 			fmt.Fprintf(table, "%s\t%t\t%s\t%s\n", one.Name, one.Enabled, strings.Join(one.When, ", "), strings.Join(kinds, ", "))
 		}
@@ -71,11 +75,11 @@ type applyRulesCmd struct {
 }
 
 func (c applyRulesCmd) Run(ctx context.Context) error {
-	given, err := readRules(c.File)
-	if err != nil {
-		return err
-	}
-	return withRules(ctx, func(rules *automation.Rules) error {
+	return withRules(ctx, func(rules rulebook.Book) error {
+		given, err := readRules(rules.Kinds.Language(), c.File)
+		if err != nil {
+			return err
+		}
 		changes, err := rules.Apply(ctx, byCommand, given, c.Prune)
 		if err != nil {
 			return fmt.Errorf("%s: %w\nNothing was changed", c.File, err)
@@ -90,7 +94,7 @@ func (c applyRulesCmd) Run(ctx context.Context) error {
 	})
 }
 
-func readRules(path string) (rules []rule.Rule, err error) {
+func readRules(language rule.Language, path string) (rules []rule.Rule, err error) {
 	file := os.Stdin
 	if path != "-" {
 		if file, err = os.Open(path); err != nil {
@@ -102,7 +106,7 @@ func readRules(path string) (rules []rule.Rule, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if rules, err = rule.ParseYAML(text); err != nil {
+	if rules, err = language.ParseYAML(text); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	// What a failed export leaves must not, with --prune, delete every rule.
@@ -117,7 +121,7 @@ type exportRulesCmd struct {
 }
 
 func (c exportRulesCmd) Run(ctx context.Context) error {
-	return withRules(ctx, func(rules *automation.Rules) error {
+	return withRules(ctx, func(rules rulebook.Book) error {
 		all, err := rules.Definitions(ctx)
 		if err != nil {
 			return err
@@ -141,35 +145,35 @@ type previewRulesCmd struct {
 }
 
 func (c previewRulesCmd) Run(ctx context.Context) error {
-	return withRules(ctx, func(rules *automation.Rules) error {
+	return withRules(ctx, func(rules rulebook.Book) error {
 		chosen, err := c.chosen(ctx, rules)
 		if err != nil {
 			return err
 		}
 		for _, one := range chosen {
-			preview, err := rules.Preview(ctx, one, automation.Example{OrderCode: c.Order, TransactionID: c.Transaction, Data: []byte(c.Data)})
+			preview, err := rules.Preview(ctx, one, rulebook.Example{OrderCode: c.Order, TransactionID: c.Transaction, Data: []byte(c.Data)})
 			if err != nil {
 				return err
 			}
-			printPreview(one.Name, preview)
+			printPreview(rules.Kinds, one.Name, preview)
 		}
 		fmt.Println("Nothing was sent.")
 		return nil
 	})
 }
 
-func (c previewRulesCmd) chosen(ctx context.Context, rules *automation.Rules) ([]rule.Rule, error) {
+func (c previewRulesCmd) chosen(ctx context.Context, rules rulebook.Book) ([]rule.Rule, error) {
 	if c.Rule == "" {
 		return rules.Definitions(ctx)
 	}
 	if _, err := os.Stat(c.Rule); !errors.Is(err, os.ErrNotExist) || !rule.IsName(c.Rule) {
-		return readRules(c.Rule)
+		return readRules(rules.Kinds.Language(), c.Rule)
 	}
-	stored, err := rules.Get(ctx, c.Rule)
+	stored, err := rules.Rule(ctx, c.Rule)
 	return []rule.Rule{stored.Rule}, err
 }
 
-func printPreview(name string, p automation.Preview) {
+func printPreview(kinds action.Kinds, name string, p rulebook.Preview) {
 	fmt.Printf("%s, on %s", name, p.EventType)
 	switch {
 	case p.MadeUp:
@@ -184,8 +188,8 @@ func printPreview(name string, p automation.Preview) {
 	} else {
 		fmt.Printf(", would not run: %s. If it did:\n", p.Reason)
 	}
-	for _, action := range p.Actions {
-		printAction(action.Type, action.Sent, action.Reason)
+	for _, a := range p.Actions {
+		printAction(a.Type, kinds.Describe(a.Sent), a.Reason)
 	}
 	fmt.Println()
 }
@@ -195,11 +199,35 @@ type noticesCmd struct {
 }
 
 func (c noticesCmd) Run(ctx context.Context) error {
-	return withRules(ctx, func(rules *automation.Rules) error {
-		if err := rules.SetNotices(ctx, byCommand, c.State == "on"); err != nil {
+	return withRules(ctx, func(rules rulebook.Book) error {
+		if err := notice.Turn(ctx, rules.DB, c.State == "on"); err != nil {
 			return err
 		}
 		fmt.Printf("The built-in notices are %s.\n", c.State)
+		return nil
+	})
+}
+
+type resumeRulesCmd struct {
+	Rule string `arg:"" optional:"" help:"Without it, every rule."`
+}
+
+func (c resumeRulesCmd) Run(ctx context.Context) error {
+	return withRules(ctx, func(rules rulebook.Book) error {
+		all, err := rules.Rules(ctx)
+		if err != nil {
+			return err
+		}
+		held := slices.DeleteFunc(all, func(one rulebook.Stored) bool { return one.HeldAt == nil || c.Rule != "" && one.Name != c.Rule })
+		for _, one := range held {
+			if err := rules.Resume(ctx, byCommand, one.Name); err != nil {
+				return err
+			}
+			fmt.Printf("%s goes on.\n", one.Name)
+		}
+		if len(held) == 0 {
+			fmt.Println("No such rule is held.")
+		}
 		return nil
 	})
 }

@@ -2,11 +2,13 @@ package main
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"strings"
 
-	"github.com/tingting/tingting/shared/automation"
-	"github.com/tingting/tingting/shared/automation/rule"
+	"github.com/tingting/tingting/shared/automation/action"
+	"github.com/tingting/tingting/shared/automation/rulebook"
+	"github.com/tingting/tingting/shared/automation/run"
 	"github.com/tingting/tingting/shared/base/plain"
 )
 
@@ -18,16 +20,16 @@ type runsCmd struct {
 }
 
 func (c runsCmd) Run(ctx context.Context) error {
-	return withRules(ctx, func(rules *automation.Rules) error {
-		filter := automation.RunFilter{
-			Rule: c.Rule, OrderCode: c.Order, Status: automation.Status(c.Status), NeedsPerson: c.Rule+c.Order+c.Status == "", Before: c.Before, Limit: 30,
+	return withRules(ctx, func(rules rulebook.Book) error {
+		filter := run.Filter{
+			Rule: c.Rule, OrderCode: c.Order, Status: run.Status(c.Status), NeedsPerson: c.Rule+c.Order+c.Status == "", Before: c.Before, Limit: 30,
 		}
-		runs, next, err := rules.Runs(ctx, filter)
+		runs, next, err := rules.List(ctx, filter)
 		if err != nil {
 			return err
 		}
-		for _, run := range runs {
-			printRun(run)
+		for _, one := range runs {
+			printRun(rules.Kinds, one)
 		}
 		switch {
 		case next != 0:
@@ -41,23 +43,22 @@ func (c runsCmd) Run(ctx context.Context) error {
 	})
 }
 
-func printRun(run automation.Run) {
-	about := run.EventType
-	if run.OrderCode != nil {
-		about += " of " + *run.OrderCode
+func printRun(kinds action.Kinds, r run.Run) {
+	about := r.EventType
+	if r.OrderCode != nil {
+		about += " of " + *r.OrderCode
 	}
-	fmt.Printf("Run %d of %s, on %s, at %s: %s\n", run.ID, run.Rule, about, taskTime(run.StartAt), run.Status)
-	if len(run.Actions) == 0 && run.Reason != "" {
-		fmt.Println("  " + run.Reason)
+	fmt.Printf("Run %d of %s, on %s, at %s: %s\n", r.ID, r.Rule, about, taskTime(r.StartAt), r.Status)
+	if len(r.Actions) == 0 && r.Reason != "" {
+		fmt.Println("  " + r.Reason)
 	}
-	for _, a := range run.Actions {
-		printAction(fmt.Sprintf("%d. %s", a.Number, a.Type), a.Sent, strings.TrimSuffix(string(a.Status)+": "+a.Reason+a.Answer, ": "))
+	for _, a := range r.Actions {
+		printAction(fmt.Sprintf("%d. %s", a.Number, a.Type), kinds.Describe(a.Sent), strings.TrimSuffix(string(a.Status)+": "+a.Reason+a.Answer, ": "))
 	}
 	fmt.Println()
 }
 
-func printAction(title string, action rule.Action, note string) {
-	outline := automation.OutlineOf(action)
+func printAction(title string, outline action.Outline, note string) {
 	fmt.Println(" ", strings.TrimSpace(title+" "+plain.Line(outline.To)))
 	for line := range strings.Lines(outline.Text) {
 		fmt.Println("    │", plain.Line(line))
@@ -73,15 +74,32 @@ func printAction(title string, action rule.Action, note string) {
 type retryRunCmd struct {
 	ID      int64 `arg:""`
 	Action  *int  `placeholder:"NUMBER" help:"Only this action of the run."`
-	Confirm bool  `help:"Send a Zalo message that is unknown again, although it may have arrived."`
+	Confirm bool  `help:"Send a message that is unknown again, although it may have arrived."`
 }
 
 func (c retryRunCmd) Run(ctx context.Context) error {
-	return withRules(ctx, func(rules *automation.Rules) error {
-		if err := rules.Retry(ctx, byCommand, c.ID, automation.Retry{Action: c.Action, Confirm: c.Confirm}); err != nil {
+	return withRules(ctx, func(rules rulebook.Book) error {
+		if err := rules.Retry(ctx, byCommand, c.ID, run.Retry{Action: c.Action, Confirm: c.Confirm}); err != nil {
 			return err
 		}
 		return showRun(ctx, rules, c.ID)
+	})
+}
+
+type runByHandCmd struct {
+	Rule        string `arg:""`
+	Order       string `arg:"" help:"The order's code."`
+	Transaction int64  `placeholder:"ID" help:"The payment, for a receipt of an order that has several."`
+	Confirm     bool   `help:"Send a receipt again."`
+}
+
+func (c runByHandCmd) Run(ctx context.Context) error {
+	return withRules(ctx, func(rules rulebook.Book) error {
+		id, _, err := rules.ByHand(ctx, byCommand, c.Rule, run.Request{OrderCode: c.Order, Key: rand.Text(), TransactionID: c.Transaction, Confirm: c.Confirm})
+		if err != nil {
+			return err
+		}
+		return showRun(ctx, rules, id)
 	})
 }
 
@@ -90,7 +108,7 @@ type dismissRunCmd struct {
 }
 
 func (c dismissRunCmd) Run(ctx context.Context) error {
-	return withRules(ctx, func(rules *automation.Rules) error {
+	return withRules(ctx, func(rules rulebook.Book) error {
 		if err := rules.Dismiss(ctx, byCommand, c.ID); err != nil {
 			return err
 		}
@@ -98,10 +116,10 @@ func (c dismissRunCmd) Run(ctx context.Context) error {
 	})
 }
 
-func showRun(ctx context.Context, rules *automation.Rules, id int64) error {
-	run, err := rules.Run(ctx, id)
+func showRun(ctx context.Context, rules rulebook.Book, id int64) error {
+	found, err := rules.Get(ctx, id)
 	if err == nil {
-		printRun(run)
+		printRun(rules.Kinds, found)
 	}
 	return err
 }

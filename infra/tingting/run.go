@@ -9,7 +9,7 @@ import (
 
 	"github.com/tingting/tingting/migrations"
 	"github.com/tingting/tingting/shared/app"
-	"github.com/tingting/tingting/shared/queue"
+	"github.com/tingting/tingting/shared/automation/run"
 )
 
 type migrateCmd struct{}
@@ -55,7 +55,7 @@ func drain(ctx context.Context, a *app.App) error {
 	if replayed.Away {
 		return err
 	}
-	if resumeErr := queue.Resume(ctx, a.DB); resumeErr != nil {
+	if resumeErr := run.ResumeAll(ctx, a.DB); resumeErr != nil {
 		return errors.Join(err, resumeErr)
 	}
 	swept := a.Sweep(ctx)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/tingting/tingting/shared/app"
+	"github.com/tingting/tingting/shared/automation/run"
 	"github.com/tingting/tingting/shared/base/plain"
 	"github.com/tingting/tingting/shared/queue"
 	"github.com/tingting/tingting/shared/vietnam/bank"
@@ -148,7 +149,7 @@ type cancelTaskCmd struct {
 
 func (c cancelTaskCmd) Run(ctx context.Context) error {
 	return withApp(ctx, func(a *app.App) error {
-		if err := queue.Cancel(ctx, a.DB, c.ID); err != nil {
+		if err := run.CancelTask(ctx, a.DB, c.ID); err != nil {
 			return err
 		}
 		fmt.Printf("Task %d is cancelled.\n", c.ID)

@@ -3,6 +3,7 @@ package alert
 import (
 	"strings"
 
+	"github.com/tingting/tingting/shared/automation/run"
 	"github.com/tingting/tingting/shared/base/i18n"
 	"github.com/tingting/tingting/shared/base/plain"
 )
@@ -23,6 +24,7 @@ var laneNames = map[string][2]string{
 
 // LaneName says in a shop owner's words what a lane of the queue carries.
 func LaneName(language i18n.Language, lane string) string {
+	lane = run.Destination(lane)
 	_, target, _ := strings.Cut(lane, ":")
 	both, known := laneNames[lane]
 	if !known {

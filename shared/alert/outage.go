@@ -4,16 +4,18 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/tingting/tingting/shared/automation/run"
 	"github.com/tingting/tingting/shared/automation/telegram"
 	"github.com/tingting/tingting/shared/queue"
 )
 
 // OnePerOutage joins the stuck lanes that have one cause. Notices, the bot's
-// replies and each other chat have a lane, but they all stop when Telegram does.
+// replies and each other chat have a lane, but they all stop when Telegram does. Receipts have one beside their destination's.
 func OnePerOutage(stuck []queue.LaneHealth) (outages []queue.LaneHealth) {
 	for _, l := range stuck {
 		i := slices.IndexFunc(outages, func(o queue.LaneHealth) bool {
-			return laneFamily(o.Lane) == "telegram" && laneFamily(l.Lane) == "telegram" && gist(o.Blocked) == gist(l.Blocked)
+			together := laneFamily(o.Lane) == "telegram" && laneFamily(l.Lane) == "telegram" || run.Destination(o.Lane) == run.Destination(l.Lane)
+			return together && gist(o.Blocked) == gist(l.Blocked)
 		})
 		if i < 0 {
 			outages = append(outages, l)

@@ -36,7 +36,7 @@ func (w *Watcher) failedProblem(l queue.LaneHealth) Problem {
 		Key:     "tasks-failed:" + l.Lane,
 		Subject: w.say("%s: %d việc thất bại", "%s: %d failed", LaneName(w.language(), l.Lane), l.Failed),
 		Text: lines(
-			w.say("Tingting đã ngừng thử lại những việc này.", "Tingting has stopped trying these."),
+			w.say("Tingting đã ngừng thử lại những việc này.", "Tingting has stopped trying these."), w.because(l.Code),
 			w.next("mở Hàng đợi để xem từng việc, rồi bấm “Thử lại”, hoặc “Huỷ gửi” nếu không cần nữa.",
 				"open the Queue to see each, then tap “Retry”, or “Cancel” if it is no longer needed."),
 			w.link("/queue"), w.command("tingting tasks retry --all"), w.cause(l.LastError)),
@@ -53,23 +53,11 @@ func (w *Watcher) blockedProblem(l queue.LaneHealth) Problem {
 		Subject: w.say("%s: nơi nhận đang từ chối", "%s: the destination refuses everything", LaneName(w.language(), l.Lane)),
 		Text: lines(
 			w.say("Đang chờ: %d. Không có gì bị mất; tất cả sẽ được gửi sau khi khắc phục.", "Waiting: %d. Nothing is lost, and all go out once this is put right.", l.Waiting),
-			w.next("%s, rồi mở Hàng đợi và bấm “Gửi ngay”.", "%s, then open the Queue and tap “Send now”.", w.remedy(l.Lane)),
+			w.because(l.Code),
+			w.next("sửa nguyên nhân, rồi mở Hàng đợi và bấm “Gửi ngay”.", "put that right, then open the Queue and tap “Send now”."),
 			w.link("/queue?show=pending"), w.command("tingting tasks retry --all"), w.cause(l.Blocked)),
 		episode: gist(l.Blocked),
 	}
-}
-
-// remedy is the usual way to make a lane's destination accept again.
-func (w *Watcher) remedy(lane string) string {
-	switch laneFamily(lane) {
-	case "telegram":
-		return w.say("kiểm tra bot của shop còn trong nhóm Telegram và được phép nhắn tin", "check that the shop's bot is still in the Telegram group and may write there")
-	case "sheet":
-		return w.say("kiểm tra bảng tính còn đó và vẫn được chia sẻ cho Tingting với quyền chỉnh sửa", "check that the spreadsheet still exists and is shared with Tingting as an editor")
-	case "zalo":
-		return w.say("kiểm tra OA còn kết nối, và tài khoản Zalo còn tiền và hạn mức", "check that the OA is connected, and that the Zalo account has money and quota left")
-	}
-	return w.say("chuyển tin này cho người cài đặt Tingting để sửa địa chỉ hoặc khoá của nơi nhận", "pass this on to whoever set Tingting up, to correct the destination's address or key")
 }
 
 func (w *Watcher) delayProblem(l queue.LaneHealth) Problem {
@@ -80,7 +68,7 @@ func (w *Watcher) delayProblem(l queue.LaneHealth) Problem {
 	return Problem{
 		Key:     "tasks-overdue:" + l.Lane,
 		Subject: w.say("%s: %d việc bị chậm", "%s: %d delayed", LaneName(w.language(), l.Lane), l.Waiting),
-		Text: lines(what,
+		Text: lines(what, w.because(l.Code),
 			w.next("kiểm tra nơi nhận còn hoạt động. Khi đã ổn, mở Hàng đợi và bấm “Gửi ngay”.", "check that the destination is up. Once it is, open the Queue and tap “Send now”."),
 			w.link("/queue?show=pending"), w.command("tingting tasks retry --all"), w.cause(l.LastError)),
 		episode: gist(l.LastError),

@@ -3,7 +3,8 @@ package app
 import (
 	"github.com/jackc/pgx/v5"
 
-	"github.com/tingting/tingting/shared/automation"
+	"github.com/tingting/tingting/shared/automation/notice"
+	"github.com/tingting/tingting/shared/automation/run"
 	"github.com/tingting/tingting/shared/automation/telegram"
 	"github.com/tingting/tingting/shared/books/intake"
 	"github.com/tingting/tingting/shared/books/ledger"
@@ -29,7 +30,7 @@ func withRecorder(a *App) error {
 	}
 	var pingNotice func(string) queue.Draft
 	if a.hasTeamChat() {
-		pingNotice = automation.Notices{Language: a.language()}.Ping
+		pingNotice = notice.Notices{Language: a.language()}.Ping
 	}
 	a.Recorder = intake.NewRecorder(a.DB, pingNotice)
 	return nil
@@ -70,7 +71,7 @@ func withLedger(a *App) error {
 // erase takes a customer's details out of what is kept beside the books.
 func erase(batch *pgx.Batch, erased ledger.Erased) {
 	telegram.EraseIn(batch, erased.Codes, erased.Details)
-	automation.EraseRuns(batch, erased)
+	run.QueueErasure(batch, erased)
 }
 
 func (a *App) payees() ([]vietqr.Payee, error) {

@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/tingting/tingting/shared/automation/run"
 	"github.com/tingting/tingting/shared/base/clock"
-	"github.com/tingting/tingting/shared/queue"
 )
 
 // Drain is the Drainer's Drain, under the settings in force from moment to moment.
@@ -43,7 +43,7 @@ func (a *App) nextDrainer(ctx context.Context) (*App, error) {
 		return nil, err
 	}
 	if last := a.succession.drained.Load(); last != nil && last != current {
-		if err := queue.Resume(ctx, a.DB); err != nil {
+		if err := run.ResumeAll(ctx, a.DB); err != nil {
 			return nil, err
 		}
 	}
@@ -57,5 +57,5 @@ func (a *App) ResumeAfterSave(ctx context.Context, at time.Time) error {
 	if err := clock.Sleep(ctx, min(time.Until(at.Add(SettingsReach)), SettingsReach)); err != nil {
 		return err
 	}
-	return queue.Resume(ctx, a.DB)
+	return run.ResumeAll(ctx, a.DB)
 }

@@ -1,17 +1,17 @@
 package app
 
 import (
-	"github.com/tingting/tingting/shared/automation/destination"
+	"maps"
+
+	"github.com/tingting/tingting/shared/automation/endpoint"
 	"github.com/tingting/tingting/shared/automation/telegram"
-	"github.com/tingting/tingting/shared/queue"
 )
 
-// kindsOff returns each kind of task that has no destination, with the setting that it lacks.
-func (a *App) kindsOff() map[string]string { return destination.KindsOff(a.Settings) }
-
-// destinations returns the handlers of the tasks that are sent somewhere.
-func (a *App) destinations() ([]queue.Handler, error) {
-	return destination.Handlers(a.Settings, a.DB, a.Log)
+// kindsOff returns each kind of task that a shop may queue but that has no destination, with the setting that it lacks.
+func (a *App) kindsOff() map[string]string {
+	off := map[string]string{telegram.KindSend: telegram.Lacks(a.Settings), endpoint.KindSend: endpoint.ForwardLacks(a.Settings)}
+	maps.DeleteFunc(off, func(_, lacks string) bool { return lacks == "" })
+	return off
 }
 
 func (a *App) chat(setting, id string) (*telegram.Chat, error) {

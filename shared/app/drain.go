@@ -4,17 +4,20 @@ import (
 	"context"
 	"slices"
 
-	"github.com/tingting/tingting/shared/automation"
+	"github.com/tingting/tingting/shared/automation/dispatch"
+	"github.com/tingting/tingting/shared/automation/endpoint"
+	"github.com/tingting/tingting/shared/automation/notice"
+	"github.com/tingting/tingting/shared/automation/telegram"
 	"github.com/tingting/tingting/shared/queue"
 )
 
 type drain struct {
 	Drainer *queue.Drainer
 
-	notices automation.Notices
+	notices notice.Notices
 	// Features add to these while the drainer is built.
 	handlers  []queue.Handler
-	consumers []automation.Consumer
+	consumers []dispatch.Consumer
 	chores    []func(context.Context) error // of the hourly sweep
 }
 
@@ -26,27 +29,30 @@ func WithDrainer(a *App) error {
 	if err := a.build(checked("TELEGRAM_", "FORWARD_", "SEPAY_URL", "CASSO_URL"), withLedger); err != nil {
 		return err
 	}
-	a.notices = automation.Notices{Language: a.language(), Books: a.Ledger, ConsoleURL: a.consoleURL()}
-	if err := a.build(drainForwarding, drainRules, drainWoo, drainBot); err != nil {
+	a.notices = notice.Notices{Language: a.language(), Books: a.Ledger, ConsoleURL: a.consoleURL()}
+	if err := a.build(drainTelegram, drainForwarding, drainRules, drainWoo, drainBot); err != nil {
 		return err
 	}
 	if a.hasTeamChat() {
 		a.consumers = append(a.consumers, a.notices.Consume)
 	}
-	destinations, err := a.destinations()
-	if err != nil {
-		return err
-	}
-	a.handlers = append(a.handlers, automation.Dispatcher(a.DB, a.Ledger, a.consumers...))
-	a.Drainer = queue.NewDrainer(a.DB, a.Log, queue.Options{Secrets: a.Settings.Secrets()}, slices.Concat(a.Ledger.Handlers(), destinations, a.handlers)...)
+	handlers := slices.Concat(a.Ledger.Handlers(), a.handlers, []queue.Handler{dispatch.Handler(a.Ledger, a.consumers...)})
+	a.Drainer = queue.NewDrainer(a.DB, a.Log, queue.Options{Secrets: a.Settings.Secrets()}, handlers...)
 	return nil
 }
 
+func drainTelegram(a *App) error {
+	handlers, err := telegram.Handlers(a.Settings, a.DB, a.Log)
+	a.handlers = append(a.handlers, handlers...)
+	return err
+}
+
 func drainForwarding(a *App) error {
-	if a.Settings.ForwardURL == "" {
-		return nil
+	handlers, err := endpoint.ForwardHandlers(a.Settings)
+	if a.handlers = append(a.handlers, handlers...); err != nil || a.Settings.ForwardURL == "" {
+		return err
 	}
-	forward, err := automation.Forwarder(a.Settings.ForwardEvents)
+	forward, err := dispatch.Forwarder(a.Settings.ForwardEvents)
 	if err != nil {
 		return blame("FORWARD_EVENTS", err)
 	}

@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"net"
+	"time"
 
 	"github.com/tingting/tingting/shared/alert"
 	"github.com/tingting/tingting/shared/base/blob"
@@ -23,12 +24,14 @@ type Host struct {
 	OnLambda bool            // where the database sleeps, and a request has a size limit
 	Sandbox  bool            // pages say so
 
+	startedAt                            time.Time
 	spoolWakes, refreshWakes, alertWakes chan struct{}
 }
 
 // fillHost makes each wake that the host lacks a signal within this process.
 func (a *App) fillHost() {
 	h := &a.host
+	h.startedAt = time.Now()
 	if h.Store == nil {
 		h.Store = blob.Folder{Dir: a.Settings.DataDir}
 	}

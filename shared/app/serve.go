@@ -13,9 +13,9 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/tingting/tingting/shared/automation/run"
 	"github.com/tingting/tingting/shared/base/clock"
 	"github.com/tingting/tingting/shared/books/intake"
-	"github.com/tingting/tingting/shared/queue"
 )
 
 // Handler serves every route, as API Gateway does for the two functions.
@@ -33,7 +33,7 @@ func (a *App) Handler() http.Handler {
 // the jobs wait until each of first has succeeded.
 func (a *App) Serve(ctx context.Context, listener net.Listener, handler http.Handler, first ...func(context.Context) error) error {
 	// A restart is how a mended environment arrives.
-	first = append(first, a.AdoptPassword, func(ctx context.Context) error { return queue.Resume(ctx, a.DB) })
+	first = append(first, a.AdoptPassword, func(ctx context.Context) error { return run.ResumeAll(ctx, a.DB) })
 	err := a.prepare(ctx, first)
 	if err != nil && !a.worthWaiting(ctx, err) {
 		return err

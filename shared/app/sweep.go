@@ -7,7 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/tingting/tingting/shared/automation"
+	"github.com/tingting/tingting/shared/automation/notice"
 	"github.com/tingting/tingting/shared/books/intake"
 	"github.com/tingting/tingting/shared/books/ledger"
 	"github.com/tingting/tingting/shared/queue"
@@ -59,7 +59,7 @@ func (a *App) reconcile(ctx context.Context) error {
 
 // Summarise queues the summary of the day before now, once, on the first call after seven in the morning.
 func (a *App) Summarise(ctx context.Context, now time.Time) error {
-	if !a.hasTeamChat() || now.In(bank.Vietnam).Hour() < automation.SummaryHour {
+	if !a.hasTeamChat() || now.In(bank.Vietnam).Hour() < notice.SummaryHour {
 		return nil
 	}
 	morning, err := a.Reports.Morning(ctx, now)

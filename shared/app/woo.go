@@ -5,13 +5,11 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/tingting/tingting/shared/alert"
-	"github.com/tingting/tingting/shared/automation"
-	"github.com/tingting/tingting/shared/automation/destination"
+	"github.com/tingting/tingting/shared/automation/dispatch"
 	"github.com/tingting/tingting/shared/books/intake"
 	shop "github.com/tingting/tingting/shared/books/woocommerce"
+	"github.com/tingting/tingting/shared/queue"
 	"github.com/tingting/tingting/shared/service/woocommerce"
 	"github.com/tingting/tingting/shared/web/webhook"
 )
@@ -40,16 +38,11 @@ func mountWoo(a *App) error {
 func drainWoo(a *App) error {
 	woo := a.Woo()
 	if woo == nil {
-		a.handlers = append(a.handlers, destination.Off(shop.Kind, "TINGTING_WOO_URL"))
+		a.handlers = append(a.handlers, queue.Off("TINGTING_WOO_URL", shop.Kind)...)
 		return nil
 	}
 	a.handlers = append(a.handlers, woo.Handler())
-	a.consumers = append(a.consumers, func(*pgx.Batch) func(context.Context, *automation.Dispatch) error {
-		return func(_ context.Context, d *automation.Dispatch) error {
-			d.Drafts = append(d.Drafts, shop.Follow(d.Events)...)
-			return nil
-		}
-	})
+	a.consumers = append(a.consumers, dispatch.Drafting(shop.Follow))
 	a.chores = append(a.chores, func(ctx context.Context) error { return a.pollWoo(ctx, woo) })
 	return nil
 }

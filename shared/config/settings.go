@@ -68,7 +68,8 @@ type Settings struct {
 	OldForwardSecret string `envconfig:"TINGTING_OLD_FORWARD_SECRET" group:"forward" secret:"true" with:"FORWARD_URL" needs:"FORWARD_SECRET" label:"Khoá ký sự kiện cũ|The old secret that signs events"`
 	ForwardEvents    string `envconfig:"TINGTING_FORWARD_EVENTS" group:"forward" needs:"FORWARD_URL" label:"Gửi thêm các loại sự kiện|More types of event"`
 
-	Endpoints map[string]Endpoint `family:"ENDPOINT"` // by lower-case name
+	Endpoints       map[string]Endpoint `family:"ENDPOINT"` // by lower-case name
+	RuleHourlyLimit int                 `envconfig:"TINGTING_RULE_HOURLY_LIMIT" group:"shop" else:"5000" label:"Số lần tối đa mỗi giờ một quy tắc được gọi hệ thống khác|The most calls to endpoints that one rule makes in an hour"`
 
 	GoogleKey     string `envconfig:"TINGTING_GOOGLE_KEY" group:"sheets" secret:"true" check:"google key" label:"Khoá JSON của Google|Google's JSON key"`
 	GoogleKeyFile string `envconfig:"TINGTING_GOOGLE_KEY_FILE"` // read into GoogleKey

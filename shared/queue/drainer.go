@@ -50,6 +50,12 @@ func (d *Drainer) Wake() {
 // if the sweep will do. If other drainers hold the lanes, it returns at once.
 // No goroutine outlives it.
 func (d *Drainer) Drain(ctx context.Context) (next time.Time, err error) {
+	return d.DrainUntil(ctx, ctx)
+}
+
+// DrainUntil is Drain, but claims nothing more once until has ended, so that a
+// drainer with newer settings can take over. What is in flight is finished.
+func (d *Drainer) DrainUntil(ctx, until context.Context) (next time.Time, err error) {
 	claiming, working := ctx, ctx
 	if deadline, ok := ctx.Deadline(); ok {
 		left := time.Until(deadline)
@@ -60,18 +66,21 @@ func (d *Drainer) Drain(ctx context.Context) (next time.Time, err error) {
 		defer stopWorking()
 	}
 	loop := d.newLoop(false)
-	err = loop.run(claiming, working)
+	err = loop.run(claiming, working, until)
 	return loop.next, err
 }
 
 // Serve drains on every Wake and whenever a task comes due, until ctx ends.
 // It outlasts a database that is down.
-func (d *Drainer) Serve(ctx context.Context) {
+func (d *Drainer) Serve(ctx context.Context) { d.ServeUntil(ctx, ctx) }
+
+// ServeUntil is Serve, and hands over as DrainUntil does.
+func (d *Drainer) ServeUntil(ctx, until context.Context) {
 	working, stopWorking := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopWorking()
 	// A send in flight gets a moment to end, so that it is not sent again.
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(3*time.Second, stopWorking) })()
-	if err := d.newLoop(true).run(ctx, working); err != nil {
+	if err := d.newLoop(true).run(ctx, working, until); err != nil {
 		d.log.ErrorContext(ctx, "drain failed", "error", err)
 	}
 }

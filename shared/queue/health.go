@@ -19,7 +19,7 @@ type LaneHealth struct {
 	// Overdue tasks have been due for OverdueAfter, or have been failing for
 	// about that long and are still being retried.
 	Overdue int64
-	Failed  int64 // not cancelled, and not of a rule's run
+	Failed  int64 // not cancelled
 	// LastFailedAt moves whenever another task fails. It is nil if none has.
 	LastFailedAt *time.Time
 	LastError    string
@@ -39,9 +39,6 @@ const holds = `
 	SELECT kind AS name, problem, code, CASE WHEN shut THEN cause ELSE '' END AS cause, CASE WHEN shut THEN closed_until END AS until
 	FROM tingting.task_lanes, LATERAL (SELECT owner IS NULL AND closed_until > now()) AS l (shut)`
 
-// notOfARun leaves out the actions of rules, whose failures the runs report.
-const notOfARun = `(idempotency_key LIKE '` + ourPrefix + `run:%') IS NOT TRUE`
-
 // Health reports on each lane that has an unfinished or failed task.
 func Health() store.Reading[[]LaneHealth] {
 	return store.Rows[LaneHealth](`
@@ -49,7 +46,7 @@ func Health() store.Reading[[]LaneHealth] {
 			SELECT id, lane, run_at, finished_at, retry_count, errors FROM tingting.task_queue WHERE finished_at IS NULL
 			UNION ALL
 			SELECT id, lane, run_at, finished_at, retry_count, errors FROM tingting.task_queue
-			WHERE `+needsAPerson+` AND `+notOfARun+`)
+			WHERE `+needsAPerson+`)
 		SELECT lane,
 		       count(*) FILTER (WHERE finished_at IS NULL),
 		       count(*) FILTER (WHERE finished_at IS NULL AND run_at > now() AND retry_count = 0),
@@ -66,7 +63,7 @@ func Health() store.Reading[[]LaneHealth] {
 		GROUP BY lane ORDER BY lane`, OverdueAfter)
 }
 
-// LastFailure reads when the newest of all failed tasks failed, a rule's actions too, in microseconds. It is zero if none has.
+// LastFailure reads when the newest of all failed tasks failed, in microseconds. It is zero if none has.
 func LastFailure() store.Reading[int64] {
 	return store.Row(pgx.RowTo[int64], `
 		SELECT coalesce(extract(epoch FROM max(finished_at)) * 1e6, 0)::bigint FROM tingting.task_queue WHERE `+needsAPerson)

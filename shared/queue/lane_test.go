@@ -261,16 +261,6 @@ func TestLargePayloadsAreClaimedAFewAtATime(t *testing.T) {
 	}
 }
 
-func TestHealthLeavesARunsFailureToTheRun(t *testing.T) {
-	t.Parallel()
-	pg := pgtest.New(t)
-	add(t, pg, queue.NewDraft("k", 1), queue.NewDraft("k", 2).Once("summary"), queue.NewDraft("k", 3).Once("run:1:0"))
-	drain(t, drainer(pg, "k", always(queue.Fail(errors.New("no")))))
-	if health, err := queue.Health().From(t.Context(), pg.DB); err != nil || health[0].Failed != 2 {
-		t.Errorf("got %+v, %v", health, err)
-	}
-}
-
 func TestADrainCostsOneRoundTripForEachBatchAndOneMore(t *testing.T) {
 	t.Parallel()
 	pg := pgtest.New(t)

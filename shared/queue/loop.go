@@ -59,11 +59,12 @@ func (loop *drainLoop) laneLease() time.Duration {
 	return min(max(shortestLaneLease, 10*loop.slowest), loop.options.Lease)
 }
 
-// run claims until claiming ends or, unless it stays, until there is no more to
+// run claims until claiming or until ends or, unless it stays, until there is no more to
 // do. It returns when every batch has ended. Handlers work under working.
-func (loop *drainLoop) run(claiming, working context.Context) error {
+func (loop *drainLoop) run(claiming, working, until context.Context) error {
 	claiming, stop := context.WithCancel(claiming)
 	defer stop()
+	defer context.AfterFunc(until, stop)()
 	var failed error
 	for {
 		claim := claiming.Err() == nil

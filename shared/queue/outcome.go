@@ -29,6 +29,7 @@ const (
 	failedForGood
 	batchPanicked // a batch of several panicked, so each is to run alone
 	wrongLane
+	dropped
 )
 
 // Done completes the task.
@@ -72,6 +73,9 @@ func (o Outcome) Noting(note json.RawMessage) Outcome {
 	return o
 }
 
+// Drop completes a task that is not to be done after all. It says nothing of the destination.
+func Drop(reason error) Outcome { return Outcome{result: dropped, cause: reason} }
+
 // MoveTo gives the task back unstarted, in another lane.
 func MoveTo(lane string) Outcome { return Outcome{result: wrongLane, lane: lane} }
 
@@ -81,10 +85,13 @@ func (o Outcome) isError() bool {
 	return o.result == retryLater || o.result == destinationDown || o.result == failedForGood
 }
 
+// IsFinal reports whether the outcome ends a task, one way or another.
+func (o Outcome) IsFinal(task Task) bool { return o.statusOf(task) != "pending" }
+
 // statusOf is the status in which the outcome leaves a task.
 func (o Outcome) statusOf(task Task) string {
 	switch {
-	case o.result == succeeded, o.result == committedByHandler:
+	case o.result == succeeded, o.result == committedByHandler, o.result == dropped:
 		return "completed"
 	case o.result == failedForGood, o.isError() && task.RetryCount >= MaxRetries:
 		return "failed"

@@ -52,7 +52,7 @@ func (d *Drainer) recordBatchIn(pipeline *pgx.Batch, b *batch) {
 		case outcome.result == committedByHandler:
 		case status != "pending" && record != nil:
 			completed = append(completed, task.ID)
-		case outcome.result == succeeded:
+		case status == "completed":
 			completed, answers = append(completed, task.ID), append(answers, d.quote(outcome.answer))
 		case outcome.isError():
 			delay := max(Backoff(task.RetryCount+1), outcome.delay)
@@ -109,7 +109,7 @@ func (d *Drainer) attempts(b *batch) Attempts {
 	all := Attempts{Claim: b.tasks[0].claim}
 	for i, outcome := range b.outcomes {
 		all.Each = append(all.Each, Attempt{
-			TaskID: b.tasks[i].ID, Status: outcome.statusOf(b.tasks[i]), Code: cause.Code(outcome.cause),
+			TaskID: b.tasks[i].ID, Status: outcome.statusOf(b.tasks[i]), Dropped: outcome.result == dropped, Code: cause.Code(outcome.cause),
 			Detail: d.quote(cmp.Or(cause.Detail(outcome.cause), outcome.answer)), Note: json.RawMessage(outcome.note),
 		})
 	}

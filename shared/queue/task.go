@@ -6,9 +6,13 @@ package queue
 import (
 	"context"
 	"encoding/json"
+	"fmt"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/tingting/tingting/shared/base/cause"
 )
 
 // Task is a claimed task.
@@ -48,9 +52,25 @@ type Attempts struct {
 
 // Attempt is what became of one task. Its texts hold no secret.
 type Attempt struct {
-	TaskID int64
-	Status string // completed, failed or pending
-	Code   string // of the cause, if it has one
-	Detail string // the cause's detail, or the answer
-	Note   json.RawMessage
+	TaskID  int64
+	Status  string // completed, failed or pending
+	Dropped bool
+	Code    string // of the cause, if it has one
+	Detail  string // the cause's detail, or the answer
+	Note    json.RawMessage
 }
+
+// Off handles kinds whose destination lacks a setting. Their tasks fail, so that
+// they are reported and can be retried, where they would otherwise wait unseen.
+func Off(setting string, kinds ...string) (handlers []Handler) {
+	outcome := Fail(NotSetUp.With(fmt.Errorf("set %s", setting)))
+	for _, kind := range kinds {
+		handlers = append(handlers, Handler{Kind: kind, Batch: 100, Workers: 1, Work: func(_ context.Context, tasks []Task) []Outcome {
+			return slices.Repeat([]Outcome{outcome}, len(tasks))
+		}})
+	}
+	return handlers
+}
+
+// NotSetUp is the cause of a task whose destination lacks a setting.
+var NotSetUp = cause.New("not_set_up", "dịch vụ này chưa được cài; hãy cài trong Cài đặt rồi thử lại", "its service is off; set it up, then retry")

@@ -12,7 +12,8 @@ import (
 
 	"github.com/tingting/tingting/infra/standin"
 	"github.com/tingting/tingting/infra/test/pgtest"
-	"github.com/tingting/tingting/shared/automation"
+	"github.com/tingting/tingting/shared/automation/dispatch"
+	"github.com/tingting/tingting/shared/automation/notice"
 	"github.com/tingting/tingting/shared/base/i18n"
 	"github.com/tingting/tingting/shared/books/find"
 	"github.com/tingting/tingting/shared/books/intake"
@@ -33,7 +34,7 @@ type Shop struct {
 	PG       *pgtest.Database
 	Recorder *intake.Recorder
 	Reports  *report.Reports
-	Notices  automation.Notices
+	Notices  notice.Notices
 }
 
 // New returns a shop on a database of its own. accounts is as TINGTING_OTHER_ACCOUNTS; by default it has the stand-ins' account.
@@ -53,7 +54,7 @@ func On(t testing.TB, pg *pgtest.Database, accounts ...string) *Shop {
 		t.Fatal(err)
 	}
 	books := ledger.New(pg.DB, ledger.Options{Payees: payees, PayURL: func(code string) string { return "https://shop.example/pay/" + code }})
-	notices := automation.Notices{Language: i18n.English, Books: books, ConsoleURL: "https://shop.example/console"}
+	notices := notice.Notices{Language: i18n.English, Books: books, ConsoleURL: "https://shop.example/console"}
 	return &Shop{books, t, pg, intake.NewRecorder(pg.DB, notices.Ping), report.New(pg.DB, books), notices}
 }
 
@@ -142,7 +143,7 @@ func (s *Shop) Record(transfers ...bank.Transfer) {
 // Drain matches what was recorded, and dispatches the events.
 func (s *Shop) Drain() {
 	s.T.Helper()
-	handlers := append(s.Handlers(), automation.Dispatcher(s.PG.DB, s.Ledger, s.Notices.Consume))
+	handlers := append(s.Handlers(), dispatch.Handler(s.Ledger, s.Notices.Consume))
 	_, err := queue.NewDrainer(s.PG.DB, slog.Default(), queue.Options{}, handlers...).Drain(s.T.Context())
 	s.Check(err)
 }

@@ -31,7 +31,7 @@ func TestAnOwnerSetsUpAReceiptOnAPhone(t *testing.T) {
 	b.follow("#recipe button")
 	b.sees("Nguyễn Thị Lan")
 	b.inspect("rules-preview")
-	b.fill("[name=rule_phone]", "0922222222")
+	b.fill("[name=rule_tel]", "0922222222")
 	b.follow("#test button")
 	b.sees("msg_id zbs1")
 	b.inspect("rules-test")

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/tingting/tingting/infra/test/bookstest"
-	"github.com/tingting/tingting/shared/automation"
+	"github.com/tingting/tingting/shared/automation/run"
 	"github.com/tingting/tingting/shared/books/ledger"
 	"github.com/tingting/tingting/shared/vietnam/bank"
 )
@@ -124,8 +124,8 @@ func (a *auditor) zaloMessages() {
 		case n > 1 || n == 1 && o.phone == "":
 			a.find("order %s gave %d Zalo messages", o.code, n)
 		case n == 0 && o.phone != "":
-			runs, _, err := rules.Runs(a.t.Context(), automation.RunFilter{Rule: "thanks", OrderCode: o.code, Limit: 2})
-			if err != nil || len(runs) != 1 || runs[0].Status != automation.Unknown || !runs[0].NeedsPerson {
+			runs, _, err := rules.List(a.t.Context(), run.Filter{Rule: "thanks", OrderCode: o.code, Limit: 2})
+			if err != nil || len(runs) != 1 || runs[0].Status != run.Unknown || !runs[0].NeedsPerson {
 				a.find("order %s gave no Zalo message, and nobody was told: %+v, %v", o.code, runs, err)
 			}
 		}

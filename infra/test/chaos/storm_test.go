@@ -172,7 +172,7 @@ func (s *storm) tend() {
 		s.struck["(a new consent)"]++
 	}
 	s.PG.Exec(s.t, `UPDATE tingting.telegram_chats SET sent_at = '{}'`)
-	s.PG.Exec(s.t, `UPDATE tingting.zalo_sends SET created_at = created_at - interval '1 day' WHERE created_at > now() - interval '1 day' AND state = 'sent'`)
+	s.PG.Exec(s.t, `UPDATE tingting.run_actions SET attempted_at = attempted_at - interval '1 day' WHERE attempted_at > now() - interval '1 day' AND status = 'done'`)
 }
 
 func (s *storm) waiting() int64 {

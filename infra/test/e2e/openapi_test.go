@@ -19,6 +19,7 @@ import (
 	"github.com/tingting/tingting/infra/standin"
 	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/infra/test/rig"
+	"github.com/tingting/tingting/shared/automation/rulebook"
 	"github.com/tingting/tingting/shared/base/outbound"
 	"github.com/tingting/tingting/shared/books/ledger"
 	"github.com/tingting/tingting/shared/web/api"
@@ -132,7 +133,7 @@ func TestOpenAPIListsTheRealRoutesAndWhichNeedAKey(t *testing.T) {
 	t.Parallel()
 	d := newDescription(t)
 	routes := api.New(api.Options{})
-	routes.AddRules(nil)
+	routes.AddRules(rulebook.Book{})
 	var served []string
 	for _, pattern := range routes.Patterns() {
 		served = append(served, strings.Replace(pattern, "...}", "}", 1))
@@ -273,6 +274,10 @@ func (d *description) callRules() {
 	d.call("POST /v1/orders/{code}/entries", "DH2000", 201, `{"kind":"cash","amount":900000,"idempotency_key":"all"}`)
 	d.Settle(d.t)
 	run := d.id(`SELECT max(id) FROM tingting.runs`)
+	for _, status := range []int{201, 200} {
+		d.call("POST /v1/rules/{name}/run", "ship", status)
+	}
+	d.call("POST /v1/rules/{name}/resume", "ship", 200)
 	d.call("GET /v1/runs/{id}", run, 200)
 	d.call("POST /v1/runs/{id}/retry", run, 200)
 	d.Settle(d.t)

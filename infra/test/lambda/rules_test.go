@@ -14,7 +14,7 @@ import (
 	"github.com/tingting/tingting/infra/standin"
 	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/infra/test/rig"
-	"github.com/tingting/tingting/shared/automation/rule"
+	"github.com/tingting/tingting/infra/test/ruletest"
 	"github.com/tingting/tingting/shared/books/ledger"
 )
 
@@ -24,7 +24,7 @@ func (s *stack) putHomestayRules() {
 	must(s.t, err)
 	_, example, _ := strings.Cut(string(manual), "```yaml\n")
 	example, _, _ = strings.Cut(example, "```")
-	rules, err := rule.ParseYAML([]byte(example))
+	rules, err := ruletest.Language.ParseYAML([]byte(example))
 	must(s.t, err)
 	for _, one := range rules {
 		body, _ := json.Marshal(one)

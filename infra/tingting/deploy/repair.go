@@ -6,8 +6,8 @@ import (
 
 	"github.com/tingting/tingting/infra/tingting/awsadmin"
 	"github.com/tingting/tingting/shared/app"
+	"github.com/tingting/tingting/shared/automation/run"
 	"github.com/tingting/tingting/shared/base/plain"
-	"github.com/tingting/tingting/shared/queue"
 )
 
 // repair does what CloudFormation leaves undone. The shop is running by now, so
@@ -26,7 +26,7 @@ func (d Deployment) repair(ctx context.Context, shop *app.App) {
 		report("e-mail", d.Stack.Subscribe(ctx, email))
 	}
 	// A deployment is how a corrected address or token arrives.
-	report("queue", queue.Resume(ctx, shop.DB))
+	report("queue", run.ResumeAll(ctx, shop.DB))
 	// The alarms for a refresh or alert that has stopped begin in ALARM, until a run is counted.
 	for _, function := range []string{"drain-queue", "refresh", "alert"} {
 		report(function, d.Stack.Wake(ctx, function))

@@ -13,8 +13,7 @@
           Còn thiếu: "{{ order.owed }}"
 
 - name: homestay-receipt
-  when: [order.deposited, order.paid]
-  if: transaction != nil
+  when: order.payment_received
   do:
     - zalo:
         template: "412346"

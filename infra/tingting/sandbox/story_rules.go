@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/tingting/tingting/infra/standin"
-	"github.com/tingting/tingting/shared/automation/rule"
+	"github.com/tingting/tingting/shared/automation/notice"
 	"github.com/tingting/tingting/shared/books/ledger"
 	"github.com/tingting/tingting/shared/vietnam/bank"
 	"github.com/tingting/tingting/shared/vietnam/phone"
@@ -34,14 +34,14 @@ func (s *sandbox) applyRules(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	given, err := rule.ParseYAML(storyRules)
+	given, err := rules.Kinds.Language().ParseYAML(storyRules)
 	if err != nil {
 		return err
 	}
 	if _, err := rules.Apply(ctx, "sandbox", given, false); err != nil {
 		return err
 	}
-	return rules.SetNotices(ctx, "sandbox", true)
+	return notice.Turn(ctx, rules.DB, true)
 }
 
 func (s *sandbox) playRules(ctx context.Context, order ledger.Order) error {

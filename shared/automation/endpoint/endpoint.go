@@ -18,6 +18,7 @@ import (
 
 	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
+	"github.com/tingting/tingting/shared/base/cause"
 	"github.com/tingting/tingting/shared/base/outbound"
 	"github.com/tingting/tingting/shared/base/plain"
 	"github.com/tingting/tingting/shared/queue"
@@ -25,15 +26,17 @@ import (
 
 const (
 	inFlight = 16
+	// A claim is wide, to save round trips. The second batch keeps the requests going while the first is recorded.
+	batchSize, workers = 128, 2
 	// unstatedWait is the pause after a 429 that names none.
 	unstatedWait = 5 * time.Second
 )
 
-// handler claims widely, to save round trips. The second batch keeps the
-// requests going while the first is recorded.
-func handler(kind string, work func(context.Context, queue.Task) queue.Outcome) queue.Handler {
-	return queue.Handler{Kind: kind, Batch: 128, Workers: 2, Work: queue.InOrder(inFlight, work)}
-}
+var (
+	errNoAnswer  = cause.New("endpoint_no_answer", "hệ thống nhận không trả lời; Tingting sẽ tự thử lại trong khoảng ba ngày", "the endpoint gives no answer")
+	errRefused   = cause.New("endpoint_refused", "hệ thống nhận đã từ chối; hãy chuyển lỗi này cho người quản lý hệ thống đó", "the endpoint did not take it")
+	errRedirects = cause.New("endpoint_redirects", "địa chỉ nhận chuyển hướng sang nơi khác; hãy sửa thành địa chỉ cuối cùng trong Cài đặt", "redirects are not followed")
+)
 
 // endpoint is one server.
 type endpoint struct {
@@ -115,7 +118,7 @@ func (e *endpoint) send(ctx context.Context, method string, to *url.URL, id stri
 func (e *endpoint) outcome(reply outbound.Reply, err error) queue.Outcome {
 	switch status := reply.Status; {
 	case err != nil:
-		return queue.Unreachable(fmt.Errorf("no answer from %s: %w", e.name, err))
+		return queue.Unreachable(errNoAnswer.With(fmt.Errorf("no answer from %s: %w", e.name, err)))
 	case delivered(reply):
 		return queue.Done()
 	case status/100 == 3:
@@ -146,13 +149,13 @@ func redirectHost(reply outbound.Reply) string {
 func (e *endpoint) refusal(reply outbound.Reply) error {
 	answered := fmt.Sprintf("%s answered %d", e.name, reply.Status)
 	if reply.Status/100 != 3 {
-		return errors.New(answered + ": " + e.said(reply))
+		return errRefused.With(errors.New(answered + ": " + e.said(reply)))
 	}
 	// Only the host: the rest of the address may hold a key.
 	if host := redirectHost(reply); host != "" {
 		answered += " and points to " + plain.Quote(host, 80)
 	}
-	return fmt.Errorf("%s: redirects are not followed; set %s to the final address", answered, e.setting)
+	return errRedirects.With(fmt.Errorf("%s; set %s to the final address, or correct the path", answered, e.setting))
 }
 
 func (e *endpoint) said(reply outbound.Reply) string {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tingting/tingting/infra/standin"
 	"github.com/tingting/tingting/infra/test/lanetest"
+	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/shared/automation/endpoint"
 	"github.com/tingting/tingting/shared/config"
 )
@@ -21,7 +22,16 @@ const (
 func forwardTo(t *testing.T, shop http.Handler) lanetest.Lanes {
 	t.Helper()
 	s := &config.Settings{ForwardURL: lanetest.Serve(t, shop) + "/webhook/" + hiddenPath, ForwardSecret: forwardSecret}
-	return lanetest.New(t, s, endpoint.ForwardHandlers)
+	return forwardLanes(t, s)
+}
+
+func forwardLanes(t *testing.T, s *config.Settings) lanetest.Lanes {
+	t.Helper()
+	handlers, err := endpoint.ForwardHandlers(s)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return lanetest.Lanes{Database: pgtest.New(t), Handlers: handlers}
 }
 
 // forwarding returns a lane to shop with one of the shop's own events waiting.
@@ -140,7 +150,7 @@ func TestTheShopRefusesAnotherSecret(t *testing.T) {
 func TestAMalformedSecretIsExplainedAndNotQuoted(t *testing.T) {
 	t.Parallel()
 	for _, secret := range []string{"whsec_", "my password!"} {
-		_, err := endpoint.ForwardHandlers(&config.Settings{ForwardURL: "http://127.0.0.1", ForwardSecret: secret}, nil, nil)
+		_, err := endpoint.ForwardHandlers(&config.Settings{ForwardURL: "http://127.0.0.1", ForwardSecret: secret})
 		if err == nil || !strings.Contains(err.Error(), "base64") || strings.Contains(err.Error(), "password") {
 			t.Errorf("%q gave %v", secret, err)
 		}

@@ -48,7 +48,7 @@ func TestEitherSecretVerifiesWhileTheOldIsSet(t *testing.T) {
 	const old = "whsec_b2xk"
 	for _, known := range []string{old, forwardSecret} {
 		shop := standin.NewShop(known)
-		l := lanetest.New(t, &config.Settings{ForwardURL: lanetest.Serve(t, shop), ForwardSecret: forwardSecret, OldForwardSecret: old}, endpoint.ForwardHandlers)
+		l := forwardLanes(t, &config.Settings{ForwardURL: lanetest.Serve(t, shop), ForwardSecret: forwardSecret, OldForwardSecret: old})
 		l.Add(t, events(1)...)
 		l.Drain(t)
 		if len(shop.Events()) != 1 {

@@ -5,35 +5,49 @@ import (
 	"fmt"
 	"net/url"
 	"strings"
+	"unicode"
 )
 
 var errClimbs = errors.New("the path must stay below the endpoint's URL, so it cannot use .. to go up")
 
-// CheckPath says what is wrong with the path of a Call.
-func CheckPath(path string) error {
-	_, err := below(&url.URL{}, path)
-	return err
+// checkPath refuses a path that a server could read as leaving the endpoint's address.
+func checkPath(path string) error {
+	route, _, _ := strings.Cut(path, "?")
+	switch {
+	case strings.ContainsAny(path, `#\`) || strings.ContainsFunc(path, unicode.IsSpace) || strings.ContainsFunc(path, unicode.IsControl):
+		return errors.New(`must not hold white space, # or \`)
+	case route != "" && (!strings.HasPrefix(route, "/") || strings.Contains(route, "//")):
+		return errors.New("must start with one / and have no empty part, as in /orders/{{ order.code }}; the host comes from the settings")
+	}
+	for segment := range strings.SplitSeq(route, "/") {
+		decoded, err := url.PathUnescape(segment)
+		if err != nil {
+			return errors.New("has a % that two hex digits do not follow")
+		}
+		if decoded == "." || decoded == ".." {
+			return errors.New("must not have . or .. as a part")
+		}
+	}
+	return nil
 }
 
-// below adds a path, with or without a query, to an endpoint's URL. The result
+func percentEncoded(before, value string) string {
+	if strings.Contains(before, "?") {
+		return url.QueryEscape(value)
+	}
+	return url.PathEscape(value)
+}
+
+// below adds a path that checkPath has passed to an endpoint's URL. The result
 // has the same host, starts with the same path, and keeps the same parameters.
 func below(base *url.URL, path string) (*url.URL, error) {
 	written, query, _ := strings.Cut(path, "?")
-	if strings.Contains(written, "://") || strings.HasPrefix(written, "//") || strings.Contains(path, "#") {
-		return nil, errors.New("the path must be like /orders/1, with no host and no #")
-	}
 	to := *base
 	if written != "" {
 		to.RawPath = strings.TrimSuffix(base.EscapedPath(), "/")
 		to.Path = strings.TrimSuffix(base.Path, "/")
 		for segment := range strings.SplitSeq(strings.TrimPrefix(written, "/"), "/") {
-			text, err := url.PathUnescape(segment)
-			if err != nil {
-				return nil, errors.New("a % in the path must be written as %25")
-			}
-			if strings.TrimSpace(text) == ".." {
-				return nil, errClimbs
-			}
+			text, _ := url.PathUnescape(segment) // checkPath has passed it
 			to.Path += "/" + text
 			to.RawPath += "/" + escape(segment, text)
 		}

@@ -14,6 +14,13 @@ type Data struct {
 	Event       Event
 	Order       *Order       // nil if the event has none
 	Transaction *Transaction // nil if the event has none
+	// Test is set when a person tries the rule. Nothing may then reach a customer, or pass for real.
+	Test *Test
+}
+
+// Test is a trial of a rule.
+type Test struct {
+	To string // the phone or address that the person gave, for a message
 }
 
 // Event is what happened.
@@ -49,6 +56,7 @@ type Order struct {
 	QR           string            `json:"qr" expr:"qr"`
 	PayURL       string            `json:"pay_url" expr:"pay_url"`
 	Transactions []Transaction     `json:"transactions" expr:"transactions"`
+	Payment      *Payment          `json:"payment,omitempty" expr:"payment"` // only for Receipt
 
 	// DueNow is what the QR code asks for: the rest of the deposit, or else all that is owed.
 	DueNow int64 `json:"-" expr:"due_now"`
@@ -56,6 +64,12 @@ type Order struct {
 	Memo string `json:"-" expr:"memo"`
 	// PayToken stands for PayURL in a Zalo button, whose link takes one parameter of letters and digits.
 	PayToken string `json:"-" expr:"pay_token"`
+}
+
+// Payment is the money that an order has just received.
+type Payment struct {
+	TransactionID int64 `json:"transaction_id" expr:"transaction_id"`
+	Amount        int64 `json:"amount" expr:"amount"`
 }
 
 // Customer is who an order is for.
@@ -114,6 +128,9 @@ func texts[T ~string](values ...T) (all []string) {
 
 // IsCustom reports whether an event of this type is the shop's own.
 func IsCustom(eventType string) bool { return strings.HasPrefix(eventType, ledger.CustomPrefix) }
+
+// IsOfTransaction reports whether an event of this type is about a transaction.
+func IsOfTransaction(eventType string) bool { return strings.HasPrefix(eventType, "transaction.") }
 
 func mayHaveOrder(eventType string) bool { return !IsCustom(eventType) }
 

@@ -1,6 +1,9 @@
 package rule_test
 
 import (
+	"github.com/tingting/tingting/infra/test/ruletest"
+	"github.com/tingting/tingting/shared/base/cause"
+
 	"encoding/json"
 	"errors"
 	"slices"
@@ -26,17 +29,35 @@ func paidOrder() rule.Data {
 	}
 }
 
-func evaluate(t *testing.T, rest string, data rule.Data) rule.Result {
+var language = ruletest.Language
+
+// result is what a rule makes of an event.
+type result struct {
+	Skip  *cause.Cause
+	Err   error
+	Steps []rule.Step
+}
+
+func resultOf(program *rule.Program, data rule.Data) (r result) {
+	if r.Skip, r.Err = program.Test(data); r.Skip == nil && r.Err == nil {
+		for i := range program.Do {
+			r.Steps = append(r.Steps, program.Fill(i, data))
+		}
+	}
+	return r
+}
+
+func evaluate(t *testing.T, rest string, data rule.Data) result {
 	t.Helper()
-	rules, err := rule.ParseYAML([]byte("name: a\nwhen: [order.deposited, custom.x]\n" + rest))
+	rules, err := language.ParseYAML([]byte("name: a\nwhen: [order.deposited, custom.x]\n" + rest))
 	if err != nil {
 		t.Fatal(err)
 	}
-	program, err := rule.Compile(rules[0])
+	program, err := language.Compile(rules[0])
 	if err != nil {
 		t.Fatal(err)
 	}
-	return program.Evaluate(data)
+	return resultOf(program, data)
 }
 
 func step(t *testing.T, action string, data rule.Data) rule.Step {
@@ -53,16 +74,18 @@ func say(text string) string { return "telegram:\n    text: |\n      " + text }
 func TestTemplatesWriteValuesAsPeopleReadThem(t *testing.T) {
 	t.Parallel()
 	for source, want := range map[string]string{
-		`{{ money(order.owed) }} {{ money(order.amount / 4) }} {{ money(order.metadata["phí"]) }}`: "1.000.000đ 375.000đ 20.000đ",
-		`{{ date(order.due_at) }}, {{ date(order.due_at, "HH:mm dd/mm") }}, {{ order.due_at }}`:    "05/03/2027, 01:30 05/03, 01:30 05/03/2027",
-		`{{ date(order.due_at + duration("24h")) }} {{ date("2027-01-02") }}`:                      "06/03/2027 02/01/2027",
-		`{{ order.amount * 1000 / 1 }} {{ order.metadata.phòng }}{{ order.metadata.none }}`:        "1500000000 A2",
-		`{{ transaction.order_code ?? "none" }}{{ transaction.order_code }}`:                       "none",
-		`{{ join(map(transaction.allocations, {.order_code}), "}}") }} {{ "{{" }}`:                 "DH1}}DH2 {{",
-		`{{ sum(transaction.allocations, .amount) }} {{ event.data.code }}`:                        "500000 DH1",
+		`{{ money(order.owed) }} {{ money(order.amount / 4) }} {{ money(order.metadata["phí"]) }}`:                             "1.000.000đ 375.000đ 20.000đ",
+		`{{ date(order.due_at) }}, {{ date(order.due_at, "HH:mm dd/mm") }}, {{ order.due_at }}`:                                "05/03/2027, 01:30 05/03, 01:30 05/03/2027",
+		`{{ date(order.due_at + duration("24h")) }} {{ date("2027-01-02") }}`:                                                  "06/03/2027 02/01/2027",
+		`{{ order.amount * 1000 / 1 }} {{ order.metadata.phòng }}{{ order.metadata.none }}`:                                    "1500000000 A2",
+		`{{ transaction.order_code ?? "none" }}{{ transaction.order_code }}`:                                                   "none",
+		`{{ join(map(transaction.allocations, {.order_code}), "}}") }} {{ "{{" }}`:                                             "DH1}}DH2 {{",
+		`{{ date(order.due_at, "HHhmm") }}, {{ date(order.due_at, "HH giờ mm, dd/mm") }}, {{ date(order.due_at, "mm/yyyy") }}`: "01h30, 01 giờ 30, 05/03, 03/2027",
+		`{{ order.amount * 0.07 }} {{ 0.1 + 0.2 }} {{ order.amount * 1.1 == 1650000 }}`:                                        "105000 0.3 true",
+		`{{ sum(transaction.allocations, .amount) }} {{ event.data.code }}`:                                                    "500000 DH1",
 	} {
-		if got := step(t, say(source), paidOrder()); got.Err != nil || got.Action.Telegram.Text != want {
-			t.Errorf("%s gave %q, %v", source, got.Action.Telegram.Text, got.Err)
+		if got := step(t, say(source), paidOrder()); got.Err != nil || got.Text("text") != want {
+			t.Errorf("%s gave %q, %v", source, got.Text("text"), got.Err)
 		}
 	}
 }
@@ -77,8 +100,8 @@ func TestHostileTextStaysAValueWhereverItLands(t *testing.T) {
 			string(oneLine) + `,"b":1000000,"c":"05/03/2027"},"phone":"0901234567"}}`,
 		`sheet: {spreadsheet: s, tab: t, row: {b: "{{ order.title }}", a: "{{ order.customer.phone }}", c: "{{ transaction.order_code }}"}}`: `{"sheet":{"spreadsheet":"s","tab":"t","row":{"b":` +
 			string(whole) + `,"a":"0901234567","c":""}}}`,
-		`http: {endpoint: e, body: {a: ["{{ order.title }}", "{{ order.owed > 0 }}", "{{ order.owed }}đ", "{{ order.customer }}"]}}`: `{"http":{"endpoint":"e","method":"POST","body":{"a":[` +
-			string(whole) + `,true,"1000000đ",{"name":"Lan","phone":"0901234567","email":""}]}}}`,
+		`http: {endpoint: e, body: {a: ["{{ order.title }}", "{{ order.owed > 0 }}", "{{ order.owed }}đ", "{{ order.customer }}"]}}`: `{"http":{"endpoint":"e","body":{"a":[` +
+			string(whole) + `,true,"1000000đ",{"name":"Lan","phone":"0901234567","email":""}]},"method":"POST"}}`,
 		`http: {endpoint: e, method: GET, path: "/a/{{ order.title[-9:] }}?q={{ order.title[-9:] }}"}`: `{"http":{"endpoint":"e","method":"GET","path":"/a/..%2Fx%3Fy=%23\u0026?q=..%2Fx%3Fy%3D%23%26"}}`,
 	} {
 		got := step(t, action, paidOrder())
@@ -95,7 +118,7 @@ func TestAValueCannotMoveAPath(t *testing.T) {
 			data := paidOrder()
 			data.Order.Title = title
 			if got := step(t, `http: {endpoint: e, path: "`+path+`"}`, data); got.Err == nil {
-				t.Errorf("%q made the path %s", title, got.Action.HTTP.Path)
+				t.Errorf("%q made the path %s", title, got.Text("path"))
 			}
 		}
 	}
@@ -105,18 +128,21 @@ func TestWhatAnEventLacksIsBlankOrSkipped(t *testing.T) {
 	t.Parallel()
 	noOrder, noPhone := paidOrder(), paidOrder()
 	noOrder.Order, noPhone.Order.Customer.Phone, noPhone.Order.DueAt = nil, "", nil
-	if got := step(t, say("{{ transaction.id }} {{ order.code }}{{ order?.code ?? '-' }}"), noOrder); got.Action.Telegram.Text != "7 -" {
-		t.Errorf("gave %+v, %v", got.Action.Telegram, got.Err)
+	if got := step(t, say("{{ transaction.id }} {{ order.code }}{{ order?.code ?? '-' }}"), noOrder); got.Text("text") != "7 -" {
+		t.Errorf("gave %+v, %v", got.Action, got.Err)
 	}
-	for _, c := range []struct{ got, want rule.Reason }{
-		{evaluate(t, "if: order.owed > 0\ndo: [cancel_order]", noOrder).Skip, rule.NoOrder},
-		{evaluate(t, "if: order.due_at != nil\ndo: [cancel_order]", noPhone).Skip, rule.ConditionFalse},
-		{step(t, "cancel_order", noOrder).Skip, rule.NoOrder},
-		{step(t, "zalo: {template: 1, data: {}}", noPhone).Skip, rule.NoPhone},
-		{step(t, say("{{ date(order.due_at) }}"), noPhone).Skip, rule.NoText},
-		{step(t, `sheet: {spreadsheet: s, tab: t, key: a, row: {a: "{{ order.code }}"}}`, noOrder).Skip, rule.NoKey},
+	for _, c := range []struct {
+		got  *cause.Cause
+		want string
+	}{
+		{evaluate(t, "if: order.owed > 0\ndo: [cancel_order]", noOrder).Skip, "no_order"},
+		{evaluate(t, "if: order.due_at != nil\ndo: [cancel_order]", noPhone).Skip, "condition_false"},
+		{step(t, "cancel_order", noOrder).Skip, "no_order"},
+		{step(t, "zalo: {template: 1, data: {}}", noPhone).Skip, "no_phone"},
+		{step(t, say("{{ date(order.due_at) }}"), noPhone).Skip, "no_text"},
+		{step(t, `sheet: {spreadsheet: s, tab: t, key: a, row: {a: "{{ order.code }}"}}`, noOrder).Skip, "no_key"},
 	} {
-		if c.got != c.want {
+		if c.got == nil || c.got.Code != c.want {
 			t.Errorf("skipped for %q, want %q", c.got, c.want)
 		}
 	}
@@ -138,7 +164,7 @@ func TestACustomEventKeepsItsNumbers(t *testing.T) {
 	t.Parallel()
 	data := custom(`{"id":9007199254740993,"left":2,"price":1.5}`)
 	result := evaluate(t, "if: event.data.left < 3\ndo: [{http: {endpoint: e}}]", data)
-	if body := result.Steps[0].Action.HTTP.Body; body.Get("data").String() != `{"id":9007199254740993,"left":2,"price":1.5}` {
+	if body := result.Steps[0].Fields.Get("body"); body.Get("data").String() != `{"id":9007199254740993,"left":2,"price":1.5}` {
 		t.Errorf("sent %s", body)
 	}
 	if result := evaluate(t, "if: event.data.none > 3\ndo: [{http: {endpoint: e}}]", data); result.Err == nil {
@@ -164,7 +190,7 @@ func TestASlowOrHugeEvaluationIsCutOff(t *testing.T) {
 			t.Errorf("%s was not refused", source)
 		}
 	}
-	if text := step(t, say("{{ event.data.text }}"), data).Action.Telegram.Text; telegram.Length(text) > telegram.MaxText || !strings.HasSuffix(text, "😀…") {
+	if text := step(t, say("{{ event.data.text }}"), data).Text("text"); telegram.Length(text) > telegram.MaxText || !strings.HasSuffix(text, "😀…") {
 		t.Errorf("a long text became %d units", telegram.Length(text))
 	}
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/expr-lang/expr/file"
 	"github.com/expr-lang/expr/vm"
 
+	"github.com/tingting/tingting/shared/base/cause"
 	"github.com/tingting/tingting/shared/base/plain"
 )
 
@@ -27,7 +28,7 @@ const (
 	maxMemory     = 200_000
 )
 
-// and of one evaluation of a whole rule.
+// and of one evaluation of a condition or an action.
 const (
 	maxSteps = 20_000
 	maxTime  = time.Second
@@ -40,6 +41,7 @@ var ErrTooSlow = errors.New("the rule did too much work and was cut off")
 type scope struct {
 	Order       *Order       `expr:"order"`
 	Transaction *Transaction `expr:"transaction"`
+	Payment     *Payment     `expr:"payment"`
 	Event       Event        `expr:"event"`
 	// Step is called before each expression and each turn of a loop. No rule can spell its name.
 	Step func() (bool, error) `expr:"count a step"`
@@ -47,7 +49,11 @@ type scope struct {
 
 func newScope(d Data) scope {
 	steps, deadline := 0, time.Now().Add(maxTime)
-	return scope{d.Order, d.Transaction, d.event(), func() (bool, error) {
+	var payment *Payment
+	if d.Order != nil {
+		payment = d.Order.Payment
+	}
+	return scope{d.Order, d.Transaction, payment, d.event(), func() (bool, error) {
 		if steps++; steps > maxSteps || time.Now().After(deadline) {
 			return false, ErrTooSlow
 		}
@@ -78,9 +84,7 @@ func compileExpression(source string, options ...expr.Option) (*expression, erro
 }
 
 // missing is the error of an expression that reads an order or a transaction which its event lacks.
-type missing struct{ reason Reason }
-
-func (m missing) Error() string { return string(m.reason) }
+type missing struct{ *cause.Cause }
 
 func (e *expression) evaluate(s scope) (any, error) {
 	if _, err := s.Step(); err != nil {
@@ -95,7 +99,7 @@ func (e *expression) evaluate(s scope) (any, error) {
 		return nil, ErrTooSlow
 	case s.Order == nil && slices.Contains(e.reads, "order"):
 		return nil, missing{NoOrder}
-	case s.Transaction == nil && slices.Contains(e.reads, "transaction"):
+	case s.Transaction == nil && slices.Contains(e.reads, "transaction"), s.Payment == nil && slices.Contains(e.reads, "payment"):
 		return nil, missing{NoTransaction}
 	}
 	return nil, fmt.Errorf("in %q: %s", plain.Quote(e.program.Source().String(), 80), explain(err))
@@ -106,7 +110,7 @@ var (
 	goNames   = strings.NewReplacer("*rule.", "", "rule.", "", "int64", "number", "float64", "number", "*time.Time", "time", "time.Time", "time", "interface {}", "any")
 	ourShapes = map[string]reflect.Type{
 		"Order": reflect.TypeFor[Order](), "Customer": reflect.TypeFor[Customer](), "Event": reflect.TypeFor[Event](),
-		"Transaction": reflect.TypeFor[Transaction](), "Allocation": reflect.TypeFor[Allocation](),
+		"Transaction": reflect.TypeFor[Transaction](), "Allocation": reflect.TypeFor[Allocation](), "Payment": reflect.TypeFor[Payment](),
 	}
 )
 
@@ -130,7 +134,7 @@ func explain(err error) string {
 }
 
 // inspector refuses the parts of the language whose cost has no bound, and
-// makes every loop count its turns.
+// makes every loop count its turns and every fraction come out tidy.
 type inspector struct {
 	source []rune
 	reads  []string
@@ -161,6 +165,9 @@ func (in *inspector) Visit(node *ast.Node) {
 		in.checkFunction(n.Callee.String())
 	case *ast.BinaryNode:
 		in.checkOperator(n)
+		if kind := n.Type().Kind(); slices.Contains([]string{"+", "-", "*", "/"}, n.Operator) && (kind == reflect.Float64 || kind == reflect.Interface) {
+			ast.Patch(node, &ast.CallNode{Callee: &ast.IdentifierNode{Value: tidyName}, Arguments: []ast.Node{n}})
+		}
 	}
 }
 

@@ -11,7 +11,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/tingting/tingting/shared/base/plain"
-	"github.com/tingting/tingting/shared/service/sheets"
 )
 
 var (
@@ -20,7 +19,7 @@ var (
 )
 
 // ParseJSON reads and checks one rule. If name is given, the rule may leave its own out.
-func ParseJSON(body []byte, name string) (Rule, error) {
+func (l Language) ParseJSON(body []byte, name string) (Rule, error) {
 	if len(body) > 4*MaxSize { // room for indentation; Compile measures the rule itself
 		return Rule{}, Invalid("", "%s", errTooLarge)
 	}
@@ -31,7 +30,7 @@ func ParseJSON(body []byte, name string) (Rule, error) {
 	if err := value.UnmarshalJSON(bytes.TrimPrefix(body, []byte("\uFEFF"))); err != nil {
 		return Rule{}, Invalid("", "the rule cannot be read as JSON: %s", plain.Quote(err.Error(), 200))
 	}
-	return parse(value, name)
+	return l.parse(value, name)
 }
 
 // UnmarshalJSON reads a rule's shape, and leaves the rest to Compile.
@@ -44,7 +43,7 @@ func (r *Rule) UnmarshalJSON(data []byte) (err error) {
 	return err
 }
 
-func parse(value Value, name string) (Rule, error) {
+func (l Language) parse(value Value, name string) (Rule, error) {
 	r, err := read(value)
 	if err != nil {
 		return r, err
@@ -52,8 +51,11 @@ func parse(value Value, name string) (Rule, error) {
 	if r.Name = cmp.Or(r.Name, name); name != "" && r.Name != name {
 		return r, Invalid("name", "is %.64q, but the rule is being saved as %.64q", r.Name, name)
 	}
-	_, err = Compile(r)
-	return r, err
+	program, err := l.Compile(r)
+	if err != nil {
+		return r, err
+	}
+	return program.Rule, nil
 }
 
 // reader reads the fields of one object, and keeps the first fault of the whole rule.
@@ -96,34 +98,14 @@ func oneOrList(v Value) []Value {
 }
 
 func (r reader) action() Action {
-	if r.value.kind == text && r.value.text == DoCancelOrder {
-		return Action{CancelOrder: &struct{}{}}
+	if r.value.kind == text { // one that takes no fields
+		return Action{Kind: r.value.text}
 	}
-	r.only(DoTelegram, DoZalo, DoSheet, DoHTTP, DoCancelOrder)
 	if len(r.value.fields) != 1 {
 		r.fail("", "must hold exactly one action; give each its own item in the list")
 		return Action{}
 	}
-	name := r.value.fields[0].Name
-	f := reader{r.value.Get(name), within(r.place, name), r.fault}
-	switch name {
-	case DoTelegram:
-		f.only("text", "chat")
-		return Action{Telegram: &Telegram{Text: f.text("text"), Chat: f.literal("chat")}}
-	case DoZalo:
-		f.only("template", "data", "phone", "oa")
-		return Action{Zalo: &Zalo{Template: f.literal("template"), Data: f.value.Get("data"), Phone: f.literal("phone"), OA: f.literal("oa")}}
-	case DoSheet:
-		f.only("spreadsheet", "tab", "row", "key")
-		return Action{Sheet: &Sheet{Spreadsheet: sheets.IDOf(f.literal("spreadsheet")), Tab: f.literal("tab"), Key: f.text("key"), Row: f.value.Get("row")}}
-	case DoHTTP:
-		f.only("endpoint", "method", "path", "body")
-		return Action{HTTP: &HTTP{Endpoint: f.literal("endpoint"), Method: strings.ToUpper(f.literal("method")), Path: f.literal("path"), Body: f.value.Get("body")}}
-	}
-	if !f.value.isBlank() && (f.value.kind != object || len(f.value.fields) > 0) {
-		f.fail("", "takes no fields: write cancel_order: {}")
-	}
-	return Action{CancelOrder: &struct{}{}}
+	return Action{r.value.fields[0].Name, r.value.fields[0].Value}
 }
 
 // only requires an object with no fields but these, each at most once.
@@ -143,16 +125,13 @@ func (r reader) only(known ...string) reader {
 	return r
 }
 
-// text also takes a number, because an id is often written without quotes.
-func (r reader) text(name string) string {
+func (r reader) literal(name string) string {
 	v := r.value.Get(name)
 	if !v.isScalar() {
 		r.fail(name, "must be text")
 	}
-	return v.text
+	return strings.TrimSpace(v.text)
 }
-
-func (r reader) literal(name string) string { return strings.TrimSpace(r.text(name)) }
 
 func (r reader) fail(field, format string, args ...any) {
 	if *r.fault == nil {

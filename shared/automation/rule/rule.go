@@ -39,79 +39,11 @@ type Rule struct {
 	Do      []Action `json:"do"`
 }
 
-// Action has exactly one field set. The same type holds an action whose
-// templates have been filled in.
-type Action struct {
-	Telegram    *Telegram `json:"telegram,omitempty"`
-	Zalo        *Zalo     `json:"zalo,omitempty"`
-	Sheet       *Sheet    `json:"sheet,omitempty"`
-	HTTP        *HTTP     `json:"http,omitempty"`
-	CancelOrder *struct{} `json:"cancel_order,omitempty"`
-}
-
-// Telegram posts to the team's chat, or to Chat.
-type Telegram struct {
-	Text string `json:"text"`
-	Chat string `json:"chat,omitempty"`
-}
-
-// Zalo sends a ZBS template to the customer's phone, or to Phone.
-type Zalo struct {
-	Template string `json:"template"`
-	Data     Value  `json:"data"`
-	Phone    string `json:"phone,omitempty"`
-	OA       string `json:"oa,omitempty"`
-}
-
-// Sheet writes a row. With Key, one of Row's headers, it keeps one row per key.
-type Sheet struct {
-	Spreadsheet string `json:"spreadsheet"`
-	Tab         string `json:"tab"`
-	Key         string `json:"key,omitempty"`
-	Row         Value  `json:"row"`
-}
-
-// HTTP calls an endpoint of the settings. Without Body, it sends the event.
-type HTTP struct {
-	Endpoint string `json:"endpoint"`
-	Method   string `json:"method,omitempty"`
-	Path     string `json:"path,omitempty"`
-	Body     Value  `json:"body,omitzero"`
-}
-
-// The names of the actions.
-const (
-	DoTelegram    = "telegram"
-	DoZalo        = "zalo"
-	DoSheet       = "sheet"
-	DoHTTP        = "http"
-	DoCancelOrder = "cancel_order"
-)
-
-// Kind is the action's name.
-func (a Action) Kind() string {
-	switch {
-	case a.Telegram != nil:
-		return DoTelegram
-	case a.Zalo != nil:
-		return DoZalo
-	case a.Sheet != nil:
-		return DoSheet
-	case a.HTTP != nil:
-		return DoHTTP
-	case a.CancelOrder != nil:
-		return DoCancelOrder
-	}
-	return ""
-}
-
-// Does reports whether the rule has an action of this kind.
-func (r Rule) Does(kind string) bool {
-	return slices.ContainsFunc(r.Do, func(a Action) bool { return a.Kind() == kind })
-}
-
 // Events are the types of event that start a rule.
 type Events []string
+
+// Receipt is the event that comes once for each payment.
+const Receipt = ledger.OrderPaymentReceived
 
 // Due is the event whose moment is known ahead.
 const Due = ledger.OrderDue
@@ -163,9 +95,19 @@ func Invalid(place, format string, args ...any) error {
 	return fault.Invalid(CodeInvalid, "%s%s", place, fmt.Sprintf(format, args...))
 }
 
+// Refuse is Invalid for an error that its caller may want to look into.
+func Refuse(place string, err error) error { return refusal{Invalid(place, "%v", err), err} }
+
+type refusal struct {
+	error
+	cause error
+}
+
+func (r refusal) Unwrap() []error { return []error{r.error, r.cause} }
+
 // Place names a field of the rule's action number i.
 func (r Rule) Place(i int, field string) string {
-	return within(fmt.Sprintf("do[%d].%s", i, r.Do[i].Kind()), field)
+	return within(fmt.Sprintf("do[%d].%s", i, r.Do[i].Kind), field)
 }
 
 func within(place, field string) string {

@@ -35,26 +35,26 @@ const everyAction = `
 
 func TestYAMLAndJSONHoldTheSameRule(t *testing.T) {
 	t.Parallel()
-	rules, err := rule.ParseYAML([]byte(everyAction))
+	rules, err := language.ParseYAML([]byte(everyAction))
 	if err != nil {
 		t.Fatal(err)
 	}
 	first := rules[0]
-	if !first.Enabled || rules[1].Enabled || first.Do[0].Zalo.Phone != "0901234567" || first.Do[2].Sheet.Spreadsheet != "1AbCdEfGhIjK" {
+	if !first.Enabled || rules[1].Enabled || first.Do[0].Text("phone") != "0901234567" || first.Do[2].Text("spreadsheet") != "1AbCdEfGhIjK" {
 		t.Errorf("read as %+v", rules)
 	}
-	if program, _ := rule.Compile(first); program.Offset != -36*time.Hour {
+	if program, _ := language.Compile(first); program.Offset != -36*time.Hour {
 		t.Errorf("the offset is %v", program.Offset)
 	}
 	encoded, _ := json.Marshal(first)
 	if want := `"row":{"Mã":"{{ order.code }}","Đã trả":"{{ order.paid }}","A":1.50}`; !strings.Contains(string(encoded), want) {
 		t.Errorf("the columns lost their order: %s", encoded)
 	}
-	if again, err := rule.ParseJSON(encoded, first.Name); err != nil || !reflect.DeepEqual(again, first) {
+	if again, err := language.ParseJSON(encoded, first.Name); err != nil || !reflect.DeepEqual(again, first) {
 		t.Errorf("through JSON: %+v, %v", again, err)
 	}
 	file, _ := rule.YAML(rules...)
-	if again, err := rule.ParseYAML(file); err != nil || !reflect.DeepEqual(again, rules) {
+	if again, err := language.ParseYAML(file); err != nil || !reflect.DeepEqual(again, rules) {
 		t.Errorf("through YAML: %v\n%s", err, file)
 	}
 }
@@ -120,13 +120,17 @@ func TestAFaultNamesItsPlace(t *testing.T) {
 		do(`{sheet: {spreadsheet: a, tab: a, row: {a: 1, "A ": 2}}}`):                  `the header "A " is taken`,
 		do(`{http: {endpoint: "https://shop.example"}}`):                               "do[0].http.endpoint: must be the NAME",
 		do(`{http: {endpoint: a, path: "//shop.example/"}}`):                           "do[0].http.path:",
+		do(`{http: {endpoint: a, path: "http://127.0.0.1/b"}}`):                        "do[0].http.path:",
+		do(`{http: {endpoint: a, path: "/a#b"}}`):                                      "do[0].http.path:",
+		do(`{http: {endpoint: a, path: "/100%"}}`):                                     "do[0].http.path:",
+		do(`{http: {endpoint: a, method: TRACE}}`):                                     "do[0].http.method:",
 		do(`{http: {endpoint: a, path: "@shop.example"}}`):                             "do[0].http.path:",
 		do(`{http: {endpoint: a, path: "/a/%2e%2e/b"}}`):                               "do[0].http.path:",
 		do(`{http: {endpoint: a, body: 1e-99999}}`):                                    "too large a number",
 		do(`{http: {endpoint: a, headers: {a: b}}}`):                                   `do[0].http: unknown field "headers"`,
 		do(`{http: {endpoint: a, body: [[[[[[[[[[[[1]]]]]]]]]]]]}}`):                   "nested deeper",
 	} {
-		_, err := rule.ParseYAML([]byte("name: a\n" + text))
+		_, err := language.ParseYAML([]byte("name: a\n" + text))
 		if fault.Code(err) != "invalid_rule" || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.200s\ngave %v\nwant %s", text, err, want)
 		}
@@ -144,7 +148,7 @@ func TestJSONThatIsNoRuleIsRefused(t *testing.T) {
 		strings.Repeat("[", 100_000):      "nested too deeply",
 		strings.Repeat(" ", rule.MaxFile): "larger than the limit",
 	} {
-		if _, err := rule.ParseJSON([]byte(body), "a"); fault.Code(err) != "invalid_rule" || !strings.Contains(err.Error(), want) {
+		if _, err := language.ParseJSON([]byte(body), "a"); fault.Code(err) != "invalid_rule" || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q gave %v, want %s", body, err, want)
 		}
 	}
@@ -155,7 +159,7 @@ func FuzzRule(f *testing.F) {
 	f.Add(`{name: a, when: order.paid, do: [{http: {endpoint: a, path: "/{{ order.title }}/b?c={{ order.title }}"}}]}`, "..")
 	f.Add(`{name: a, when: order.paid, do: [{telegram: {text: "{{ join(map(split(order.title, ''), upper(#))) }}"}}]}`, "{{")
 	f.Fuzz(func(t *testing.T, file, title string) {
-		rules, err := rule.ParseYAML([]byte(file))
+		rules, err := language.ParseYAML([]byte(file))
 		if err != nil {
 			if fault.Code(err) != "invalid_rule" {
 				t.Fatalf("an uncoded error: %v", err)
@@ -166,18 +170,18 @@ func FuzzRule(f *testing.F) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		again, err := rule.ParseYAML(exported)
+		again, err := language.ParseYAML(exported)
 		if err != nil || !reflect.DeepEqual(again, rules) {
 			t.Fatalf("the export reads differently: %v\n%s", err, exported)
 		}
 		for _, r := range rules {
-			program, err := rule.Compile(r)
+			program, err := language.Compile(r)
 			if err != nil {
 				t.Fatal(err)
 			}
 			data := paidOrder()
 			data.Order.Title = title
-			for _, step := range program.Evaluate(data).Steps {
+			for _, step := range resultOf(program, data).Steps {
 				if encoded, err := json.Marshal(step.Action); err != nil || json.Unmarshal(encoded, &rule.Action{}) != nil {
 					t.Fatalf("a step cannot be stored: %s, %v", encoded, err)
 				}

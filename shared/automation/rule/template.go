@@ -65,26 +65,18 @@ const maxSent = 256 << 10
 
 var errSendsTooMuch = fmt.Errorf("the values are larger than the limit of %d KiB", maxSent>>10)
 
-// filling is the work on one action.
-type filling struct {
-	scope scope
-	size  int
-}
-
-// result evaluates e for a place. What the event lacks is blank.
-func (f *filling) result(e *expression, to place) (Value, error) {
+// result evaluates e for a medium. What the event lacks is blank.
+func (f *Filler) result(e *expression, to Medium) (Value, error) {
 	result, err := e.evaluate(f.scope)
-	if _, lacks := errors.AsType[missing](err); err != nil && !lacks {
+	if lack, lacks := errors.AsType[missing](err); lacks {
+		f.Lacks = lack.Cause
+	} else if err != nil {
 		return Value{}, err
 	}
-	v, err := f.valueOf(result, to.timeLayout, 0)
-	if err != nil {
-		return Value{}, err
-	}
-	return v, nil
+	return f.valueOf(result, to.TimeLayout, 0)
 }
 
-func (f *filling) text(t *template, to place) (string, error) {
+func (f *Filler) text(t *template, to Medium) (string, error) {
 	var filled strings.Builder
 	filled.WriteString(t.literals[0])
 	for i, e := range t.expressions {
@@ -99,13 +91,13 @@ func (f *filling) text(t *template, to place) (string, error) {
 }
 
 // value is text, except that a template of exactly one expression keeps its type.
-func (f *filling) value(t *template, to place) (Value, error) {
+func (f *Filler) value(t *template, to Medium) (Value, error) {
 	if len(t.expressions) != 1 || t.literals[0] != "" || t.literals[1] != "" {
 		filled, err := f.text(t, to)
 		return Text(filled), err
 	}
 	v, err := f.result(t.expressions[0], to)
-	if v.kind == text || to.flat && (v.isBlank() || !v.isScalar()) {
+	if v.kind == text || to.Flat && (v.isBlank() || !v.isScalar()) {
 		return Text(to.escape("", v.String())), err
 	}
 	return v, err

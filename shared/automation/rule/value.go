@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 
 	"github.com/tingting/tingting/shared/base/plain"
@@ -60,6 +61,17 @@ func (v Value) Get(name string) Value {
 		}
 	}
 	return Value{}
+}
+
+// With returns a copy of an object with an entry set. The zero Value takes the entry out.
+func (v Value) With(name string, value Value) Value {
+	fields := slices.Clone(v.fields)
+	if i := slices.IndexFunc(fields, func(f Field) bool { return f.Name == name }); i >= 0 {
+		fields[i].Value = value
+	} else {
+		fields = append(fields, Field{name, value})
+	}
+	return Object(slices.DeleteFunc(fields, func(f Field) bool { return f.Value.IsZero() })...)
 }
 
 // IsZero reports whether the Value is absent.

@@ -21,7 +21,7 @@ var (
 )
 
 // ParseYAML reads and checks a list of rules, or a single rule. A fault names the rule and its line.
-func ParseYAML(file []byte) ([]Rule, error) {
+func (l Language) ParseYAML(file []byte) ([]Rule, error) {
 	if len(file) > MaxFile {
 		return nil, Invalid("", "the file is larger than the limit of 1 MiB")
 	}
@@ -43,7 +43,7 @@ func ParseYAML(file []byte) ([]Rule, error) {
 		if err != nil {
 			return nil, Invalid("", "%s", err)
 		}
-		if rules[i], err = parse(value, ""); err != nil {
+		if rules[i], err = l.parse(value, ""); err != nil {
 			return nil, Invalid(fmt.Sprintf("rule %.64q (line %d)", value.Get("name").text, node.Line), "%s", err)
 		}
 		if first, twice := lines[rules[i].Name]; twice {

@@ -3,7 +3,6 @@ package sheet
 import (
 	"context"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/tingting/tingting/shared/base/store"
@@ -15,9 +14,10 @@ const rememberFor = 5 * time.Minute
 // book is what this process knows of one spreadsheet. It saves calls and is
 // never trusted: each batch reads the headers again along with the keys.
 type book struct {
-	*Writer
+	db     *store.DB
+	client *sheets.Client
+	rest   time.Duration
 
-	mu     sync.Mutex
 	id     string
 	pages  map[string]*page // by the name that rows give
 	until  time.Time
@@ -31,17 +31,16 @@ func (b *book) write(ctx context.Context, entries []*entry) error {
 	if len(entries) == 0 {
 		return nil
 	}
-	b.id = entries[0].Spreadsheet
-	if time.Now().After(b.until) || slices.ContainsFunc(entries, func(e *entry) bool { return b.pages[e.Tab] == nil }) {
+	if time.Now().After(b.until) || slices.ContainsFunc(entries, func(e *entry) bool { return b.pages[e.tab] == nil }) {
 		if err := b.locate(ctx, entries); err != nil {
 			return err
 		}
 	}
 	var plans []*plan
 	for _, e := range entries {
-		i := slices.IndexFunc(plans, func(p *plan) bool { return p.page == b.pages[e.Tab] })
+		i := slices.IndexFunc(plans, func(p *plan) bool { return p.page == b.pages[e.tab] })
 		if i < 0 {
-			i, plans = len(plans), append(plans, &plan{page: b.pages[e.Tab]})
+			i, plans = len(plans), append(plans, &plan{page: b.pages[e.tab]})
 		}
 		plans[i].entries = append(plans[i].entries, e)
 	}
@@ -49,9 +48,7 @@ func (b *book) write(ctx context.Context, entries []*entry) error {
 	if err := b.read(ctx, plans); err != nil {
 		return err
 	}
-	for _, p := range plans {
-		p.decide()
-	}
+	plans = slices.DeleteFunc(plans, func(p *plan) bool { return !p.decide() })
 	if err := b.update(ctx, plans); err != nil {
 		return err
 	}
@@ -60,7 +57,7 @@ func (b *book) write(ctx context.Context, entries []*entry) error {
 			return err
 		}
 	}
-	return nil
+	return b.verify(ctx, slices.DeleteFunc(plans, func(p *plan) bool { return len(p.changed)+len(p.added) == 0 }))
 }
 
 // locate finds the entries' tabs: by title, else by the id that the title last had, else by making them.
@@ -82,15 +79,15 @@ func (b *book) locate(ctx context.Context, entries []*entry) error {
 	var names []string
 	var ids []int64
 	for _, e := range entries {
-		if pages[e.Tab] != nil {
+		if pages[e.tab] != nil {
 			continue
 		}
-		i := slices.IndexFunc(tabs, func(t sheets.Tab) bool { return sheets.Fold(t.Title) == sheets.Fold(e.Tab) })
+		i := slices.IndexFunc(tabs, func(t sheets.Tab) bool { return sheets.Fold(t.Title) == sheets.Fold(e.tab) })
 		if i < 0 {
-			i = slices.IndexFunc(tabs, func(t sheets.Tab) bool { return slices.Contains(formerly, former{e.Tab, t.ID}) })
+			i = slices.IndexFunc(tabs, func(t sheets.Tab) bool { return slices.Contains(formerly, former{e.tab, t.ID}) })
 		}
 		if i < 0 {
-			made, err := b.client.AddTab(ctx, b.id, e.Tab)
+			made, err := b.client.AddTab(ctx, b.id, e.tab)
 			if err != nil {
 				return err
 			}
@@ -100,7 +97,7 @@ func (b *book) locate(ctx context.Context, entries []*entry) error {
 		if byID[id] == nil {
 			byID[id] = &page{Tab: tabs[i]}
 		}
-		pages[e.Tab], names, ids = byID[id], append(names, e.Tab), append(ids, id)
+		pages[e.tab], names, ids = byID[id], append(names, e.tab), append(ids, id)
 	}
 
 	// Before any row is written, so that a rename after it cannot lead to a second tab.

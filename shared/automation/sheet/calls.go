@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tingting/tingting/shared/queue"
@@ -18,7 +16,7 @@ func (b *book) read(ctx context.Context, plans []*plan) error {
 	for range 3 {
 		var ranges []string
 		for _, p := range plans {
-			ranges = append(ranges, sheets.Range(p.Title, "1:1"))
+			ranges = append(ranges, sheets.Range(p.Title, fmt.Sprint("1:", topRows)))
 			for _, column := range p.keyColumns() {
 				ranges = append(ranges, sheets.Range(p.Title, sheets.Column(column)+":"+sheets.Column(column)))
 			}
@@ -41,14 +39,20 @@ func (b *book) read(ctx context.Context, plans []*plan) error {
 	return errors.New("the spreadsheet's columns are being moved")
 }
 
-func (p *plan) learn(headers sheets.Block, columns []int, keys []sheets.Block) {
+func (p *plan) learn(top sheets.Block, columns []int, keys []sheets.Block) {
+	folded := make([][]string, topRows)
+	for i, row := range top.Rows[:min(len(top.Rows), topRows)] {
+		for _, cell := range row {
+			folded[i] = append(folded[i], sheets.Fold(sheets.Text(cell)))
+		}
+	}
 	p.headers, p.rowsOf = nil, map[key][]int{}
-	for _, cell := range slices.Concat(headers.Rows...) {
-		p.headers = append(p.headers, sheets.Fold(sheets.Text(cell)))
+	if p.headerRow = headerRow(folded, p.wanted()); p.headerRow >= 0 {
+		p.headers = folded[p.headerRow]
 	}
 	for i, column := range columns {
 		for row, cells := range keys[i].Rows {
-			if row > 0 && len(cells) > 0 && keyText(cells[0]) != "" {
+			if row > p.headerRow && len(cells) > 0 && keyText(cells[0]) != "" {
 				k := key{column, keyText(cells[0])}
 				p.rowsOf[k] = append(p.rowsOf[k], row)
 			}
@@ -59,28 +63,21 @@ func (p *plan) learn(headers sheets.Block, columns []int, keys []sheets.Block) {
 // update writes the new headers and the changed rows.
 func (b *book) update(ctx context.Context, plans []*plan) error {
 	var blocks []sheets.Block
-	var changed []*plan
 	for _, p := range plans {
 		if len(p.newHeaders) > 0 {
 			if err := b.widen(ctx, p.page); err != nil {
 				return err
 			}
-			blocks = append(blocks, sheets.Block{Range: sheets.At(p.Title, len(p.headers)-len(p.newHeaders), 0), Rows: [][]sheets.Cell{p.newHeaders}})
+			blocks = append(blocks, sheets.Block{Range: sheets.At(p.Title, len(p.headers)-len(p.newHeaders), p.headerRow), Rows: [][]sheets.Cell{p.newHeaders}})
 		}
 		for _, l := range p.changed {
 			blocks = append(blocks, sheets.Block{Range: sheets.At(p.Title, 0, l.row), Rows: [][]sheets.Cell{l.cells}})
-		}
-		if len(p.changed) > 0 {
-			changed = append(changed, p)
 		}
 	}
 	if len(blocks) == 0 {
 		return nil
 	}
-	if err := b.client.Write(ctx, b.id, blocks); err != nil || len(changed) == 0 {
-		return err
-	}
-	return b.verify(ctx, changed)
+	return b.client.Write(ctx, b.id, blocks)
 }
 
 func (b *book) widen(ctx context.Context, p *page) error {
@@ -92,12 +89,15 @@ func (b *book) widen(ctx context.Context, p *page) error {
 	return b.client.AddColumns(ctx, b.id, p.ID, more)
 }
 
-// verify reads the keys again. Sheets has no conditional write, so a sort between
+// verify reads the keys again, and ends the entries. Sheets has no conditional write, so a sort between
 // our read and our write puts a row on top of another. That can only be noticed.
 func (b *book) verify(ctx context.Context, plans []*plan) error {
+	if len(plans) == 0 {
+		return nil
+	}
 	after := make([]*plan, len(plans))
 	for i, p := range plans {
-		after[i] = &plan{page: &page{p.Tab, p.headers}, entries: p.entries}
+		after[i] = &plan{page: new(*p.page), entries: p.entries}
 	}
 	if err := b.read(ctx, after); err != nil {
 		return err
@@ -106,10 +106,16 @@ func (b *book) verify(ctx context.Context, plans []*plan) error {
 		lost := lostKeys(p.rowsOf, after[i].rowsOf)
 		for _, l := range p.changed {
 			if len(after[i].rowsOf[l.key]) > len(p.rowsOf[l.key]) {
-				l.end(queue.Fail(fmt.Errorf("the tab %s was sorted while row %d was being written, so that row replaced another (missing now: %s); undo this in the sheet's version history",
-					p.Title, l.row+1, lost)))
+				l.end(queue.Fail(errMisplaced.With(fmt.Errorf("%s was sorted, so row %d replaced another; missing now: %s", p.Title, l.row+1, lost))))
 			} else {
 				l.end(p.done(l.row))
+			}
+		}
+		for _, l := range p.added {
+			if rows := after[i].rowsOf[l.key]; len(rows) > 0 {
+				l.end(p.done(rows[0]))
+			} else {
+				l.end(queue.Fail(errMisplaced.With(fmt.Errorf("the row %s was added to %s, and is not under its header", l.key.text, p.Title))))
 			}
 		}
 	}
@@ -127,33 +133,13 @@ func lostKeys(before, after map[key][]int) string {
 	return strings.Join(lost[:min(len(lost), 10)], ", ")
 }
 
-var firstCell = regexp.MustCompile(`^([A-Z]+)(\d+)`)
-
-// add appends the new rows. Sheets starts them in the table's first column, which is that of the first header.
 func (b *book) add(ctx context.Context, p *plan) error {
 	if len(p.added) == 0 {
 		return nil
 	}
-	first := slices.IndexFunc(p.headers, func(header string) bool { return header != "" })
 	rows := make([][]sheets.Cell, len(p.added))
 	for i, l := range p.added {
-		rows[i] = l.cells[first:]
+		rows[i] = l.cells
 	}
-	landed, err := b.client.Append(ctx, b.id, sheets.At(p.Title, first, 0), rows)
-	if err != nil {
-		return err
-	}
-	at := firstCell.FindStringSubmatch(landed)
-	if at == nil {
-		return errors.New("the answer of Google Sheets does not say where the rows went")
-	}
-	number, _ := strconv.Atoi(at[2])
-	for i, l := range p.added {
-		if at[1] == sheets.Column(first) && number > 1 {
-			l.end(p.done(number - 1 + i))
-		} else {
-			l.end(queue.Fail(fmt.Errorf("the row went to %s of the tab %s, out of line with its headers; delete it there, remove any filter and any cells beside the table, then retry", landed, p.Title)))
-		}
-	}
-	return nil
+	return b.client.AddRows(ctx, b.id, p.ID, rows)
 }

@@ -26,10 +26,8 @@ var WithinQuota = Pace{
 }
 
 const (
-	batchRows = 5000
+	batchRows = 2000
 	busyRows  = 10
-	// The queue ends a batch at a megabyte, which is half of what Google suggests for a request.
-	fullBytes = 900 << 10
 )
 
 // rhythm is how a spreadsheet has been written lately.
@@ -47,11 +45,7 @@ func (r *rhythm) note(rows int, written bool) {
 
 // wait is how much longer tasks, which are oldest first, should wait for others.
 func (p Pace) wait(tasks []queue.Task, r rhythm) time.Duration {
-	size := 0
-	for _, task := range tasks {
-		size += len(task.Payload)
-	}
-	if len(tasks) == batchRows || size >= fullBytes {
+	if len(tasks) == batchRows {
 		return p.Gap - time.Since(r.last)
 	}
 	quiet, gap := p.Quiet, p.Gap

@@ -3,6 +3,7 @@ package sheet
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tingting/tingting/shared/queue"
 	"github.com/tingting/tingting/shared/service/sheets"
@@ -11,7 +12,8 @@ import (
 // page is a tab and its headers, folded.
 type page struct {
 	sheets.Tab
-	headers []string
+	headers   []string
+	headerRow int // -1 if it was not found
 }
 
 // column is -1 for a header that the tab lacks.
@@ -42,13 +44,26 @@ type line struct {
 	entries []*entry
 }
 
+// wanted lists the entries' headers, folded.
+func (p *plan) wanted() (headers []string) {
+	seen := map[string]bool{}
+	for _, e := range p.entries {
+		for _, header := range e.headers {
+			if !seen[header] {
+				seen[header], headers = true, append(headers, sheets.Fold(header))
+			}
+		}
+	}
+	return headers
+}
+
 // keyColumns lists the columns that the entries' keys are in, as far as the headers are known.
 func (p *plan) keyColumns() []int {
 	var columns []int
 	seen := map[string]bool{}
 	for _, e := range p.entries {
-		if !seen[e.Key] {
-			seen[e.Key], columns = true, append(columns, p.column(e.Key))
+		if !seen[e.key] {
+			seen[e.key], columns = true, append(columns, p.column(e.key))
 		}
 	}
 	slices.Sort(columns)
@@ -56,18 +71,25 @@ func (p *plan) keyColumns() []int {
 }
 
 // decide sorts the entries into rows to change and rows to add. Of two entries with one key, the later wins.
-func (p *plan) decide() {
+// It returns false if it has ended them all, because the tab has no headers to go by.
+func (p *plan) decide() bool {
+	if p.headerRow < 0 {
+		for _, e := range p.entries {
+			e.end(queue.Fail(errNoHeaders.With(fmt.Errorf("%s: %s", p.Title, strings.Join(e.headers, ", ")))))
+		}
+		return false
+	}
 	columns := map[string]int{}
 	lines := map[key]*line{}
 	for _, e := range p.entries {
-		for _, header := range e.Headers {
+		for _, header := range e.headers {
 			if _, known := columns[header]; !known {
 				columns[header] = p.place(header)
 			}
 		}
-		k := key{columns[e.Key], e.keyText()}
+		k := key{columns[e.key], e.keyText()}
 		rows := p.rowsOf[k]
-		if len(rows) > 0 && e.Key == sheets.RunHeader {
+		if len(rows) > 0 && e.key == sheets.RunHeader {
 			e.end(p.done(rows[0])) // an earlier attempt added it
 			continue
 		}
@@ -82,12 +104,13 @@ func (p *plan) decide() {
 			}
 		}
 		l.entries = append(l.entries, e)
-		for i, header := range e.Headers {
+		for i, header := range e.headers {
 			column := columns[header]
 			l.cells = append(l.cells, make([]sheets.Cell, max(0, column+1-len(l.cells)))...)
-			l.cells[column] = e.Cells[i]
+			l.cells[column] = e.cells[i]
 		}
 	}
+	return true
 }
 
 // place returns a header's column, which for a new header is to the right of all others.

@@ -2,13 +2,16 @@ package telegram_test
 
 import (
 	"fmt"
+	"log/slog"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/tingting/tingting/infra/test/lanetest"
 	"github.com/tingting/tingting/shared/automation/telegram"
+	"github.com/tingting/tingting/shared/queue"
 	api "github.com/tingting/tingting/shared/service/telegram"
 )
 
@@ -122,13 +125,17 @@ func TestAnotherChatHasItsOwnLaneAndPace(t *testing.T) {
 	g := newGroup(t, 0)
 	g.Exec(t, `INSERT INTO tingting.telegram_chats (chat, sent_at) VALUES ($1, array_fill(now(), ARRAY[19]))`, groupID)
 	g.Exec(t, `INSERT INTO tingting.task_lanes (kind, failures) VALUES ('telegram:-7', 12)`) // so that one drain is one try
-	g.Add(t, telegram.Notice("team"), telegram.To("-7", "unknown chat"), telegram.To(" "+otherID, "kitchen"), telegram.To("t.me/x", "bad"))
+	kind := telegram.Action{Settings: g.settings, DB: g.DB, Log: slog.Default()}
+	g.Handlers = append(g.Handlers, lanetest.Sending(kind))
+	to := func(chat, text string) queue.Draft {
+		return lanetest.Job(kind, "", lanetest.Field("chat", chat), lanetest.Field("text", text))
+	}
+	g.Add(t, telegram.Notice("team"), to("-7", "unknown chat"), to(" "+otherID, "kitchen"))
 	g.Drain(t)
 	if messages := g.bot.Messages(); len(messages) != 1 || messages[0].Chat != otherID {
 		t.Errorf("got %+v", messages)
 	}
 	g.Expect(t, `status = 'pending'`, 2)
-	g.Expect(t, `status = 'failed'`, 1)
 }
 
 func TestErasingACustomerReachesAMessageThatIsKeptForEdits(t *testing.T) {

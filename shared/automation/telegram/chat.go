@@ -50,10 +50,10 @@ func (c *Chat) Send(ctx context.Context, subject, text string) (err error) {
 	var sent int
 	var past history
 	for _, part := range telegram.Split(plain.Cut(plain.Text(subject+"\n\n"+text), longestAlert)) {
-		err = c.post(ctx, &past, telegram.Message{Text: part}, nil)
+		_, err = c.post(ctx, &past, telegram.Message{Text: part}, nil)
 		if r, ok := errors.AsType[*telegram.Refusal](err); ok && r.Code == http.StatusTooManyRequests && r.RetryAfter <= alertPatience {
 			if clock.Sleep(ctx, max(r.RetryAfter, time.Second)) == nil {
-				err = c.post(ctx, &past, telegram.Message{Text: part}, nil)
+				_, err = c.post(ctx, &past, telegram.Message{Text: part}, nil)
 			}
 		}
 		if err != nil {
@@ -70,14 +70,14 @@ func (c *Chat) Send(ctx context.Context, subject, text string) (err error) {
 // post sends one message, under a photo if there is one. It follows a group that
 // has become a supergroup, and notes the new id in past.
 // A topic that is gone costs the topic, not the message.
-func (c *Chat) post(ctx context.Context, past *history, message telegram.Message, photo []byte) (err error) {
+func (c *Chat) post(ctx context.Context, past *history, message telegram.Message, photo []byte) (posted *telegram.Received, err error) {
 	to, followed := c.chat, false
 	for {
 		if past.MigratedTo != 0 {
 			to.ID = telegram.Numbered(past.MigratedTo)
 		}
 		if photo == nil {
-			err = c.client.Post(ctx, to, message)
+			posted, err = c.client.Post(ctx, to, message)
 		} else {
 			err = c.client.PostPhoto(ctx, to, photo, message)
 		}
@@ -94,7 +94,7 @@ func (c *Chat) post(ctx context.Context, past *history, message telegram.Message
 			c.log.WarnContext(ctx, "Telegram refused a message with buttons; posting with fewer", "error", err)
 			message.Keyboard = fewer(message.Keyboard)
 		default:
-			return err
+			return posted, err
 		}
 	}
 }

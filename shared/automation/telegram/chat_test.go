@@ -23,8 +23,9 @@ const (
 
 type group struct {
 	lanetest.Lanes
-	bot  *standin.Telegram
-	chat *telegram.Chat
+	bot      *standin.Telegram
+	chat     *telegram.Chat
+	settings *config.Settings
 }
 
 func newGroup(t *testing.T, topic int64) group {
@@ -40,7 +41,7 @@ func newGroup(t *testing.T, topic int64) group {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return group{l, bot, chat}
+	return group{l, bot, chat, s}
 }
 
 // say queues texts as the shop does, so that they stay when they complete.

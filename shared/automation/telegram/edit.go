@@ -41,9 +41,56 @@ func Note(ctx context.Context, db *store.DB, message *telegram.Received, tapped 
 		SELECT tingting.add_task($6, $8, $7, is_send => true) FROM noted`,
 		message.Chat.ID, message.ID, message.Content(), markOf(tapped), note,
 		KindEdit, laneOf(string(message.Where().ID)), edit{message.Chat.ID, message.ID})
-	batch.Queue(`DELETE FROM tingting.telegram_messages WHERE first_tap < now() - $1::interval AND (chat, message_id) <> ($2, $3)`,
-		queue.KeepCompleted, message.Chat.ID, message.ID)
 	return db.SendBatch(ctx, batch).Close()
+}
+
+// NoteIn adds to a commit what Note does, for the notices of transactions that were settled in any other way. A later note replaces an earlier.
+func NoteIn(commit *pgx.Batch, notes map[int64]string) {
+	if len(notes) == 0 {
+		return
+	}
+	commit.Queue(`
+		WITH new AS (
+			SELECT chat, message_id, jsonb_object_agg(marks ->> key, value) AS notes
+			FROM tingting.telegram_messages, jsonb_each($1::jsonb) WHERE marks ? key GROUP BY chat, message_id
+		), noted AS (
+			UPDATE tingting.telegram_messages m SET notes = m.notes || new.notes FROM new
+			WHERE (m.chat, m.message_id) = (new.chat, new.message_id) AND NOT m.notes @> new.notes RETURNING m.chat, m.message_id)
+		SELECT tingting.add_task($2, to_jsonb(noted), $3::text || chat, is_send => true) FROM noted`, notes, KindEdit, laneOf(""))
+}
+
+// keep stores a message that has buttons, so that it can be edited. Losing this write costs only that.
+func (c *Chat) keep(ctx context.Context, posted *telegram.Received, marks map[int64]string) {
+	if len(marks) == 0 {
+		return
+	}
+	_, err := c.db.Exec(ctx, `
+		WITH pruned AS (DELETE FROM tingting.telegram_messages WHERE kept_at < now() - $5::interval)
+		INSERT INTO tingting.telegram_messages (chat, message_id, original, marks, notes) VALUES ($1, $2, $3, $4, '{}') ON CONFLICT DO NOTHING`,
+		posted.Chat.ID, posted.ID, posted.Content(), marks, queue.KeepCompleted)
+	if err != nil {
+		c.log.WarnContext(ctx, "a Telegram notice was sent but not kept", "error", err)
+	}
+}
+
+// dropButtonsOfSettled is for the notices whose money has been settled while they waited to be sent.
+func (c *Chat) dropButtonsOfSettled(ctx context.Context, notices []Message) error {
+	var asked []int64
+	for _, notice := range notices {
+		if notice.Transaction != 0 {
+			asked = append(asked, notice.Transaction)
+		}
+	}
+	if asked == nil {
+		return nil
+	}
+	settled, err := store.Values[int64](`SELECT id FROM tingting.transactions WHERE id = ANY ($1) AND NOT waits`, asked).From(ctx, c.db)
+	for i, notice := range notices {
+		if slices.Contains(settled, notice.Transaction) {
+			notices[i] = Message{Text: "✔️ " + notice.Text}
+		}
+	}
+	return err
 }
 
 // edit works one KindEdit. c is the team's chat.

@@ -3,6 +3,7 @@ package telegram
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -10,6 +11,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tingting/tingting/shared/base/cause"
 	"github.com/tingting/tingting/shared/base/store"
 	"github.com/tingting/tingting/shared/config"
 	"github.com/tingting/tingting/shared/queue"
@@ -23,6 +25,13 @@ const (
 	unstatedWait = 5 * time.Second
 )
 
+var (
+	errUnreachable = cause.New("telegram_unreachable", "Telegram đang bận hoặc không trả lời; Tingting sẽ tự thử lại", "Telegram takes nothing for now")
+	errBlocked     = cause.New("telegram_blocked", "bot không nhắn được vào cuộc trò chuyện này; hãy thêm bot vào nhóm, hoặc gửi /start cho bot",
+		"the bot cannot post to this chat; add it there, or send it /start")
+	errBadMessage = cause.New("telegram_bad_message", "Telegram không nhận tin này", "Telegram refuses this message")
+)
+
 // Lacks returns the setting without which Telegram is off, or "".
 func Lacks(s *config.Settings) string {
 	if s.TelegramBotToken == "" {
@@ -31,8 +40,11 @@ func Lacks(s *config.Settings) string {
 	return ""
 }
 
-// Handlers work Kinds. Notices that have piled up in a lane go out as one message.
+// Handlers work the kinds that go to Telegram. Notices that have piled up in a lane go out as one message.
 func Handlers(s *config.Settings, db *store.DB, log *slog.Logger) ([]queue.Handler, error) {
+	if setting := Lacks(s); setting != "" {
+		return queue.Off(setting, KindSend, KindNotice, KindReply, KindEdit), nil
+	}
 	team, err := OpenChat(s, "TELEGRAM_CHAT_ID", s.TelegramChatID, db, log)
 	if err != nil {
 		return nil, err
@@ -45,21 +57,37 @@ func Handlers(s *config.Settings, db *store.DB, log *slog.Logger) ([]queue.Handl
 	}, nil
 }
 
-// notify gets at most one message accepted, so that each is recorded before the
-// next is sent and a crash repeats only one. c is the team's chat.
+// notify works the tasks up to the first that cannot be read.
 func (c *Chat) notify(ctx context.Context, tasks []queue.Task) []queue.Outcome {
-	notices := oneMessage(tasks)
+	var notices []Message
+	for _, task := range tasks {
+		var notice Message
+		if json.Unmarshal(task.Payload, &notice) != nil {
+			break
+		}
+		notices = append(notices, notice)
+	}
 	if len(notices) == 0 {
 		return []queue.Outcome{queue.Fail(errors.New("the payload is not a message"))}
 	}
-	to, err := c.other(notices[0].Chat)
-	if err != nil {
-		return []queue.Outcome{queue.Fail(err)}
-	}
-	full := len(notices) < len(tasks) || len(notices) == mergeLimit
-	outcome := to.paced(ctx, full, func(past *history) error {
+	return c.postMerged(ctx, notices)
+}
+
+// postMerged gets at most one message accepted, so that each is recorded before the
+// next is sent and a crash repeats only one. It returns an outcome for each notice in it.
+func (c *Chat) postMerged(ctx context.Context, waiting []Message) []queue.Outcome {
+	notices := oneMessage(waiting)
+	full := len(notices) < len(waiting) || len(notices) == mergeLimit
+	outcome := c.paced(ctx, full, func(past *history) error {
+		if err := c.dropButtonsOfSettled(ctx, notices); err != nil {
+			return err
+		}
 		for {
-			err := to.post(ctx, past, merge(notices, past.TapsArrive), nil)
+			message, marks := merge(notices, past.TapsArrive)
+			posted, err := c.post(ctx, past, message, nil)
+			if err == nil {
+				c.keep(ctx, posted, marks)
+			}
 			if refusal, ok := errors.AsType[*telegram.Refusal](err); !ok || !refusal.BadMessage() || len(notices) == 1 {
 				return err
 			}
@@ -103,14 +131,14 @@ func outcomeOfPost(err error) queue.Outcome {
 	case err == nil:
 		return queue.Done()
 	case !refused:
-		return queue.Unreachable(err)
+		return queue.Unreachable(errUnreachable.With(err))
 	case refusal.Code == http.StatusTooManyRequests:
-		return queue.Wait(cmp.Or(refusal.RetryAfter, unstatedWait), err)
+		return queue.Wait(cmp.Or(refusal.RetryAfter, unstatedWait), errUnreachable.With(err))
 	case refusal.Blocked():
-		return queue.Blocked(err)
+		return queue.Blocked(errBlocked.With(err))
 	case refusal.BadMessage():
-		return queue.Fail(err)
+		return queue.Fail(errBadMessage.With(err))
 	default:
-		return queue.Unreachable(err).NotBefore(refusal.RetryAfter)
+		return queue.Unreachable(errUnreachable.With(err)).NotBefore(refusal.RetryAfter)
 	}
 }

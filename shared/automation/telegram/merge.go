@@ -1,13 +1,11 @@
 package telegram
 
 import (
-	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/tingting/tingting/shared/queue"
 	"github.com/tingting/tingting/shared/service/telegram"
 )
 
@@ -20,20 +18,17 @@ const (
 	markRoom = 5
 )
 
-// oneMessage returns as many of the first tasks as fit a message. It stops
-// before a task that cannot be read, and always takes the first that can.
-func oneMessage(tasks []queue.Task) []Message {
+// oneMessage returns as many of the first notices as fit a message, and always the first.
+func oneMessage(waiting []Message) []Message {
 	var notices []Message
 	length := -len(separator)
-	for _, task := range tasks {
-		var notice Message
-		err := json.Unmarshal(task.Payload, &notice)
+	for _, notice := range waiting {
 		length += len(separator) + telegram.Length(notice.Text)
 		if len(notice.Buttons) > 0 {
 			length += markRoom
 		}
 		blank := strings.TrimSpace(notice.Text) == ""
-		if err != nil || len(notices) > 0 && (length > telegram.MaxText || blank) {
+		if len(notices) > 0 && (length > telegram.MaxText || blank) {
 			break
 		}
 		notices = append(notices, notice)
@@ -46,8 +41,9 @@ func oneMessage(tasks []queue.Task) []Message {
 
 // merge makes one message of notices. Where there are several, a number ties
 // each notice to its buttons. Unless taps arrive, it keeps only the links.
-func merge(notices []Message, tapsArrive bool) telegram.Message {
-	var message telegram.Message
+// marks gives the number of each transaction's notice.
+func merge(notices []Message, tapsArrive bool) (message telegram.Message, marks map[int64]string) {
+	marks = map[int64]string{}
 	var texts []string
 	var marked, buttons int
 	for _, notice := range notices {
@@ -64,6 +60,9 @@ func merge(notices []Message, tapsArrive bool) telegram.Message {
 			mark = fmt.Sprintf("[%d] ", marked)
 		}
 		texts = append(texts, mark+notice.Text)
+		if notice.Transaction != 0 {
+			marks[notice.Transaction] = mark
+		}
 		var keys []telegram.Button
 		for _, b := range notice.Buttons {
 			keys = append(keys, telegram.Button{Text: mark + b.Text, Data: b.Data, URL: b.URL})
@@ -72,7 +71,7 @@ func merge(notices []Message, tapsArrive bool) telegram.Message {
 		message.Keyboard = slices.AppendSeq(message.Keyboard, slices.Chunk(keys, 2))
 	}
 	message.Text = strings.Join(texts, separator)
-	return message
+	return message, marks
 }
 
 var markForm = regexp.MustCompile(`^\[\d+\] `)

@@ -14,16 +14,17 @@ import (
 // reply is the payload of KindReply.
 type reply struct {
 	Message
-	To int64  `json:"reply_to"`
-	QR string `json:"qr,omitempty"`
+	Chat string `json:"chat"`
+	To   int64  `json:"reply_to"`
+	QR   string `json:"qr,omitempty"`
 }
 
 // Reply drafts the answer to a person's command. If qr is not empty, it is drawn
 // above the text. Replies share their chat's limit with notices, but are in
 // another lane, so they do not wait behind a sale's backlog.
 func Reply(to *telegram.Received, text, qr string, buttons ...Button) queue.Draft {
-	message := Message{Text: plain.Text(text), Chat: to.Where().String(), Buttons: buttons}
-	return queue.NewSend(KindReply, reply{message, to.ID, qr}).In(laneOf(string(to.Where().ID)))
+	message := Message{Text: plain.Text(text), Buttons: buttons}
+	return queue.NewSend(KindReply, reply{message, to.Where().String(), to.ID, qr}).In(laneOf(string(to.Where().ID)))
 }
 
 // reply works one KindReply. c is the team's chat.
@@ -36,7 +37,7 @@ func (c *Chat) reply(ctx context.Context, tasks []queue.Task) []queue.Outcome {
 	if err != nil {
 		return []queue.Outcome{queue.Fail(err)}
 	}
-	message := merge([]Message{r.Message}, true)
+	message, _ := merge([]Message{r.Message}, true)
 	message.ReplyTo = r.To
 	var photo []byte
 	if r.QR != "" {
@@ -45,10 +46,10 @@ func (c *Chat) reply(ctx context.Context, tasks []queue.Task) []queue.Outcome {
 		}
 	}
 	return []queue.Outcome{to.paced(ctx, true, func(past *history) error {
-		err := to.post(ctx, past, message, photo)
+		_, err := to.post(ctx, past, message, photo)
 		if refusal, ok := errors.AsType[*telegram.Refusal](err); ok && photo != nil && refusal.BadRequest() {
 			// A group can forbid photos. The text has the pay link.
-			return to.post(ctx, past, message, nil)
+			_, err = to.post(ctx, past, message, nil)
 		}
 		return err
 	})}

@@ -6,23 +6,22 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tingting/tingting/shared/automation/rule"
 	"github.com/tingting/tingting/shared/base/fault"
 	"github.com/tingting/tingting/shared/service/zalo"
 	"github.com/tingting/tingting/shared/token"
 )
 
-const codeSeveralOAs = "several_oas"
-
-// Account returns the id of an OA that is connected. An empty oa means the shop's only one.
-func (s *Sender) Account(ctx context.Context, oa string) (string, error) {
-	accounts, err := s.Tokens.Accounts(ctx)
+// account returns the id of an OA that is connected. An empty oa means the shop's only one.
+func (a *Action) account(ctx context.Context, oa string) (string, error) {
+	accounts, err := a.Tokens.Accounts(ctx)
 	if err != nil {
 		return "", err
 	}
-	accounts = slices.DeleteFunc(accounts, func(a token.Account) bool { return a.State == token.Exported || oa != "" && a.OAID != oa })
+	accounts = slices.DeleteFunc(accounts, func(one token.Account) bool { return one.State == token.Exported || oa != "" && one.OAID != oa })
 	switch {
 	case len(accounts) > 1:
-		return "", fault.Invalid(codeSeveralOAs, "several Zalo OAs are connected; name one with oa")
+		return "", errSeveralOAs
 	case len(accounts) == 1:
 		return accounts[0].OAID, nil
 	case oa != "":
@@ -31,21 +30,21 @@ func (s *Sender) Account(ctx context.Context, oa string) (string, error) {
 	return "", fault.NotFound("unknown_oa", "no Zalo OA is connected; run `tingting zalo connect`")
 }
 
-func (s *Sender) access(ctx context.Context, oa string) (token.Access, error) {
-	id, err := s.Account(ctx, oa)
+func (a *Action) access(ctx context.Context, oa string) (token.Access, error) {
+	id, err := a.account(ctx, oa)
 	if err != nil {
 		return token.Access{}, err
 	}
-	return s.Tokens.Read(ctx, id)
+	return a.Tokens.Read(ctx, id)
 }
 
-// Template asks Zalo what a template takes. Zalo's refusal is a *zalo.Failure.
-func (s *Sender) Template(ctx context.Context, oa, id string) (zalo.Template, error) {
-	access, err := s.access(ctx, oa)
+// template asks Zalo what a message's template takes. Zalo's refusal is a *zalo.Failure.
+func (a *Action) template(ctx context.Context, message rule.Action) (zalo.Template, error) {
+	access, err := a.access(ctx, message.Text("oa"))
 	if err != nil {
 		return zalo.Template{}, err
 	}
-	template, failure := s.templates.read(ctx, s.Business, access, id)
+	template, failure := a.templates.read(ctx, a.Business, access, message.Text("template"))
 	if failure != nil {
 		return template, failure
 	}

@@ -69,15 +69,12 @@ func Suggestions(ctx context.Context, books *ledger.Ledger, money ...ledger.Tran
 	if len(money) == 0 {
 		return found, nil
 	}
-	batch, prefixes := &pgx.Batch{}, books.MemoPrefixes()
+	batch := &pgx.Batch{}
 	batch.Queue(`SELECT set_config('jit', 'off', true), set_config('enable_seqscan', 'off', true)`)
 	for i, t := range money {
-		var codes []string
-		for _, mention := range memo.Mentions(t.Memo, prefixes...) {
-			codes = append(codes, mention.Code)
-		}
+		read := readMemo(books, t.Memo)
 		store.QueueJSON(batch, func(s Suggestion) { found[i] = append(found[i], s) }, suggestions,
-			t.ID, codes, append(memo.Hints(t.Memo, prefixes...), memo.NearCodes(t.Memo)...), memo.Fragments(t.Memo), phrasesOf(t.Memo), sought(t))
+			t.ID, read.codes, read.nearCodes, read.fragments, read.phrases, sought(t))
 	}
 	if err := books.DB().SendBatch(ctx, batch).Close(); err != nil {
 		return nil, err
@@ -91,6 +88,22 @@ func Suggestions(ctx context.Context, books *ledger.Ledger, money ...ledger.Tran
 	return found, nil
 }
 
+// memoClues are the ways in which a memo can point to an order.
+type memoClues struct{ codes, nearCodes, fragments, phrases []string }
+
+func readMemo(books *ledger.Ledger, text string) memoClues {
+	prefixes := books.MemoPrefixes()
+	read := memoClues{nearCodes: append(memo.Hints(text, prefixes...), memo.NearCodes(text)...), fragments: memo.Fragments(text), phrases: phrasesOf(text)}
+	for _, mention := range memo.Mentions(text, prefixes...) {
+		read.codes = append(read.codes, mention.Code)
+	}
+	return read
+}
+
+func owesExactly(o ledger.Order, t ledger.Transaction) bool {
+	return o.Owed > 0 && (o.Owed == sought(t) || o.DueNow() == sought(t))
+}
+
 // sought is the sum that the right order owes. What an order owes says nothing about a refund.
 func sought(t ledger.Transaction) int64 {
 	if t.Direction == bank.Out {
@@ -100,7 +113,7 @@ func sought(t ledger.Transaction) int64 {
 }
 
 func best(t ledger.Transaction, found []Suggestion) (kept []Suggestion) {
-	exact := func(s Suggestion) bool { return s.Owed > 0 && (s.Owed == sought(t) || s.DueNow() == sought(t)) }
+	exact := func(s Suggestion) bool { return owesExactly(s.Order, t) }
 	byClue, phrases := map[Clue][]Suggestion{}, phrasesOf(t.Memo)
 	for _, s := range found {
 		if s.Clue == "text" {

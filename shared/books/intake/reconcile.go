@@ -158,3 +158,19 @@ func (r *Reconciler) noteFailure(ctx context.Context, list gateway.List, cause e
 func momentToRecord(ctx context.Context) (context.Context, context.CancelFunc) {
 	return context.WithTimeout(context.WithoutCancel(ctx), 3*time.Second)
 }
+
+// ListState says how far the books are known to hold what one gateway's list has.
+type ListState struct {
+	ReadAt       time.Time // when the last whole reading began; zero if there was none
+	FailingSince *time.Time
+}
+
+// Lists reads the state of each list that the shop has.
+func (r *Reconciler) Lists() store.Reading[[]ListState] {
+	gateways := []string{}
+	for _, list := range r.lists {
+		gateways = append(gateways, list.Gateway())
+	}
+	return store.Rows[ListState](`
+		SELECT coalesce(checked_at, '0001-01-01Z'), failing_since FROM unnest($1::text[]) AS gateway LEFT JOIN tingting.reconciliations USING (gateway)`, gateways)
+}

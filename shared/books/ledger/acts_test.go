@@ -59,7 +59,7 @@ func TestAssigningMovingAndIgnoringAreCountedAndLoggedOnce(t *testing.T) {
 		"1 500 api", "1 -500 console", "2 500 console", "2 -500 api")
 	s.Want("events", s.Feed(), "transaction.received", "order.paid v2", "order.settled v2", "order.pending v3", "order.partial v2", "order.pending v3")
 	s.Want("states", s.States(), "unmatched")
-	if told, in := s.Told(), s.Totals().Takings.Amount; len(told) != 1 || in != 500 {
+	if told, in := s.Told(), s.Totals().Takings.Amount; len(told) != 3 || !strings.HasSuffix(told[2], "API ignored it\nOrder B1: 800đ still owed") || in != 500 {
 		t.Errorf("takings are %d, and the notices %q", in, told)
 	}
 }
@@ -171,7 +171,7 @@ func TestAnOrderIsSettledOnceInItsLife(t *testing.T) {
 	s.Receive(credit(2, 500, "DH1"))
 	s.Want("events", s.Feed(), "order.cancelled v2", "transaction.received", "order.paid v2", "order.settled v2",
 		"order.pending v3", "transaction.received", "order.paid v4")
-	if told := s.Told(); len(told) != 3 || !strings.Contains(told[2], "not sent again") {
+	if told := s.Told(); len(told) != 4 || !strings.Contains(told[3], "paid in full again") {
 		t.Errorf("notices: %q", told)
 	}
 }

@@ -21,8 +21,6 @@ type question struct {
 	inReview bool
 	early    *earlyMoney
 	links    bool
-	// doubts, if not nil, is given those about the codes that are asked for.
-	doubts *Doubts
 }
 
 // asked are the ways to look an order up. The commit checks that no order has been made since that answers one.
@@ -44,9 +42,6 @@ type orderWithMoney struct {
 func (b *books) read(ctx context.Context, q question) (found []*moneyRow, err error) {
 	batch := &pgx.Batch{}
 	b.queueStart(batch)
-	if q.doubts != nil {
-		queueDoubts(batch, q.doubts, q.codes)
-	}
 	var orders []*orderWithMoney
 	if q.any() {
 		store.QueueJSON(batch, func(o *orderWithMoney) { orders = append(orders, o) }, `

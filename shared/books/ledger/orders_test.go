@@ -10,7 +10,7 @@ import (
 
 	"github.com/tingting/tingting/infra/standin"
 	"github.com/tingting/tingting/infra/test/bookstest"
-	"github.com/tingting/tingting/shared/automation"
+	"github.com/tingting/tingting/shared/automation/dispatch"
 	"github.com/tingting/tingting/shared/base/fault"
 	"github.com/tingting/tingting/shared/books/find"
 	"github.com/tingting/tingting/shared/books/ledger"
@@ -141,7 +141,7 @@ func TestErasingACustomerLeavesOnlyTheMoneyAndTheMemos(t *testing.T) {
 	events, _, err := s.Events(ctx, ledger.EventFilter{Limit: 100})
 	s.Check(err)
 	for _, e := range events {
-		s.Check(queue.Add(ctx, s.PG.DB, automation.Forward(e)))
+		s.Check(queue.Add(ctx, s.PG.DB, dispatch.Forward(e)))
 	}
 
 	codes, err := s.EraseCustomer(ctx, lan, first.Code)
@@ -174,11 +174,20 @@ func TestCancelUnpaidSparesOrdersWhoseMoneyHasComeOrWaits(t *testing.T) {
 	for _, code := range codes {
 		s.Bill(code, 500)
 	}
+	look := func() ledger.WaitingMoney {
+		seen, err := ledger.ReadWaitingMoney().From(t.Context(), s.PG.DB)
+		s.Check(err)
+		return seen
+	}
+	before := look()
 	s.Record(credit(1, 500, "DH1"), credit(2, 100, "DH2"))
-	_, err := s.CancelUnpaid(t.Context(), lan, codes...)
-	wantFault(t, "money_pending", err)
-	s.Drain()
-	cancelled, err := s.CancelUnpaid(t.Context(), lan, codes...)
+	for range 2 { // before the money is matched, and after
+		if _, err := s.CancelUnpaid(t.Context(), lan, before, codes...); !errors.Is(err, ledger.ErrMoneyCame) {
+			t.Errorf("with money that the caller has not seen: %v", err)
+		}
+		s.Drain()
+	}
+	cancelled, err := s.CancelUnpaid(t.Context(), lan, look(), "DH1", "DH3")
 	s.Check(err)
 	s.Want("cancelled", cancelled, "DH3")
 }

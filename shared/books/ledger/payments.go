@@ -67,8 +67,8 @@ func (o PaidOrder) Payment(transactionID int64) *Transaction {
 	return nil
 }
 
-// QueuePaidOrders adds to a pipeline the reading of the orders whose codes a query selects.
-func (l *Ledger) QueuePaidOrders(batch *pgx.Batch, take func(PaidOrder), selectCodes string, args ...any) {
+// QueuePaidOrders adds to a pipeline the reading of those of the orders that exist.
+func (l *Ledger) QueuePaidOrders(batch *pgx.Batch, take func(PaidOrder), codes ...string) {
 	store.QueueJSON(batch, func(o PaidOrder) { take(PaidOrder{l.Show(o.Order), o.PaidBy}) }, `
-		SELECT to_json(x) FROM (SELECT `+WholeOrderFields+`, `+paidBy+` AS paid_by FROM tingting.orders o WHERE code = ANY (ARRAY(`+selectCodes+`))) x`, args...)
+		SELECT to_json(x) FROM (SELECT `+WholeOrderFields+`, `+paidBy+` AS paid_by FROM tingting.orders o WHERE code = ANY ($1::text[])) x`, codes)
 }

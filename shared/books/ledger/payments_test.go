@@ -74,7 +74,7 @@ func TestACopyThatTakesAPaymentsPlaceStandsForIt(t *testing.T) {
 
 			var order ledger.PaidOrder
 			batch := &pgx.Batch{}
-			s.QueuePaidOrders(batch, func(o ledger.PaidOrder) { order = o }, `SELECT 'DH1'`)
+			s.QueuePaidOrders(batch, func(o ledger.PaidOrder) { order = o }, "DH1")
 			s.Check(s.PG.DB.SendBatch(t.Context(), batch).Close())
 			if now := order.Payment(1); now == nil || now.ID != 2 {
 				t.Errorf("the payment is now %+v", now)

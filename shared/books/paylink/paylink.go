@@ -6,12 +6,14 @@ import "github.com/tingting/tingting/shared/base/seal"
 
 // Links are one shop's pay links. The zero Links has none.
 type Links struct {
-	signer    seal.Signer
-	publicURL string
+	signer, short seal.Signer
+	publicURL     string
 }
 
 // New returns the links that key signs. Either argument may be zero.
-func New(key seal.Key, publicURL string) Links { return Links{key.Signer("pay link", 18), publicURL} }
+func New(key seal.Key, publicURL string) Links {
+	return Links{key.Signer("pay link", 18), key.Signer("pay token", shortSignature), publicURL}
+}
 
 // Path is the path of an order's pay page, or "" if there is no key to sign it.
 func (l Links) Path(code string) string {

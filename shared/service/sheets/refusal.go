@@ -20,7 +20,8 @@ type Class int
 const (
 	Unavailable Class = iota // try again; a write may have happened
 	OverQuota                // try again in a minute
-	SetUp                    // a person must change the key, the project or the sharing
+	SetUp                    // a person must change the key or the project
+	NotShared                // a person must share the spreadsheet
 	NoFile                   // the id is not that of a Google Sheet
 	NoTab                    // the tab has been renamed or removed
 	BadRequest               // the same request will never work
@@ -58,7 +59,7 @@ func (c *Client) refusal(reply outbound.Reply, token string) *Refusal {
 	case status == http.StatusForbidden && strings.Contains(string(reply.Body), "SERVICE_DISABLED"):
 		return &Refusal{SetUp, "turn on the Google Sheets API in the project of " + c.Email + ". " + answered}
 	case status == http.StatusForbidden:
-		return &Refusal{SetUp, "share the spreadsheet with " + c.Email + " as an Editor. " + answered}
+		return &Refusal{NotShared, "share the spreadsheet with " + c.Email + " as an Editor. " + answered}
 	case status == http.StatusNotFound:
 		return &Refusal{NoFile, "there is no spreadsheet with this id; copy its link again. " + answered}
 	case status != http.StatusBadRequest:

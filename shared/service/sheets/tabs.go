@@ -32,6 +32,7 @@ func (c *Client) Tabs(ctx context.Context, spreadsheet string) ([]Tab, error) {
 type change struct {
 	AddTab     *addTab     `json:"addSheet,omitempty"`
 	AddColumns *addColumns `json:"appendDimension,omitempty"`
+	AddRows    *addRows    `json:"appendCells,omitempty"`
 }
 
 type addTab struct {
@@ -44,6 +45,49 @@ type addColumns struct {
 	TabID     int64  `json:"sheetId"`
 	Dimension string `json:"dimension"`
 	Length    int    `json:"length"`
+}
+
+type addRows struct {
+	TabID  int64      `json:"sheetId"`
+	Rows   []typedRow `json:"rows"`
+	Fields string     `json:"fields"`
+}
+
+type typedRow struct {
+	Cells []typedCell `json:"values"`
+}
+
+type typedCell struct {
+	Value struct {
+		Text    Cell `json:"stringValue,omitempty"`
+		Boolean Cell `json:"boolValue,omitempty"`
+		Number  Cell `json:"numberValue,omitempty"`
+	} `json:"userEnteredValue,omitzero"`
+}
+
+func typed(cell Cell) (c typedCell) {
+	switch text := string(cell); {
+	case text == "" || text == `""`:
+	case text[0] == '"':
+		c.Value.Text = cell
+	case text == "true" || text == "false":
+		c.Value.Boolean = cell
+	default:
+		c.Value.Number = cell
+	}
+	return c
+}
+
+// AddRows adds rows after the last that holds anything, from the first column on. The call
+// values:append would guess at a table instead, which a filter or a hidden column misleads.
+func (c *Client) AddRows(ctx context.Context, spreadsheet string, tabID int64, rows [][]Cell) error {
+	add := addRows{TabID: tabID, Rows: make([]typedRow, len(rows)), Fields: "userEnteredValue"}
+	for i, row := range rows {
+		for _, cell := range row {
+			add.Rows[i].Cells = append(add.Rows[i].Cells, typed(cell))
+		}
+	}
+	return c.change(ctx, spreadsheet, change{AddRows: &add}, &struct{}{})
 }
 
 // AddTab makes an empty tab.

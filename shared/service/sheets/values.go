@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"net/url"
 	"strconv"
-	"strings"
 )
 
 // Cell is a JSON string, number or boolean. Writing a nil Cell leaves the cell as it is.
@@ -57,18 +56,4 @@ func (c *Client) Write(ctx context.Context, spreadsheet string, blocks []Block) 
 		Blocks []Block `json:"data"`
 	}{"RAW", blocks}
 	return c.call(ctx, spreadsheet, "/values:batchUpdate", nil, body, &struct{}{})
-}
-
-// Append inserts rows below the table that holds the cell at, and returns the
-// cells that they went to, such as A7:D9.
-func (c *Client) Append(ctx context.Context, spreadsheet, at string, rows [][]Cell) (string, error) {
-	var answer struct {
-		Updates struct {
-			Range string `json:"updatedRange"`
-		} `json:"updates"`
-	}
-	query := url.Values{"valueInputOption": {"RAW"}, "insertDataOption": {"INSERT_ROWS"}}
-	err := c.call(ctx, spreadsheet, "/values/"+url.PathEscape(at)+":append", query, Block{Rows: rows}, &answer)
-	written := answer.Updates.Range
-	return written[strings.LastIndexByte(written, '!')+1:], err
 }

@@ -62,18 +62,19 @@ func (m Message) in(chat ChatID) content {
 
 // Send is Post for text alone.
 func (c *Client) Send(ctx context.Context, chat Chat, text string) error {
-	return c.Post(ctx, chat, Message{Text: text})
+	_, err := c.Post(ctx, chat, Message{Text: text})
+	return err
 }
 
-// Post sends a message. The Bot API has no idempotency key: after an error that
+// Post sends a message, and returns it as Telegram has it. The Bot API has no idempotency key: after an error that
 // is not a *Refusal, the message may have arrived.
-func (c *Client) Post(ctx context.Context, chat Chat, m Message) error {
-	_, err := call[struct{}](ctx, c, "sendMessage", struct {
+func (c *Client) Post(ctx context.Context, chat Chat, m Message) (*Received, error) {
+	posted, err := call[Received](ctx, c, "sendMessage", struct {
 		content
 		Topic int64   `json:"message_thread_id,omitempty"`
 		Reply replyTo `json:"reply_parameters,omitzero"`
 	}{m.in(chat.ID), chat.Topic, m.replyTo()})
-	return err
+	return &posted, err
 }
 
 // Edit replaces the text and the buttons of a message that the bot posted.

@@ -34,8 +34,7 @@ func (t Template) CheckUsable() error {
 	return nil
 }
 
-// Missing lists the required parameters that are not among names.
-func (t Template) Missing(names []string) (missing []string) {
+func (t Template) missing(names []string) (missing []string) {
 	for _, p := range t.Parameters {
 		if p.Required && !slices.Contains(names, p.Name) {
 			missing = append(missing, p.Name)
@@ -44,10 +43,20 @@ func (t Template) Missing(names []string) (missing []string) {
 	return missing
 }
 
-// CheckNames is Missing as an error.
+// MissingParameters is the error of a message that lacks some.
+type MissingParameters struct {
+	Template string
+	Names    []string
+}
+
+func (m MissingParameters) Error() string {
+	return fmt.Sprintf("template %s needs the parameter %s", m.Template, strings.Join(m.Names, ", "))
+}
+
+// CheckNames refuses names that lack a required parameter.
 func (t Template) CheckNames(names []string) error {
-	if missing := t.Missing(names); missing != nil {
-		return fmt.Errorf("template %s needs the parameter %s", t.ID, strings.Join(missing, ", "))
+	if missing := t.missing(names); missing != nil {
+		return MissingParameters{t.ID, missing}
 	}
 	return nil
 }

@@ -4,7 +4,7 @@ import (
 	"net/http"
 	"strconv"
 
-	"github.com/tingting/tingting/shared/automation"
+	"github.com/tingting/tingting/shared/automation/dispatch"
 	"github.com/tingting/tingting/shared/automation/endpoint"
 	"github.com/tingting/tingting/shared/base/fault"
 	"github.com/tingting/tingting/shared/base/inbound"
@@ -57,7 +57,7 @@ func (a *API) resendEvent(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	if err := queue.Add(r.Context(), a.DB, automation.Forward(event)); err != nil {
+	if err := queue.Add(r.Context(), a.DB, dispatch.Forward(event)); err != nil {
 		return err
 	}
 	a.Wake(r.Context())

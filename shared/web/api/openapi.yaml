@@ -574,6 +574,49 @@ paths:
         "429": { $ref: "#/components/responses/Throttled" }
         default: { $ref: "#/components/responses/Error" }
 
+  /v1/rules/{name}/run:
+    parameters: [{ $ref: "#/components/parameters/name" }]
+    post:
+      tags: [Rules]
+      operationId: runRule
+      summary: Run a rule on one order now, if its condition holds
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [order_code, idempotency_key]
+              properties:
+                order_code: { type: string }
+                idempotency_key: { type: string, maxLength: 200, description: A repeat gives the first run. }
+                transaction_id: { type: integer, format: int64, description: "The payment, for a receipt of an order that has several." }
+                confirm: { type: boolean, description: Send a receipt that has gone already. }
+            example: { order_code: DH1042, idempotency_key: again-DH1042 }
+      responses:
+        "201": { $ref: "#/components/responses/Run" }
+        "200": { $ref: "#/components/responses/Run" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "409": { $ref: "#/components/responses/Conflict" }
+        "429": { $ref: "#/components/responses/Throttled" }
+        default: { $ref: "#/components/responses/Error" }
+
+  /v1/rules/{name}/resume:
+    parameters: [{ $ref: "#/components/parameters/name" }]
+    post:
+      tags: [Rules]
+      operationId: resumeRule
+      summary: Let a rule that is held at its hourly limit go on
+      responses:
+        "200": { $ref: "#/components/responses/Rule" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "429": { $ref: "#/components/responses/Throttled" }
+        default: { $ref: "#/components/responses/Error" }
+
   /v1/runs:
     get:
       tags: [Rules]
@@ -627,7 +670,7 @@ paths:
               type: object
               properties:
                 action: { type: integer, description: Only the action with this number. }
-                confirm: { type: boolean, description: "Also send a Zalo message whose status is `unknown`, which the customer may then get twice." }
+                confirm: { type: boolean, description: "Also send a message whose status is `unknown`, which the customer may then get twice." }
                 retries: { type: integer, description: "The action's `retries` as you saw it, so that a second press sends nothing." }
             example: { action: 0 }
       responses:
@@ -998,6 +1041,7 @@ components:
     Due: { type: string, nullable: true, description: "A time, or a day, which means 09:00 in Vietnam. Null for none." }
     Metadata: { type: object, maxProperties: 20, additionalProperties: { type: string, maxLength: 500 } }
     RunStatus: { type: string, enum: [waiting, done, skipped, failed, unknown] }
+    ReasonCode: { type: string, description: "A name for the reason that does not change, such as `no_phone`. It may be empty." }
     TaskStatus: { type: string, enum: [pending, processing, completed, failed] }
     Next: { type: string, nullable: true, description: The `cursor` of the next page. Null on the last. }
 
@@ -1227,6 +1271,7 @@ components:
         made_up: { type: boolean, description: The shop had no example to use. }
         would_run: { type: boolean }
         reason: { type: string }
+        reason_code: { $ref: "#/components/schemas/ReasonCode" }
         actions:
           type: array
           items:
@@ -1236,6 +1281,7 @@ components:
               type: { type: string }
               sent: { $ref: "#/components/schemas/Action" }
               reason: { type: string }
+              reason_code: { $ref: "#/components/schemas/ReasonCode" }
 
     Run:
       type: object
@@ -1245,6 +1291,7 @@ components:
         rule: { type: string }
         status: { $ref: "#/components/schemas/RunStatus" }
         reason: { type: string }
+        reason_code: { $ref: "#/components/schemas/ReasonCode" }
         event_id: { type: string }
         event_type: { type: string }
         order_code: { type: string, nullable: true }
@@ -1266,6 +1313,7 @@ components:
               sent: { $ref: "#/components/schemas/Action" }
               answer: { type: string }
               reason: { type: string }
+              reason_code: { $ref: "#/components/schemas/ReasonCode" }
               retries: { type: integer, description: How often a person has asked for it again. }
               task_id: { type: integer, format: int64, nullable: true }
 

@@ -3,23 +3,40 @@ package api
 import (
 	"net/http"
 
-	"github.com/tingting/tingting/shared/automation"
+	"github.com/tingting/tingting/shared/automation/run"
 	"github.com/tingting/tingting/shared/base/inbound"
 )
 
 func (h ruleRoutes) listRuns(w http.ResponseWriter, r *http.Request) error {
 	q := readQuery(r)
-	filter := automation.RunFilter{
-		Rule: q.text("rule"), Status: automation.Status(q.word("status")), OrderCode: q.text("order_code"), Before: q.number("cursor"), Limit: q.limit(),
+	filter := run.Filter{
+		Rule: q.text("rule"), Status: run.Status(q.word("status")), OrderCode: q.text("order_code"), Before: q.number("cursor"), Limit: q.limit(),
 	}
 	if err := q.done(); err != nil {
 		return err
 	}
-	runs, next, err := h.rules.Runs(r.Context(), filter)
+	runs, next, err := h.rules.List(r.Context(), filter)
 	return reply(w, struct {
-		Runs []automation.Run `json:"runs"`
-		Next *string          `json:"next"`
+		Runs []run.Run `json:"runs"`
+		Next *string   `json:"next"`
 	}{runs, cursor(next)}, err)
+}
+
+func (h ruleRoutes) runByHand(w http.ResponseWriter, r *http.Request) error {
+	request, err := inbound.Decode[run.Request](w, r)
+	if err != nil {
+		return err
+	}
+	stored, err := h.rules.Rule(r.Context(), r.PathValue("name"))
+	if err != nil {
+		return err
+	}
+	id, created, err := h.rules.ByHand(r.Context(), byAPI, stored.Name, request)
+	if err != nil {
+		return err
+	}
+	started, err := h.rules.Get(r.Context(), id)
+	return replyCreated(w, started, created, err)
 }
 
 func (h ruleRoutes) getRun(w http.ResponseWriter, r *http.Request) error {
@@ -27,7 +44,7 @@ func (h ruleRoutes) getRun(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (h ruleRoutes) retry(w http.ResponseWriter, r *http.Request) error {
-	retry, err := inbound.DecodeOptional[automation.Retry](w, r)
+	retry, err := inbound.DecodeOptional[run.Retry](w, r)
 	if err != nil {
 		return err
 	}
@@ -50,6 +67,6 @@ func (h ruleRoutes) actOnRun(w http.ResponseWriter, r *http.Request, act func(id
 	if err := act(id); err != nil {
 		return err
 	}
-	run, err := h.rules.Run(r.Context(), id)
-	return reply(w, run, err)
+	found, err := h.rules.Get(r.Context(), id)
+	return reply(w, found, err)
 }

@@ -3,9 +3,8 @@ package api
 import (
 	"encoding/json"
 	"net/http"
-	"slices"
 
-	"github.com/tingting/tingting/shared/automation/destination"
+	"github.com/tingting/tingting/shared/automation/run"
 	"github.com/tingting/tingting/shared/base/fault"
 	"github.com/tingting/tingting/shared/base/inbound"
 	"github.com/tingting/tingting/shared/queue"
@@ -29,7 +28,7 @@ func (a *API) submitTask(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	if setting, off := a.KindsOff[request.Kind]; off && slices.Contains(destination.Submittable, request.Kind) {
+	if setting, off := a.KindsOff[request.Kind]; off {
 		return fault.Invalid("kind_off", "%s is off because %s is not set", request.Kind, setting)
 	}
 	task := queue.Submission{Kind: request.Kind, Payload: request.Payload, Key: request.Key}
@@ -62,7 +61,7 @@ func (a *API) cancelTask(w http.ResponseWriter, r *http.Request) error {
 	if err := inbound.NoFields(w, r); err != nil {
 		return err
 	}
-	if err := queue.Cancel(r.Context(), a.DB, id); err != nil {
+	if err := run.CancelTask(r.Context(), a.DB, id); err != nil {
 		return err
 	}
 	return a.replyTask(w, r, id)

@@ -11,9 +11,7 @@ import (
 	"time"
 
 	"github.com/tingting/tingting/infra/test/pgtest"
-	"github.com/tingting/tingting/shared/automation/destination"
 	"github.com/tingting/tingting/shared/automation/endpoint"
-	"github.com/tingting/tingting/shared/config"
 	"github.com/tingting/tingting/shared/queue"
 	"github.com/tingting/tingting/shared/web/api"
 )
@@ -114,22 +112,22 @@ func TestOnlyASendThatHasNotGoneCanBeCancelled(t *testing.T) {
 	t.Parallel()
 	d := newTaskDoor(t, nil)
 	d.expect(t, "POST /v1/tasks", `{"kind":"telegram.send","payload":{"text":"chào"}}`, http.StatusCreated, `"id":1`)
-	if err := queue.Add(t.Context(), d.DB, endpoint.Call("crm", "", "", nil), queue.NewDraft("ledger.match", 1)); err != nil {
+	if err := queue.Add(t.Context(), d.DB, endpoint.Forward("evt_1", 1), queue.NewDraft("ledger.match", 1)); err != nil {
 		t.Fatal(err)
 	}
 	d.expect(t, "POST /v1/tasks/1/cancel", `{"reason":"late"}`, http.StatusBadRequest, "reason")
 	d.expect(t, "GET /v1/tasks/1", "", http.StatusOK, `"cancelled":false`)
 	d.expect(t, "POST /v1/tasks/1/cancel", "", http.StatusOK, `"cancelled":true`)
 	d.expect(t, "POST /v1/tasks/1/cancel", "{}", http.StatusOK, `"cancelled":true`)
-	d.expect(t, "POST /v1/tasks/2/cancel", "", http.StatusOK, `"lane":"endpoint:crm"`)
+	d.expect(t, "POST /v1/tasks/2/cancel", "", http.StatusOK, `"lane":"webhook.send"`)
 	d.expect(t, "POST /v1/tasks/3/cancel", "", http.StatusConflict, "wrong_state")
 	d.expect(t, "POST /v1/tasks/99/cancel", "", http.StatusNotFound, "unknown_task")
 }
 
 func TestOurOwnKindsCannotBeSubmitted(t *testing.T) {
 	t.Parallel()
-	d := newTaskDoor(t, destination.KindsOff(&config.Settings{TelegramBotToken: "1:a"}))
-	for _, kind := range []string{"telegram.notice", "webhook.event", "endpoint.call"} {
+	d := newTaskDoor(t, nil)
+	for _, kind := range []string{"telegram.notice", "webhook.event", "action.http"} {
 		d.expect(t, "POST /v1/tasks", `{"kind":"`+kind+`","payload":{"text":"a"}}`, http.StatusBadRequest, "unknown_kind")
 	}
 	d.expect(t, "POST /v1/tasks", `{"kind":"telegram.send","payload":{"text":"a","chat":"-5"}}`, http.StatusBadRequest, "unknown field")

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tingting/tingting/shared/automation/notice"
 	destination "github.com/tingting/tingting/shared/automation/telegram"
 	"github.com/tingting/tingting/shared/base/i18n"
 	"github.com/tingting/tingting/shared/books/find"
@@ -58,7 +59,7 @@ func Buttons(l i18n.Language, consoleURL string) func(ledger.Transaction, []find
 				}
 			}
 			for _, label := range []ledger.Label{ledger.Sale, ledger.Private} {
-				add(labelName(l, label), choice{label: label})
+				add(notice.LabelName(l, label), choice{label: label})
 			}
 		}
 		if consoleURL != "" {
@@ -66,14 +67,4 @@ func Buttons(l i18n.Language, consoleURL string) func(ledger.Transaction, []find
 		}
 		return buttons
 	}
-}
-
-func labelName(l i18n.Language, label ledger.Label) string {
-	switch label {
-	case ledger.Sale:
-		return l.Say("Bán lẻ", "Sale")
-	case ledger.Expense:
-		return l.Say("Chi phí", "Expense")
-	}
-	return l.Say("Tiền riêng", "Private")
 }

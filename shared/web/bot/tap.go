@@ -1,11 +1,11 @@
 package bot
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
 
+	"github.com/tingting/tingting/shared/automation/notice"
 	destination "github.com/tingting/tingting/shared/automation/telegram"
 	"github.com/tingting/tingting/shared/base/fault"
 	"github.com/tingting/tingting/shared/books/ledger"
@@ -66,8 +66,8 @@ func (b *Bot) settle(ctx context.Context, tap *telegram.Tap, button telegram.But
 	if len(acts) > 0 {
 		by = acts[0].Actor
 	}
-	note := b.whoDidWhat(by, t)
-	if err := destination.Note(ctx, b.Webhook.DB, tap.Message, button, "✔️ "+note); err != nil {
+	note := notice.WhoDidWhat(b.Language, by, t)
+	if err := destination.Note(ctx, b.Webhook.DB, tap.Message, button, notice.Note(b.Language, by, t)); err != nil {
 		return none, err
 	}
 	b.Wake(ctx)
@@ -79,20 +79,4 @@ func (b *Bot) settle(ctx context.Context, tap *telegram.Tap, button telegram.But
 
 func waits(t ledger.Transaction) bool {
 	return t.Status != ledger.Matched && t.Status != ledger.Ignored && t.Label == ""
-}
-
-func (b *Bot) whoDidWhat(by ledger.Actor, t ledger.Transaction) string {
-	who := cmp.Or(by.Person, "Tingting")
-	if by == ledger.ByAPI {
-		who = "API"
-	}
-	switch {
-	case t.Status == ledger.Ignored:
-		return b.Say("%s đã bỏ qua", "%s ignored it", who)
-	case len(t.Allocations) == 1:
-		return b.Say("%s đã gán vào đơn %s", "%s assigned it to order %s", who, t.Allocations[0].OrderCode)
-	case len(t.Allocations) > 1:
-		return b.Say("%s đã chia cho %d đơn", "%s split it between %d orders", who, len(t.Allocations))
-	}
-	return b.Say("%s đã ghi là “%s”", "%s labelled it “%s”", who, labelName(b.Language, t.Label))
 }

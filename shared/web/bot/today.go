@@ -6,7 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/tingting/tingting/shared/automation"
+	"github.com/tingting/tingting/shared/automation/notice"
 	"github.com/tingting/tingting/shared/books/report"
 )
 
@@ -21,6 +21,6 @@ func (b *Bot) today(ctx context.Context, _ request) (response, error) {
 	if err := b.Webhook.DB.SendBatch(ctx, batch).Close(); err != nil {
 		return response{}, err
 	}
-	words := automation.Notices{Language: b.Language, ConsoleURL: b.ConsoleURL}
+	words := notice.Notices{Language: b.Language, ConsoleURL: b.ConsoleURL}
 	return response{text: words.Today(now, days[0], awaiting.All())}, nil
 }

@@ -6,6 +6,7 @@ import (
 	"embed"
 	"html/template"
 
+	"github.com/tingting/tingting/shared/base/cause"
 	"github.com/tingting/tingting/shared/books/ledger"
 	"github.com/tingting/tingting/shared/service/gateway"
 	"github.com/tingting/tingting/shared/staff"
@@ -20,8 +21,16 @@ var assets = page.NewBundle("/console/assets/", files)
 func (c *Console) newSite() *page.Site {
 	return page.NewSite(page.Options{Language: c.Language, Sandbox: c.Sandbox, Files: files, Funcs: template.FuncMap{
 		"gateway": c.gatewayName, "renewsZalo": c.Tokens.Enabled, "fresh": rand.Text,
-		"consoleAsset": assets.URL, "maxUpload": func() int { return maxUpload },
+		"because": c.because, "consoleAsset": assets.URL, "maxUpload": func() int { return maxUpload },
 	}})
+}
+
+// because words the code of a cause as a sentence, or gives "".
+func (c *Console) because(code string) string {
+	if words := cause.Words(c.Language, code); words != "" {
+		return c.Language.Say("Nguyên nhân: %s.", "Cause: %s.", words)
+	}
+	return ""
 }
 
 // gatewayName names how money came: a gateway as it spells itself, or an entry.

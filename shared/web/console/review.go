@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/tingting/tingting/shared/automation"
+	"github.com/tingting/tingting/shared/automation/notice"
 	"github.com/tingting/tingting/shared/books/find"
 	"github.com/tingting/tingting/shared/books/ledger"
 	"github.com/tingting/tingting/shared/vietnam/bank"
@@ -75,7 +75,7 @@ func (c *Console) decisions(v *visit, money ...ledger.Transaction) ([]decision, 
 	}
 	decisions := make([]decision, len(money))
 	for i, t := range money {
-		decisions[i] = decision{Transaction: t, viewer: v.viewer(), Why: automation.Explain(c.Language, t), Candidates: c.suggested(suggestions[i])}
+		decisions[i] = decision{Transaction: t, viewer: v.viewer(), Why: notice.Explain(c.Language, t), Candidates: c.suggested(suggestions[i])}
 		if at := slices.IndexFunc(related, func(other ledger.Transaction) bool { return other.ID == t.RelatedID }); at >= 0 {
 			decisions[i].Related = &related[at]
 		}
@@ -86,7 +86,7 @@ func (c *Console) decisions(v *visit, money ...ledger.Transaction) ([]decision, 
 func (c *Console) suggested(suggestions []find.Suggestion) []candidate {
 	var candidates []candidate
 	for _, s := range suggestions {
-		candidates = append(candidates, candidate{s.Order, automation.ExplainClue(c.Language, s.Clue)})
+		candidates = append(candidates, candidate{s.Order, notice.ExplainClue(c.Language, s.Clue)})
 	}
 	return candidates
 }

@@ -43,6 +43,9 @@ func (s shop) eachRoute(visit func(method, path string, least staff.Role)) {
 // dueRole is the design's rule, stated apart from the routes: a viewer reads and
 // exports, staff do the day's work, and only an owner changes people, rules and Zalo.
 func dueRole(method, path string) staff.Role {
+	if strings.HasSuffix(path, "/run") { // whoever corrects a phone sends the message again
+		return staff.Staff
+	}
 	under := func(pattern string) bool {
 		return regexp.MustCompile(`^/console/(` + pattern + `)($|/)`).MatchString(path)
 	}

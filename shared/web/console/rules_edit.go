@@ -1,17 +1,19 @@
 package console
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/tingting/tingting/shared/automation"
+	"github.com/tingting/tingting/shared/automation/recipe"
 	"github.com/tingting/tingting/shared/automation/rule"
-	"github.com/tingting/tingting/shared/base/fault"
+	"github.com/tingting/tingting/shared/automation/rulebook"
+	"github.com/tingting/tingting/shared/automation/sheet"
 	"github.com/tingting/tingting/shared/base/plain"
+	"github.com/tingting/tingting/shared/service/zalo"
 	"github.com/tingting/tingting/shared/staff"
 	"github.com/tingting/tingting/shared/token"
 )
@@ -25,11 +27,52 @@ func (p rulePages) editRoutes() {
 }
 
 // edited returns the rule that a form changes, or the zero one.
-func (p rulePages) edited(v *visit) (automation.Stored, error) {
+func (p rulePages) edited(v *visit) (rulebook.Stored, error) {
 	if v.query("rule") == "" {
-		return automation.Stored{}, nil
+		return rulebook.Stored{}, nil
 	}
-	return p.rules.Get(v.ctx, v.query("rule"))
+	return p.rules.Rule(v.ctx, v.query("rule"))
+}
+
+func madeBy(r recipe.Recipe) func(rulebook.Stored) bool {
+	return func(s rulebook.Stored) bool { return s.Recipe != nil && s.Recipe.Recipe == r.Name }
+}
+
+// cooking is a recipe's form and the rule that it changes. A new rule has only a name.
+type cooking struct {
+	recipe.Recipe
+	stored   rulebook.Stored
+	siblings []rulebook.Stored // all that the recipe has made
+}
+
+// cooking makes a second rule from a recipe only if another is asked for. A twin would send everything twice.
+func (p rulePages) cooking(v *visit) (c cooking, err error) {
+	if c.Recipe, err = recipe.Find(p.Language, v.r.PathValue("recipe")); err != nil {
+		return c, err
+	}
+	if c.stored, err = p.edited(v); err != nil {
+		return c, err
+	}
+	all, err := p.rules.Rules(v.ctx)
+	for _, one := range all {
+		if madeBy(c.Recipe)(one) {
+			c.siblings = append(c.siblings, one)
+		}
+	}
+	sentBefore := slices.IndexFunc(c.siblings, func(s rulebook.Stored) bool { return s.Name == v.posted.Get("name") })
+	switch {
+	case c.stored.Name != "":
+	case sentBefore >= 0:
+		c.stored = c.siblings[sentBefore]
+	case len(c.siblings) > 0 && v.query("another") == "":
+		c.stored = c.siblings[0]
+	default:
+		c.stored.Name = c.Name
+		for n := 2; slices.ContainsFunc(all, func(s rulebook.Stored) bool { return s.Name == c.stored.Name }); n++ {
+			c.stored.Name = fmt.Sprint(c.Name, "-", n)
+		}
+	}
+	return c, err
 }
 
 type choice struct{ Value, Label string }
@@ -41,48 +84,38 @@ type question struct {
 }
 
 type recipeView struct {
-	automation.Recipe
-	Rule                  string
-	Version               int
-	IsNew                 bool
+	recipe.Recipe
+	Rule                  rulebook.Stored // of version zero if it is new
 	Lacks, GoogleAccount  string
 	PayAddress            string
 	Questions, Parameters []question
+	Blanks                []recipe.Blank
 }
 
 func (p rulePages) recipeForm(v *visit) error {
-	recipe, err := p.rules.FindRecipe(v.r.PathValue("recipe"))
+	c, err := p.cooking(v)
 	if err != nil {
 		return err
 	}
-	stored, err := p.edited(v)
-	if err != nil {
-		return err
-	}
-	view := recipeView{Recipe: recipe, Rule: stored.Name, Version: stored.Version, IsNew: stored.Name == "", Lacks: p.rules.Lacks(recipe.Action)}
-	if view.IsNew {
-		if view.Rule, err = p.freeName(v, recipe.Name); err != nil {
-			return err
-		}
-	}
-	if recipe.Action == rule.DoSheet {
-		view.GoogleAccount = p.rules.GoogleAccount()
-	}
-	for _, asked := range recipe.Questions {
+	view := recipeView{Recipe: c.Recipe, Rule: c.stored, Lacks: p.rules.Kinds.Named(c.Action).Lacks(), Blanks: recipe.Blanks(p.Language)}
+	for _, asked := range c.Questions {
 		q := question{Name: "rule_" + asked.Name, Value: asked.Default}
 		switch {
 		case v.posted.Has(q.Name):
 			q.Value = plain.Text(v.posted.Get(q.Name))
-		case stored.Recipe != nil:
-			q.Value = stored.Recipe.Values[asked.Name]
+		case c.stored.Recipe != nil:
+			q.Value = c.stored.Recipe.Values[asked.Name]
 		case asked.Name == "chat" && v.who.TelegramID != 0:
 			q.Value = strconv.FormatInt(v.who.TelegramID, 10)
 		}
 		if q.Choices, err = p.choices(v, asked.Name); err != nil {
 			return err
 		}
-		if asked.Name == "zalo_link" {
+		switch asked.Name {
+		case "zalo_link":
 			view.PayAddress = v.origin() + "/pay/"
+		case "spreadsheet":
+			view.GoogleAccount = sheet.Account(p.settings)
 		}
 		if asked.Parameter != "" {
 			view.Parameters = append(view.Parameters, q)
@@ -93,15 +126,6 @@ func (p rulePages) recipeForm(v *visit) error {
 	return show(v, "rule-recipe", view)
 }
 
-func (p rulePages) freeName(v *visit, stem string) (string, error) {
-	all, err := p.rules.List(v.ctx)
-	name := stem
-	for n := 2; slices.ContainsFunc(all, func(s automation.Stored) bool { return s.Name == name }); n++ {
-		name = fmt.Sprint(stem, "-", n)
-	}
-	return name, err
-}
-
 func (p rulePages) choices(v *visit, question string) (all []choice, _ error) {
 	switch question {
 	case "event":
@@ -109,7 +133,7 @@ func (p rulePages) choices(v *visit, question string) (all []choice, _ error) {
 			all = append(all, choice{name, p.words("event.", name)})
 		}
 	case "endpoint":
-		for _, name := range p.rules.Endpoints() {
+		for _, name := range slices.Sorted(maps.Keys(p.settings.Endpoints)) {
 			all = append(all, choice{name, name})
 		}
 	case "oa":
@@ -125,90 +149,51 @@ func (p rulePages) choices(v *visit, question string) (all []choice, _ error) {
 }
 
 func (p rulePages) saveRecipe(v *visit) error {
-	recipe, err := p.rules.FindRecipe(v.r.PathValue("recipe"))
+	c, err := p.cooking(v)
 	if err != nil {
 		return err
 	}
-	stored, err := p.edited(v)
-	if err != nil {
-		return err
-	}
-	answers := automation.Answers{Recipe: recipe.Name, Values: map[string]string{}}
-	for _, q := range recipe.Questions {
+	answers := recipe.Answers{Recipe: c.Name, Values: map[string]string{}}
+	for _, q := range c.Questions {
 		answers.Values[q.Name] = plain.Cut(typedLines(v.posted.Get("rule_"+q.Name)), 5000)
 	}
-	made, err := p.rules.Cook(v.ctx, cmp.Or(stored.Name, v.posted.Get("name")), answers)
-	if made.Enabled = stored.Enabled; err == nil {
-		_, err = p.rules.Save(v.ctx, v.who.Name, automation.Edit{Rule: made, Seen: new(v.ruleVersion()), Recipe: &answers})
+	made, err := c.Cook(p.Language, c.stored.Name, answers.Values)
+	if made.Enabled = c.stored.Enabled; err == nil {
+		err = p.saveCooked(v, c, rulebook.Edit{Rule: made, Seen: new(v.ruleVersion()), Recipe: &answers})
 	}
-	if wrong, ok := errors.AsType[automation.AnswerError](err); ok {
+	if wrong, ok := errors.AsType[recipe.AnswerError](err); ok {
 		err = fieldError{err, "rule_" + wrong.Question}
 	}
 	if err != nil {
 		return p.refuseRule(v, err, p.recipeForm)
 	}
-	return p.saved(v, made)
+	return nil
+}
+
+func (p rulePages) saveCooked(v *visit, c cooking, edit rulebook.Edit) error {
+	for _, twin := range c.siblings {
+		if twin.Name != edit.Name && maps.Equal(twin.Recipe.Values, edit.Recipe.Values) {
+			return v.done(rulePath(twin.Name), "rule_twin")
+		}
+	}
+	// The form offers every value that a template could need, so one that is missing is said now, and not when the rule is turned on.
+	if _, err := p.rules.Accepts(v.ctx, edit.Do[0]); errors.As(err, &zalo.MissingParameters{}) {
+		return fieldError{rule.Refuse("", err), "rule_template"}
+	}
+	if *edit.Seen == 0 && !c.stored.Enabled { // the form of a new rule, sent again after Back
+		edit.Seen = &c.stored.Version
+	}
+	return p.save(v, edit)
 }
 
 // typedLines is a textarea's text, whose line breaks a browser sends as CR LF.
 func typedLines(text string) string { return plain.Text(strings.ReplaceAll(text, "\r\n", "\n")) }
 
-func (p rulePages) saved(v *visit, saved rule.Rule) error {
-	return v.done(rulePath(saved.Name)+"/preview", "rule_saved_"+onOrOff(saved.Enabled))
-}
-
-const firstYAML = `- name: my-rule
-  enabled: false
-  when: order.paid
-  if: order.amount >= 1000000
-  do:
-    - telegram:
-        text: "{{ order.code }}: {{ money(order.paid) }}"
-`
-
-type yamlView struct {
-	Rule    automation.Stored
-	Version int
-	Text    string
-	// Theirs is the rule as someone else has saved it meanwhile.
-	Theirs string
-}
-
-func (p rulePages) yamlForm(v *visit) error {
-	stored, err := p.edited(v)
-	if err != nil {
-		return err
-	}
-	view := yamlView{Rule: stored, Version: stored.Version, Text: firstYAML}
-	if stored.Name != "" {
-		text, err := rule.YAML(stored.Rule)
-		if err != nil {
+func (p rulePages) save(v *visit, edit rulebook.Edit) error {
+	return p.ifConfirmed(v, edit.Rule, "rules.save_anyway", func() error {
+		if _, err := p.rules.Save(v.ctx, v.who.Name, edit); err != nil {
 			return err
 		}
-		view.Text = string(text)
-	}
-	if v.posted.Has("yaml") {
-		if v.ruleVersion() != stored.Version {
-			view.Theirs = view.Text
-		}
-		view.Text = typedLines(v.posted.Get("yaml"))
-	}
-	return show(v, "rule-yaml", view)
-}
-
-func (p rulePages) saveYAML(v *visit) error {
-	given, err := rule.ParseYAML([]byte(typedLines(v.posted.Get("yaml"))))
-	switch name := v.query("rule"); {
-	case err != nil:
-	case len(given) != 1:
-		err = fault.Invalid("one_rule", "write exactly one rule here")
-	case name != "" && given[0].Name != name:
-		err = fault.Invalid("rule_renamed", "a rule keeps its name")
-	default:
-		_, err = p.rules.Save(v.ctx, v.who.Name, automation.Edit{Rule: given[0], Seen: new(v.ruleVersion())})
-	}
-	if err != nil {
-		return p.refuseRule(v, err, p.yamlForm)
-	}
-	return p.saved(v, given[0])
+		return v.done(rulePath(edit.Name)+"/preview", "rule_saved_"+onOrOff(edit.Enabled))
+	})
 }

@@ -1,12 +1,14 @@
 package console
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"time"
 
-	"github.com/tingting/tingting/shared/automation"
-	"github.com/tingting/tingting/shared/automation/rule"
+	"github.com/tingting/tingting/shared/automation/action"
+	"github.com/tingting/tingting/shared/automation/rulebook"
+	"github.com/tingting/tingting/shared/automation/run"
 	"github.com/tingting/tingting/shared/base/fault"
 	"github.com/tingting/tingting/shared/staff"
 )
@@ -21,52 +23,52 @@ const connectionPatience = 6 * time.Second
 
 type previewView struct {
 	ruleCard
-	Preview       automation.Preview
-	Reason        string
-	Actions       []actionCard
-	Faults        []automation.Connection
-	GoogleAccount string
-	NeedsPhone    bool
-	Sends         bool // it has something to test
+	Preview rulebook.Preview
+	Reason  *why
+	Actions []actionCard
+	Faults  []*why
+	Asks    string // the type of the input for where a test goes
+	Sends   bool   // it has something to test
 }
 
 func (p rulePages) preview(v *visit) error {
-	stored, err := p.rules.Get(v.ctx, v.r.PathValue("name"))
+	stored, err := p.rules.Rule(v.ctx, v.r.PathValue("name"))
 	if err != nil {
 		return err
 	}
-	view := previewView{ruleCard: p.card(stored), NeedsPhone: stored.Does(rule.DoZalo), GoogleAccount: p.rules.GoogleAccount()}
-	view.Preview, err = p.rules.Preview(v.ctx, stored.Rule, automation.Example{OrderCode: v.query("order")})
+	view := previewView{ruleCard: p.card(stored)}
+	view.Preview, err = p.rules.Preview(v.ctx, stored.Rule, rulebook.Example{OrderCode: v.query("order")})
 	if fault.Code(err) == "unknown_order" {
 		v.refuse(err)
-		view.Preview, err = p.rules.Preview(v.ctx, stored.Rule, automation.Example{})
+		view.Preview, err = p.rules.Preview(v.ctx, stored.Rule, rulebook.Example{})
 	}
 	if err != nil {
 		return err
 	}
-	view.Reason = rule.Reason(view.Preview.Reason).In(p.Language)
+	view.Reason = p.why(view.Preview.Why)
 	for _, a := range view.Preview.Actions {
-		view.Actions = append(view.Actions, p.actionCard(automation.RunAction{Type: a.Type, Sent: a.Sent, Reason: a.Reason}))
-		view.Sends = view.Sends || a.Type != rule.DoCancelOrder
+		view.Actions = append(view.Actions, p.actionCard(run.Action{Type: a.Type, Sent: a.Sent, Why: a.Why}))
+		view.Sends = view.Sends || p.traits(a.Type).Audience != action.Books
+		view.Asks = cmp.Or(view.Asks, p.traits(a.Type).TestAsks)
 	}
 	asking, cancel := context.WithTimeout(v.ctx, connectionPatience)
 	defer cancel()
 	for _, c := range p.rules.Connections(asking, stored.Rule) {
 		if c.Err != nil {
-			view.Faults = append(view.Faults, c)
+			view.Faults = append(view.Faults, p.why(run.WhyOf(c.Err)))
 		}
 	}
 	return show(v, "rule-preview", view)
 }
 
 func (p rulePages) sendTest(v *visit) error {
-	stored, err := p.rules.Get(v.ctx, v.r.PathValue("name"))
+	stored, err := p.rules.Rule(v.ctx, v.r.PathValue("name"))
 	if err != nil {
 		return err
 	}
-	id, err := p.rules.SendTest(v.ctx, stored.Rule, automation.Example{OrderCode: v.posted.Get("order")}, v.posted.Get("rule_phone"), v.posted.Get("nonce"))
-	if strings.HasPrefix(fault.Code(err), "phone_") {
-		err = fieldError{fault.Invalid("test_phone", "%v", err), "rule_phone"}
+	id, err := p.rules.SendTest(v.ctx, stored.Rule, rulebook.Example{OrderCode: v.posted.Get("order")}, cmp.Or(v.posted.Get("rule_tel"), v.posted.Get("rule_email")), v.posted.Get("nonce"))
+	if asks, ok := strings.CutPrefix(fault.Code(err), "test_"); ok {
+		err = fieldError{err, "rule_" + asks}
 	}
 	if err != nil {
 		return v.again(err, p.preview)

@@ -3,14 +3,14 @@ package console
 import (
 	"cmp"
 	"fmt"
-	"html/template"
 	"slices"
 	"strconv"
 
-	"github.com/tingting/tingting/shared/automation"
-	"github.com/tingting/tingting/shared/automation/rule"
+	"github.com/tingting/tingting/shared/automation/action"
+	"github.com/tingting/tingting/shared/automation/rulebook"
+	"github.com/tingting/tingting/shared/automation/run"
+	"github.com/tingting/tingting/shared/base/cause"
 	"github.com/tingting/tingting/shared/base/fault"
-	"github.com/tingting/tingting/shared/books/ledger"
 	"github.com/tingting/tingting/shared/staff"
 	"github.com/tingting/tingting/shared/web/page"
 )
@@ -22,83 +22,77 @@ func (p rulePages) runRoutes() {
 	p.route("GET /console/rules/runs/{id}/state", staff.Viewer, p.runState)
 	p.route("POST /console/rules/runs/{id}/retry", staff.Owner, p.retry)
 	p.route("POST /console/rules/runs/{id}/dismiss", staff.Owner, p.dismiss)
-	p.addOrderSection(p.orderSection)
 }
 
 func runPath(id int64) string { return fmt.Sprint("/console/rules/runs/", id) }
 
+// why is the template "why": a cause in the shop's words, and what another system said.
+type why struct{ Words, Detail string }
+
+func (p rulePages) why(w run.Why) *why {
+	if w.Reason == "" {
+		return nil
+	}
+	return &why{cause.Words(p.Language, w.Code), w.Detail}
+}
+
 // runCard is the template "run".
 type runCard struct {
 	viewer
-	automation.Run
-	Title, Event, Why string
-	Actions           []actionCard
-	Open              bool
+	run.Run
+	Title, Event string
+	Why          *why
+	Actions      []actionCard
+	Open         bool
 	// Of is nil once the rule has been deleted.
 	Of *ruleCard
 }
 
 // actionCard is the template "action".
 type actionCard struct {
-	automation.RunAction
-	automation.Outline
-	Why string
+	run.Action
+	action.Outline
+	Title string
+	Why   *why
 }
 
-func (p rulePages) actionCard(a automation.RunAction) actionCard {
-	return actionCard{a, automation.OutlineOf(a.Sent), rule.Reason(a.Reason).In(p.Language)}
+func (p rulePages) actionCard(a run.Action) actionCard {
+	return actionCard{a, p.rules.Kinds.Describe(a.Sent), p.traits(a.Type).Title, p.why(a.Why)}
 }
 
 // MayRetry reports whether the person is offered a retry.
 func (c runCard) MayRetry() bool {
-	return c.IsOwner() && !c.Test && c.Of != nil && c.Of.Enabled && !c.Dropped()
+	return c.IsOwner() && !c.Test && c.Of != nil && c.Of.Enabled && !c.Dropped
 }
 
-// isRoutine is true when a recipe passed over an event that was never its business, such as a receipt's rule over a new title.
-func (c runCard) isRoutine() bool {
-	return c.Of != nil && c.Of.Recipe != nil && c.Of.Before+c.Of.After == "" && len(c.Actions) == 0 && c.Reason == string(rule.ConditionFalse)
-}
-
-func (p rulePages) runCards(v *visit, runs []automation.Run) ([]runCard, error) {
-	if len(runs) == 0 {
-		return nil, nil
-	}
-	all, err := p.rules.List(v.ctx)
-	rules := map[string]*ruleCard{}
-	for _, stored := range all {
-		rules[stored.Name] = new(p.card(stored))
-	}
+func (p rulePages) runCards(v *visit, runs []run.Run, rules []rulebook.Stored) []runCard {
 	cards := make([]runCard, len(runs))
-	for i, run := range runs {
-		card := runCard{viewer: v.viewer(), Run: run, Title: run.Rule, Of: rules[run.Rule], Open: run.NeedsPerson}
-		card.Event, card.Why = p.words("event.", run.EventType), rule.Reason(run.Reason).In(p.Language)
-		if card.Of != nil {
+	for i, r := range runs {
+		card := runCard{viewer: v.viewer(), Run: r, Title: r.Rule, Event: p.words("event.", r.EventType), Why: p.why(r.Why), Open: r.NeedsPerson}
+		if at := slices.IndexFunc(rules, func(s rulebook.Stored) bool { return s.Name == r.Rule }); at >= 0 {
+			card.Of = new(p.card(rules[at]))
 			card.Title = card.Of.Title
 		}
-		for _, a := range run.Actions {
+		for _, a := range r.Actions {
 			card.Actions = append(card.Actions, p.actionCard(a))
 		}
 		cards[i] = card
 	}
-	return cards, err
+	return cards
 }
 
 // listRuns is a page of runs. The first of the choices is the default.
 func (p rulePages) listRuns(v *visit, ruleName string, choices ...string) (listing[runCard], error) {
-	filter := automation.RunFilter{Rule: ruleName, OrderCode: v.query("order"), Before: v.before(), Limit: pageSize}
+	filter := run.Filter{Rule: ruleName, OrderCode: v.query("order"), Before: v.before(), Limit: pageSize}
 	switch shown := cmp.Or(v.query("show"), choices[0]); shown {
 	case "all":
 	case "attention":
 		filter.NeedsPerson = true
 	default:
-		filter.Status = automation.Status(shown)
+		filter.Status = run.Status(shown)
 	}
-	runs, next, err := p.rules.Runs(v.ctx, filter)
-	if err != nil {
-		return listing[runCard]{}, err
-	}
-	cards, err := p.runCards(v, runs)
-	return list(v, cards, next, choices...), err
+	runs, next, rules, err := p.rules.RunsAndRules(v.ctx, filter)
+	return list(v, p.runCards(v, runs, rules), next, choices...), err
 }
 
 func (p rulePages) runsPage(v *visit) error {
@@ -109,35 +103,12 @@ func (p rulePages) runsPage(v *visit) error {
 	return show(v, "rule-runs", runs)
 }
 
-type orderRuns struct {
-	Runs []runCard
-	More string // where the rest are, if there are more
-}
-
-func (p rulePages) orderSection(v *visit, order ledger.Order) (template.HTML, error) {
-	runs, next, err := p.rules.Runs(v.ctx, automation.RunFilter{OrderCode: order.Code, Limit: 15})
-	if err != nil || len(runs) == 0 {
-		return "", err
-	}
-	var section orderRuns
-	if section.Runs, err = p.runCards(v, runs); err != nil {
-		return "", err
-	}
-	if section.Runs = slices.DeleteFunc(section.Runs, runCard.isRoutine); len(section.Runs) == 0 {
-		return "", nil
-	}
-	if next != 0 {
-		section.More = "/console/rules/runs?show=all&order=" + order.Code
-	}
-	return drawSection(v, "rule-order", section)
-}
-
-func (p rulePages) run(v *visit) (automation.Run, error) {
+func (p rulePages) run(v *visit) (run.Run, error) {
 	id, err := v.pathID()
 	if err != nil {
-		return automation.Run{}, err
+		return run.Run{}, err
 	}
-	return p.rules.Run(v.ctx, id)
+	return p.rules.Get(v.ctx, id)
 }
 
 type runView struct {
@@ -146,33 +117,34 @@ type runView struct {
 }
 
 func (p rulePages) runPage(v *visit) error {
-	run, err := p.run(v)
+	found, err := p.run(v)
 	if err != nil {
 		return err
 	}
-	cards, err := p.runCards(v, []automation.Run{run})
+	rules, err := p.rules.Rules(v.ctx)
 	if err != nil {
 		return err
 	}
+	cards := p.runCards(v, []run.Run{found}, rules)
 	cards[0].Open = true
-	return show(v, "rule-run", runView{cards[0], page.Watch{URL: runPath(run.ID) + "/state", Version: progress(run)}})
+	return show(v, "rule-run", runView{cards[0], page.Watch{URL: runPath(found.ID) + "/state", Version: progress(found)}})
 }
 
 // progress changes whenever an action of the run moves on, or is held up.
-func progress(run automation.Run) string {
-	state := string(run.Status)
-	for _, a := range run.Actions {
-		state += fmt.Sprint("-", a.Status, a.Reason != "")
+func progress(r run.Run) string {
+	state := string(r.Status)
+	for _, a := range r.Actions {
+		state += fmt.Sprint("-", a.Status, a.Code, a.Reason != "")
 	}
 	return state
 }
 
 func (p rulePages) runState(v *visit) error {
-	run, err := p.run(v)
+	found, err := p.run(v)
 	if err != nil {
 		return err
 	}
-	page.State(v.w, progress(run))
+	page.State(v.w, progress(found))
 	return nil
 }
 
@@ -181,7 +153,7 @@ func (p rulePages) retry(v *visit) error {
 	if err != nil {
 		return err
 	}
-	retry := automation.Retry{Action: v.postedNumber("action"), Retries: v.postedNumber("retries"), Confirm: v.posted.Has("confirm")}
+	retry := run.Retry{Action: v.postedNumber("action"), Retries: v.postedNumber("retries"), Confirm: v.posted.Has("confirm")}
 	err = p.rules.Retry(v.ctx, v.who.Name, id, retry)
 	if fault.Code(err) == "wrong_state" {
 		err = fault.Conflict("run_changed", "%v", err)
@@ -201,14 +173,14 @@ func (v *visit) postedNumber(field string) *int {
 }
 
 func (p rulePages) dismiss(v *visit) error {
-	run, err := p.run(v)
+	found, err := p.run(v)
 	if err != nil {
 		return err
 	}
-	if err := p.rules.Dismiss(v.ctx, v.who.Name, run.ID); err != nil {
+	if err := p.rules.Dismiss(v.ctx, v.who.Name, found.ID); err != nil {
 		return err
 	}
-	return v.done(v.back(runPath(run.ID)), "run_dismissed")
+	return v.done(v.back(runPath(found.ID)), "run_dismissed")
 }
 
 func (p rulePages) dismissAll(v *visit) error {

@@ -9,6 +9,7 @@ import (
 	"github.com/tingting/tingting/infra/standin"
 	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/infra/test/rig"
+	"github.com/tingting/tingting/infra/test/ruletest"
 	"github.com/tingting/tingting/shared/books/ledger"
 	"github.com/tingting/tingting/shared/staff"
 )
@@ -47,7 +48,7 @@ func (s ruleShop) rest() {
 }
 
 func (s ruleShop) booking(reference, phone string) ledger.Order {
-	due := time.Now().AddDate(0, 0, 5).Format(time.DateOnly)
+	due := ruletest.InDays(5)
 	return s.NewOrder(s.t, `{"reference":"`+reference+`","amount":9000000,"due_at":"`+due+`","customer":{"name":"Lan","phone":"`+phone+`"}}`)
 }
 
@@ -91,7 +92,7 @@ func TestEveryRecipeMakesARuleThatWorks(t *testing.T) {
 	s.Pay(t, standin.Payment{ID: 1, Amount: 6_000_000, Memo: paid.Code})
 	s.Pay(t, standin.Payment{ID: 2, Amount: 1000, Memo: "khong ma"})
 	s.rest()
-	s.PG.Exec(t, `UPDATE tingting.task_queue SET run_at = now() WHERE kind = 'rule.start'`)
+	ruletest.Pass(t, s.PG.Superuser(t), 4*24*time.Hour+12*time.Hour)
 	s.app.WakeDrainer(t.Context())
 	s.rest()
 
@@ -117,8 +118,8 @@ func TestARecipeExplainsItsFaultsAndItsTestSparesTheCustomer(t *testing.T) {
 	s.then(s.cook("zalo-reminder", "rule_template", "7", "rule_zalo_name", "<ten_khach>")).shows("On order "+order.Code, "9000000", "does nothing until")
 
 	const path = "/console/rules/rule/zalo-reminder"
-	s.post(path+"/test", "nonce", "a", "rule_phone", "09").is(http.StatusBadRequest).shows("such as 0901234567")
-	s.taps(path+"/test", "nonce", "b", "rule_phone", "092 222 2222")
+	s.post(path+"/test", "nonce", "a", "rule_tel", "09").is(http.StatusBadRequest).shows("such as 0901234567")
+	s.taps(path+"/test", "nonce", "b", "rule_tel", "092 222 2222")
 	s.rest()
 	if sent := s.zalo.Sent(); len(sent) != 1 || sent[0].Phone != "84922222222" {
 		t.Errorf("the test sent %v", sent)
@@ -127,7 +128,7 @@ func TestARecipeExplainsItsFaultsAndItsTestSparesTheCustomer(t *testing.T) {
 	s.get("/console/rules/recipes/zalo-reminder?rule=zalo-reminder").shows(`value="<ten_khach>"`)
 
 	s.sheets.Edit("1AbCdEfGhIjK", func(f *standin.Spreadsheet) { f.Shared = false })
-	s.then(s.cook("orders-sheet", "rule_spreadsheet", sheetLink)).shows("share it with " + standin.SheetsAccount)
+	s.then(s.cook("orders-sheet", "rule_spreadsheet", sheetLink)).shows("not shared with Tingting", standin.SheetsAccount)
 }
 
 func TestTwoPeopleWhoEditOneRuleLoseNothing(t *testing.T) {
@@ -155,7 +156,7 @@ func TestAnUnknownMessageIsSentAgainOnceAndOnlyByAnOwnerWhoConfirms(t *testing.T
 	s.booking("b", "0922222222")
 	s.rest()
 	s.get("/console/rules").shows("Runs that need a person: 2")
-	s.hire("Mai", staff.Staff).get("/console/orders/" + order.Code).shows("It is unknown whether Zalo sent this").hides("/retry")
+	s.hire("Mai", staff.Staff).get("/console/orders/" + order.Code).shows("It is unknown whether the customer got this").hides("/retry")
 
 	retry := s.get("/console/orders/" + order.Code).find(`action="([^"]+/retry)"`)
 	s.post(retry, "action", "0", "retries", "0").is(http.StatusConflict).shows("must be confirmed")

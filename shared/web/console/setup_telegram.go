@@ -180,10 +180,10 @@ func (v *visit) greet(id string) error {
 	}
 	client, to := c.setup.Bot.Client, chat
 	hello := telegram.Message{Text: c.Language.Say("Tingting đã kết nối. Thông báo của shop sẽ gửi vào đây.", "Tingting is connected. The shop's notices will come here.")}
-	err = client.Post(v.ctx, to, hello)
+	_, err = client.Post(v.ctx, to, hello)
 	if refusal, ok := errors.AsType[*telegram.Refusal](err); ok && refusal.MigratedTo != 0 {
 		to.ID = telegram.Numbered(refusal.MigratedTo)
-		err = client.Post(v.ctx, to, hello)
+		_, err = client.Post(v.ctx, to, hello)
 	}
 	if refusal, ok := errors.AsType[*telegram.Refusal](err); ok && refusal.Code != http.StatusUnauthorized {
 		return fault.Invalid("chat_refused", "%v", err)

@@ -13,6 +13,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/tingting/tingting/shared/alert"
+	"github.com/tingting/tingting/shared/automation/run"
 	"github.com/tingting/tingting/shared/automation/telegram"
 	"github.com/tingting/tingting/shared/base/fault"
 	"github.com/tingting/tingting/shared/base/store"
@@ -160,7 +161,7 @@ func (c *Console) retryFailed(v *visit) error {
 var errMoreFailed = fault.Conflict("more_failed", "another task has failed since the page was drawn")
 
 func (c *Console) resumeLanes(v *visit) error {
-	if err := queue.Resume(v.ctx, c.DB); err != nil {
+	if err := run.ResumeAll(v.ctx, c.DB); err != nil {
 		return err
 	}
 	return c.queued(v, v.back("/console/queue"))
@@ -177,7 +178,7 @@ func (c *Console) cancelTask(v *visit) error {
 	if err != nil {
 		return err
 	}
-	if err := queue.Cancel(v.ctx, c.DB, id); err != nil {
+	if err := run.CancelTask(v.ctx, c.DB, id); err != nil {
 		return v.again(err, c.tasks)
 	}
 	return v.done(v.back("/console/queue"), "task_cancelled", strconv.FormatInt(id, 10))

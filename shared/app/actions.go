@@ -1,0 +1,41 @@
+package app
+
+import (
+	"time"
+
+	"github.com/tingting/tingting/shared/automation/action"
+	"github.com/tingting/tingting/shared/automation/cancel"
+	"github.com/tingting/tingting/shared/automation/endpoint"
+	"github.com/tingting/tingting/shared/automation/sheet"
+	"github.com/tingting/tingting/shared/automation/telegram"
+	toZalo "github.com/tingting/tingting/shared/automation/zalo"
+	"github.com/tingting/tingting/shared/base/outbound"
+	"github.com/tingting/tingting/shared/service/zalo"
+)
+
+// Actions is the registry of what a rule can do.
+func (a *App) Actions() action.Kinds {
+	return action.Kinds{
+		telegram.Action{Settings: a.Settings, DB: a.DB, Log: a.Log},
+		a.zaloAction(),
+		sheet.New(a.Settings, a.DB, sheet.WithinQuota),
+		endpoint.Action{Settings: a.Settings},
+		cancel.Action{Books: a.Ledger, Language: a.language()},
+	}
+}
+
+// zaloAction is off without a Zalo app. A fault in Zalo's settings must not stop the drainer, which also books money.
+func (a *App) zaloAction() *toZalo.Action {
+	s := a.Settings
+	kind := &toZalo.Action{Language: a.language(), DailyLimit: s.ZaloDailyLimit}
+	if s.ZaloAppID == "" {
+		return kind
+	}
+	if err := a.build(checked("ZALO_BUSINESS_URL", "ZALO_DAILY_LIMIT"), WithTokens); err != nil {
+		a.Log.Error("Zalo messages are off", "error", err)
+		return kind
+	}
+	client := &zalo.Client{AppID: s.ZaloAppID, AppSecret: s.ZaloAppSecret, HTTP: outbound.Client(time.Minute)}
+	kind.Tokens, kind.Business = a.Tokens, zalo.Business{Client: client, URL: s.ZaloBusinessURL}
+	return kind
+}

@@ -1,0 +1,162 @@
+package notice
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/tingting/tingting/shared/base/i18n"
+	"github.com/tingting/tingting/shared/books/ledger"
+	"github.com/tingting/tingting/shared/vietnam/bank"
+)
+
+// The chat's last word on an order must be true, so whatever takes money off an order, or puts it back, is told.
+
+// moved reports whether money in has been placed anew.
+func moved(e ledger.Event) bool {
+	return e.Type == ledger.TransactionUpdated && e.Correction != nil && e.Transaction.Direction == bank.In
+}
+
+// lost returns the orders that have less of an event's transaction than they had.
+func lost(e ledger.Event) (codes []string) {
+	if !moved(e) {
+		return nil
+	}
+	for _, share := range e.Correction.Before {
+		if e.Transaction.ShareOf(share.OrderCode) < share.Amount {
+			codes = append(codes, share.OrderCode)
+		}
+	}
+	return codes
+}
+
+// corrected is what some events say of the orders whose money has moved.
+type corrected struct {
+	orders   map[string]ledger.Order
+	payments map[payment]bool // that are new to their orders
+	receipts []string
+}
+
+type payment struct {
+	order       string
+	transaction int64
+}
+
+func (n Notices) readCorrected(ctx context.Context, events []ledger.Event) (c corrected, err error) {
+	c.orders, c.payments = map[string]ledger.Order{}, map[payment]bool{}
+	var codes []string
+	for _, e := range events {
+		if codes = append(codes, lost(e)...); e.Order != nil {
+			c.orders[e.Order.Code] = *e.Order
+		}
+		if e.Type == ledger.OrderPaymentReceived {
+			c.payments[payment{e.Order.Code, e.Transaction.ID}] = true
+		}
+	}
+	if len(codes) > 0 && n.Receipts != nil {
+		c.receipts, err = n.Receipts(ctx, codes...)
+	}
+	return c, err
+}
+
+// matters is false for waiting money that gets its first order, whose own notice is edited
+// to say so. It is also false for cash, of which the team was never told, unless its receipt has gone.
+func (c corrected) matters(e ledger.Event) bool {
+	if !moved(e) {
+		return false
+	}
+	t := e.Transaction
+	if t.IsEntry() {
+		return slices.ContainsFunc(lost(e), func(code string) bool { return slices.Contains(c.receipts, code) })
+	}
+	cameBack := func(share ledger.Allocation) bool {
+		return !c.payments[payment{share.OrderCode, t.ID}] && !slices.Contains(e.Correction.Before, share)
+	}
+	return len(lost(e)) > 0 || slices.ContainsFunc(t.Allocations, cameBack)
+}
+
+func (n Notices) correction(e ledger.Event, c corrected) string {
+	t := *e.Transaction
+	text := n.Say("↩️ Khoản %s: %s", "↩️ %s: %s", bank.Format(t.Amount), WhoDidWhat(n.Language, actorOf(e), t))
+	for _, share := range t.Allocations[:min(len(t.Allocations), sharesShown)] {
+		if !slices.Contains(lost(e), share.OrderCode) {
+			text += n.stateLine(share.OrderCode, c)
+		}
+	}
+	return text + n.losses(e, c)
+}
+
+// losses has a line for each order that has lost money, and says if its customer was told otherwise.
+func (n Notices) losses(e ledger.Event, c corrected) (text string) {
+	codes := lost(e)
+	for _, code := range codes[:min(len(codes), sharesShown)] {
+		if text += n.stateLine(code, c); slices.Contains(c.receipts, code) {
+			text += n.Say(". ⚠️ Khách đã được gửi biên nhận: hãy báo lại cho khách.", ". ⚠️ Its receipt has gone: tell the customer.")
+		}
+	}
+	return text
+}
+
+func (n Notices) stateLine(code string, c corrected) string {
+	order, known := c.orders[code]
+	if !known { // a very large change is dispatched in parts
+		return n.Say("\nĐơn %s đã thay đổi", "\nOrder %s has changed", code)
+	}
+	return n.Say("\nĐơn %s: %s", "\nOrder %s: %s", OrderName(order), n.state(order))
+}
+
+func actorOf(e ledger.Event) ledger.Actor {
+	if e.Correction.ByPerson {
+		return e.By
+	}
+	return ledger.ByMatching
+}
+
+// notes returns what to write under the notices of the transactions that have been placed anew.
+func (n Notices) notes(events []ledger.Event) map[int64]string {
+	notes := map[int64]string{}
+	for _, e := range events {
+		if moved(e) {
+			notes[e.Transaction.ID] = Note(n.Language, actorOf(e), *e.Transaction)
+		}
+	}
+	return notes
+}
+
+// Note is WhoDidWhat as it stands under a notice.
+func Note(l i18n.Language, by ledger.Actor, t ledger.Transaction) string {
+	if t.Status == ledger.Matched || t.Status == ledger.Ignored || t.Label != "" {
+		return "✔️ " + WhoDidWhat(l, by, t)
+	}
+	return "↩️ " + WhoDidWhat(l, by, t)
+}
+
+// WhoDidWhat says who has put a transaction where it is.
+func WhoDidWhat(l i18n.Language, by ledger.Actor, t ledger.Transaction) string {
+	who := cmp.Or(by.Person, "Tingting")
+	if by == ledger.ByAPI {
+		who = "API"
+	}
+	switch {
+	case t.Status == ledger.Ignored:
+		return l.Say("%s đã bỏ qua", "%s ignored it", who)
+	case len(t.Allocations) == 1:
+		return l.Say("%s đã gán vào đơn %s", "%s assigned it to order %s", who, t.Allocations[0].OrderCode)
+	case len(t.Allocations) > 1:
+		return l.Say("%s đã chia cho %d đơn", "%s split it between %d orders", who, len(t.Allocations))
+	case t.Label != "":
+		return l.Say("%s đã ghi là “%s”", "%s labelled it “%s”", who, LabelName(l, t.Label))
+	}
+	return l.Say("%s đã đưa về mục cần xử lý", "%s put it back in To review", who)
+}
+
+// LabelName is a label in the shop's words.
+func LabelName(l i18n.Language, label ledger.Label) string {
+	switch label {
+	case ledger.Sale:
+		return l.Say("Bán lẻ", "Sale")
+	case ledger.Expense:
+		return l.Say("Chi phí", "Expense")
+	}
+	return l.Say("Tiền riêng", "Private")
+}

@@ -1,0 +1,37 @@
+package rule
+
+import (
+	"slices"
+
+	"github.com/tingting/tingting/shared/base/cause"
+	"github.com/tingting/tingting/shared/books/ledger"
+)
+
+// Why a rule, or one of its actions, does nothing for an event.
+var (
+	ConditionFalse = cause.New("condition_false", "đơn hoặc giao dịch này không thoả điều kiện của quy tắc", "the rule's condition (if) is false")
+	NoOrder        = cause.New("no_order", "sự kiện này không có đơn hàng", "the event has no order")
+	NoTransaction  = cause.New("no_transaction", "sự kiện này không có giao dịch", "the event has no transaction")
+
+	// Broken is a rule that could not be worked out for an event.
+	Broken = cause.New("rule_broken", "quy tắc không tính được với số liệu này; hãy sửa quy tắc rồi thử lại", "the rule could not be worked out; correct it, then retry")
+
+	becauseCancelled = cause.New("if_cancelled", "đơn đã huỷ", "the rule's condition (if) is false: the order is cancelled")
+	becausePaid      = cause.New("if_paid", "khách đã trả đủ", "the rule's condition (if) is false: the order owes nothing")
+	becausePartPaid  = cause.New("if_part_paid", "khách đã trả một phần", "the rule's condition (if) is false: part of the order is paid")
+)
+
+// whyFalse says what a shop would say of a condition on an order's money.
+func whyFalse(condition *expression, order *Order) *cause.Cause {
+	aboutMoney := func(path string) bool { return path == "order.owed" || path == "order.status" || path == "order.paid" }
+	switch {
+	case order == nil || !slices.ContainsFunc(condition.reads, aboutMoney):
+	case order.Status == string(ledger.OrderCancelled):
+		return becauseCancelled
+	case order.Owed == 0:
+		return becausePaid
+	case order.Paid > 0 && !slices.Contains(condition.reads, "order.owed"):
+		return becausePartPaid
+	}
+	return ConditionFalse
+}

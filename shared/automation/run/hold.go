@@ -1,0 +1,126 @@
+package run
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/tingting/tingting/shared/automation/action"
+	"github.com/tingting/tingting/shared/automation/rule"
+	"github.com/tingting/tingting/shared/base/store"
+	"github.com/tingting/tingting/shared/books/find"
+	"github.com/tingting/tingting/shared/books/intake"
+	"github.com/tingting/tingting/shared/books/ledger"
+	"github.com/tingting/tingting/shared/queue"
+)
+
+// Silence is never taken for "not paid". Before a rule that waited acts on an
+// unpaid order, every place where a payment could still be is looked at.
+
+// doubts is what says that a customer may have paid, although the order does not show it.
+type doubts struct {
+	spool      error // why the spool may hold a payment
+	money      ledger.WaitingMoney
+	lists      []intake.ListState
+	likelyPaid map[string]bool
+}
+
+// beginDoubts goes in the order in which a payment travels, so that one on its way shows somewhere.
+func (p *present) beginDoubts(ctx context.Context, batch *pgx.Batch) {
+	if spooled, err := p.Spooled(ctx); err != nil {
+		p.spool = spoolUnreadable.With(err)
+	} else if spooled {
+		p.spool = moneyPending
+	}
+	p.Reconciler.Lists().In(batch, &p.lists)
+	ledger.ReadWaitingMoney().In(batch, &p.money)
+}
+
+func (p *present) finishDoubts(ctx context.Context) (err error) {
+	var unpaid []ledger.Order
+	for _, order := range p.orders {
+		if order.Owed > 0 {
+			unpaid = append(unpaid, order.Order)
+		}
+	}
+	if len(unpaid) == 0 {
+		return nil
+	}
+	if p.likelyPaid, err = find.LikelyPaid(ctx, p.Ledger, unpaid...); err != nil {
+		return err
+	}
+	// Money that was assigned between the two readings shows in neither.
+	after, err := ledger.ReadWaitingMoney().From(ctx, p.DB)
+	p.money.Pending = p.money.Pending || after != p.money
+	return err
+}
+
+// doubting reports whether an action must first be sure that its order is unpaid.
+func doubting(run *row, traits action.Traits) bool {
+	return run.Origin != originTest && (run.Waits && run.EventType != rule.Receipt || traits.Audience == action.Books)
+}
+
+// listPatience is how long a failing list holds messages up. It holds cancellations for as long as it fails.
+const listPatience = time.Hour
+
+// hold says why an action must wait, or returns nil. The lists must have been read since the given time.
+func (p *present) hold(run *row, traits action.Traits, listsSince time.Time) error {
+	if traits.MayLoop && p.rules[run.Rule].held {
+		return hourlyLimit
+	}
+	code := p.orderCodeOf(run)
+	switch {
+	case !doubting(run, traits) || p.orders[code].Owed == 0:
+		return nil
+	case p.likelyPaid[code]:
+		return moneyWaits
+	case p.spool != nil:
+		return p.spool
+	case p.money.Pending:
+		return moneyPending
+	case !run.Waits:
+		return nil
+	}
+	for _, list := range p.lists {
+		hopeless := list.FailingSince != nil && p.now.Sub(*list.FailingSince) > listPatience
+		switch {
+		case hopeless && traits.Audience == action.Books:
+			return listFailing
+		case !hopeless && (list.FailingSince != nil || list.ReadAt.Before(listsSince)):
+			return listUnread
+		}
+	}
+	return nil
+}
+
+// nextLook is when to look again at an action that is held, or nil to leave that
+// to a change of the books, a person or the sweep. The longer it lasts, the rarer the looks.
+func (p *present) nextLook(a *actionRow, heldBefore Reason) *time.Time {
+	held := p.now.Sub(a.QueuedAt)
+	switch {
+	case a.Code == moneyWaits.Code && heldBefore.Code != a.Code:
+		return &p.now // the books may have changed before it could be seen to be parked
+	case a.Code == moneyWaits.Code, a.Code == hourlyLimit.Code, a.Code == listFailing.Code, held > listPatience+5*time.Minute:
+		return nil
+	}
+	return new(p.now.Add(min(max(held/2, time.Second/4), 5*time.Minute)))
+}
+
+// lookAgain asks for a look at the runs whose parked actions meet a condition on code.
+const lookAgain = `UPDATE tingting.runs SET look_at = now() WHERE id = ANY (ARRAY(SELECT run_id FROM tingting.run_actions WHERE ` + isParked + ` AND `
+
+func queueLookAtHeld(batch *pgx.Batch) {
+	batch.Queue(lookAgain + `code <> ''))`)
+	queueTimer(batch)
+}
+
+// ResumeAll is queue.Resume, and a look at every action that is held, as after a setting has been corrected.
+func ResumeAll(ctx context.Context, db *store.DB) error {
+	if err := queue.Resume(ctx, db); err != nil {
+		return err
+	}
+	batch := &pgx.Batch{}
+	queueLookAtHeld(batch)
+	return db.SendBatch(ctx, batch).Close()
+}

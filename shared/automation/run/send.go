@@ -1,0 +1,274 @@
+package run
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/tingting/tingting/shared/automation/action"
+	"github.com/tingting/tingting/shared/automation/rule"
+	"github.com/tingting/tingting/shared/base/store"
+	"github.com/tingting/tingting/shared/books/ledger"
+	"github.com/tingting/tingting/shared/queue"
+)
+
+// sender works the tasks of one kind of action.
+type sender struct {
+	*Runner
+	kind action.Kind
+}
+
+// attempt is one task's turn.
+type attempt struct {
+	action.Job
+	run    *row
+	stored *actionRow
+	note
+	reserved bool
+}
+
+// note is what the queue's outcome cannot say of an attempt.
+type note struct {
+	Status Status      `json:"status,omitempty"`
+	Sent   rule.Action `json:"sent,omitzero"`
+	// NotSent takes back a reservation.
+	NotSent bool `json:"not_sent,omitempty"`
+}
+
+func (a *attempt) endAs(status Status, reason error) {
+	a.Status = status
+	a.End(queue.Drop(reason))
+}
+
+func (s sender) work(ctx context.Context, tasks []queue.Task) []queue.Outcome {
+	traits := s.kind.Traits()
+	if traits.Pace != nil {
+		if wait := traits.Pace(tasks); wait > 0 {
+			return []queue.Outcome{queue.Wait(wait, nil)}
+		}
+	}
+	attempts, batch, err := s.prepare(ctx, tasks)
+	if err != nil {
+		return slices.Repeat([]queue.Outcome{queue.Retry(err)}, len(tasks))
+	}
+	if len(batch.Open()) > 0 {
+		s.kind.Send(ctx, batch)
+	}
+	outcomes := make([]queue.Outcome, len(tasks))
+	for i, a := range attempts {
+		outcomes[i] = a.outcome()
+	}
+	return outcomes
+}
+
+// prepare words each task's action, and ends those that are not to be sent now.
+func (s sender) prepare(ctx context.Context, tasks []queue.Task) ([]*attempt, *action.Batch, error) {
+	attempts, byTask := make([]*attempt, len(tasks)), map[int64]*attempt{}
+	for i, task := range tasks {
+		attempts[i] = &attempt{Job: action.Job{Task: task}}
+		byTask[task.ID] = attempts[i]
+	}
+	read := &pgx.Batch{}
+	read.Queue(noJIT)
+	store.QueueJSON(read, func(run *row) {
+		for _, stored := range run.Actions {
+			if a := byTask[stored.TaskID]; a != nil {
+				a.run, a.stored = run, stored
+			}
+		}
+	}, selectRows(`WHERE id = ANY (ARRAY(SELECT run_id FROM tingting.run_actions WHERE task_id = ANY ($1::bigint[])))`), slices.Collect(maps.Keys(byTask)))
+	p, err := s.readRules(ctx, s.DB, read)
+	if err != nil {
+		return nil, nil, err
+	}
+	events, err := s.readSubjects(ctx, p, attempts)
+	if err != nil {
+		return nil, nil, err
+	}
+	batch := &action.Batch{MoneySeen: p.money, Reserve: func(ctx context.Context) error { return s.reserve(ctx, attempts) }}
+	for _, a := range attempts {
+		if batch.Jobs = append(batch.Jobs, &a.Job); a.run == nil {
+			a.End(queue.Drop(nil)) // its action has ended, or has a newer task
+		} else {
+			s.word(p, a, events)
+		}
+	}
+	return attempts, batch, nil
+}
+
+// readSubjects reads the events of the actions that use an event's data, and the books for all others.
+func (s sender) readSubjects(ctx context.Context, p *present, attempts []*attempt) (map[string]ledger.Event, error) {
+	traits := s.kind.Traits()
+	attempts = slices.DeleteFunc(slices.Clone(attempts), func(a *attempt) bool { return a.run == nil })
+	var ids []string
+	for _, a := range attempts {
+		do, _ := p.wanted(a.run, a.stored)
+		mirrors := a.stored.Retries > 0 && s.kind.Describe(do).Mirrors
+		if !traits.Audience.ActsOnOrder() && !a.run.Waits && !mirrors {
+			ids = append(ids, a.run.EventID)
+		}
+	}
+	events, err := s.Ledger.EventsByID(ctx, ids...)
+	if err != nil {
+		return nil, err
+	}
+	var runs []*row
+	var doubts bool
+	for _, a := range attempts {
+		if _, kept := events[a.run.EventID]; !kept || a.run.Waits {
+			runs, doubts = append(runs, a.run), doubts || doubting(a.run, traits)
+		}
+	}
+	return events, p.readBooks(ctx, runs, doubts)
+}
+
+// listLife is how long a reading of the gateways' lists serves an action that is held up in its lane.
+const listLife = 10 * time.Minute
+
+// word fills in an attempt's job, or ends it.
+func (s sender) word(p *present, a *attempt, events map[string]ledger.Event) {
+	run, stored, traits := a.run, a.stored, s.kind.Traits()
+	a.ID, a.Rule, a.OrderCode = run.idOf(stored), run.Rule, p.orderCodeOf(run)
+	about := p.subject(run)
+	if e, kept := events[run.EventID]; kept && !run.Waits {
+		about = rule.Subject{Order: e.Order, Transaction: e.Transaction}
+	}
+	if stored.AttemptedAt != nil {
+		if a.Earlier = stored.Sent; traits.AtMostOnce {
+			a.endAs(Unknown, senderStopped)
+			return
+		}
+	}
+	if traits.Audience == action.Customer && p.restoredAt.After(firstChance(run, stored, about)) {
+		a.endAs(Unknown, beforeRestore)
+		return
+	}
+	do, skip := p.wanted(run, stored)
+	if skip != nil {
+		a.endAs(Skipped, skip)
+		return
+	}
+	if lane := stored.laneBeside(s.kind.Lane(do)); lane != a.Task.Lane {
+		a.End(queue.MoveTo(lane))
+		return
+	}
+	if a.Step = (rule.Step{Action: do}); run.Origin != originTest {
+		a.Step = p.fill(run, stored, traits, about)
+	}
+	listsSince := slices.MaxFunc([]time.Time{run.StartAt, s.StartedAt, p.now.Add(-listLife)}, time.Time.Compare)
+	switch held := p.hold(run, traits, listsSince); {
+	case a.Skip == moneyLeft:
+		a.endAs(Waiting, a.Skip) // a look skips it, under a lock that the money's return cannot slip past
+	case a.Skip != nil:
+		a.endAs(Skipped, a.Skip)
+	case a.Err != nil:
+		a.End(queue.Fail(a.Err))
+	case s.kind.Lacks() != "":
+		a.End(queue.Fail(queue.NotSetUp.With(fmt.Errorf("set %s", s.kind.Lacks()))))
+	case held != nil:
+		a.endAs(Waiting, held)
+	}
+}
+
+// fill words an action. What reaches a customer or changes the books must still be true, and must not be blank where it lacks its money.
+func (p *present) fill(run *row, stored *actionRow, traits action.Traits, about rule.Subject) (step rule.Step) {
+	active := p.rules[run.Rule]
+	guarded := traits.Audience.ActsOnOrder()
+	if guarded {
+		if step.Skip = outdated(run, about); step.Skip == nil {
+			step.Skip, step.Err = p.test(active, run, about)
+		}
+		if step.Skip == nil && p.now.Sub(stored.QueuedAt) > time.Minute && p.tooLate(run, stored) {
+			step.Skip = heldPastDue
+		}
+		if step.Skip != nil || step.Err != nil {
+			return step
+		}
+	}
+	err := p.budget.Spend(active.Program, func() error {
+		step = active.Fill(slices.Index(active.Slots, stored.Slot), p.See(run.event(), about))
+		return step.Err
+	})
+	if step.Err = err; guarded && step.Skip == nil {
+		step.Skip = step.Lacks
+	}
+	return step
+}
+
+// webhookDelay is more than a gateway usually takes to report a transfer.
+const webhookDelay = 15 * time.Minute
+
+// firstChance is when a message could first have been sent, by this database or by the one that it was
+// restored from. Money that is found again after a restore may have had its receipt from that one.
+func firstChance(run *row, a *actionRow, about rule.Subject) time.Time {
+	if a.Retries > 0 || run.AskedBy != "" {
+		return a.QueuedAt
+	}
+	if t := about.Transaction; a.IsReceipt && t != nil && !t.DateOnly && t.BookedAt.Add(webhookDelay).Before(run.StartAt) {
+		return t.BookedAt.Add(webhookDelay)
+	}
+	return run.StartAt
+}
+
+// outcome is the job's, with the note for record.
+func (a *attempt) outcome() queue.Outcome {
+	if a.run == nil {
+		return a.Outcome
+	}
+	a.NotSent = a.reserved && !a.MayHaveArrived && a.stored.AttemptedAt == nil
+	// A reservation has stored what was sent. What still waits will be worded again.
+	if a.Outcome.IsFinal(a.Task) && a.Status != Waiting && !a.reserved && a.stored.AttemptedAt == nil {
+		a.Sent = a.Action
+	}
+	encoded, _ := json.Marshal(a.note) // its fields always encode
+	return a.Outcome.Noting(encoded)
+}
+
+// record stores the actions' statuses, in the commit that records their tasks.
+func (s sender) record(commit *pgx.Batch, attempts queue.Attempts) {
+	type result struct {
+		TaskID int64  `json:"task_id"`
+		Status Status `json:"status"`
+		Reason
+		KeepsTask bool            `json:"keeps_task"`
+		Note      json.RawMessage `json:"note,omitempty"`
+	}
+	var results []result
+	var ids []int64
+	for _, a := range attempts.Each {
+		r := result{a.TaskID, Waiting, Reason{a.Code, a.Detail}, a.Status == "pending", a.Note}
+		switch {
+		case a.Dropped:
+			r.Status = Skipped
+		case a.Status == "completed":
+			r.Status = Done
+		case a.Status == "failed":
+			r.Status = Failed
+		case r.Reason == Reason{} && len(a.Note) <= len("{}"):
+			continue // it was not started
+		}
+		results, ids = append(results, r), append(ids, a.TaskID)
+	}
+	if len(results) == 0 {
+		return
+	}
+	commit.Queue(`
+		WITH recorded AS (
+			UPDATE tingting.run_actions a
+			SET status = CASE WHEN $4 AND r.status = 'failed' AND attempted_at IS NOT NULL AND note -> 'not_sent' IS NULL THEN 'unknown'
+			                  ELSE coalesce(note ->> 'status', r.status) END,
+			    code = r.code, detail = r.detail, task_id = CASE WHEN keeps_task THEN a.task_id END,
+			    attempted_at = CASE WHEN note -> 'not_sent' IS NULL THEN attempted_at END, sent = coalesce(note -> 'sent', sent)
+			FROM json_to_recordset($1::json) AS r (task_id bigint, status text, code text, detail text, keeps_task boolean, note json)
+			WHERE a.task_id = r.task_id AND a.task_id = ANY ((SELECT tingting.still_claimed($2, $3))::bigint[])
+			RETURNING a.run_id, a.status, a.task_id
+		), parked AS (
+			UPDATE tingting.runs SET look_at = clock_timestamp() WHERE id = ANY (ARRAY(SELECT run_id FROM recorded WHERE `+isParked+`)) RETURNING id)
+		SELECT tingting.ensure_task($5, now(), false) WHERE EXISTS (SELECT FROM parked)`,
+		results, ids, attempts.Claim, s.kind.Traits().AtMostOnce, kindLook)
+}

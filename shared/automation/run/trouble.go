@@ -1,0 +1,105 @@
+package run
+
+import (
+	"context"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/tingting/tingting/shared/base/store"
+	"github.com/tingting/tingting/shared/books/ledger"
+	"github.com/tingting/tingting/shared/queue"
+)
+
+// Trouble is the runs of one rule that need a person for one cause.
+type Trouble struct {
+	Rule   string
+	Status Status // Failed, Unknown, or Waiting for a hold that only a person can end
+	Count  int64
+	LastID int64
+	Code   string
+	Detail string // of the last
+}
+
+// Troubles reads them all, by rule.
+func Troubles() store.Reading[[]Trouble] {
+	return store.Rows[Trouble](`
+		SELECT (SELECT rule FROM tingting.runs WHERE id = run_id) AS rule, status, count(*), max(run_id), code, (array_agg(detail ORDER BY run_id DESC))[1]
+		FROM (SELECT DISTINCT ON (run_id) * FROM (
+			SELECT run_id, status, code, detail FROM tingting.run_actions WHERE `+unsettled+`
+			UNION ALL SELECT run_id, status, code, detail FROM tingting.run_actions WHERE `+isParked+` AND code = ANY ($1)
+			UNION ALL SELECT id, state, code, detail FROM tingting.runs WHERE state = 'failed' AND NOT dismissed) each_one
+			ORDER BY run_id, status = 'unknown' DESC, status) troubled
+		GROUP BY 1, status, code ORDER BY 1, status, code`, needAPerson)
+}
+
+// Dismiss says that a person has seen what failed or is unknown in a run. Its statuses stay.
+func (r *Runner) Dismiss(ctx context.Context, by string, id int64) error {
+	return r.dismiss(ctx, by, `id = $1`, id)
+}
+
+// DismissUpTo is Dismiss for every run up to the newest that the person has seen.
+func (r *Runner) DismissUpTo(ctx context.Context, by string, id int64) error {
+	return r.dismiss(ctx, by, `id <= $1`, id)
+}
+
+func (r *Runner) dismiss(ctx context.Context, by, condition string, id int64) error {
+	batch := &pgx.Batch{}
+	queueDismissal(batch, condition, id)
+	err := r.DB.SendBatch(ctx, batch).Close()
+	if err == nil {
+		r.Log.InfoContext(ctx, "runs dismissed", "run", id, "by", by)
+	}
+	return err
+}
+
+func queueDismissal(batch *pgx.Batch, ofRuns string, args ...any) {
+	batch.Queue(`UPDATE tingting.runs SET dismissed = true WHERE state = 'failed' AND NOT dismissed AND `+ofRuns, args...)
+	batch.Queue(`UPDATE tingting.run_actions SET dismissed = true WHERE `+unsettled+` AND (SELECT `+ofRuns+` FROM tingting.runs WHERE id = run_id)`, args...)
+}
+
+// Resume lets a rule that has passed its hourly limit go on, with a new hour.
+func (r *Runner) Resume(ctx context.Context, by, name string) error {
+	batch := &pgx.Batch{}
+	batch.Queue(LockRules)
+	batch.Queue(`UPDATE tingting.rules SET held_at = NULL, resumed_at = clock_timestamp() WHERE name = $1 AND held_at IS NOT NULL`, name)
+	batch.Queue(lookAgain+`code = $2)) AND rule = $1`, name, hourlyLimit.Code)
+	queueTimer(batch)
+	if err := r.DB.SendBatch(ctx, batch).Close(); err != nil {
+		return err
+	}
+	r.Log.InfoContext(ctx, "rule resumed", "rule", name, "by", by)
+	r.Wake(ctx)
+	return nil
+}
+
+// CancelTask is queue.Cancel. If the task is an action's, that is skipped in the same commit.
+func CancelTask(ctx context.Context, db *store.DB, id int64) error {
+	return db.Tx(ctx, func(tx pgx.Tx) error {
+		if _, err := tx.Exec(ctx, `UPDATE tingting.run_actions SET status = 'skipped', code = $2, detail = '' WHERE task_id = $1`, id, taskCancelled.Code); err != nil {
+			return err
+		}
+		return queue.Cancel(ctx, tx, id)
+	})
+}
+
+// ReceiptsWithoutMoney returns those of the orders whose customer has been, or may have been, told of money that has left since.
+func (r *Runner) ReceiptsWithoutMoney(ctx context.Context, codes ...string) (told []string, err error) {
+	type receipt struct {
+		Order       string
+		Transaction int64
+	}
+	var receipts []receipt
+	orders, batch := map[string]ledger.PaidOrder{}, &pgx.Batch{}
+	store.Rows[receipt](`
+		SELECT order_code, transaction_id FROM tingting.runs r WHERE order_code = ANY ($1::text[]) AND origin <> $2
+		AND EXISTS (SELECT FROM tingting.run_actions WHERE run_id = r.id AND is_receipt AND attempted_at IS NOT NULL)`, codes, originTest).In(batch, &receipts)
+	r.Ledger.QueuePaidOrders(batch, func(o ledger.PaidOrder) { orders[o.Code] = o }, codes...)
+	err = r.DB.SendBatch(ctx, batch).Close()
+	for _, sent := range receipts {
+		if orders[sent.Order].Payment(sent.Transaction) == nil && !slices.Contains(told, sent.Order) {
+			told = append(told, sent.Order)
+		}
+	}
+	return told, err
+}
