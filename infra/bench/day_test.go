@@ -71,7 +71,7 @@ func (s *busyShop) trade(t *testing.T) {
 		}
 	}
 	plain, abandon := func(*ledger.NewOrder) {}, func(ledger.Order) {}
-	overdue := func(o *ledger.NewOrder) { o.DueAt = time.Now().Add(-time.Minute).Format(time.RFC3339) }
+	overdue := func(o *ledger.NewOrder) { o.DueAt = time.Now().AddDate(0, 0, -1).Format(time.RFC3339) }
 	withDeposit := func(o *ledger.NewOrder) { o.Deposit = o.Amount / 2 }
 	orders(136, plain, func(o ledger.Order) { s.paid = o; pay(o.Code, o.Amount) })
 	orders(12, plain, abandon)

@@ -25,10 +25,12 @@ var reads = [][2]string{
 	{"To review, API, 100 and totals", "GET /v1/transactions?waiting=true"},
 	{"Suggestions for a transfer, console", "GET /console/transactions/{money}"},
 	{"Orders, console", "GET /console/orders"},
+	{"Orders, console, owing, with their sum", "GET /console/orders?show=owing"},
 	{"Orders, API, 100", "GET /v1/orders"},
 	{"Orders, API, 1,000", "GET /v1/orders?limit=1000"},
 	{"Transactions, console, today", "GET /console/transactions?from={today}"},
 	{"Transactions, console, all money in", "GET /console/transactions?show=in"},
+	{"The same, added up on a tap", "GET /console/transactions?show=in&totals=all"},
 	{"Transactions, API, 100", "GET /v1/transactions"},
 	{"Transactions, API, 1,000", "GET /v1/transactions?limit=1000"},
 	{"Order search, console, a phone", "GET /console/orders?q={phone}"},
@@ -78,6 +80,8 @@ func (s *busyShop) features(t *testing.T) {
 		w.time(t, read[0], rounds, func() { s.take(t, w.server, step) })
 	}
 	w.splits(t)
+	w.pasting(t)
+	w.labelling(t)
 	w.rules(t)
 	w.imports(t)
 }

@@ -64,6 +64,9 @@ func (u subjects) make(name string) string {
 	case "settled_order":
 		u.get("payment")
 		return u.get("order")
+	case "cancelled_order":
+		u.web.call(t, "POST /v1/orders/"+u.get("settled_order")+"/cancel", "")
+		return u.get("order")
 	case "task":
 		return u.task(`"Sau"`, time.Now().Add(48*time.Hour))
 	case "failed_task":

@@ -95,8 +95,8 @@ func showQueue(out io.Writer, lanes []queue.LaneHealth) {
 func showMoney(out io.Writer, status alert.Status) {
 	money := status.Money
 	fmt.Fprintln(out, "\nMoney")
-	fmt.Fprintf(out, "  awaiting review\t%s, %s\n", money.Review.Number(), bank.Format(money.Review.Amount))
-	fmt.Fprintf(out, "  unmatched\t%s, %s\n", money.Unmatched.Number(), bank.Format(money.Unmatched.Amount))
+	fmt.Fprintf(out, "  awaiting review\t%s, %s\n", money.All().Number(), money.All().Total())
+	fmt.Fprintf(out, "  of which unmatched\t%s, %s\n", money.Unmatched.Number(), money.Unmatched.Total())
 	for _, r := range money.Reconciliations {
 		checked := "never"
 		if r.CheckedAt != nil {

@@ -13,7 +13,7 @@ const sweepStoppedAfter = 3 * time.Hour
 
 func (w *Watcher) moneyProblems(h report.Health, now time.Time) []Problem {
 	var problems []Problem
-	if h.Review.Count > 0 {
+	if h.All().Count > 0 {
 		problems = append(problems, w.reviewProblem(h.Awaiting))
 	}
 	if len(h.Unreadable) > 0 {
@@ -44,13 +44,13 @@ func (w *Watcher) moneyProblems(h report.Health, now time.Time) []Problem {
 func (w *Watcher) reviewProblem(a report.Awaiting) Problem {
 	return Problem{
 		Key:     "review",
-		Subject: w.say("Giao dịch chờ xem xét: %s, tổng %s", "Transfers awaiting review: %s, %s in all", a.Review.Number(), bank.Format(a.Review.Amount)),
+		Subject: w.say("Giao dịch chờ xem xét: %s, tổng %s", "Transfers awaiting review: %s, %s in all", a.All().Number(), a.All().Total()),
 		Text: lines(
 			w.say("Tingting không chắc số tiền này thuộc đơn nào, nên chưa tính vào đơn nào.", "Tingting is not sure whose money this is, so no order counts it yet."),
-			w.next("mở mục “Cần xử lý”, rồi gán từng giao dịch vào đơn hoặc bỏ qua.", "open “To review”, and assign each to an order or ignore it."),
+			w.next("mở mục “Cần xử lý”, rồi gán từng giao dịch vào đơn, gắn nhãn hoặc bỏ qua.", "open “To review”, and assign each to an order, label it or ignore it."),
 			w.link("/review")),
 		// An older transfer can come into review, which only the count shows.
-		mark: a.NewestReview, count: a.Review.Count,
+		mark: a.Newest, count: a.All().Count,
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/tingting/tingting/infra/standin"
 	"github.com/tingting/tingting/infra/test/bookstest"
 	"github.com/tingting/tingting/shared/books/intake"
+	"github.com/tingting/tingting/shared/books/ledger"
 	"github.com/tingting/tingting/shared/config"
 	"github.com/tingting/tingting/shared/service/gateway"
 	"github.com/tingting/tingting/shared/vietnam/bank"
@@ -33,19 +34,22 @@ func TestUnreadableBodyIsReportedAndSoIsTheNextOne(t *testing.T) {
 	s.expect("no amount")
 }
 
-func TestMoneyComingIntoReviewIsNewsWhateverItsAge(t *testing.T) {
+func TestMoneyThatBeginsToWaitIsNewsWhateverItsKindOrAge(t *testing.T) {
 	t.Parallel()
 	s := newShop(t)
 	books := bookstest.On(t, s.Database)
-	books.Receive(bookstest.Credit(1, 150_000, "DH1"))
+	books.Bill("DH1", 150_000)
+	books.Receive(bookstest.Credit(1, 150_000, "DH1"), bookstest.Debit(2, 70_000, "tien dien"))
 	s.expect()
-	books.Bill("DH2", 900_000)
-	books.Receive(bookstest.Credit(2, 150_000, "DH2"))
+	books.Receive(bookstest.Credit(3, 150_000, "no order"))
 	s.expect("awaiting review: 1, 150.000đ", "To review")
 	s.acknowledge()
 	s.expect()
-	books.Bill("DH1", 900_000)
+	books.Did(books.Unassign(t.Context(), ledger.ByAPI, ledger.Target{ID: 1}))
 	s.expect("awaiting review: 2, 300.000đ")
+	s.acknowledge()
+	books.Receive(bookstest.Credit(4, 1000, "DH1"))
+	s.expect("awaiting review: 3, 301.000đ")
 }
 
 // withSePay has the shop reconcile with a SePay that takes only the key "right".

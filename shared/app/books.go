@@ -6,6 +6,7 @@ import (
 	"github.com/tingting/tingting/shared/automation/notice"
 	"github.com/tingting/tingting/shared/automation/run"
 	"github.com/tingting/tingting/shared/automation/telegram"
+	"github.com/tingting/tingting/shared/books/find"
 	"github.com/tingting/tingting/shared/books/intake"
 	"github.com/tingting/tingting/shared/books/ledger"
 	"github.com/tingting/tingting/shared/books/paylink"
@@ -62,7 +63,10 @@ func withLedger(a *App) error {
 		return err
 	}
 	a.PayLinks = paylink.New(key, a.Settings.PublicURL)
-	a.Ledger = ledger.New(a.DB, ledger.Options{Payees: payees, PayURL: a.PayLinks.URL, Wake: a.host.WakeDrainer, Erase: erase})
+	a.Ledger = ledger.New(a.DB, ledger.Options{
+		Payees: payees, PayURL: a.PayLinks.URL, Wake: a.host.WakeDrainer, Erase: erase,
+		CounterSales: ledger.CounterSales{UpTo: int64(a.Settings.CounterSalesUpTo), Clued: find.Clued},
+	})
 	a.Reports = report.New(a.DB, a.Ledger)
 	a.Reconciler = intake.NewReconciler(a.Recorder, a.Ledger, gateway.Lists(a.Settings))
 	return nil

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/kelseyhightower/envconfig"
+
+	"github.com/tingting/tingting/shared/vietnam/bank"
 )
 
 // Values are settings by their full names.
@@ -154,6 +156,11 @@ func (s Setting) read(text string) (reflect.Value, *reason) {
 			return reflect.ValueOf(Duration(parsed)), nil
 		}
 		return reflect.Value{}, &reason{"phải là thời gian kèm đơn vị, như 6h hoặc 10m", "must be a positive time with its unit, such as 6h or 10m"}
+	case s.kind == reflect.TypeFor[Amount]():
+		if parsed, err := bank.ReadOptionalAmount(text); err == nil {
+			return reflect.ValueOf(Amount(parsed)), nil
+		}
+		return reflect.Value{}, &reason{"phải là một số tiền, như 200000 hoặc 200k", "must be an amount, such as 200000 or 200k"}
 	case s.kind == reflect.TypeFor[int]():
 		if parsed, err := strconv.ParseInt(text, 10, 32); err == nil && parsed > 0 {
 			return reflect.ValueOf(int(parsed)), nil

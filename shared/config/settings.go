@@ -7,7 +7,7 @@ import "time"
 
 // Settings are the TINGTING_ variables. An empty one counts as unset.
 //
-// This is the one list of them. A field is a string, an int or a Duration, or a
+// This is the one list of them. A field is a string, an int, an Amount or a Duration, or a
 // map for a family such as ENDPOINT_<NAME>_URL. Its tags say:
 //
 //	group    the console's page for it. Without one, only the environment gives it
@@ -44,6 +44,8 @@ type Settings struct {
 	BankHolder    string `envconfig:"TINGTING_BANK_HOLDER" group:"bank" guarded:"true" check:"line" label:"Tên chủ tài khoản|Account holder"`
 	MemoPrefix    string `envconfig:"TINGTING_MEMO_PREFIX" group:"bank" guarded:"true" check:"memo prefix" needs:"BANK" label:"Chữ đứng trước mã đơn|Text before an order's code"`
 	OtherAccounts string `envconfig:"TINGTING_OTHER_ACCOUNTS" group:"bank" guarded:"true" check:"accounts" needs:"BANK" label:"Tài khoản khác|Other accounts"`
+
+	CounterSalesUpTo Amount `envconfig:"TINGTING_COUNTER_SALES_UP_TO" group:"shop" label:"Tự ghi là bán lẻ đến|Counter sales up to"`
 
 	SepayAPIKey      string `envconfig:"TINGTING_SEPAY_API_KEY" group:"sepay" secret:"true" check:"key" label:"API Key của webhook SePay|SePay's webhook API Key"`
 	SepayHMACSecret  string `envconfig:"TINGTING_SEPAY_HMAC_SECRET" group:"sepay" secret:"true" with:"SEPAY_API_KEY" label:"Khoá HMAC của webhook SePay|SePay's webhook HMAC secret"`
@@ -126,6 +128,9 @@ const (
 	DefaultStack       = "tingting"
 	DefaultTelegramURL = "https://api.telegram.org"
 )
+
+// Amount is a setting in đồng, typed as in the console: 200000 or 200k.
+type Amount int64
 
 // Duration is a setting such as 6h or 10m.
 type Duration time.Duration

@@ -53,7 +53,17 @@ func On(t testing.TB, pg *pgtest.Database, accounts ...string) *Shop {
 	if err != nil {
 		t.Fatal(err)
 	}
-	books := ledger.New(pg.DB, ledger.Options{Payees: payees, PayURL: func(code string) string { return "https://shop.example/pay/" + code }})
+	return open(t, pg, ledger.Options{Payees: payees})
+}
+
+// WithCounterSales returns the same shop after it has set TINGTING_COUNTER_SALES_UP_TO.
+func (s *Shop) WithCounterSales(upTo int64) *Shop {
+	return open(s.T, s.PG, ledger.Options{Payees: s.Payees(), CounterSales: ledger.CounterSales{UpTo: upTo, Clued: find.Clued}})
+}
+
+func open(t testing.TB, pg *pgtest.Database, options ledger.Options) *Shop {
+	options.PayURL = func(code string) string { return "https://shop.example/pay/" + code }
+	books := ledger.New(pg.DB, options)
 	notices := notice.Notices{Language: i18n.English, Books: books, ConsoleURL: "https://shop.example/console"}
 	return &Shop{books, t, pg, intake.NewRecorder(pg.DB, notices.Ping), report.New(pg.DB, books), notices}
 }
@@ -109,6 +119,13 @@ func (s *Shop) Did(t ledger.Transaction, err error) ledger.Transaction {
 	s.T.Helper()
 	s.Check(err)
 	return t
+}
+
+// DidOrder is Check for an act on an order.
+func (s *Shop) DidOrder(order ledger.Order, err error) ledger.Order {
+	s.T.Helper()
+	s.Check(err)
+	return order
 }
 
 // NewOrder creates an order.
@@ -215,9 +232,10 @@ func (s *Shop) Totals() report.Sums {
 func Unbalanced(t testing.TB, pg *pgtest.Database) []string {
 	t.Helper()
 	return pg.Strings(t, `
-		WITH share AS (SELECT transaction_id, order_id, sum(amount) AS amount FROM tingting.allocations GROUP BY 1, 2 HAVING sum(amount) <> 0)
+		WITH share AS (SELECT transaction_id, order_id, sum(amount) AS amount, sum(fee) AS fee FROM tingting.allocations
+		               GROUP BY 1, 2 HAVING sum(amount) <> 0 OR sum(fee) <> 0)
 		SELECT format('order %s has paid %s, and allocations of %s', code, paid, total)
-		FROM tingting.orders LEFT JOIN (SELECT order_id AS id, sum(amount) AS total FROM share GROUP BY 1) s USING (id) WHERE paid <> coalesce(total, 0)
+		FROM tingting.orders LEFT JOIN (SELECT order_id AS id, sum(amount + fee) AS total FROM share GROUP BY 1) s USING (id) WHERE paid <> coalesce(total, 0)
 		UNION ALL
 		SELECT format('the %s transaction %s of %s has allocations of %s', status, id, amount, total)
 		FROM tingting.transactions LEFT JOIN (SELECT transaction_id AS id, sum(abs(amount)) AS total FROM share GROUP BY 1) s USING (id)

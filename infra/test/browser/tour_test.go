@@ -10,10 +10,12 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 
+	"github.com/tingting/tingting/infra/standin"
 	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/infra/test/rig"
 	"github.com/tingting/tingting/shared/config"
@@ -39,7 +41,7 @@ func TestEveryPageFitsAPhoneAndADesktop(t *testing.T) {
 
 	pages := map[string]string{"today": "/console", "new": "/console/orders/new"}
 	for _, path := range []string{
-		"orders", "orders/import", "orders/export", "transactions", "review", "more", "alerts", "queue", "zalo", "rules", "rules/runs", "woocommerce", "people", "me",
+		"orders", "orders/import", "orders/export", "transactions", "review", "review/many", "counter", "more", "alerts", "queue", "zalo", "rules", "rules/runs", "woocommerce", "people", "me",
 	} {
 		pages[strings.ReplaceAll(path, "/", "-")] = "/console/" + path
 	}
@@ -50,7 +52,7 @@ func TestEveryPageFitsAPhoneAndADesktop(t *testing.T) {
 		}
 	}
 	tour("empty", pages)
-	for _, name := range []string{"new", "more", "me", "orders-import"} {
+	for _, name := range []string{"new", "counter", "more", "me", "orders-import"} {
 		delete(pages, name) // they look the same in a busy shop
 	}
 	b.open(r.URL + pages["woocommerce"])
@@ -78,6 +80,48 @@ func (b tab) tourActs(r *rig.Rig, pages map[string]string) {
 	b.fill("[name=q]", "Khoa")
 	b.follow("#find")
 	b.inspect("act-split")
+	b.wantOnFirstScreen("[name=save]")
+
+	b.open(r.URL + pages["order-cancelled"])
+	b.follow("#reopen")
+	b.follow("#undo")
+	b.inspect("act-undone")
+
+	var waybills []string
+	for i := range 8 {
+		waybills = append(waybills, fmt.Sprint("GHN80000", i))
+		r.NewOrder(b.t, fmt.Sprintf(`{"reference":%q,"title":"Áo thun","amount":400000}`, waybills[i]))
+	}
+	r.Pay(b.t, standin.Payment{ID: 2000, Amount: 2_960_000, Memo: "GHN tra COD", At: time.Now()})
+	r.Settle(b.t)
+	b.open(fmt.Sprint(r.URL, "/console/transactions/", r.PG.Int(b.t, `SELECT max(id) FROM tingting.transactions`), "?q=GHN800001"))
+	b.inspect("act-too-much")
+	b.follow("#split")
+	b.fill("[name=q]", strings.Join(waybills, " ")+" GHN999999")
+	b.follow("#find")
+	b.inspect("act-pasted")
+	b.follow("#add-all")
+	b.inspect("act-short")
+	b.follow("#fees")
+	b.inspect("act-fees")
+	b.wantOnFirstScreen("[name=save]")
+	b.follow("[name=save]")
+	b.follow("#its-orders a")
+	b.inspect("act-paid-with-fee")
+	b.open(r.URL + "/console/orders?show=owing")
+	b.inspect("act-owing")
+
+	b.open(r.URL + "/console/review/many")
+	b.tap(".pick")
+	b.await(`document.querySelector('[data-ticked]').textContent === '1'`)
+	b.wantOnFirstScreen("[value=sale]")
+
+	b.open(r.URL + "/console/orders/new")
+	b.fill("[name=amount]", "500k")
+	b.fill("[name=title]", "Chị Lan, áo dài đỏ may đo, lấy trước Tết")
+	b.follow("#new-order button")
+	b.inspect("act-created")
+	b.wantOnFirstScreen("[data-share]")
 
 	b.open(r.URL + "/console/review")
 	b.follow(".candidate .primary")
@@ -98,6 +142,16 @@ func (b tab) tourActs(r *rig.Rig, pages map[string]string) {
 	b.inspect("act-import")
 }
 
+// wantOnFirstScreen checks that a button needs no scrolling in what a small phone's browser leaves of its screen.
+func (b tab) wantOnFirstScreen(selector string) {
+	b.t.Helper()
+	b.do(chromedp.EmulateViewport(390, 620))
+	if !eval[bool](b, fmt.Sprintf(`scrollTo(0, 0), document.querySelector(%q).getBoundingClientRect().bottom <= document.querySelector('.tabs').offsetTop`, selector)) {
+		b.t.Errorf("%s is below the first screen of:\n%s", selector, b.text())
+	}
+	b.do(chromedp.EmulateViewport(390, 800))
+}
+
 // inspect checks the open page at both widths, and saves it if asked to.
 func (b tab) inspect(name string) {
 	b.t.Helper()
@@ -110,7 +164,7 @@ func (b tab) inspect(name string) {
 			b.t.Errorf("%s is %d pixels wide on a screen of %d", name, wide, width)
 		}
 		small := eval[[]string](b, `[...document.querySelectorAll('button, .button, input, select, summary, nav a')]
-			.filter(e => e.checkVisibility() && (e.closest('.tick') ?? e).offsetHeight < 44).map(e => e.outerHTML)`)
+			.filter(e => e.checkVisibility() && (e.closest('.tick, .pick') ?? e).offsetHeight < 44).map(e => e.outerHTML)`)
 		if len(small) > 0 {
 			b.t.Errorf("%s has controls too small for a thumb: %v", name, small)
 		}

@@ -182,7 +182,7 @@ func TestOpenAPIFitsTheRealReplies(t *testing.T) {
 	d.call("GET /v1/transactions/{id}", "1", 200)
 	d.call("GET /v1/transactions/{id}", "99", 404)
 	d.call("POST /v1/transactions/{id}/assign", "1", 200, `{"order_code":"DH2000"}`)
-	d.call("POST /v1/transactions/{id}/assign", "1", 200, `{"allocations":[{"order_code":"DH2000","amount":400},{"order_code":"DH1042","amount":100}]}`)
+	d.call("POST /v1/transactions/{id}/assign", "1", 200, `{"allocations":[{"order_code":"DH2000","amount":400,"fee":30},{"order_code":"DH1042","amount":100}]}`)
 	d.call("GET /v1/transactions/{id}", "1", 200)
 	d.call("POST /v1/transactions/{id}/unassign", "1", 409, `{"version":1}`)
 	d.call("POST /v1/transactions/{id}/unassign", "1", 200)
@@ -190,6 +190,12 @@ func TestOpenAPIFitsTheRealReplies(t *testing.T) {
 	d.call("POST /v1/transactions/{id}/assign", "1", 200)
 	d.call("POST /v1/transactions/{id}/ignore", "2", 400, `{"reason":"a typo"}`)
 	d.call("POST /v1/transactions/{id}/ignore", "2", 200)
+	d.call("POST /v1/transactions/label", "", 200)
+	d.call("POST /v1/transactions/label", "", 409, `{"label":"private","transactions":[{"id":2},{"id":3,"version":1}]}`)
+	d.call("POST /v1/transactions/{id}/undo", "2", 200)
+	totals := d.request("GET /v1/transactions", "")
+	totals.URL.RawQuery = "direction=in"
+	d.expect("GET /v1/transactions", totals, 200)
 
 	d.call("PATCH /v1/orders/{code}", "DH1042", 200)
 	d.call("POST /v1/orders/{code}/entries", "DH1042", 201)
@@ -198,7 +204,10 @@ func TestOpenAPIFitsTheRealReplies(t *testing.T) {
 	d.call("GET /v1/orders/{code}", "DH9", 404)
 	d.pairARefund("DH1042")
 	d.call("POST /v1/orders/{code}/cancel", "DH1042", 400, `{"reason":"a typo"}`)
-	d.call("POST /v1/orders/{code}/cancel", "DH1042", 200)
+	d.call("POST /v1/orders/{code}/keep", "DH1042", 409)
+	for _, act := range []string{"cancel", "keep", "reopen", "undo"} {
+		d.call("POST /v1/orders/{code}/"+act, "DH1042", 200)
+	}
 	d.call("POST /v1/orders/{code}/erase", "DH1042", 200)
 	d.call("PATCH /v1/orders/{code}", "DH1042", 409, `{"amount":1}`)
 	d.callEvents()

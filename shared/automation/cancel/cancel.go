@@ -16,8 +16,9 @@ import (
 )
 
 var (
-	hasMoney  = cause.New("has_money", "khách đã trả tiền cho đơn này", "money has come for the order")
-	onlyATest = cause.New("only_a_test", "lần gửi thử không huỷ đơn", "a test cancels no order")
+	hasMoney    = cause.New("has_money", "khách đã trả tiền cho đơn này", "money has come for the order")
+	wasReopened = cause.New("reopened", "đơn đã được mở lại", "the order has been reopened")
+	onlyATest   = cause.New("only_a_test", "lần gửi thử không huỷ đơn", "a test cancels no order")
 )
 
 // Action is the action.Kind.
@@ -52,11 +53,12 @@ func (a Action) Send(ctx context.Context, batch *action.Batch) {
 	open := batch.Open()
 	by := ledger.Actor{Via: "rule", Person: open[0].Rule}
 	open = slices.DeleteFunc(open, func(job *action.Job) bool { return job.Rule != by.Person })
-	var codes []string
+	// The task may have cancelled its order at an earlier attempt, whose outcome was lost.
+	decided := map[string]time.Time{}
 	for _, job := range open {
-		codes = append(codes, job.OrderCode)
+		decided[job.OrderCode] = job.Task.CreatedAt
 	}
-	cancelled, err := a.Books.CancelUnpaid(ctx, by, batch.MoneySeen, codes...)
+	cancelled, reopened, err := a.Books.CancelUnpaid(ctx, by, batch.MoneySeen, decided)
 	for _, job := range open {
 		switch {
 		case errors.Is(err, ledger.ErrMoneyCame):
@@ -65,6 +67,8 @@ func (a Action) Send(ctx context.Context, batch *action.Batch) {
 			job.End(queue.Retry(err))
 		case slices.Contains(cancelled, job.OrderCode):
 			job.End(queue.Done())
+		case slices.Contains(reopened, job.OrderCode):
+			job.End(queue.Drop(wasReopened))
 		default:
 			job.End(queue.Drop(hasMoney))
 		}

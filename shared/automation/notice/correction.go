@@ -23,7 +23,7 @@ func lost(e ledger.Event) (codes []string) {
 		return nil
 	}
 	for _, share := range e.Correction.Before {
-		if e.Transaction.ShareOf(share.OrderCode) < share.Amount {
+		if e.Transaction.AllocationOf(share.OrderCode).Pays() < share.Pays() {
 			codes = append(codes, share.OrderCode)
 		}
 	}
@@ -125,7 +125,7 @@ func (n Notices) notes(events []ledger.Event) map[int64]string {
 
 // Note is WhoDidWhat as it stands under a notice.
 func Note(l i18n.Language, by ledger.Actor, t ledger.Transaction) string {
-	if t.Status == ledger.Matched || t.Status == ledger.Ignored || t.Label != "" {
+	if t.Status == ledger.Matched || !t.Waits() {
 		return "✔️ " + WhoDidWhat(l, by, t)
 	}
 	return "↩️ " + WhoDidWhat(l, by, t)

@@ -32,10 +32,19 @@ type Notices struct {
 // announces reports whether the team is told of an event's transaction: when it comes, and if the matching moves it later.
 func announces(e ledger.Event) bool {
 	t := e.Transaction
-	if !strings.HasPrefix(e.Type, "transaction.") || t.Direction != bank.In || t.Status == ledger.Ignored || t.Label != "" {
+	if !strings.HasPrefix(e.Type, "transaction.") || t.Direction != bank.In || t.Status == ledger.Ignored {
 		return false
 	}
-	return redecided(e) || e.Type == ledger.TransactionReceived && e.Origin == ledger.Live
+	came := e.Type == ledger.TransactionReceived && e.Origin == ledger.Live
+	if t.Label != "" {
+		return came && t.Label == ledger.Sale && !e.By.IsPerson()
+	}
+	return came || redecided(e)
+}
+
+// provedOwnMove reports whether the other side has shown that money which was announced came from the shop's own account.
+func provedOwnMove(e ledger.Event) bool {
+	return moved(e) && redecided(e) && e.Transaction.Label == ledger.Private && e.Transaction.RelatedID != 0
 }
 
 // Consume is the dispatch.Consumer that tells the team of money.
@@ -49,7 +58,7 @@ func (n Notices) Consume(ctx context.Context, events []ledger.Event, commit *pgx
 	}
 	var waiting []ledger.Transaction
 	for _, e := range events {
-		if announces(e) && e.Transaction.Status != ledger.Matched {
+		if announces(e) && e.Transaction.Status != ledger.Matched && e.Transaction.Waits() {
 			waiting = append(waiting, *e.Transaction)
 		}
 	}
@@ -66,6 +75,8 @@ func (n Notices) Consume(ctx context.Context, events []ledger.Event, commit *pgx
 		switch {
 		case announces(e) && e.Transaction.Status == ledger.Matched:
 			drafts = append(drafts, telegram.Notice(n.matched(e)+n.losses(e, corrected)))
+		case announces(e) && e.Transaction.Label == ledger.Sale:
+			drafts = append(drafts, telegram.Notice(n.sale(*e.Transaction)))
 		case announces(e):
 			var buttons []telegram.Button
 			if n.Buttons != nil {
@@ -73,6 +84,9 @@ func (n Notices) Consume(ctx context.Context, events []ledger.Event, commit *pgx
 			}
 			drafts = append(drafts, telegram.Question(e.Transaction.ID, n.waiting(e, suggestions[0])+n.losses(e, corrected), buttons...))
 			suggestions = suggestions[1:]
+		case provedOwnMove(e):
+			drafts = append(drafts, telegram.Notice(n.Say("↩️ Khoản %s là tiền chuyển giữa hai tài khoản của shop, nên không tính vào doanh thu.",
+				"↩️ %s was a move between the shop's own accounts, so it is not takings.", bank.Format(e.Transaction.Amount))))
 		case corrected.matters(e):
 			drafts = append(drafts, telegram.Notice(n.correction(e, corrected)))
 		case e.Correction != nil && e.Correction.PaidAgain && !e.By.IsPerson():
@@ -104,6 +118,11 @@ func (n Notices) matched(e ledger.Event) string {
 	return strings.Join(lines, "\n")
 }
 
+// sale shows the memo, by which the counter knows its customer.
+func (n Notices) sale(t ledger.Transaction) string {
+	return strings.TrimSpace(n.Say("✅ +%s · bán lẻ", "✅ +%s · counter sale", bank.Format(t.Amount)) + "\n" + plain.Cut(plain.Line(t.Memo), 100))
+}
+
 func (n Notices) state(order ledger.Order) string {
 	owed := bank.Format(order.Owed)
 	switch {
@@ -111,6 +130,8 @@ func (n Notices) state(order ledger.Order) string {
 		return n.Say("Khách trả thừa %s", "Overpaid by %s", bank.Format(order.Surplus()))
 	case order.Status == ledger.OrderCancelled:
 		return n.Say("Đơn đã huỷ", "The order is cancelled")
+	case order.Owed == 0 && order.Paid < order.Amount:
+		return n.Say("Đã hoàn %s, không còn nợ", "%s refunded, nothing owed", bank.Format(order.Refunded))
 	case order.Owed == 0:
 		return n.Say("Đã thanh toán đủ", "Paid in full")
 	case order.Status == ledger.OrderDeposited:

@@ -20,7 +20,7 @@ const dayFormat = "02/01/2006"
 // Summary drafts the morning's summary, which goes once. A day without money, with nothing to review, has none.
 func (n Notices) Summary(m report.Morning) []queue.Draft {
 	day := m.Yesterday
-	if day.In.Count+day.Out.Count+m.Awaiting.Review.Count == 0 {
+	if day.In.Count+day.Out.Count+m.Awaiting.All().Count == 0 {
 		return nil
 	}
 	lines := []string{n.Say("📊 Tổng kết ngày %s", "📊 Summary of %s", day.Day.Format(dayFormat))}
@@ -34,15 +34,17 @@ func (n Notices) Summary(m report.Morning) []queue.Draft {
 		{n.Say("· trong đó tiền mặt", "· of which cash"), day.Cash, day.Cash.Count > 0},
 		{n.Say("Tiền ra", "Money out"), day.Out, true},
 		{n.Say("· trong đó hoàn tiền", "· of which refunds"), day.Refunds, day.Refunds.Count > 0},
-		{n.Say("Cần kiểm tra", "Awaiting review"), m.Awaiting.Review.Sum, m.Awaiting.Review.Count > 0},
-		{n.Say("Chưa rõ của đơn nào", "Without an order"), m.Awaiting.Unmatched.Sum, m.Awaiting.Unmatched.Count > 0},
+		{n.Say("Phí bị trừ trước", "Fees deducted"), day.Fees, day.Fees.Count > 0},
 	} {
 		if line.shown {
 			lines = append(lines, n.sumLine(line.label, line.sum))
 		}
 	}
-	if n.ConsoleURL != "" && m.Awaiting.All().Count > 0 {
-		lines = append(lines, n.ConsoleURL+"/review")
+	if waiting := m.Awaiting.All(); waiting.Count > 0 {
+		lines = append(lines, n.Say("Cần xử lý: %s (%s giao dịch)", "To review: %s (%s)", waiting.Total(), waiting.Number()))
+		if n.ConsoleURL != "" {
+			lines = append(lines, n.ConsoleURL+"/review")
+		}
 	}
 	return []queue.Draft{telegram.Notice(strings.Join(lines, "\n")).Once("summary:" + day.Day.Format(time.DateOnly))}
 }

@@ -44,6 +44,9 @@ type Order struct {
 	Deposit      int64             `json:"deposit" expr:"deposit"`
 	Paid         int64             `json:"paid" expr:"paid"`
 	Returned     int64             `json:"returned" expr:"returned"`
+	Refunded     int64             `json:"refunded" expr:"refunded"`
+	Fees         int64             `json:"fees" expr:"fees"`
+	Kept         int64             `json:"kept" expr:"kept"`
 	Owed         int64             `json:"owed" expr:"owed"`
 	Status       string            `json:"status" expr:"status"`
 	Version      int               `json:"version" expr:"version"`
@@ -106,6 +109,8 @@ type Transaction struct {
 type Allocation struct {
 	OrderCode string `json:"order_code" expr:"order_code"`
 	Amount    int64  `json:"amount" expr:"amount"`
+	Fee       int64  `json:"fee,omitzero" expr:"fee"`
+	Returned  int64  `json:"returned,omitzero" expr:"returned"`
 }
 
 // EventTypes are the types that When takes, apart from custom.<name>.

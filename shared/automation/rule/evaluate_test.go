@@ -25,7 +25,7 @@ func paidOrder() rule.Data {
 			Code: "DH1", Title: hostile, Amount: 1_500_000, Paid: 500_000, Owed: 1_000_000, Status: "deposited", DueAt: &due,
 			Customer: rule.Customer{Name: "Lan", Phone: "0901234567"}, Metadata: map[string]string{"phòng": "A2", "phí": "20000"},
 		},
-		Transaction: &rule.Transaction{ID: 7, Amount: 500_000, Allocations: []rule.Allocation{{"DH1", 300_000}, {"DH2", 200_000}}},
+		Transaction: &rule.Transaction{ID: 7, Amount: 500_000, Allocations: []rule.Allocation{{OrderCode: "DH1", Amount: 300_000}, {OrderCode: "DH2", Amount: 200_000}}},
 	}
 }
 

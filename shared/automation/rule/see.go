@@ -27,7 +27,8 @@ func (b Books) See(e Event, s Subject) Data {
 		code = o.Code
 		d.Order = &Order{
 			Code: o.Code, Reference: o.Reference, Title: o.Title, Customer: Customer(o.Customer),
-			Amount: o.Amount, Deposit: o.Deposit, Paid: o.Paid, Returned: o.Returned, Owed: o.Owed, DueNow: o.DueNow(),
+			Amount: o.Amount, Deposit: o.Deposit, Paid: o.Paid, Returned: o.Returned, Refunded: o.Refunded, Fees: o.Fees, Kept: o.Kept,
+			Owed: o.Owed, DueNow: o.DueNow(),
 			Status: string(o.Status), Version: o.Version, CreatedAt: o.CreatedAt, PlacedAt: o.PlacedAt, UpdatedAt: o.UpdatedAt, DueAt: o.DueAt,
 			Metadata: o.Metadata, Account: o.Account, QR: o.QR, PayURL: o.PayURL, PayToken: b.PayLinks.Token(o.Code), Transactions: []Transaction{},
 		}
@@ -39,7 +40,7 @@ func (b Books) See(e Event, s Subject) Data {
 	if s.Transaction != nil {
 		d.Transaction = new(seeTransaction(*s.Transaction, code))
 		if e.Type == ledger.OrderPaymentReceived && d.Order != nil {
-			d.Order.Payment = &Payment{d.Transaction.ID, d.Transaction.Share}
+			d.Order.Payment = &Payment{d.Transaction.ID, s.Transaction.AllocationOf(code).Pays()}
 		}
 	}
 	return d
@@ -53,7 +54,7 @@ func seeTransaction(t ledger.Transaction, orderCode string) Transaction {
 		Allocations: []Allocation{},
 	}
 	for _, share := range t.Allocations {
-		seen.Allocations = append(seen.Allocations, Allocation{OrderCode: share.OrderCode, Amount: share.Amount})
+		seen.Allocations = append(seen.Allocations, Allocation(share))
 	}
 	return seen
 }

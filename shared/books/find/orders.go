@@ -18,36 +18,53 @@ type OrderFilter struct {
 	Statuses     []ledger.OrderStatus
 	Reference    string
 	Search       string    // what a person typed or pasted
-	From, Until  time.Time // created in [From, Until)
+	From, Until  time.Time // placed in [From, Until)
 	UpdatedAfter time.Time
 	DueAfter     time.Time
 	Owing        bool
 	Overdue      bool
-	Holding      bool  // cancelled, and still holding money
+	Holding      bool  // cancelled, and holding money that is not kept
 	Before       int64 // the cursor
 	Limit        int
 }
 
+// orderFilterSQL is all of an OrderFilter but its search, which is $3, and its page. With sign, the
+// planner does not take owing for a rare thing among the open orders, and read them all to sort them.
+const orderFilterSQL = hasStatus + ` AND ($2::text = '' OR o.reference = $2)
+	AND ($4::timestamptz IS NULL OR o.placed_at >= $4) AND ($5::timestamptz IS NULL OR o.placed_at < $5)
+	AND ($6::timestamptz IS NULL OR o.updated_at > $6) AND ($7::timestamptz IS NULL OR o.awaits_due AND o.due_at > $7)
+	AND (NOT $8::boolean OR sign(o.owed) <> 0 AND o.status <> 'paid') AND ($9::timestamptz IS NULL OR o.owed > 0 AND o.due_at < $9)
+	AND (NOT $10::boolean OR o.cancelled AND o.paid > o.kept)`
+
+// WhereOrders is Where for orders, on the table o.
+func WhereOrders(books *ledger.Ledger, f OrderFilter) (Condition, error) {
+	if slices.ContainsFunc(f.Statuses, func(s ledger.OrderStatus) bool { return !slices.Contains(ledger.OrderStatuses, s) }) {
+		return Condition{}, fault.Invalid("invalid_status", "status must be pending, partial, deposited, paid, overpaid or cancelled")
+	}
+	var dueBefore time.Time
+	if f.Overdue {
+		dueBefore = ledger.OverdueBefore()
+	}
+	return Condition{orderFilterSQL + ` AND ` + orderMatches("$3", nil), []any{
+		f.Statuses, plain.Line(f.Reference), searchQueries(books, f.Search), orNull(f.From), orNull(f.Until),
+		orNull(f.UpdatedAfter), orNull(f.DueAfter), f.Owing, orNull(dueBefore), f.Holding,
+	}}, nil
+}
+
 // Orders returns a page, newest first, and the Before of the next page or zero.
 func Orders(ctx context.Context, books *ledger.Ledger, f OrderFilter) (page []ledger.Order, next int64, err error) {
-	if slices.ContainsFunc(f.Statuses, func(s ledger.OrderStatus) bool { return !slices.Contains(ledger.OrderStatuses, s) }) {
-		return nil, 0, fault.Invalid("invalid_status", "status must be pending, partial, deposited, paid, overpaid or cancelled")
+	where, err := WhereOrders(books, f)
+	if err != nil {
+		return nil, 0, err
 	}
 	type numbered struct {
 		ledger.Order
 		ID int64 `json:"id"`
 	}
-	// With sign, the planner does not take owing for a rare thing among the open orders, and read them all to sort them.
-	const filter = hasStatus + ` AND ($2::text = '' OR o.reference = $2)
-		AND ($4::timestamptz IS NULL OR o.created_at >= $4) AND ($5::timestamptz IS NULL OR o.created_at < $5)
-		AND ($6::timestamptz IS NULL OR o.updated_at > $6) AND ($7::timestamptz IS NULL OR o.awaits_due AND o.due_at > $7)
-		AND (NOT $8::boolean OR sign(o.owed) <> 0 AND o.status <> 'paid') AND (NOT $9::boolean OR o.owed > 0 AND o.due_at < now())
-		AND (NOT $10::boolean OR o.cancelled AND o.paid > 0) AND ($11::bigint = 0 OR o.id < $11)`
-	shown := window{filter, "o.id DESC", "$12::bigint"}
+	shown := window{orderFilterSQL + ` AND ($11::bigint = 0 OR o.id < $11)`, "o.id DESC", "$12::bigint"}
 	rows, err := store.ReadJSON[numbered](ctx, books.DB(), `
 		SELECT to_json(x) FROM (SELECT o.id, `+ledger.WholeOrderFields+` FROM tingting.orders o `+shown.clauses(orderMatches("$3", &shown))+`) x`,
-		f.Statuses, plain.Line(f.Reference), searchQueries(books, f.Search), orNull(f.From), orNull(f.Until),
-		orNull(f.UpdatedAfter), orNull(f.DueAfter), f.Owing, f.Overdue, f.Holding, f.Before, f.Limit+1)
+		append(where.Args, f.Before, f.Limit+1)...)
 	rows, next = store.Page(rows, f.Limit, func(o numbered) int64 { return o.ID })
 	page = make([]ledger.Order, len(rows))
 	for i, row := range rows {

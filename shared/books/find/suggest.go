@@ -65,6 +65,20 @@ const suggestions = `
 
 // Suggestions returns up to three orders for each transaction, best first, in one round trip.
 func Suggestions(ctx context.Context, books *ledger.Ledger, money ...ledger.Transaction) ([][]Suggestion, error) {
+	return suggest(ctx, books, books.DB(), money)
+}
+
+// Clued says of each transfer whether more than its amount points to an order. It serves ledger.CounterSales.
+func Clued(ctx context.Context, books *ledger.Ledger, db store.Pipeline, money []ledger.Transaction) ([]bool, error) {
+	suggested, err := suggest(ctx, books, db, money)
+	clued := make([]bool, len(suggested))
+	for i := range suggested {
+		clued[i] = slices.ContainsFunc(suggested[i], func(s Suggestion) bool { return s.Clue != ClueAmount })
+	}
+	return clued, err
+}
+
+func suggest(ctx context.Context, books *ledger.Ledger, db store.Pipeline, money []ledger.Transaction) ([][]Suggestion, error) {
 	found := make([][]Suggestion, len(money))
 	if len(money) == 0 {
 		return found, nil
@@ -76,7 +90,7 @@ func Suggestions(ctx context.Context, books *ledger.Ledger, money ...ledger.Tran
 		store.QueueJSON(batch, func(s Suggestion) { found[i] = append(found[i], s) }, suggestions,
 			t.ID, read.codes, read.nearCodes, read.fragments, read.phrases, sought(t))
 	}
-	if err := books.DB().SendBatch(ctx, batch).Close(); err != nil {
+	if err := db.SendBatch(ctx, batch).Close(); err != nil {
 		return nil, err
 	}
 	for i, t := range money {

@@ -34,7 +34,7 @@ func (f Filter) IsZero() bool {
 		string(f.Direction)+f.Gateway+f.OrderCode+f.Account+string(f.Label)+f.Search == ""
 }
 
-// Condition is a filter in SQL, on the table t, with the parameters $1 to $10.
+// Condition is a filter in SQL, with the parameters $1 to $10.
 type Condition struct {
 	SQL  string
 	Args []any
@@ -55,7 +55,7 @@ const filterSQL = hasStatus + `
 	AND ($6::text = '' OR t.label = $6) AND (NOT $7::boolean OR t.waits)
 	AND ($8::timestamptz IS NULL OR t.booked_at >= $8) AND ($9::timestamptz IS NULL OR t.booked_at < $9)`
 
-// Where checks a filter and puts it in SQL, so that a list, its sums and its export pick the same rows.
+// Where checks a filter and puts it in SQL on the table t, so that a list, its sums and its export pick the same rows.
 func Where(books *ledger.Ledger, f Filter) (Condition, error) {
 	gateways := append(gateway.IDs(), string(ledger.Cash), string(ledger.Refund), string(ledger.Opening))
 	switch {

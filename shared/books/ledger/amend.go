@@ -75,32 +75,3 @@ func (b *books) update(o *orderRow, next Order) []string {
 	o.recount()
 	return fields
 }
-
-// CancelOrder ends an order. What it was paid stays on it until refunded or moved.
-func (l *Ledger) CancelOrder(ctx context.Context, actor Actor, code string, version int) (Order, error) {
-	return l.amend(ctx, actor, code, func(b *books, order *orderRow) error {
-		if order.Cancelled {
-			return nil
-		}
-		if err := order.checkVersion(version); err != nil {
-			return err
-		}
-		b.setCancelled(order, true)
-		return nil
-	})
-}
-
-func (b *books) setCancelled(o *orderRow, cancelled bool) {
-	act := "reopen"
-	if cancelled {
-		act = "cancel"
-	}
-	b.acts = append(b.acts, Act{Actor: b.actor, Act: act, OrderCode: o.Code})
-	o.Cancelled = cancelled
-	o.touch()
-	o.recount()
-}
-
-func errCancelled(order *orderRow) error {
-	return fault.Conflict("order_cancelled", "order %s is cancelled", order.Code)
-}

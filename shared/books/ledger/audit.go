@@ -35,12 +35,14 @@ type Act struct {
 	ID int64     `json:"id"`
 	At time.Time `json:"at"`
 	Actor
-	// Act is create, change, cancel, reopen, erase, cash, refund, opening, match, unmatch, assign, move, unassign, ignore or label.
+	// Act is create, change, cancel, reopen, keep, erase, cash, refund, opening, match, unmatch, assign, move, unassign, ignore or label.
 	Act           string   `json:"act"`
 	OrderCode     string   `json:"order_code,omitempty"`
 	FromOrderCode string   `json:"from_order_code,omitempty"`
 	TransactionID int64    `json:"transaction_id,omitempty"`
 	Amount        int64    `json:"amount,omitempty"` // the money that it moved
+	Fee           int64    `json:"fee,omitempty"`    // and the fee that went with it
+	Undo          bool     `json:"undo,omitempty"`   // it takes back the act before it
 	Detail        string   `json:"detail,omitempty"` // a label, or the fields that changed
 	Before        *Amounts `json:"before,omitempty"`
 	After         *Amounts `json:"after,omitempty"`
@@ -52,7 +54,7 @@ func (b *books) auditMoney(t *moneyRow, actor Actor, lost, gained []Allocation) 
 		act.Actor, act.TransactionID = actor, t.ID
 		b.acts = append(b.acts, act)
 	}
-	if t.byPerson && len(lost) == 1 && len(gained) == 1 && lost[0].Amount == gained[0].Amount {
+	if t.byPerson && len(lost) == 1 && len(gained) == 1 && lost[0].Amount == gained[0].Amount && lost[0].Fee+gained[0].Fee == 0 {
 		log(Act{Act: "move", FromOrderCode: lost[0].OrderCode, OrderCode: gained[0].OrderCode, Amount: gained[0].Amount})
 		return
 	}
@@ -66,14 +68,14 @@ func (b *books) auditMoney(t *moneyRow, actor Actor, lost, gained []Allocation) 
 		off = "ignore"
 	}
 	for _, share := range lost {
-		log(Act{Act: off, FromOrderCode: share.OrderCode, Amount: share.Amount})
+		log(Act{Act: off, FromOrderCode: share.OrderCode, Amount: share.Amount, Fee: share.Fee})
 	}
 	for _, share := range gained {
-		log(Act{Act: on, OrderCode: share.OrderCode, Amount: share.Amount})
+		log(Act{Act: on, OrderCode: share.OrderCode, Amount: share.Amount, Fee: share.Fee})
 	}
 	switch {
-	case !t.byPerson || len(lost)+len(gained) > 0:
-	case t.Label != "", t.Status == Matched:
+	case len(lost)+len(gained) > 0, !t.byPerson && t.Label == t.before.Label:
+	case t.Label != "", t.Status == Matched, !t.byPerson:
 		log(Act{Act: "label", Amount: t.Unallocated, Detail: string(t.Label)})
 	default:
 		log(Act{Act: off})
@@ -92,10 +94,10 @@ type AuditFilter struct {
 func (l *Ledger) Audit(ctx context.Context, f AuditFilter) (page []Act, next int64, err error) {
 	page, err = store.ReadJSON[Act](ctx, l.db, `
 		SELECT to_json(x) FROM (
-			SELECT a.id, a.at, a.actor, a.person, a.act, a.transaction_id, a.detail, a.before, a.after,
+			SELECT a.id, a.at, a.actor, a.person, a.act, a.transaction_id, a.fee, a.undo, a.detail, a.before, a.after,
 			       (SELECT code FROM tingting.orders WHERE id = a.order_id) AS order_code,
 			       (SELECT code FROM tingting.orders WHERE id = a.from_order_id) AS from_order_code,
-			       coalesce(a.amount, (SELECT amount FROM tingting.transactions WHERE id = a.transaction_id)) AS amount
+			       coalesce(a.amount, (SELECT amount FROM tingting.transactions WHERE id = a.transaction_id AND a.fee IS NULL)) AS amount
 			FROM tingting.audit_log a
 			WHERE ($1::text = '' OR a.order_id = (SELECT id FROM tingting.orders WHERE code = $1)
 			                     OR a.from_order_id = (SELECT id FROM tingting.orders WHERE code = $1))

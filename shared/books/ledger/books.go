@@ -43,8 +43,10 @@ type books struct {
 	completes []queue.Task
 	more      []func(*pgx.Batch)
 	discard   bool // a dry run
-	// reversible is the transaction on which a person acts, and can undo the act.
-	reversible *moneyRow
+	// A person can undo an act through the transaction or the order that it was on.
+	actedOn      *moneyRow
+	actedOnOrder *orderRow
+	undoing      bool
 }
 
 // lockBooks makes commits take turns. A client that stops half way must not keep the lock.

@@ -22,6 +22,8 @@ type allocationRow struct {
 	Transaction int64  `json:"transaction_id"`
 	Order       string `json:"order_code"`
 	Amount      int64  `json:"amount"`
+	Fee         int64  `json:"fee"`
+	Returned    int64  `json:"returned"`
 	StandsFor   int64  `json:"stands_for,omitempty"`
 	Actor
 }
@@ -50,9 +52,9 @@ func (b *books) close() (c changes, err error) {
 	}
 	for _, order := range b.sortedOrders() {
 		if order.Paid < 0 {
-			return c, fault.Conflict("refund_exceeds_paid", "order %s would have refunded more than it was paid", order.Code)
+			return c, order.errOverRefunded()
 		}
-		order.settleReturns()
+		order.Kept = min(order.Kept, order.Paid) // money that comes after some has left is a new question
 		causes := slices.DeleteFunc(slices.Clone(order.money), func(t *moneyRow) bool { return !t.changedOn(order.Code) })
 		changed := order.before == nil || len(causes) > 0 || order.changedItself()
 		if !changed && !order.cameDue {
@@ -70,25 +72,35 @@ func (b *books) close() (c changes, err error) {
 		}
 	}
 	c.snapshots = append(withoutOrder, c.snapshots...)
+	b.matchAgainForReopened()
+	for i := range b.acts {
+		b.acts[i].Undo = b.undoing && b.acts[i].Actor != ByMatching
+	}
 	return c, nil
 }
 
 func (t *moneyRow) changedVisibly() bool {
 	old := t.before
 	return old == nil || t.Revised && t.considered || t.Status != old.Status || t.Reason != old.Reason || t.RelatedID != old.RelatedID ||
-		t.Label != old.Label || !slices.Equal(t.Allocations, old.Allocations)
+		t.Label != old.Label || t.Memo != old.Memo || !slices.Equal(t.Allocations, old.Allocations)
 }
 
 // changedOn reports whether an order's list of transactions changes by this one.
 func (t *moneyRow) changedOn(code string) bool {
-	return t.changedVisibly() && (t.ShareOf(code) > 0 || t.shareBefore(code) > 0)
+	return t.changedVisibly() && (t.ShareOf(code) > 0 || t.allocationBefore(code).Amount > 0)
 }
 
-func (t *moneyRow) shareBefore(code string) int64 {
+func (t *moneyRow) allocationBefore(code string) Allocation {
 	if t.before == nil {
-		return 0
+		return Allocation{OrderCode: code}
 	}
-	return t.before.ShareOf(code)
+	return t.before.AllocationOf(code)
+}
+
+// beyond is what a has more of than other.
+func (a Allocation) beyond(other Allocation) (more Allocation, ok bool) {
+	more = Allocation{a.OrderCode, max(a.Amount-other.Amount, 0), max(a.Fee-other.Fee, 0), max(a.Returned-other.Returned, 0)}
+	return more, more != Allocation{OrderCode: a.OrderCode}
 }
 
 // allocationsOf returns the rows that take a transaction from its old shares to its new ones, and audits them.
@@ -96,54 +108,50 @@ func (b *books) allocationsOf(t *moneyRow) (rows []allocationRow) {
 	var lost, gained []Allocation
 	if t.before != nil {
 		for _, old := range t.before.Allocations {
-			if less := old.Amount - t.ShareOf(old.OrderCode); less > 0 {
-				lost = append(lost, Allocation{old.OrderCode, less})
+			if less, ok := old.beyond(t.AllocationOf(old.OrderCode)); ok {
+				lost = append(lost, less)
 			}
 		}
 	}
 	for _, share := range t.Allocations {
-		if more := share.Amount - t.shareBefore(share.OrderCode); more > 0 {
-			gained = append(gained, Allocation{share.OrderCode, more})
+		if more, ok := share.beyond(t.allocationBefore(share.OrderCode)); ok {
+			gained = append(gained, more)
 		}
 	}
 	actor := ByMatching
 	if t.byPerson {
 		actor = b.actor
 	}
-	row := func(code string, amount int64) allocationRow {
-		row := allocationRow{Transaction: t.ID, Order: code, Amount: t.sign() * amount, Actor: actor}
-		if payment := b.orders[code].PaidBy[t.ID]; payment != t.ID {
+	row := func(share Allocation, sign int64) allocationRow {
+		row := allocationRow{t.ID, share.OrderCode, sign * t.sign() * share.Amount, sign * share.Fee, sign * share.Returned, 0, actor}
+		if payment := b.orders[share.OrderCode].PaidBy[t.ID]; payment != t.ID {
 			row.StandsFor = payment
 		}
 		return row
 	}
 	for _, share := range lost {
-		rows = append(rows, row(share.OrderCode, -share.Amount))
+		rows = append(rows, row(share, -1))
 	}
 	for _, share := range gained {
-		rows = append(rows, row(share.OrderCode, share.Amount))
+		rows = append(rows, row(share, +1))
 	}
 	b.auditMoney(t, actor, lost, gained)
 	return rows
 }
 
-// settleReturns keeps a refund on an order that owed nothing from becoming a new debt.
-func (o *orderRow) settleReturns() {
-	var refunded int64
-	for _, t := range o.money {
-		if t.Direction == bank.Out {
-			refunded += t.ShareOf(o.Code) - t.shareBefore(o.Code)
-		}
+// errOverRefunded says what to do if it is a payment that would leave.
+func (o *orderRow) errOverRefunded() error {
+	advice := ""
+	if slices.ContainsFunc(o.money, func(t *moneyRow) bool {
+		return t.Direction == bank.In && t.AllocationOf(o.Code).Pays() < t.allocationBefore(o.Code).Pays()
+	}) {
+		advice = ": move or ignore its refund first"
 	}
-	if refunded > 0 && o.before != nil && o.before.Owed == 0 && !o.Cancelled && !o.owesRefund {
-		o.Returned += refunded
-	}
-	o.Returned = min(o.Returned, max(o.Amount-o.Paid, 0))
-	o.recount()
+	return fault.Conflict("refund_exceeds_paid", "order %s would have refunded more than it was paid%s", o.Code, advice)
 }
 
 func (o *orderRow) changedItself() bool {
-	return o.Cancelled != o.before.Cancelled || o.Erased != o.before.Erased || len(o.changedFields(o.before.Order)) > 0
+	return o.Cancelled != o.before.Cancelled || o.Kept != o.before.Kept || o.Erased != o.before.Erased || len(o.changedFields(o.before.Order)) > 0
 }
 
 // changedFields names the fields that a Change can set, and in which the order differs from old.

@@ -44,17 +44,20 @@ type orderSnapshot struct {
 	Order
 	Deposit  int64      `json:"deposit,omitzero"`
 	Returned int64      `json:"returned,omitzero"`
+	Kept     int64      `json:"kept,omitzero"`
 	DueAt    *time.Time `json:"due_at,omitzero"`
-	// These follow from the settings when the event is read.
-	QR     string `json:"qr,omitzero"`
-	PayURL string `json:"pay_url,omitzero"`
+	// These follow from its transactions and the settings when the event is read.
+	Refunded int64  `json:"refunded,omitzero"`
+	Fees     int64  `json:"fees,omitzero"`
+	QR       string `json:"qr,omitzero"`
+	PayURL   string `json:"pay_url,omitzero"`
 }
 
 func withData(rows []snapshotRow) []snapshotRow {
 	rows = slices.Clone(rows)
 	for i, row := range rows {
 		if o := row.order; o != nil {
-			rows[i].Data = json.RawMessage(encode(orderSnapshot{Order: o.whole(), Deposit: o.Deposit, Returned: o.Returned, DueAt: o.DueAt}))
+			rows[i].Data = json.RawMessage(encode(orderSnapshot{Order: o.whole(), Deposit: o.Deposit, Returned: o.Returned, Kept: o.Kept, DueAt: o.DueAt}))
 		} else {
 			rows[i].Data = json.RawMessage(encode(row.money.Transaction))
 		}
@@ -121,7 +124,7 @@ func (b *books) orderSnapshot(o *orderRow, changed bool, causes []*moneyRow) sna
 	if o.before != nil {
 		old = o.before.Order
 	}
-	paidUp := !o.Cancelled && o.Paid >= o.Amount && old.Paid < old.Amount
+	paidUp := o.isPaidInFull() && !old.isPaidInFull()
 	if o.before == nil {
 		row.Events = append(row.Events, event.as(OrderCreated))
 	} else if changed {

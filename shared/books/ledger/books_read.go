@@ -15,7 +15,7 @@ import (
 type question struct {
 	asked
 	transactions []int64
-	// around asks for the transactions that may be the same money as these.
+	// around asks for the transactions that may be the same money as these, or the other side of a move.
 	around []int64
 	// inReview asks for the money in review that names the orders that are asked for.
 	inReview bool
@@ -62,6 +62,9 @@ func (b *books) read(ctx context.Context, q question) (found []*moneyRow, err er
 	}
 	if len(q.around) > 0 {
 		queueMoney(`t.id = ANY (ARRAY(`+possibleCopies+`))`, q.around)
+		if len(b.options.Payees) != 1 {
+			queueMoney(`t.id = ANY (ARRAY(`+otherSides+`))`, q.around)
+		}
 	}
 	if q.inReview {
 		queueMoney(`t.status = 'review' AND t.named && ARRAY(SELECT code COLLATE "default" FROM tingting.orders o WHERE `+answers+`)`,
@@ -183,7 +186,7 @@ func (b *books) reserveIDs(ctx context.Context, n int) (ids []int64, err error) 
 // earlyLimit is how long before an order its money may come.
 const earlyLimit = 3 * 24 * time.Hour
 
-// earlyMoney asks for the waiting money that may name new orders.
+// earlyMoney asks for the money that may name new orders: what waits, and what the matching has labelled.
 type earlyMoney struct {
 	bookedSince time.Time
 	patterns    []string // for LIKE, on the memo's letters and digits
@@ -192,7 +195,8 @@ type earlyMoney struct {
 
 // isEarlyMoney also takes what was booked long ago and reported lately, so that it gets its reason for review.
 const isEarlyMoney = `
-	t.waits AND NOT t.touched AND t.direction = 'in' AND (t.booked_at > $1::timestamptz OR t.created_at > $2::timestamptz)
+	NOT t.touched AND t.direction = 'in'
+	AND (t.waits AND (t.booked_at > $1::timestamptz OR t.created_at > $2::timestamptz) OR t.label IN ('sale', 'private') AND t.booked_at > $1)
 	AND (replace(t.folded, ' ', '') LIKE ANY ($3::text[]) OR t.order_reference = ANY ($4::text[]))`
 
 func (e *earlyMoney) args() []any {

@@ -29,11 +29,9 @@ type orderRow struct {
 	// money is every transaction of which it has a share, or had one during this change.
 	money []*moneyRow
 	// former had left it before this change.
-	former []*moneyRow
-	// owesRefund says that what this change refunds is to be paid again.
-	owesRefund bool
-	cameDue    bool
-	place      int // among the new orders of one change
+	former  []*moneyRow
+	cameDue bool
+	place   int // among the new orders of one change
 }
 
 const orderRowFields = OrderFields + `,
@@ -57,6 +55,28 @@ func (o *orderRow) recount() {
 	default:
 		o.Status = OrderPartial
 	}
+}
+
+// add counts a share of t in the order's sums or, with -1, takes it out.
+func (o *orderRow) add(t Transaction, share Allocation, times int64) {
+	o.Paid += times * t.sign() * share.Pays()
+	o.Returned += times * share.Returned
+	o.recount()
+}
+
+// refundShare returns the order's share of a refund once that is amount. What the share
+// grows by is returned goods as far as it would put an order that owes nothing in debt.
+func (o *orderRow) refundShare(t *moneyRow, amount int64) Allocation {
+	share := t.AllocationOf(o.Code)
+	switch more := amount - share.Amount; {
+	case more < 0:
+		share.Returned = max(share.Returned+more, 0)
+	case o.Owed == 0 && !o.Cancelled:
+		surplus := o.Paid + o.Returned - o.Amount
+		share.Returned += max(more-surplus, 0)
+	}
+	share.Amount = amount
+	return share
 }
 
 // whole returns the order with the transactions that it has now.
@@ -105,6 +125,8 @@ type moneyRow struct {
 	byPerson bool
 	// undone says that Undo has put it back, so it stands as if it had never been moved.
 	undone bool
+	// vacated is where a person had it before this change ignored it. The copy that counts instead goes there.
+	vacated *placement
 }
 
 const moneyRowFields = transactionFields + `,
@@ -127,15 +149,12 @@ func (t Transaction) placed() bool { return len(t.Allocations) > 0 || t.Label !=
 // that gains or loses must have been read.
 func (b *books) allocate(t *moneyRow, shares ...Allocation) {
 	for _, share := range t.Allocations {
-		order := b.orders[share.OrderCode]
-		order.Paid -= t.sign() * share.Amount
-		order.recount()
+		b.orders[share.OrderCode].add(t.Transaction, share, -1)
 	}
 	t.Allocations, t.Unallocated, t.OrderCode = append([]Allocation{}, shares...), t.Amount, nil
 	for _, share := range shares {
 		order := b.orders[share.OrderCode]
-		order.Paid += t.sign() * share.Amount
-		order.recount()
+		order.add(t.Transaction, share, +1)
 		t.Unallocated -= share.Amount
 		if !slices.Contains(order.money, t) {
 			order.money = append(order.money, t)

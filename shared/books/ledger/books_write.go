@@ -114,7 +114,7 @@ const updateOrders = `
 	WITH new AS (SELECT * FROM json_populate_recordset(NULL::tingting.orders, $1::json))
 	UPDATE tingting.orders o
 	SET updated_at = new.updated_at, version = new.version, amount = new.amount, deposit = new.deposit, paid = new.paid, returned = new.returned,
-	    cancelled = new.cancelled, settled = new.settled, erased = new.erased, title = new.title, customer_name = new.customer_name,
+	    kept = new.kept, cancelled = new.cancelled, settled = new.settled, erased = new.erased, title = new.title, customer_name = new.customer_name,
 	    customer_phone = new.customer_phone, customer_email = new.customer_email, metadata = new.metadata, account = new.account,
 	    due_at = new.due_at, awaits_due = new.awaits_due, folded = new.folded, clues = new.clues
 	FROM new WHERE o.code = new.code AND o.code = ANY (ARRAY(SELECT code FROM new))`
@@ -129,10 +129,12 @@ type storedMoney struct {
 	RelatedID     int64    `json:"related_id,omitempty"`
 	OrderCode     *string  `json:"order_code"`
 	Allocated     int64    `json:"allocated"`
+	Fees          int64    `json:"fees"`
 	Label         Label    `json:"label"`
 	Named         []string `json:"named"`
 	Touched       bool     `json:"touched"`
 	Announced     bool     `json:"announced"`
+	NoteErased    bool     `json:"note_erased,omitempty"`
 	*storedEntry
 }
 
@@ -144,15 +146,16 @@ type storedEntry struct {
 	Folded    string    `json:"folded"`
 	EntryKey  string    `json:"entry_key"`
 	BookedAt  time.Time `json:"booked_at"`
+	DateOnly  bool      `json:"date_only"`
 }
 
 func (t *moneyRow) stored() storedMoney {
 	row := storedMoney{
-		t.ID, t.Version, t.Status, t.Reason, t.EarlierReason, t.RelatedID, t.OrderCode, t.Amount - t.Unallocated,
-		t.Label, append([]string{}, t.Named...), t.Touched, t.changedVisibly(), nil,
+		t.ID, t.Version, t.Status, t.Reason, t.EarlierReason, t.RelatedID, t.OrderCode, t.Amount - t.Unallocated, t.Fees(),
+		t.Label, append([]string{}, t.Named...), t.Touched, t.changedVisibly(), t.before != nil && t.Memo != t.before.Memo, nil,
 	}
 	if t.before == nil {
-		row.storedEntry = &storedEntry{t.Gateway, string(t.Direction), t.Memo, memo.Fold(t.Memo), t.EntryKey, t.BookedAt}
+		row.storedEntry = &storedEntry{t.Gateway, string(t.Direction), t.Memo, memo.Fold(t.Memo), t.EntryKey, t.BookedAt, t.DateOnly}
 	}
 	return row
 }
@@ -162,31 +165,34 @@ const insertEntries = `
 	                                   memo, folded, entry_key, booked_at, booked_until)
 	OVERRIDING SYSTEM VALUE
 	SELECT id, version, 'matched', (SELECT id FROM tingting.orders WHERE code = new.order_code), allocated, allocated, named, true, gateway, gateway, direction,
-	       memo, folded, entry_key, booked_at, booked_at + interval '1 second'
+	       memo, folded, entry_key, booked_at, booked_at + CASE WHEN date_only THEN interval '24 hours' ELSE interval '1 second' END
 	FROM json_to_recordset($1::json) AS new (id bigint, version int, order_code text, allocated bigint, named text[], gateway text, direction text,
-	                                        memo text, folded text, entry_key text, booked_at timestamptz)`
+	                                        memo text, folded text, entry_key text, booked_at timestamptz, date_only boolean)`
 
 const updateMoney = `
 	WITH new AS (SELECT * FROM json_to_recordset($1::json) AS new (
 		id bigint, version int, status text, review_reason text, earlier_reason text, related_id bigint, order_code text,
-		allocated bigint, label text, named text[], touched boolean, announced boolean))
+		allocated bigint, fees bigint, label text, named text[], touched boolean, announced boolean, note_erased boolean))
 	UPDATE tingting.transactions t
 	SET version = new.version, status = new.status, review_reason = new.review_reason, earlier_reason = new.earlier_reason,
 	    related_id = new.related_id, order_id = (SELECT id FROM tingting.orders WHERE code = new.order_code), allocated = new.allocated,
-	    label = new.label, named = new.named, touched = new.touched, revised = t.revised AND NOT new.announced
+	    fees = new.fees, label = new.label, named = new.named, touched = new.touched, revised = t.revised AND NOT new.announced,
+	    memo = CASE WHEN new.note_erased THEN '' ELSE t.memo END, folded = CASE WHEN new.note_erased THEN '' ELSE t.folded END
 	FROM new WHERE t.id = new.id AND t.id = ANY (ARRAY(SELECT id FROM new))`
 
 const insertAllocations = `
-	INSERT INTO tingting.allocations (transaction_id, order_id, amount, stands_for, actor, person)
-	SELECT transaction_id, (SELECT id FROM tingting.orders WHERE code = new.order_code), amount, stands_for, actor, coalesce(person, '')
-	FROM json_to_recordset($1::json) AS new (transaction_id bigint, order_code text, amount bigint, stands_for bigint, actor text, person text)`
+	INSERT INTO tingting.allocations (transaction_id, order_id, amount, fee, returned, stands_for, actor, person)
+	SELECT transaction_id, (SELECT id FROM tingting.orders WHERE code = new.order_code), amount, fee, returned, stands_for, actor, coalesce(person, '')
+	FROM json_to_recordset($1::json) AS new (transaction_id bigint, order_code text, amount bigint, fee bigint, returned bigint,
+	                                        stands_for bigint, actor text, person text)`
 
 const insertActs = `
-	INSERT INTO tingting.audit_log (actor, person, act, order_id, from_order_id, transaction_id, amount, detail, before, after)
+	INSERT INTO tingting.audit_log (actor, person, act, order_id, from_order_id, transaction_id, amount, fee, undo, detail, before, after)
 	SELECT actor, coalesce(person, ''), act, (SELECT id FROM tingting.orders WHERE code = new.order_code),
-	       (SELECT id FROM tingting.orders WHERE code = new.from_order_code), transaction_id, amount, coalesce(detail, ''), before, after
+	       (SELECT id FROM tingting.orders WHERE code = new.from_order_code), transaction_id, amount, fee, undo IS TRUE,
+	       coalesce(detail, ''), before, after
 	FROM json_to_recordset($1::json) AS new (actor text, person text, act text, order_code text, from_order_code text,
-	                                        transaction_id bigint, amount bigint, detail text, before jsonb, after jsonb)`
+	                                        transaction_id bigint, amount bigint, fee bigint, undo boolean, detail text, before jsonb, after jsonb)`
 
 const insertEvents = `
 	WITH new AS (

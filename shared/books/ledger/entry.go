@@ -28,6 +28,8 @@ type Entry struct {
 	Amount int64     `json:"amount"`
 	Note   string    `json:"note"`
 	Key    string    `json:"idempotency_key"` // unique within the order
+	// BookedAt is the day, or the time, at which the money changed hands. Empty is now.
+	BookedAt string `json:"booked_at"`
 	// StillOwed says of a refund that the customer is to pay it again.
 	StillOwed bool `json:"still_owed"`
 	// Version, if given, refuses the entry if the order has moved on.
@@ -54,20 +56,27 @@ func (l *Ledger) AddEntry(ctx context.Context, actor Actor, code string, entry E
 		return Order{}, false, err
 	}
 	order, err := l.amend(ctx, actor, code, func(b *books, order *orderRow) error {
-		known, err := store.ReadJSON[Entry](ctx, b.db,
-			`SELECT json_build_object('kind', gateway, 'amount', amount) FROM tingting.transactions WHERE entry_key = $1`, order.entryKeyPrefix()+entry.Key)
+		known, err := store.ReadJSON[Transaction](ctx, b.db,
+			`SELECT json_build_object('gateway', gateway, 'amount', amount, 'booked_at', booked_at) FROM tingting.transactions WHERE entry_key = $1`,
+			order.entryKeyPrefix()+entry.Key)
 		if err != nil {
 			return err
 		}
 		if created = len(known) == 0; created {
 			return b.addEntry(ctx, order, entry)
 		}
-		if known[0].Kind != entry.Kind || known[0].Amount != entry.Amount {
-			return fault.Conflict("idempotency_key_reused", "this idempotency key belongs to an entry of another kind or amount")
+		if !entry.repeats(known[0]) {
+			return fault.Conflict("idempotency_key_reused", "this idempotency key belongs to an entry of another kind, amount or day")
 		}
 		return b.checkFresh(ctx, order)
 	})
 	return order, created && err == nil, err
+}
+
+func (e Entry) repeats(known Transaction) bool {
+	at, err := bank.ParseMoment(e.BookedAt)
+	sameDay := err != nil || bank.StartOfDay(at).Equal(bank.StartOfDay(known.BookedAt))
+	return known.Gateway == string(e.Kind) && known.Amount == e.Amount && sameDay
 }
 
 // checkFresh reads an order again, so that the answer to a repeat holds what the first call has just committed.
@@ -88,7 +97,10 @@ func (b *books) addEntry(ctx context.Context, order *orderRow, entry Entry) erro
 		return err
 	}
 	b.enter(ids[0], order, entry)
-	b.reversible = b.money[ids[0]]
+	b.actedOn = b.money[ids[0]]
+	if err := b.actedOn.backdate(entry.BookedAt); err != nil {
+		return err
+	}
 	if entry.Kind == Refund { // the bank may have reported it already
 		b.drafts = append(b.drafts, queue.NewDraft(KindMatch, ids[0]))
 	}
@@ -103,10 +115,39 @@ func (b *books) enter(id int64, order *orderRow, entry Entry) {
 		},
 		EntryKey: order.entryKeyPrefix() + entry.Key, Named: []string{order.Code}, byPerson: true,
 	}
+	share := Allocation{OrderCode: order.Code, Amount: entry.Amount}
 	if entry.Kind == Refund {
-		t.Direction, order.owesRefund = bank.Out, entry.StillOwed
+		if t.Direction = bank.Out; !entry.StillOwed {
+			share = order.refundShare(t, entry.Amount)
+		}
 	}
 	b.money[id] = t
-	b.allocate(t, Allocation{order.Code, entry.Amount})
+	b.allocate(t, share)
 	order.touch()
+}
+
+// longestBackdating is far enough for any bookkeeping, and near enough to catch a mistyped year.
+const longestBackdating = 300 * bank.Day
+
+// backdate moves a new entry, which is booked now, to the day or the time that a person typed.
+func (t *moneyRow) backdate(typed string) error {
+	if typed = plain.Line(typed); typed == "" {
+		return nil
+	}
+	now := t.BookedAt
+	at, err := bank.ParseDay(typed)
+	dateOnly := err == nil
+	if !dateOnly {
+		at, err = bank.ParseMoment(typed)
+	}
+	switch {
+	case err != nil:
+		return fault.Invalid("invalid_booked_at", "booked_at: %v", err)
+	case at.After(now.Add(5 * time.Minute)), at.Before(now.Add(-longestBackdating)): // a caller's clock may be a little fast
+		return fault.Invalid("invalid_booked_at", "booked_at must be within the last %d days, and not in the future", longestBackdating/bank.Day)
+	case at.After(now), dateOnly && at.Equal(bank.StartOfDay(now)):
+		return nil
+	}
+	t.BookedAt, t.DateOnly = at.In(bank.Vietnam), dateOnly
+	return nil
 }

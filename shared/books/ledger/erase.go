@@ -2,7 +2,10 @@ package ledger
 
 import (
 	"context"
+	"maps"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 
@@ -15,11 +18,14 @@ import (
 type Erased struct {
 	Codes   []string // of the customer's orders
 	Details []string // the texts to take out, for tingting.without_details
+	// Contacts are those of the details that are this customer's alone: the phone and the e-mail address.
+	Contacts []string
+	Entries  []int64 // the cash and the refunds whose notes go, for tingting.without_notes
 }
 
 // EraseCustomer takes the customer, the title and the metadata out of an order,
 // out of every other with the same phone or e-mail address, and out of their
-// events and tasks. The money and the bank's memos stay. It returns the orders' codes.
+// events and tasks. The notes of their entries go too. The money and the bank's memos stay. It returns the orders' codes.
 func (l *Ledger) EraseCustomer(ctx context.Context, actor Actor, code string) (codes []string, err error) {
 	_, err = l.changeAndWake(ctx, actor, func(b *books) error {
 		order, err := b.readOrder(ctx, code)
@@ -41,7 +47,9 @@ func (l *Ledger) EraseCustomer(ctx context.Context, actor Actor, code string) (c
 		}
 		erased := Erased{Codes: codes}
 		for _, code := range codes {
-			erased.Details = append(erased.Details, b.erase(b.orders[code])...)
+			if err := b.erase(b.orders[code], &erased); err != nil {
+				return err
+			}
 		}
 		b.more = append(b.more, func(batch *pgx.Batch) { l.queueErasure(batch, erased) })
 		return nil
@@ -49,17 +57,29 @@ func (l *Ledger) EraseCustomer(ctx context.Context, actor Actor, code string) (c
 	return codes, err
 }
 
-// erase returns the details that the order had.
-func (b *books) erase(o *orderRow) []string {
-	details := []string{o.Title, o.Customer.Name, o.Customer.Email, o.Customer.Phone, phone.International(o.Customer.Phone)}
-	for _, value := range o.Metadata {
-		details = append(details, value)
-	}
+// erase adds to erased the details that the order had.
+func (b *books) erase(o *orderRow, erased *Erased) error {
+	contacts := []string{o.Customer.Email, o.Customer.Phone, phone.International(o.Customer.Phone)}
+	details := slices.AppendSeq(append([]string{o.Title, o.Customer.Name}, contacts...), maps.Values(o.Metadata))
 	o.Title, o.Customer, o.Metadata, o.Erased = "", Customer{}, nil, true
-	if o.changedItself() {
+	changed := o.changedItself()
+	for _, t := range slices.Concat(o.money, o.former) {
+		if !t.IsEntry() || t.Memo == "" {
+			continue
+		}
+		t, err := b.keepMoney(t)
+		if err != nil {
+			return err
+		}
+		t.Memo, changed, erased.Entries = "", true, append(erased.Entries, t.ID)
+	}
+	if changed {
 		b.acts = append(b.acts, Act{Actor: b.actor, Act: "erase", OrderCode: o.Code})
 	}
-	return slices.DeleteFunc(details, func(detail string) bool { return len(detail) < 2 })
+	tooShort := func(detail string) bool { return len(detail) < 2 }
+	erased.Details = append(erased.Details, slices.DeleteFunc(details, tooShort)...)
+	erased.Contacts = append(erased.Contacts, slices.DeleteFunc(contacts, tooShort)...)
+	return nil
 }
 
 func (l *Ledger) queueErasure(batch *pgx.Batch, erased Erased) {
@@ -67,8 +87,29 @@ func (l *Ledger) queueErasure(batch *pgx.Batch, erased Erased) {
 	batch.Queue(`
 		UPDATE tingting.snapshots SET data = (data::jsonb || $2::text::jsonb)::json
 		WHERE holds = 'order' AND data ->> 'code' = ANY ($1::text[])`, erased.Codes, blank)
-	queue.EraseIn(batch, erased.Codes, erased.Details, blank)
+	if len(erased.Entries) > 0 {
+		// An entry may have been on other orders as well.
+		batch.Queue(`
+			UPDATE tingting.snapshots SET data = tingting.without_notes(data::jsonb, $1::bigint[])::json
+			WHERE CASE holds WHEN 'transaction' THEN data ->> 'id' = ANY ($1::bigint[]::text[]) WHEN 'order' THEN data ->> 'code' IN (
+				SELECT code FROM tingting.orders WHERE id IN (SELECT order_id FROM tingting.allocations WHERE transaction_id = ANY ($1))) END`,
+			erased.Entries)
+	}
+	batch.Queue(`
+		UPDATE tingting.snapshots SET data = tingting.without_details(data::jsonb, $2::text[])::json
+		WHERE holds = 'custom' AND data::text ~* $1`, erased.mention(), append([]string{}, erased.Details...))
+	queue.EraseIn(batch, queue.Erasure{Mention: erased.mention(), Codes: erased.Codes, Blank: blank, Entries: erased.Entries, Details: erased.Details})
 	if l.options.Erase != nil {
 		l.options.Erase(batch, erased)
 	}
+}
+
+// mention is a pattern for Postgres's ~* that finds a text which is about the customer. A name alone could be another's.
+func (e Erased) mention() string {
+	var ways []string
+	for _, text := range slices.Concat(e.Codes, e.Contacts) {
+		ways = append(ways, regexp.QuoteMeta(text))
+	}
+	// In JSON, a text at the start of a line comes after an n.
+	return `(?:\\[nt]|(?<![[:alnum:]]))(` + strings.Join(ways, "|") + `)(?![[:alnum:]])`
 }

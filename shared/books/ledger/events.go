@@ -78,7 +78,7 @@ type Correction struct {
 	PaidAgain bool `json:"paid_again,omitempty"`
 }
 
-// Payment is the money of an order.payment_received.
+// Payment is the money of an order.payment_received. Its amount is what the customer paid, and so includes a fee.
 type Payment struct {
 	TransactionID int64 `json:"transaction_id"`
 	Amount        int64 `json:"amount"`
@@ -100,7 +100,7 @@ func (e Event) Data() json.RawMessage {
 		return json.RawMessage(encode(struct {
 			*Order
 			Payment Payment `json:"payment"`
-		}{e.Order, Payment{e.Transaction.ID, e.Transaction.ShareOf(e.Order.Code)}}))
+		}{e.Order, Payment{e.Transaction.ID, e.Transaction.AllocationOf(e.Order.Code).Pays()}}))
 	case strings.HasPrefix(e.Type, "order."):
 		return json.RawMessage(encode(e.Order))
 	case strings.HasPrefix(e.Type, "transaction."):

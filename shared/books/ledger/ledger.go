@@ -16,7 +16,8 @@ import (
 type Options struct {
 	// Payees are the shop's accounts, the default first. With none there are no
 	// QR codes, and money may come to any account.
-	Payees []vietqr.Payee
+	Payees       []vietqr.Payee
+	CounterSales CounterSales
 	// PayURL gives an order's pay link. It may be nil.
 	PayURL func(code string) string
 	// Wake is called after a change that was made outside the drainer. It may be nil.

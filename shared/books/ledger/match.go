@@ -76,9 +76,14 @@ func (b *books) decide(ctx context.Context, start ...*moneyRow) error {
 	}
 	for _, t := range money {
 		if !t.Touched {
+			t.Label = ""
 			b.allocate(t)
 		}
 	}
 	originals := b.setCopiesAside(money)
-	return b.payOrders(ctx, originals)
+	if err := b.payOrders(ctx, originals); err != nil {
+		return err
+	}
+	labelOwnMoves(money)
+	return b.labelCounterSales(ctx, money)
 }

@@ -34,6 +34,7 @@ func (b *books) setCopiesAside(money []*moneyRow) (undecided []transfer) {
 				t.review(PossibleDuplicate, original.ID)
 			}
 		}
+		b.inheritPlace(original)
 		if !original.Touched {
 			undecided = append(undecided, transfer{original, reports})
 		} else if original.Reason == PossibleDuplicate && !b.originalStillCounts(original) {
@@ -41,6 +42,17 @@ func (b *books) setCopiesAside(money []*moneyRow) (undecided []transfer) {
 		}
 	}
 	return undecided
+}
+
+// inheritPlace puts a copy where a person had put the transaction that is now ignored in its favour, so that no sum changes.
+func (b *books) inheritPlace(heir *moneyRow) {
+	ignored := b.money[heir.RelatedID]
+	if heir.Reason != PossibleDuplicate || ignored == nil || ignored.vacated == nil {
+		return
+	}
+	heir.Reason, heir.EarlierReason = "", "" // further copies are still compared with it
+	b.move(heir, *ignored.vacated)
+	heir.byPerson, ignored.vacated = false, nil
 }
 
 // originalStillCounts is asked of a copy that a person has returned to review. It stays there, unless its money would be in no sum.

@@ -52,7 +52,7 @@ func (b *books) gather(ctx context.Context, start []*moneyRow) (money []*moneyRo
 			if joined[other.ID] {
 				continue
 			}
-			if sameOrder || slices.ContainsFunc(step, func(t *moneyRow) bool { return b.mayBeCopies(t, other) }) {
+			if sameOrder || slices.ContainsFunc(step, func(t *moneyRow) bool { return b.mayBeCopies(t, other) || looksLikeOwnMove(t, other) }) {
 				join(other)
 			}
 		}

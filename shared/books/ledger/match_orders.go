@@ -128,13 +128,13 @@ func (c claim) shares() ([]Allocation, Reason) {
 	case c.overlap(open):
 		return nil, SeveralOrders
 	case alone && c.namesSurely(open[0]):
-		return []Allocation{{open[0].Code, c.Amount}}, ""
+		return []Allocation{{OrderCode: open[0].Code, Amount: c.Amount}}, ""
 	}
 	for _, due := range []func(Order) int64{func(o Order) int64 { return o.Owed }, Order.DueNow} {
 		var shares []Allocation
 		var sum int64
 		for _, order := range open {
-			shares, sum = append(shares, Allocation{order.Code, due(order.Order)}), sum+due(order.Order)
+			shares, sum = append(shares, Allocation{OrderCode: order.Code, Amount: due(order.Order)}), sum+due(order.Order)
 		}
 		if sum == c.Amount {
 			return shares, ""

@@ -4,6 +4,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/tingting/tingting/shared/base/fault"
 	"github.com/tingting/tingting/shared/base/plain"
 	"github.com/tingting/tingting/shared/base/store"
@@ -43,7 +45,12 @@ type Order struct {
 	Deposit   int64    `json:"deposit"`
 	Paid      int64    `json:"paid"`
 	// Returned was refunded for goods that came back, and is not owed again.
-	Returned  int64             `json:"returned"`
+	Returned int64 `json:"returned"`
+	// Refunded is all that went back, and Fees is the part of Paid that never reached the shop. Both follow from Transactions.
+	Refunded int64 `json:"refunded"`
+	Fees     int64 `json:"fees"`
+	// Kept is the part of a cancelled order's Paid that the shop has said it keeps.
+	Kept      int64             `json:"kept"`
 	Owed      int64             `json:"owed"`
 	Status    OrderStatus       `json:"status"`
 	Version   int               `json:"version"` // rises with every change
@@ -62,7 +69,8 @@ type Order struct {
 // OrderFields are the fields of Order, but for its transactions, from the table o.
 const OrderFields = `
 	o.code, o.reference, o.title, json_build_object('name', o.customer_name, 'phone', o.customer_phone, 'email', o.customer_email) AS customer,
-	o.amount, o.deposit, o.paid, o.returned, o.owed, o.status, o.version, o.due_at, o.metadata, o.account, o.placed_at, o.created_at, o.updated_at`
+	o.amount, o.deposit, o.paid, o.returned, o.kept, o.owed, o.status, o.version, o.due_at, o.metadata, o.account,
+	o.placed_at, o.created_at, o.updated_at`
 
 // onOrder picks the transactions t of which the order o has a share.
 const onOrder = `t.id = ANY (ARRAY(
@@ -83,11 +91,42 @@ func (o Order) DueNow() int64 {
 // AsksDeposit reports whether what is due now is a deposit, and not all that is owed.
 func (o Order) AsksDeposit() bool { return o.DueNow() < o.Owed }
 
+func (o Order) isPaidInFull() bool { return o.Status == OrderPaid || o.Status == OrderOverpaid }
+
 // Surplus is what was paid beyond the amount.
 func (o Order) Surplus() int64 { return max(o.Paid-o.Amount, 0) }
 
-// Overdue reports whether money is still owed after the order's due time.
-func (o Order) Overdue() bool { return o.Owed > 0 && o.DueAt != nil && o.DueAt.Before(time.Now()) }
+// Without returns the order's sums as they would be without its share of a transaction.
+func (o Order) Without(t Transaction) Order {
+	row := orderRow{Order: o, Cancelled: o.Status == OrderCancelled}
+	row.add(t, t.AllocationOf(o.Code), -1)
+	return row.Order
+}
+
+// Holds is the money of a cancelled order that is neither refunded nor said to be kept.
+func (o Order) Holds() int64 {
+	if o.Status != OrderCancelled {
+		return 0
+	}
+	return o.Paid - o.Kept
+}
+
+// Standing is the status, but "refunded" or "part_refunded" for an order that is short only because goods came back.
+func (o Order) Standing() string {
+	switch {
+	case o.Owed > 0, o.Paid >= o.Amount, o.Status == OrderCancelled:
+		return string(o.Status)
+	case o.Paid == 0:
+		return "refunded"
+	}
+	return "part_refunded"
+}
+
+// OverdueBefore is the start of today: an order is overdue once its due day has ended.
+func OverdueBefore() time.Time { return bank.StartOfDay(time.Now()) }
+
+// Overdue reports whether money is still owed after the order's due day.
+func (o Order) Overdue() bool { return o.Owed > 0 && o.DueAt != nil && o.DueAt.Before(OverdueBefore()) }
 
 // Order returns an order with its transactions. The code may be as a person types it.
 func (l *Ledger) Order(ctx context.Context, code string) (Order, error) {
@@ -99,6 +138,23 @@ func (l *Ledger) Order(ctx context.Context, code string) (Order, error) {
 		return Order{}, errUnknownOrder(code)
 	}
 	return found[0], nil
+}
+
+// namesInReview picks the transactions t that are in review and name one of the codes $1.
+const namesInReview = `t.status = 'review' AND t.named && $1::text[]`
+
+// OrderAndItsReview is Order with the newest of the money that came for it and is in review, in one round trip.
+func (l *Ledger) OrderAndItsReview(ctx context.Context, code string, limit int) (order Order, waiting []Transaction, err error) {
+	batch, codes := &pgx.Batch{}, []string{memo.Compact(code)}
+	store.QueueJSON(batch, func(o Order) { order = l.Show(o) }, ordersByCode, codes)
+	store.QueueJSON(batch, func(t Transaction) { t.inVietnam(); waiting = append(waiting, t) }, `
+		SELECT to_json(x) FROM (
+			SELECT `+transactionFields+` FROM tingting.transactions t
+			WHERE t.id = ANY (ARRAY(SELECT id FROM tingting.transactions t WHERE `+namesInReview+`)) ORDER BY t.id DESC LIMIT $2) x`, codes, limit)
+	if err = l.db.SendBatch(ctx, batch).Close(); err == nil && order.Code == "" {
+		err = errUnknownOrder(code)
+	}
+	return order, waiting, err
 }
 
 // OrdersByCode returns those of the orders that exist, with their transactions.
@@ -125,9 +181,16 @@ func errUnknownOrder(code string) error {
 	return fault.NotFound("unknown_order", "there is no order with the code %q", plain.Cut(plain.Line(code), 40))
 }
 
-// Show adds to a stored order what follows from today's settings.
+// Show adds to a stored order what follows from its transactions and today's settings.
 func (l *Ledger) Show(o Order) Order {
 	o.inVietnam()
+	o.Refunded, o.Fees = 0, 0
+	for _, t := range o.Transactions {
+		share := t.AllocationOf(o.Code)
+		if o.Fees += share.Fee; t.Direction == bank.Out {
+			o.Refunded += share.Amount
+		}
+	}
 	payee := l.PayeeOf(o)
 	o.Account = payee.Account
 	if o.DueNow() > 0 && payee.Account != "" {

@@ -182,12 +182,12 @@ func TestCancelUnpaidSparesOrdersWhoseMoneyHasComeOrWaits(t *testing.T) {
 	before := look()
 	s.Record(credit(1, 500, "DH1"), credit(2, 100, "DH2"))
 	for range 2 { // before the money is matched, and after
-		if _, err := s.CancelUnpaid(t.Context(), lan, before, codes...); !errors.Is(err, ledger.ErrMoneyCame) {
+		if _, _, err := s.CancelUnpaid(t.Context(), lan, before, map[string]time.Time{"DH1": {}, "DH2": {}, "DH3": {}}); !errors.Is(err, ledger.ErrMoneyCame) {
 			t.Errorf("with money that the caller has not seen: %v", err)
 		}
 		s.Drain()
 	}
-	cancelled, err := s.CancelUnpaid(t.Context(), lan, look(), "DH1", "DH3")
+	cancelled, _, err := s.CancelUnpaid(t.Context(), lan, look(), map[string]time.Time{"DH1": {}, "DH3": {}})
 	s.Check(err)
 	s.Want("cancelled", cancelled, "DH3")
 }

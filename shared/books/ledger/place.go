@@ -12,16 +12,18 @@ import (
 
 // Target names the transaction that a person acts on.
 type Target struct {
-	ID int64
+	ID int64 `json:"id"`
 	// Version is the one that they saw. If it has moved on, the act is refused,
 	// unless it has been done already. Zero is any version.
-	Version int
+	Version int `json:"version"`
 }
 
 // Share asks that an order get part of a transaction.
 type Share struct {
 	OrderCode string `json:"order_code"`
 	Amount    int64  `json:"amount"`
+	// Fee pays the order too, though it never reached the shop.
+	Fee int64 `json:"fee"`
 	// OrderVersion is the one that the person saw, or zero.
 	OrderVersion int `json:"order_version"`
 }
@@ -42,11 +44,12 @@ func (l *Ledger) Assign(ctx context.Context, actor Actor, target Target, code st
 		return Transaction{}, fault.Invalid("invalid_order_code", "give order_code or allocations")
 	}
 	return l.actOn(ctx, actor, target, func(b *books, t *moneyRow) error {
-		return b.share(ctx, t, target, []Share{{code, t.Amount, orderVersion}})
+		return b.share(ctx, t, target, []Share{{OrderCode: code, Amount: t.Amount, OrderVersion: orderVersion}})
 	})
 }
 
-// Split makes shares the whole of a transaction's allocations. What they leave over has no label, and waits for a person.
+// Split makes shares the whole of a transaction's allocations. What they leave over waits
+// for a person, but the rest of an earlier split keeps its label unless it has grown.
 func (l *Ledger) Split(ctx context.Context, actor Actor, target Target, shares []Share) (Transaction, error) {
 	if len(shares) == 0 || len(shares) > MaxShares {
 		return Transaction{}, fault.Invalid("invalid_allocations", "allocations must have 1 to %d entries; unassign takes a transaction off its orders", MaxShares)
@@ -56,7 +59,12 @@ func (l *Ledger) Split(ctx context.Context, actor Actor, target Target, shares [
 
 // Ignore takes a transaction off its orders and out of every sum.
 func (l *Ledger) Ignore(ctx context.Context, actor Actor, target Target) (Transaction, error) {
-	return l.actOn(ctx, actor, target, func(b *books, t *moneyRow) error { return b.place(ctx, t, target, placement{status: Ignored}) })
+	return l.actOn(ctx, actor, target, func(b *books, t *moneyRow) error {
+		if t.Touched && t.placed() && !t.IsEntry() {
+			t.vacated = &placement{t.Status, t.Allocations, t.Label}
+		}
+		return b.place(ctx, t, target, placement{status: Ignored})
+	})
 }
 
 // Unassign undoes an assignment, an ignore, a label or a pairing. The transaction goes
@@ -78,34 +86,13 @@ func (l *Ledger) Unassign(ctx context.Context, actor Actor, target Target) (Tran
 	})
 }
 
-// SetLabel says what a transaction, or the part of it that no order has, is for.
-func (l *Ledger) SetLabel(ctx context.Context, actor Actor, target Target, label Label) (Transaction, error) {
-	if !slices.Contains([]Label{Sale, Expense, Private}, label) {
-		return Transaction{}, fault.Invalid("invalid_label", "label must be sale, expense or private")
-	}
-	return l.actOn(ctx, actor, target, func(b *books, t *moneyRow) error {
-		switch {
-		case label == Sale && t.Direction == bank.Out, label == Expense && t.Direction == bank.In:
-			return fault.Invalid("invalid_label", "sale is for money in, and expense for money out")
-		case t.Unallocated == 0:
-			if err := t.checkVersion(target.Version); err != nil {
-				return err
-			}
-			return fault.Conflict("fully_allocated", "all of transaction %d is on orders; unassign it first", t.ID)
-		case t.Status == Matched:
-			return b.place(ctx, t, target, placement{Matched, t.Allocations, label})
-		}
-		return b.place(ctx, t, target, placement{status: Unmatched, label: label})
-	})
-}
-
 func (l *Ledger) actOn(ctx context.Context, actor Actor, target Target, act func(*books, *moneyRow) error) (Transaction, error) {
 	var t *moneyRow
 	_, err := l.changeAndWake(ctx, actor, func(b *books) (err error) {
 		if t, err = b.readTransaction(ctx, target.ID); err != nil {
 			return err
 		}
-		b.reversible = t
+		b.actedOn = t
 		return act(b, t)
 	})
 	if err != nil {
@@ -143,19 +130,28 @@ func (b *books) share(ctx context.Context, t *moneyRow, target Target, shares []
 		switch {
 		case share.Amount <= 0:
 			return fault.Invalid("invalid_allocations", "each allocation needs an amount above zero")
+		case share.Fee < 0, share.Fee > bank.MaxAmount, share.Fee > 0 && t.Direction == bank.Out:
+			return fault.Invalid("invalid_fee", "a fee is an amount above zero, and only money in can have one")
 		case share.Amount > rest:
 			return fault.Invalid("allocations_exceed_amount", "the allocations add up to more than the transaction's %s", bank.Format(t.Amount))
 		case slices.Contains(codesOf(to.shares), code):
 			return fault.Invalid("invalid_allocations", "order %s is given twice", code)
 		}
-		to.shares, rest = append(to.shares, Allocation{code, share.Amount}), rest-share.Amount
+		to.shares, rest = append(to.shares, Allocation{OrderCode: code, Amount: share.Amount, Fee: share.Fee}), rest-share.Amount
+	}
+	if t.Status == Matched && rest > 0 && rest <= t.Unallocated {
+		to.label = t.Label
 	}
 	if _, err := b.read(ctx, question{asked: asked{codes: codesOf(slices.Concat(to.shares, t.Allocations))}}); err != nil {
 		return err
 	}
-	for _, share := range shares {
-		if b.orders[memo.Compact(share.OrderCode)] == nil {
-			return errUnknownOrder(share.OrderCode)
+	for i, share := range to.shares {
+		order := b.orders[share.OrderCode]
+		if order == nil {
+			return errUnknownOrder(shares[i].OrderCode)
+		}
+		if t.Direction == bank.Out {
+			to.shares[i] = order.refundShare(t, share.Amount)
 		}
 	}
 	if !t.isAt(to) {
@@ -172,7 +168,7 @@ func (b *books) share(ctx context.Context, t *moneyRow, target Target, shares []
 }
 
 func (t *moneyRow) isAt(to placement) bool {
-	differs := func(share Allocation) bool { return t.ShareOf(share.OrderCode) != share.Amount }
+	differs := func(share Allocation) bool { return t.AllocationOf(share.OrderCode) != share }
 	return t.Status == to.status && t.Label == to.label && len(t.Allocations) == len(to.shares) && !slices.ContainsFunc(to.shares, differs)
 }
 

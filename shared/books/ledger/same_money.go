@@ -79,7 +79,7 @@ func likenessOf(a, b *moneyRow) likeness {
 	if a.Direction != b.Direction || a.Amount != b.Amount || differentMoney(a, b) {
 		return unlike
 	}
-	apart := max(a.BookedAt.Sub(b.BookedUntil), b.BookedAt.Sub(a.BookedUntil)) // negative if their times overlap
+	apart := timeBetween(a, b)
 	if a.IsEntry() || b.IsEntry() {
 		// A refund that was entered by hand may show at the bank as well.
 		if a.Direction == bank.Out && apart < week {
@@ -97,6 +97,11 @@ func likenessOf(a, b *moneyRow) likeness {
 		return alike
 	}
 	return unlike
+}
+
+// timeBetween is negative if their times overlap.
+func timeBetween(a, b *moneyRow) time.Duration {
+	return max(a.BookedAt.Sub(b.BookedUntil), b.BookedAt.Sub(a.BookedUntil))
 }
 
 // differentMoney reports whether something proves that these are two transfers:

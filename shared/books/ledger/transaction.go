@@ -55,7 +55,14 @@ const (
 type Allocation struct {
 	OrderCode string `json:"order_code"`
 	Amount    int64  `json:"amount"`
+	// Fee pays the order too, though it never reached the shop.
+	Fee int64 `json:"fee,omitzero"`
+	// Returned is the part of a refund that was for goods that came back.
+	Returned int64 `json:"returned,omitzero"`
 }
+
+// Pays is what a payment's share adds to its order's paid.
+func (a Allocation) Pays() int64 { return a.Amount + a.Fee }
 
 // Transaction is one real movement of money.
 type Transaction struct {
@@ -70,7 +77,8 @@ type Transaction struct {
 	Status    Status         `json:"status"`
 	OrderCode *string        `json:"order_code"` // the first of Allocations
 	Reason    Reason         `json:"review_reason,omitempty"`
-	// RelatedID is what it may be a copy of or is paired with, or the payment that had settled its order.
+	// RelatedID is what it may be a copy of or is paired with, the other side of a move between the
+	// shop's accounts, or the payment that had settled its order.
 	RelatedID      int64        `json:"related_id,omitempty"`
 	Account        string       `json:"account"`
 	VirtualAccount string       `json:"virtual_account,omitempty"`
@@ -86,19 +94,36 @@ const transactionFields = `
 	t.id, t.gateway, t.amount, t.direction, t.memo, t.booked_at, t.booked_until - t.booked_at > interval '1 hour' AS date_only, t.status,
 	(SELECT code FROM tingting.orders WHERE id = t.order_id) AS order_code, t.review_reason, t.related_id, t.account, t.virtual_account,
 	t.reference AS bank_reference, t.amount - t.allocated AS unallocated, t.label, t.version,
-	ARRAY(SELECT json_build_object('order_code', code, 'amount', share) FROM (
-		SELECT order_id, (SELECT code FROM tingting.orders WHERE id = a.order_id), abs(sum(a.amount)) AS share
+	ARRAY(SELECT json_build_object('order_code', code, 'amount', share, 'fee', fee, 'returned', returned) FROM (
+		SELECT order_id, (SELECT code FROM tingting.orders WHERE id = a.order_id), abs(sum(a.amount)) AS share,
+		       sum(a.fee) AS fee, sum(a.returned) AS returned
 		FROM tingting.allocations a WHERE a.transaction_id = t.id GROUP BY order_id) shares
 		WHERE share > 0 ORDER BY order_id <> t.order_id, code) AS allocations`
 
-// ShareOf returns how much of the transaction an order has.
-func (t Transaction) ShareOf(code string) int64 {
+// AllocationOf returns an order's share of the transaction, which may be of nothing.
+func (t Transaction) AllocationOf(code string) Allocation {
 	for _, share := range t.Allocations {
 		if share.OrderCode == code {
-			return share.Amount
+			return share
 		}
 	}
-	return 0
+	return Allocation{OrderCode: code}
+}
+
+// ShareOf returns how much of the transaction an order has.
+func (t Transaction) ShareOf(code string) int64 { return t.AllocationOf(code).Amount }
+
+// Fees adds up the fees of its allocations.
+func (t Transaction) Fees() (sum int64) {
+	for _, share := range t.Allocations {
+		sum += share.Fee
+	}
+	return sum
+}
+
+// Waits reports whether it waits for a person. It is the column waits, for a row in memory.
+func (t Transaction) Waits() bool {
+	return t.Status == Review || t.Label == "" && (t.Status == Unmatched && t.Direction == bank.In || t.Status == Matched && t.Unallocated > 0)
 }
 
 // IsEntry reports whether a person or a file booked it, and no gateway.

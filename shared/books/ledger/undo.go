@@ -5,13 +5,15 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/tingting/tingting/shared/base/fault"
 	"github.com/tingting/tingting/shared/base/store"
 )
 
-// reversal is every row that one act changed, as it was before. An act can change
-// more than its own transaction: a copy may take its place, and an order's returns may shrink.
+// reversal is every row that one act changed, as it was before. An act can change more than
+// its own row: a copy may take its place, and the other money on its orders is marked as touched.
+// The row that the act was on comes first in its list.
 type reversal struct {
-	Money  []earlierMoney `json:"money"` // the act's own transaction is first
+	Money  []earlierMoney `json:"money"`
 	Orders []earlierOrder `json:"orders"`
 }
 
@@ -31,27 +33,53 @@ type earlierMoney struct {
 type earlierOrder struct {
 	Code         string `json:"code"`
 	VersionAfter int    `json:"version_after"`
-	Returned     int64  `json:"returned,omitzero"`
+	Cancelled    bool   `json:"cancelled,omitzero"`
+	Kept         int64  `json:"kept,omitzero"`
 }
 
 // Undo puts back, in one commit, all that the last act on a transaction changed.
 // The target's version is the one that the act gave it. Undo refuses if any of those rows has changed since.
 func (l *Ledger) Undo(ctx context.Context, actor Actor, target Target) (Transaction, error) {
 	return l.actOn(ctx, actor, target, func(b *books, t *moneyRow) error {
-		b.reversible = nil // the stored reversal stays, so that a second tap is known as one
-		stored, err := store.ReadJSON[reversal](ctx, b.db, `SELECT earlier::json FROM tingting.reversals WHERE transaction_id = $1`, t.ID)
+		last, err := b.readReversal(ctx, `transaction_id = $1`, t.ID)
 		if err != nil {
 			return err
 		}
-		if len(stored) == 0 || stored[0].Money[0].VersionAfter != target.Version {
+		if last == nil || target.Version != 0 && target.Version != last.Money[0].VersionAfter {
 			return errSettledMeanwhile(t.ID)
 		}
-		last := stored[0]
 		if own := last.Money[0]; t.Version != own.VersionAfter && t.isAt(placement{own.Status, own.Allocations, own.Label}) {
 			return nil
 		}
-		return b.reverse(ctx, last)
+		return b.reverse(ctx, *last)
 	})
+}
+
+// UndoOnOrder is Undo for cancelling an order, reopening it, or keeping its money.
+func (l *Ledger) UndoOnOrder(ctx context.Context, actor Actor, code string, version int) (Order, error) {
+	return l.amend(ctx, actor, code, func(b *books, order *orderRow) error {
+		last, err := b.readReversal(ctx, `order_id = (SELECT id FROM tingting.orders WHERE code = $1)`, order.Code)
+		if err != nil {
+			return err
+		}
+		if last == nil || version != 0 && version != last.Orders[0].VersionAfter {
+			return fault.Conflict("order_changed", "that is not the last act on order %s, or it cannot be undone", order.Code)
+		}
+		if own := last.Orders[0]; order.Version != own.VersionAfter && order.Cancelled == own.Cancelled && order.Kept == own.Kept {
+			return nil
+		}
+		return b.reverse(ctx, *last)
+	})
+}
+
+// readReversal begins an undo. That keeps no reversal of its own: the stored one stays, so that a second tap is known as one.
+func (b *books) readReversal(ctx context.Context, condition string, key any) (*reversal, error) {
+	b.undoing = true
+	stored, err := store.ReadJSON[reversal](ctx, b.db, `SELECT earlier::json FROM tingting.reversals WHERE `+condition, key)
+	if err != nil || len(stored) == 0 {
+		return nil, err
+	}
+	return &stored[0], nil
 }
 
 func (b *books) reverse(ctx context.Context, last reversal) error {
@@ -62,8 +90,7 @@ func (b *books) reverse(ctx context.Context, last reversal) error {
 	for _, earlier := range last.Orders {
 		q.codes = append(q.codes, earlier.Code)
 	}
-	money, err := b.read(ctx, q)
-	if err != nil {
+	if _, err := b.read(ctx, q); err != nil {
 		return err
 	}
 	for _, earlier := range last.Orders {
@@ -71,53 +98,82 @@ func (b *books) reverse(ctx context.Context, last reversal) error {
 		if err := order.checkVersion(earlier.VersionAfter); err != nil {
 			return err
 		}
-		order.Returned, order.owesRefund = earlier.Returned, true // Returned already holds what comes back
+		if order.Cancelled != earlier.Cancelled {
+			b.setCancelled(order, earlier.Cancelled)
+		} else if order.Kept > earlier.Kept {
+			b.setKept(order, earlier.Kept)
+		}
+		order.Kept = earlier.Kept
 	}
+	var moved []*moneyRow
 	for _, earlier := range last.Money {
 		t := b.money[earlier.ID]
 		if err := t.checkVersion(earlier.VersionAfter); err != nil {
 			return err
 		}
-		t.Status, t.Label, t.Named, t.Touched = earlier.Status, earlier.Label, earlier.Named, earlier.Touched
+		was := placement{earlier.Status, earlier.Allocations, earlier.Label}
+		if t.isAt(was) && t.Reason == earlier.Reason && t.RelatedID == earlier.RelatedID {
+			continue // it was only touched
+		}
+		t.Status, t.Label, t.Named = was.status, was.label, earlier.Named
 		t.Reason, t.EarlierReason, t.RelatedID = earlier.Reason, earlier.EarlierReason, earlier.RelatedID
-		t.byPerson, t.undone = true, true
-		b.allocate(t, earlier.Allocations...)
+		t.Touched, t.byPerson, t.undone = true, true, true
+		b.allocate(t, was.shares...)
+		moved = append(moved, t)
 	}
-	return b.decide(ctx, money...) // a copy may have been reported meanwhile
+	// A copy may have been reported meanwhile. What was put back stays put for this decision, and is free again for the next.
+	err := b.decide(ctx, moved...)
+	for _, earlier := range last.Money {
+		b.money[earlier.ID].Touched = earlier.Touched
+	}
+	return err
 }
 
 // keepReversal adds the act's reversal to the commit. The rows must have their new versions.
 func (b *books) keepReversal(c changes) {
-	own := b.reversible
-	if own == nil || !own.canGoBack() {
+	var kept reversal
+	var sql string
+	var key any
+	switch t, o := b.actedOn, b.actedOnOrder; {
+	case b.undoing:
+		return
+	case t != nil && t.changedVisibly() && t.canGoBack():
+		kept.Money, key = []earlierMoney{t.earlier()}, t.ID
+		sql = `(transaction_id, earlier) VALUES ($1, $2::jsonb) ON CONFLICT (transaction_id)`
+	case o != nil:
+		kept.Orders, key = []earlierOrder{o.earlier()}, o.Code
+		sql = `(order_id, earlier) VALUES ((SELECT id FROM tingting.orders WHERE code = $1), $2::jsonb) ON CONFLICT (order_id)`
+	default:
 		return
 	}
-	kept := reversal{Money: []earlierMoney{own.earlier()}}
-	kept.Money[0].Touched = true // it never matches by itself again
 	for _, t := range b.sortedMoney() {
-		if t != own && t.canGoBack() {
+		if t != b.actedOn && t.canGoBack() {
 			kept.Money = append(kept.Money, t.earlier())
 		}
 	}
 	for _, order := range c.orders {
-		kept.Orders = append(kept.Orders, earlierOrder{order.Code, order.Version, order.before.Returned})
+		if order.orderRow != b.actedOnOrder {
+			kept.Orders = append(kept.Orders, order.earlier())
+		}
 	}
 	b.more = append(b.more, func(batch *pgx.Batch) {
-		batch.Queue(`
-			INSERT INTO tingting.reversals (transaction_id, earlier) VALUES ($1, $2::jsonb)
-			ON CONFLICT (transaction_id) DO UPDATE SET earlier = excluded.earlier`, own.ID, encode(kept))
+		batch.Queue(`INSERT INTO tingting.reversals `+sql+` DO UPDATE SET earlier = excluded.earlier`, key, encode(kept))
 	})
 }
 
-// canGoBack reports whether the change has moved it from a place to which it can return.
+// canGoBack reports whether the change has moved or touched it, in a place to which it can return.
 func (t *moneyRow) canGoBack() bool {
-	return t.changedVisibly() && (t.before == nil || t.before.Status != Pending)
+	return t.before == nil || t.before.Status != Pending && (t.changedVisibly() || t.Touched != t.before.Touched)
 }
 
 func (t *moneyRow) earlier() earlierMoney {
 	old := t.before
 	if old == nil { // nothing is ever deleted, so a new entry is undone by ignoring it
-		return earlierMoney{ID: t.ID, VersionAfter: t.Version, Status: Ignored, Named: t.Named}
+		return earlierMoney{ID: t.ID, VersionAfter: t.Version, Status: Ignored, Named: t.Named, Touched: true}
 	}
 	return earlierMoney{t.ID, t.Version, old.Status, old.Reason, old.EarlierReason, old.RelatedID, old.Label, old.Allocations, old.Named, old.Touched}
+}
+
+func (o *orderRow) earlier() earlierOrder {
+	return earlierOrder{o.Code, o.Version, o.before.Cancelled, o.before.Kept}
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/tingting/tingting/infra/test/bookstest"
 	"github.com/tingting/tingting/shared/base/fault"
 	"github.com/tingting/tingting/shared/books/ledger"
+	"github.com/tingting/tingting/shared/vietnam/bank"
 )
 
 func asLeft(t ledger.Transaction) ledger.Target { return ledger.Target{ID: t.ID, Version: t.Version} }
@@ -82,4 +83,18 @@ func TestUndoIsRefusedOnceAnyOfItsRowsHasChanged(t *testing.T) {
 	s.Did(s.SetLabel(ctx, lan, tx(2), ledger.Sale))
 	refused(ignored, "settled_meanwhile") // the copy that took its place
 	s.Want("states", s.States(), "ignored", "unmatched sale", "matched")
+}
+
+func TestAfterAnUndoTheMatchingIsAsFreeAsItWas(t *testing.T) {
+	t.Parallel()
+	s, ctx := bookstest.New(t), t.Context()
+	s.Bill("DH1", 500)
+	s.Bill("DH2", 500)
+	paid := credit(1, 500, "DH1")
+	s.Receive(paid, credit(2, 700, "DH3"))
+	s.Did(s.Undo(ctx, lan, asLeft(s.Did(s.Assign(ctx, lan, tx(2), "DH1", 0)))))
+
+	s.Receive(with(paid, func(t *bank.Transfer) { t.Gateway, t.Road, t.OrderReference = "payos", "payos.webhook", "DH2" }))
+	s.Bill("DH3", 700)
+	s.Want("states", s.States(), "review several_orders", "matched")
 }

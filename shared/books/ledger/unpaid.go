@@ -3,6 +3,9 @@ package ledger
 import (
 	"context"
 	"errors"
+	"maps"
+	"slices"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -28,9 +31,10 @@ func ReadWaitingMoney() store.Reading[WaitingMoney] {
 // ErrMoneyCame is returned by CancelUnpaid if the money that waits is no longer what was seen. Look at it again.
 var ErrMoneyCame = errors.New("money has come or moved meanwhile")
 
-// CancelUnpaid cancels each of the orders that has no money. The caller has seen that
-// none of the waiting money is for them. It returns those that are cancelled afterwards, now or earlier.
-func (l *Ledger) CancelUnpaid(ctx context.Context, actor Actor, seen WaitingMoney, codes ...string) (cancelled []string, err error) {
+// CancelUnpaid cancels each of the orders that has no money, unless it has been reopened since that was
+// decided. The caller has seen that none of the waiting money is for them. It returns those that are
+// cancelled afterwards, now or earlier, and those that were reopened.
+func (l *Ledger) CancelUnpaid(ctx context.Context, actor Actor, seen WaitingMoney, decided map[string]time.Time) (cancelled, reopened []string, err error) {
 	_, err = l.changeAndWake(ctx, actor, func(b *books) error {
 		now, err := ReadWaitingMoney().From(ctx, l.db)
 		if err != nil {
@@ -39,12 +43,19 @@ func (l *Ledger) CancelUnpaid(ctx context.Context, actor Actor, seen WaitingMone
 		if now != seen {
 			return ErrMoneyCame
 		}
-		if _, err := b.read(ctx, question{asked: asked{codes: codes}}); err != nil {
+		if _, err := b.read(ctx, question{asked: asked{codes: slices.Collect(maps.Keys(decided))}}); err != nil {
+			return err
+		}
+		reopened, err = store.ReadJSON[string](ctx, b.db, `
+			SELECT to_json(key) FROM json_each_text($1::json) WHERE EXISTS (
+				SELECT FROM tingting.audit_log
+				WHERE order_id = (SELECT id FROM tingting.orders WHERE code = key) AND act = 'reopen' AND at > value::timestamptz)`, encode(decided))
+		if err != nil {
 			return err
 		}
 		cancelled = nil
 		for _, order := range b.sortedOrders() {
-			if !order.Cancelled && len(order.money) == 0 {
+			if !order.Cancelled && len(order.money) == 0 && !slices.Contains(reopened, order.Code) {
 				b.setCancelled(order, true)
 			}
 			if order.Cancelled {
@@ -56,5 +67,5 @@ func (l *Ledger) CancelUnpaid(ctx context.Context, actor Actor, seen WaitingMone
 		})
 		return nil
 	})
-	return cancelled, err
+	return cancelled, reopened, err
 }

@@ -17,7 +17,7 @@ const exportChunk = 2000
 var exportHeader = []string{
 	"id", "booked_at", "direction", "amount", "money_in", "money_out", "status", "review_reason",
 	"order_code", "order_reference", "gateway", "account", "bank_reference", "memo",
-	"takings", "label", "allocations", "virtual_account",
+	"takings", "label", "allocations", "virtual_account", "fees",
 }
 
 // Export writes the transactions that a filter picks, oldest first. It holds no
@@ -35,15 +35,16 @@ func (r *Reports) Export(ctx context.Context, w io.Writer, format spreadsheet.Fo
 	sheet := spreadsheet.NewWriter(w, format, exportHeader)
 	defer sheet.Discard()
 	for chunk := range slices.Chunk(ids, exportChunk) {
+		picked, args := addendsOf(filter, chunk)
 		found, err := store.All[exportRow](ctx, r.db, `
-			SELECT t.id, t.booked_at, t.booked_until - t.booked_at > interval '1 hour', t.amount, money_in, money_out, takings,
+			SELECT t.id, t.booked_at, t.booked_until - t.booked_at > interval '1 hour', t.amount, money_in, money_out, takings, fee,
 			       t.direction, t.status, t.review_reason, t.gateway, t.account, t.reference, t.memo, t.label, t.virtual_account,
 			       coalesce((SELECT ARRAY[code, reference] FROM tingting.orders WHERE id = t.order_id), '{"", ""}'),
 			       coalesce((SELECT string_agg(code || ': ' || share, ', ' ORDER BY code) FROM (
 			           SELECT (SELECT code FROM tingting.orders WHERE id = a.order_id), abs(sum(a.amount)) AS share
 			           FROM tingting.allocations a WHERE a.transaction_id = t.id GROUP BY order_id) shares WHERE share > 0), '')
-			FROM unnest($1::bigint[]) WITH ORDINALITY AS wanted (id, place), `+counted+`
-			WHERE t.id = wanted.id AND t.id = ANY ($1) ORDER BY place`, chunk)
+			FROM unnest($1::bigint[]) WITH ORDINALITY AS wanted (id, place), tingting.transactions t, `+picked+`
+			WHERE t.id = wanted.id AND t.id = ANY ($1) ORDER BY place`, args...)
 		if err != nil {
 			return err
 		}
@@ -69,11 +70,11 @@ func ExportName(filter find.Filter, format spreadsheet.Format) string {
 }
 
 type exportRow struct {
-	ID               int64
-	BookedAt         time.Time
-	DateOnly         bool
-	Amount           int64
-	In, Out, Takings *int64
+	ID                     int64
+	BookedAt               time.Time
+	DateOnly               bool
+	Amount                 int64
+	In, Out, Takings, Fees *int64
 
 	Direction, Status, Reason, Gateway, Account, Reference, Memo, Label, VirtualAccount string
 
@@ -96,6 +97,6 @@ func (r exportRow) cells() []spreadsheet.Cell {
 	return []spreadsheet.Cell{
 		number(r.ID), booked, text(r.Direction), number(r.Amount), optional(r.In), optional(r.Out), text(r.Status), text(r.Reason),
 		text(r.Order[0]), text(r.Order[1]), text(r.Gateway), text(r.Account), text(r.Reference), text(r.Memo),
-		optional(r.Takings), text(r.Label), text(r.Allocations), text(r.VirtualAccount),
+		optional(r.Takings), text(r.Label), text(r.Allocations), text(r.VirtualAccount), optional(r.Fees),
 	}
 }

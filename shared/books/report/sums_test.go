@@ -63,15 +63,8 @@ func TestEverySumAgreesWhereverItIsShown(t *testing.T) {
 		s.Check(err)
 		rows, err := csv.NewReader(strings.NewReader(export(s, filter))).ReadAll()
 		s.Check(err)
-		added := func(column string) (total int64) {
-			for _, row := range rows[1:] {
-				amount, _ := strconv.ParseInt(row[slices.Index(rows[0], column)], 10, 64) // a blank is nothing
-				total += amount
-			}
-			return total
-		}
 		if n := int(totals.Count); n == 0 || len(listed) != n || len(rows) != n+1 ||
-			added("money_in") != totals.In.Amount || added("money_out") != totals.Out.Amount || added("takings") != totals.Takings.Amount {
+			added(rows, "money_in") != totals.In.Amount || added(rows, "money_out") != totals.Out.Amount || added(rows, "takings") != totals.Takings.Amount {
 			t.Errorf("%+v: %d listed, %+v, and the export %q", filter, len(listed), totals, rows)
 		}
 	}
@@ -91,7 +84,55 @@ Money in: 5.314đ (5)
 · of which takings: 5.250đ (4)
 Money out: 768đ (2)
 · of which refunds: 256đ (1)
-Awaiting review: 1.024đ (4)
-Without an order: 2đ (1)
+To review: 1.026đ (5)
 https://shop.example/console/review`)
+}
+
+func TestAFilterAddsUpOnlyThePartThatItIsAbout(t *testing.T) {
+	t.Parallel()
+	s, ctx := bookstest.New(t), t.Context()
+	s.Bill("DH1", 5000)
+	s.Receive(credit(1, 1000, "a"), credit(2, 2000, "b"))
+	s.Enter("DH1", ledger.Cash, 500)
+	for id, amount := range map[int64]int64{1: 400, 2: 300, 3: 200} {
+		s.Did(s.Split(ctx, ledger.ByAPI, ledger.Target{ID: id}, []ledger.Share{{OrderCode: "DH1", Amount: amount}}))
+	}
+	_, err := s.LabelMany(ctx, ledger.ByAPI, []ledger.Target{{ID: 1}, {ID: 3}}, ledger.Private)
+	s.Check(err)
+	for _, c := range []struct {
+		filter            find.Filter
+		in, takings, cash int64
+	}{
+		{find.Filter{}, 3500, 2600, 200},
+		{find.Filter{Label: ledger.Private}, 900, 0, 0},
+		{find.Filter{Waiting: true}, 1700, 1700, 0},
+		{find.Filter{OrderCode: "DH1"}, 900, 900, 200},
+	} {
+		got, err := s.Reports.Totals(ctx, c.filter)
+		rows, csvErr := csv.NewReader(strings.NewReader(export(s, c.filter))).ReadAll()
+		s.Check(cmp.Or(err, csvErr))
+		if got.In.Amount != c.in || got.Takings.Amount != c.takings || got.Cash.Amount != c.cash || added(rows, "money_in") != c.in {
+			t.Errorf("%+v: %+v, and the export %q", c.filter, got, rows)
+		}
+	}
+}
+
+func added(rows [][]string, column string) (total int64) {
+	for _, row := range rows[1:] {
+		amount, _ := strconv.ParseInt(row[slices.Index(rows[0], column)], 10, 64) // a blank is nothing
+		total += amount
+	}
+	return total
+}
+
+func TestASumThatStoppedEarlySaysSo(t *testing.T) {
+	t.Parallel()
+	for want, a := range map[string]report.Awaiting{
+		"1200 12đ":  {Review: report.Backlog{Sum: sum(600, 6)}, Unmatched: report.Backlog{Sum: sum(600, 6)}},
+		"999+ 12đ+": {Review: report.Backlog{Sum: sum(1, 6)}, Unmatched: report.Backlog{Sum: sum(1000, 6)}},
+	} {
+		if got := a.All().Number() + " " + a.All().Total(); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
 }

@@ -32,7 +32,7 @@ paths:
         - { name: reference, in: query, schema: { type: string }, example: web-1042 }
         - { name: q, in: query, description: "Words of the reference, title, customer or metadata; a sum; or the end of a code, reference or phone. Accents are optional.", schema: { type: string }, example: nguyen an }
         - { name: updated_after, in: query, schema: { type: string }, example: "2027-03-05T09:15:00+07:00" }
-        - { name: overdue, in: query, description: Only orders that owe money past their due time., schema: { type: boolean, enum: [true] }, example: true }
+        - { name: overdue, in: query, description: Only orders that owe money after their due day has ended., schema: { type: boolean, enum: [true] }, example: true }
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/cursor"
       responses:
@@ -138,7 +138,58 @@ paths:
       tags: [Orders]
       operationId: cancelOrder
       summary: Cancel an order
-      description: What it was paid stays on it until refunded or moved.
+      description: What it was paid stays on it until refunded, moved or kept.
+      requestBody: { $ref: "#/components/requestBodies/Seen" }
+      responses:
+        "200": { $ref: "#/components/responses/Order" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "409": { $ref: "#/components/responses/Conflict" }
+        "429": { $ref: "#/components/responses/Throttled" }
+        default: { $ref: "#/components/responses/Error" }
+
+  /v1/orders/{code}/reopen:
+    parameters: [{ $ref: "#/components/parameters/code" }]
+    post:
+      tags: [Orders]
+      operationId: reopenOrder
+      summary: Take back a cancellation
+      description: The money that waits as `cancelled_order` is decided again.
+      requestBody: { $ref: "#/components/requestBodies/Seen" }
+      responses:
+        "200": { $ref: "#/components/responses/Order" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "409": { $ref: "#/components/responses/Conflict" }
+        "429": { $ref: "#/components/responses/Throttled" }
+        default: { $ref: "#/components/responses/Error" }
+
+  /v1/orders/{code}/keep:
+    parameters: [{ $ref: "#/components/parameters/code" }]
+    post:
+      tags: [Orders]
+      operationId: keepMoney
+      summary: Say that the shop keeps a cancelled order's money
+      description: It ends the warning about what the order holds now.
+      requestBody: { $ref: "#/components/requestBodies/Seen" }
+      responses:
+        "200": { $ref: "#/components/responses/Order" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "409": { $ref: "#/components/responses/Conflict" }
+        "429": { $ref: "#/components/responses/Throttled" }
+        default: { $ref: "#/components/responses/Error" }
+
+  /v1/orders/{code}/undo:
+    parameters: [{ $ref: "#/components/parameters/code" }]
+    post:
+      tags: [Orders]
+      operationId: undoOnOrder
+      summary: Undo the last cancel, reopen or keep
+      description: Send the `version` that the act gave. It is refused if anything that the act changed has changed again.
       requestBody: { $ref: "#/components/requestBodies/Seen" }
       responses:
         "200": { $ref: "#/components/responses/Order" }
@@ -155,7 +206,7 @@ paths:
       tags: [Orders]
       operationId: eraseCustomer
       summary: Erase the order's customer
-      description: Clears the customer, title and metadata of this order and of each order with the same phone or email. The money stays.
+      description: Clears the customer, title, metadata and entries' notes of this order and of each order with the same phone or email. The money stays.
       responses:
         "200":
           description: The orders that were cleared.
@@ -185,6 +236,7 @@ paths:
                 amount: { $ref: "#/components/schemas/Amount" }
                 note: { type: string, maxLength: 200 }
                 idempotency_key: { type: string, maxLength: 200, description: Unique within the order. Never forgotten. }
+                booked_at: { type: string, description: "The day or the time at which the money changed hands, within the last 300 days. Left out, now." }
                 still_owed: { type: boolean, description: "For a refund on an order that owed nothing: bill the money again. Otherwise it counts as returned goods." }
                 version: { $ref: "#/components/schemas/Seen" }
             example: { kind: cash, amount: 200000, note: Trả tại quầy, idempotency_key: receipt-77 }
@@ -300,6 +352,7 @@ paths:
                     properties:
                       order_code: { type: string }
                       amount: { $ref: "#/components/schemas/Amount" }
+                      fee: { $ref: "#/components/schemas/Fee" }
                       order_version: { $ref: "#/components/schemas/Seen" }
                 version: { $ref: "#/components/schemas/Seen" }
             example: { order_code: DH1042 }
@@ -363,6 +416,65 @@ paths:
             example: { label: sale }
       responses:
         "200": { $ref: "#/components/responses/Transaction" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "409": { $ref: "#/components/responses/Conflict" }
+        "429": { $ref: "#/components/responses/Throttled" }
+        default: { $ref: "#/components/responses/Error" }
+
+  /v1/transactions/{id}/undo:
+    parameters: [{ $ref: "#/components/parameters/id" }]
+    post:
+      tags: [Transactions]
+      operationId: undoOnTransaction
+      summary: Undo the last act on a transaction, or the entry that made it
+      description: Send the `version` that the act gave. It is refused if anything that the act changed has changed again.
+      requestBody: { $ref: "#/components/requestBodies/Seen" }
+      responses:
+        "200": { $ref: "#/components/responses/Transaction" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "409": { $ref: "#/components/responses/Conflict" }
+        "429": { $ref: "#/components/responses/Throttled" }
+        default: { $ref: "#/components/responses/Error" }
+
+  /v1/transactions/label:
+    post:
+      tags: [Transactions]
+      operationId: labelMany
+      summary: Label many transactions, all or none
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [label, transactions]
+              properties:
+                label: { $ref: "#/components/schemas/Label" }
+                transactions:
+                  type: array
+                  minItems: 1
+                  maxItems: 1000
+                  items:
+                    type: object
+                    required: [id]
+                    properties:
+                      id: { type: integer, format: int64 }
+                      version: { $ref: "#/components/schemas/Seen" }
+            example: { label: sale, transactions: [{ id: 2 }, { id: 3 }] }
+      responses:
+        "200":
+          description: Those that changed. `undo` on the first of them takes back the whole act.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [transactions]
+                properties:
+                  transactions: { type: array, items: { $ref: "#/components/schemas/Transaction" } }
         "400": { $ref: "#/components/responses/Invalid" }
         "401": { $ref: "#/components/responses/Unauthorized" }
         "404": { $ref: "#/components/responses/NotFound" }
@@ -1032,6 +1144,7 @@ components:
   schemas:
     Amount: { type: integer, format: int64, minimum: 1, maximum: 9999999999999 }
     Deposit: { type: integer, format: int64, minimum: 0, description: "The part to pay first, at most the amount. 0 for none." }
+    Fee: { type: integer, format: int64, minimum: 0, description: "Pays the order besides the amount, though a shipper or a gateway took it. Only for money in." }
     Time: { type: string, format: date-time }
     Direction: { type: string, enum: [in, out] }
     Gateway: { type: string, enum: [sepay, casso, payos, cash, refund, opening] }
@@ -1055,8 +1168,8 @@ components:
     Order:
       type: object
       required:
-        [code, reference, title, customer, amount, deposit, paid, returned, owed, status, version, due_at, metadata, account,
-         placed_at, created_at, updated_at, qr, pay_url, transactions]
+        [code, reference, title, customer, amount, deposit, paid, returned, refunded, fees, kept, owed, status, version, due_at,
+         metadata, account, placed_at, created_at, updated_at, qr, pay_url, transactions]
       properties:
         code: { type: string }
         reference: { type: string }
@@ -1064,8 +1177,11 @@ components:
         customer: { $ref: "#/components/schemas/Customer" }
         amount: { $ref: "#/components/schemas/Amount" }
         deposit: { $ref: "#/components/schemas/Deposit" }
-        paid: { type: integer, format: int64, minimum: 0, description: Money in less refunds. }
-        returned: { type: integer, format: int64, minimum: 0, description: Refunded and not billed again. }
+        paid: { type: integer, format: int64, minimum: 0, description: "Money in and fees, less refunds." }
+        returned: { type: integer, format: int64, minimum: 0, description: "Refunded for goods that came back, and not billed again." }
+        refunded: { type: integer, format: int64, minimum: 0, description: All that went back. }
+        fees: { type: integer, format: int64, minimum: 0, description: The part of `paid` that never reached the shop. }
+        kept: { type: integer, format: int64, minimum: 0, description: The part of a cancelled order's `paid` that the shop has said it keeps. }
         owed: { type: integer, format: int64, minimum: 0, description: What the customer has yet to pay. }
         status: { type: string, enum: [pending, partial, deposited, paid, overpaid, cancelled] }
         version: { type: integer, format: int64, description: Rises with every change. }
@@ -1106,7 +1222,7 @@ components:
           enum:
             [changed_repeat, possible_duplicate, test_transfer, other_account, odd_date, opening_balance, several_orders,
              cancelled_order, already_paid, amount_differs]
-        related_id: { type: integer, format: int64, description: The transaction that this may be a copy of or is paired with. }
+        related_id: { type: integer, format: int64, description: "The transaction that this may be a copy of, is paired with, or is the other side of." }
         account: { type: string }
         virtual_account: { type: string }
         bank_reference: { type: string }
@@ -1119,6 +1235,8 @@ components:
             properties:
               order_code: { type: string }
               amount: { $ref: "#/components/schemas/Amount" }
+              fee: { $ref: "#/components/schemas/Fee" }
+              returned: { type: integer, format: int64, description: The part of a refund that was for goods that came back. }
         unallocated: { type: integer, format: int64, minimum: 0, description: The part that is on no order. }
         label: { $ref: "#/components/schemas/Label" }
         version: { type: integer, format: int64, description: Rises with every change. }
@@ -1138,15 +1256,25 @@ components:
 
     Totals:
       type: object
-      description: Of everything that the filter finds. Only on the first page of a filtered list.
-      required: [count, money_in, money_out, takings, cash, refunds]
+      description: >-
+        Of everything that the filter finds, on the first page of a filtered list. With `label` or `waiting` it is of the parts that
+        no order has, and with `order_code` of that order's shares. Takings are part of money in, cash of takings, and refunds of money out.
+      required: [count, money_in, money_out, takings, cash, refunds, fees]
       properties:
         count: { type: integer, format: int64 }
-        money_in: { type: integer }
-        money_out: { type: integer }
-        takings: { type: integer, description: Part of `money_in`. }
-        cash: { type: integer, description: Part of `money_in`. }
-        refunds: { type: integer, description: Part of `money_out`. }
+        money_in: { $ref: "#/components/schemas/Sum" }
+        money_out: { $ref: "#/components/schemas/Sum" }
+        takings: { $ref: "#/components/schemas/Sum" }
+        cash: { $ref: "#/components/schemas/Sum" }
+        refunds: { $ref: "#/components/schemas/Sum" }
+        fees: { $ref: "#/components/schemas/Sum" }
+
+    Sum:
+      type: object
+      required: [count, amount]
+      properties:
+        count: { type: integer, format: int64 }
+        amount: { type: integer, format: int64 }
 
     Act:
       type: object
@@ -1156,11 +1284,13 @@ components:
         at: { $ref: "#/components/schemas/Time" }
         actor: { type: string, enum: [auto, api, console, telegram, command, rule, woocommerce] }
         person: { type: string, description: "A person's name, or a rule's." }
-        act: { type: string, enum: [create, change, cancel, reopen, erase, cash, refund, opening, match, unmatch, assign, move, unassign, ignore, label] }
+        act: { type: string, enum: [create, change, cancel, reopen, keep, erase, cash, refund, opening, match, unmatch, assign, move, unassign, ignore, label] }
         order_code: { type: string }
         from_order_code: { type: string }
         transaction_id: { type: integer, format: int64 }
         amount: { $ref: "#/components/schemas/Amount" }
+        fee: { $ref: "#/components/schemas/Fee" }
+        undo: { type: boolean, description: It takes back the act before it. }
         detail: { type: string, description: "A label, or the fields that changed. An act `label` without it took a label off." }
         before: { $ref: "#/components/schemas/Amounts" }
         after: { $ref: "#/components/schemas/Amounts" }
@@ -1376,7 +1506,7 @@ components:
                 | 401 | `unauthorized`, `not_authentic`, `stale_signature` |
                 | 404 | `unknown_route`, `unknown_order`, `unknown_transaction`, `unknown_event`, `unknown_rule`, `unknown_run`, `unknown_task`, `unknown_oa`, `feature_off`, `gateway_off`, `zalo_off` |
                 | 405 | `wrong_method` |
-                | 409 | `reference_taken`, `code_taken`, `idempotency_key_reused`, `order_changed`, `settled_meanwhile`, `order_cancelled`, `refund_exceeds_paid`, `fully_allocated`, `wrong_state`, `rule_off`, `run_changed`, `confirmation_required` |
+                | 409 | `reference_taken`, `code_taken`, `idempotency_key_reused`, `order_changed`, `settled_meanwhile`, `order_cancelled`, `order_not_cancelled`, `nothing_to_keep`, `refund_exceeds_paid`, `fully_allocated`, `still_matching`, `wrong_state`, `rule_off`, `run_changed`, `confirmation_required` |
                 | 413 | `body_too_large`, `export_too_large` |
                 | 500 | `internal_error` |
                 | 502 | `zalo_no_answer`, `answer_too_large` |

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"context"
 	"net/http"
 
 	"github.com/tingting/tingting/shared/base/inbound"
@@ -13,7 +14,10 @@ func (a *API) orderRoutes() {
 	a.shop("GET /v1/orders", a.listOrders)
 	a.shop("GET /v1/orders/{code}", a.getOrder)
 	a.shop("PATCH /v1/orders/{code}", a.changeOrder)
-	a.shop("POST /v1/orders/{code}/cancel", a.cancelOrder)
+	a.shop("POST /v1/orders/{code}/cancel", a.orderAct(a.Ledger.CancelOrder))
+	a.shop("POST /v1/orders/{code}/reopen", a.orderAct(a.Ledger.ReopenOrder))
+	a.shop("POST /v1/orders/{code}/keep", a.orderAct(a.Ledger.KeepMoney))
+	a.shop("POST /v1/orders/{code}/undo", a.orderAct(a.Ledger.UndoOnOrder))
 	a.shop("POST /v1/orders/{code}/entries", a.addEntry)
 	a.shop("POST /v1/orders/{code}/erase", a.eraseCustomer)
 }
@@ -63,13 +67,16 @@ func (a *API) changeOrder(w http.ResponseWriter, r *http.Request) error {
 	return reply(w, order, err)
 }
 
-func (a *API) cancelOrder(w http.ResponseWriter, r *http.Request) error {
-	body, err := inbound.DecodeOptional[seen](w, r)
-	if err != nil {
-		return err
+// orderAct is the route of an act that needs no body.
+func (a *API) orderAct(act func(ctx context.Context, by ledger.Actor, code string, version int) (ledger.Order, error)) route {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		body, err := inbound.DecodeOptional[seen](w, r)
+		if err != nil {
+			return err
+		}
+		order, err := act(r.Context(), ledger.ByAPI, r.PathValue("code"), body.Version)
+		return reply(w, order, err)
 	}
-	order, err := a.Ledger.CancelOrder(r.Context(), ledger.ByAPI, r.PathValue("code"), body.Version)
-	return reply(w, order, err)
 }
 
 func (a *API) addEntry(w http.ResponseWriter, r *http.Request) error {

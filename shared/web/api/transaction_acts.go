@@ -72,6 +72,20 @@ func (a *API) labelTransaction(w http.ResponseWriter, r *http.Request) error {
 	return reply(w, t, err)
 }
 
+func (a *API) labelMany(w http.ResponseWriter, r *http.Request) error {
+	body, err := inbound.Decode[struct {
+		Transactions []ledger.Target `json:"transactions"`
+		Label        ledger.Label    `json:"label"`
+	}](w, r)
+	if err != nil {
+		return err
+	}
+	changed, err := a.Ledger.LabelMany(r.Context(), ledger.ByAPI, body.Transactions, body.Label)
+	return reply(w, struct {
+		Transactions []ledger.Transaction `json:"transactions"`
+	}{changed}, err)
+}
+
 func (a *API) pairTransaction(w http.ResponseWriter, r *http.Request) error {
 	id, body, err := readAct[struct {
 		seen

@@ -17,6 +17,8 @@ func (a *API) transactionRoutes() {
 	a.shop("POST /v1/transactions/{id}/ignore", a.plainAct(a.Ledger.Ignore))
 	a.shop("POST /v1/transactions/{id}/label", a.labelTransaction)
 	a.shop("POST /v1/transactions/{id}/pair", a.pairTransaction)
+	a.shop("POST /v1/transactions/{id}/undo", a.plainAct(a.Ledger.Undo))
+	a.shop("POST /v1/transactions/label", a.labelMany)
 	a.shop("GET /v1/audit", a.listActs)
 }
 

@@ -51,7 +51,7 @@ func (b *Bot) settle(ctx context.Context, tap *telegram.Tap, button telegram.But
 		t, err = b.Books.Transaction(ctx, c.target.ID)
 	}
 	switch {
-	case fault.Code(err) == "unknown_transaction", err == nil && waits(t):
+	case fault.Code(err) == "unknown_transaction", err == nil && t.Waits() && t.Status != ledger.Matched:
 		return tap.Alert(b.Say("Khoản này hoặc đơn của nó đã thay đổi sau tin nhắn này. ", "This transfer or its order has changed since this message. ") + b.nothingDone()), nil
 	case err != nil:
 		return none, err
@@ -75,8 +75,4 @@ func (b *Bot) settle(ctx context.Context, tap *telegram.Tap, button telegram.But
 		return tap.Alert(b.Say("Khoản này đã được xử lý trước: %s.", "This was settled before: %s.", note)), nil
 	}
 	return tap.Toast(note), nil
-}
-
-func waits(t ledger.Transaction) bool {
-	return t.Status != ledger.Matched && t.Status != ledger.Ignored && t.Label == ""
 }

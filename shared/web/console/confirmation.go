@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"net/url"
+	"strings"
 
 	"github.com/tingting/tingting/shared/base/plain"
 )
@@ -15,8 +16,12 @@ type confirmation struct {
 	Args []string // for the phrase's blanks
 	// Pending is for an act whose result is not known yet, and so is not shown in green.
 	Pending bool
-	Link    link
-	Undo    undo
+	// Undone says that the act took back the one before it.
+	Undone bool
+	// Caveat is a sentence to add, of something that the person may not have meant.
+	Caveat string
+	Link   link
+	Undo   undo
 }
 
 // link has the key of a phrase as its text.
@@ -51,7 +56,13 @@ func (v *visit) confirm(to string, c confirmation) error {
 	if err != nil {
 		return err
 	}
-	shown := shownConfirmation{Text: text, Pending: c.Pending, Link: c.Link, Undo: c.Undo, Path: ownPage(to).Path}
+	if c.Undone {
+		if text, err = v.console.site.Say("done.undone", text); err != nil {
+			return err
+		}
+	}
+	text = strings.TrimSpace(text + " " + c.Caveat)
+	shown := shownConfirmation{Text: text, Pending: c.Pending || c.Caveat != "", Link: c.Link, Undo: c.Undo, Path: ownPage(to).Path}
 	packed, _ := json.Marshal(shown) // strings cannot fail
 	v.setCookie(confirmationCookie, base64.RawURLEncoding.EncodeToString(packed))
 	return v.redirect(to)

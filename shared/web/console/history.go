@@ -36,7 +36,18 @@ func (m moment) Kind() string {
 	if m.Money != nil && m.Money.Direction == bank.Out && cmp.Or(m.OrderCode, m.FromOrderCode) != "" && m.Act.Act != string(ledger.Refund) {
 		return m.Act.Act + "_refund"
 	}
+	if m.Amount == 0 && m.Fee > 0 {
+		return "fee"
+	}
 	return m.Act.Act
+}
+
+// Total is what the act added to its order's paid, or took from it.
+func (m moment) Total() int64 { return m.Amount + m.Fee }
+
+// Backdated reports whether this is an entry that was booked for an earlier day.
+func (m moment) Backdated() bool {
+	return m.Money != nil && m.Act.Act == m.Money.Gateway && m.Money.BookedAt.Before(bank.StartOfDay(m.At))
 }
 
 // Raises reports whether the act added to what the order has been paid.

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"net/url"
 	"strconv"
 	"time"
@@ -43,12 +44,35 @@ func list[T any](v *visit, rows []T, next int64, choices ...string) listing[T] {
 func (v *visit) linkWith(name, value string) string {
 	query := v.here.Query()
 	query.Del("before")
+	query.Del("totals")
 	query.Del(name)
 	if value != "" {
 		query.Set(name, value)
 	}
 	return (&url.URL{Path: v.here.Path, RawQuery: query.Encode()}).String()
 }
+
+// WithFilter is the address of another page, with this list's filter.
+func (f frame) WithFilter(path string) string {
+	query := f.visit.here.Query()
+	query.Del("before")
+	query.Del("totals")
+	return (&url.URL{Path: path, RawQuery: query.Encode()}).String()
+}
+
+// Down is the address of a row's own page, whose back arrow returns to the list as it is filtered now.
+func (f frame) Down(path string) string {
+	if f.visit.here.RawQuery == "" {
+		return path
+	}
+	return path + "?" + url.Values{"up": {f.Here}}.Encode()
+}
+
+// Up is where a page's back arrow leads.
+func (f frame) Up(list string) string { return f.Back(cmp.Or(ownPage(f.Query("up")).String(), list)) }
+
+// wantsAllTotals reports whether the person has asked for a sum that may take long.
+func (v *visit) wantsAllTotals() bool { return v.query("totals") == "all" }
 
 // before is the cursor, or zero for the first page.
 func (v *visit) before() int64 {

@@ -17,8 +17,9 @@ type orderView struct {
 	Notes    []note
 	Several  bool // the shop has several accounts
 	Form     orderForm
-	Open     string // the act whose form was refused
-	Changed  bool   // that was because the order had moved on
+	Open     string               // the act whose form was refused
+	Changed  bool                 // that was because the order had moved on
+	Waiting  []ledger.Transaction // money that came for it, and is in review
 	History  history
 	Sections []template.HTML
 }
@@ -26,11 +27,12 @@ type orderView struct {
 var errOrderChanged = fault.Conflict("order_changed", "the order has changed since the page was drawn")
 
 func (c *Console) orderPage(v *visit) error {
-	order, err := c.Ledger.Order(v.ctx, v.r.PathValue("code"))
+	order, waiting, err := c.Ledger.OrderAndItsReview(v.ctx, v.r.PathValue("code"), pageSize)
 	if err != nil {
 		return err
 	}
 	view := orderView{Bill: paypage.NewBill(c.Ledger, c.PayLinks, order), Notes: notesOf(order.Metadata), Several: c.severalPayees() != nil}
+	view.Waiting = waiting
 	view.PayURL = v.origin() + view.Path
 	if !v.reads() {
 		view.Open = path.Base(v.r.URL.Path)
@@ -63,9 +65,19 @@ func (o orderView) Excess() *ledger.Transaction {
 // ToRefund is what the refund's form starts with: the money that is not the shop's to keep.
 func (o orderView) ToRefund() int64 {
 	if o.Status == ledger.OrderCancelled {
-		return o.Paid
+		return o.Holds()
 	}
 	return o.Surplus()
+}
+
+// Late adds up the money that waits because the order is cancelled.
+func (o orderView) Late() (sum int64) {
+	for _, t := range o.Waiting {
+		if t.Reason == ledger.CancelledOrder {
+			sum += t.Amount
+		}
+	}
+	return sum
 }
 
 // HasDetails reports whether there is anything of the customer's to erase.

@@ -1,6 +1,9 @@
 package console
 
 import (
+	"context"
+	"net/url"
+	"slices"
 	"strconv"
 
 	"github.com/tingting/tingting/shared/books/ledger"
@@ -32,7 +35,11 @@ func (c *Console) amend(act amendment) route {
 		if err != nil {
 			return v.again(err, c.orderPage)
 		}
-		return v.confirm(orderPath(code)+"#top", done)
+		page := url.URL{Path: "/console/orders/" + code, Fragment: "top"}
+		if v.here.Path == page.Path {
+			page.RawQuery = v.here.RawQuery // it says where the back arrow leads
+		}
+		return v.confirm(page.String(), done)
 	}
 }
 
@@ -45,16 +52,24 @@ func (c *Console) entry(kind ledger.EntryKind) amendment {
 		}
 		order, created, err := c.Ledger.AddEntry(v.ctx, v.actor(), code, ledger.Entry{
 			Kind: kind, Amount: amount, Note: v.posted.Get(field + "_note"), Key: v.posted.Get("key"),
-			StillOwed: v.posted.Has("still_owed"), Version: v.seen("version"),
+			BookedAt: v.posted.Get(field + "_day"), StillOwed: v.posted.Has("still_owed"), Version: v.seen("version"),
 		})
 		if err != nil {
-			return confirmation{}, blame(blame(err, "refund_exceeds_paid", field), "invalid_note", field+"_note")
+			err = blame(blame(err, "refund_exceeds_paid", field), "invalid_note", field+"_note")
+			return confirmation{}, blame(err, "invalid_booked_at", field+"_day")
 		}
 		if !created {
 			return confirmation{Act: "entry_repeated"}, nil
 		}
 		booked := order.Transactions[len(order.Transactions)-1]
-		return confirmation{Act: field, Args: []string{bank.Format(amount), order.Code}, Undo: undoOf(booked)}, nil
+		done := confirmation{Act: field, Args: []string{bank.Format(amount), order.Code}, Undo: undoOf(booked)}
+		if booked.DateOnly {
+			done.Act, done.Args = field+"_earlier", append(done.Args, booked.BookedAt.Format("02/01/2006"))
+		}
+		if kind == ledger.Cash {
+			done.Caveat, err = c.caveatOf(order)
+		}
+		return done, err
 	}
 }
 
@@ -79,9 +94,46 @@ func (c *Console) changeOrder(v *visit, code string) (confirmation, error) {
 	return confirmation{Act: "changed", Args: []string{after.Code}}, nil
 }
 
-func (c *Console) cancelOrder(v *visit, code string) (confirmation, error) {
-	order, err := c.Ledger.CancelOrder(v.ctx, v.actor(), code, v.seen("version"))
-	return confirmation{Act: "cancelled", Args: []string{order.Code}}, err
+// orderAct is the amendment that cancels an order, reopens it or keeps its money.
+func orderAct(act func(ctx context.Context, by ledger.Actor, code string, version int) (ledger.Order, error)) amendment {
+	return func(v *visit, code string) (confirmation, error) {
+		order, err := act(v.ctx, v.actor(), code, v.seen("version"))
+		done := describeOrder(order)
+		if order.Version != v.seen("version") {
+			done.Undo = undo{orderPath(order.Code) + "/undo", url.Values{"version": {strconv.Itoa(order.Version)}}}
+		}
+		return done, err
+	}
+}
+
+func (c *Console) undoOnOrder(v *visit, code string) (confirmation, error) {
+	order, err := c.Ledger.UndoOnOrder(v.ctx, v.actor(), code, v.seen("version"))
+	done := describeOrder(order)
+	done.Undone = true
+	return done, err
+}
+
+func describeOrder(order ledger.Order) confirmation {
+	switch {
+	case order.Status != ledger.OrderCancelled:
+		return confirmation{Act: "reopened", Args: []string{order.Code, bank.Format(order.Paid), bank.Format(order.Owed)}}
+	case order.Holds() > 0:
+		return confirmation{Act: "cancelled_holding", Args: []string{order.Code, bank.Format(order.Holds())}}
+	case order.Kept > 0:
+		return confirmation{Act: "kept", Args: []string{order.Code, bank.Format(order.Kept)}}
+	}
+	return confirmation{Act: "cancelled", Args: []string{order.Code}}
+}
+
+// caveatOf warns that an order which has just been given money holds more than it asks for.
+func (c *Console) caveatOf(order ledger.Order) (string, error) {
+	switch {
+	case order.Holds() > 0:
+		return c.site.Say("caveat.cancelled", order.Code)
+	case order.Surplus() > 0:
+		return c.site.Say("caveat.overpaid", order.Code, bank.Format(order.Surplus()))
+	}
+	return "", nil
 }
 
 // eraseCustomer checks the version itself: the details that go must be those that the owner saw.
@@ -98,5 +150,6 @@ func (c *Console) eraseCustomer(v *visit, code string) (confirmation, error) {
 }
 
 func hasDetails(order ledger.Order) bool {
-	return order.Title != "" || order.Customer != ledger.Customer{} || len(order.Metadata) > 0
+	return order.Title != "" || order.Customer != ledger.Customer{} || len(order.Metadata) > 0 ||
+		slices.ContainsFunc(order.Transactions, func(t ledger.Transaction) bool { return t.IsEntry() && t.Memo != "" })
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tingting/tingting/shared/books/find"
 	"github.com/tingting/tingting/shared/books/ledger"
+	"github.com/tingting/tingting/shared/books/report"
 	"github.com/tingting/tingting/shared/staff"
 )
 
@@ -16,7 +17,10 @@ func (c *Console) orderRoutes() {
 	c.route("POST /console/orders/{code}/cash", staff.Staff, c.amend(c.entry(ledger.Cash)))
 	c.route("POST /console/orders/{code}/refund", staff.Staff, c.amend(c.entry(ledger.Refund)))
 	c.route("POST /console/orders/{code}/change", staff.Staff, c.amend(c.changeOrder))
-	c.route("POST /console/orders/{code}/cancel", staff.Staff, c.amend(c.cancelOrder))
+	c.route("POST /console/orders/{code}/cancel", staff.Staff, c.amend(orderAct(c.Ledger.CancelOrder)))
+	c.route("POST /console/orders/{code}/reopen", staff.Staff, c.amend(orderAct(c.Ledger.ReopenOrder)))
+	c.route("POST /console/orders/{code}/keep", staff.Staff, c.amend(orderAct(c.Ledger.KeepMoney)))
+	c.route("POST /console/orders/{code}/undo", staff.Staff, c.amend(c.undoOnOrder))
 	c.route("POST /console/orders/{code}/erase", staff.Owner, c.amend(c.eraseCustomer))
 }
 
@@ -31,21 +35,47 @@ var orderFilters = map[string]find.OrderFilter{
 	"holding":   {Holding: true},
 }
 
-func (c *Console) orders(v *visit) (err error) {
+var orderChoices = []string{"all", "owing", "overdue", "deposited", "paid", "overpaid", "cancelled", "holding"}
+
+// orderFilter is the one reading of the address for the list, its sum and its export.
+func (v *visit) orderFilter() (filter find.OrderFilter, err error) {
 	filter, ok := orderFilters[v.query("show")]
 	if !ok {
-		return errNoSuchFilter
+		return filter, errNoSuchFilter
 	}
-	filter.Search, filter.Before, filter.Limit = v.query("q"), v.before(), pageSize
-	if filter.From, filter.Until, err = v.days(); err != nil {
+	filter.Search = v.query("q")
+	filter.From, filter.Until, err = v.days()
+	return filter, err
+}
+
+type ordersView struct {
+	listing[ledger.Order]
+	// Totals is nil unless the list is of debts, or of money that is held. Its rows then show those, and not the amounts.
+	Totals    *report.Backlog
+	AllTotals string // the address that counts past the limit
+	ByDay     bool
+}
+
+func (c *Console) orders(v *visit) error {
+	filter, err := v.orderFilter()
+	if err != nil {
 		v.refuse(err)
-		return show(v, "orders", list[ledger.Order](v, nil, 0))
+		return show(v, "orders", ordersView{listing: list[ledger.Order](v, nil, 0)})
 	}
+	filter.Before, filter.Limit = v.before(), pageSize
 	orders, next, err := find.Orders(v.ctx, c.Ledger, filter)
 	if err != nil {
 		return err
 	}
-	return show(v, "orders", list(v, orders, next, "all", "owing", "overdue", "deposited", "paid", "overpaid", "cancelled", "holding"))
+	view := ordersView{listing: list(v, orders, next, orderChoices...), AllTotals: v.linkWith("totals", "all"), ByDay: v.query("from")+v.query("to") != ""}
+	if (filter.Owing || filter.Overdue || filter.Holding) && len(orders) > 0 {
+		totals, err := c.Reports.OrderTotals(v.ctx, filter, v.wantsAllTotals())
+		if err != nil {
+			return err
+		}
+		view.Totals = &totals
+	}
+	return show(v, "orders", view)
 }
 
 func orderPath(code string) string { return "/console/orders/" + url.PathEscape(code) }

@@ -141,7 +141,7 @@ func TestReturnedGoodsAreBilledAgainOnlyIfSaidSo(t *testing.T) {
 	s.get("/console/orders").shows(">Refunded<").hides("Unpaid")
 	customer.get("").shows("600.000đ refunded", "nothing more to pay").hides("qr.png", "paid in full")
 
-	restored := s.do(refunded, "Undo").shows("Refund ignored")
+	restored := s.do(refunded, "Undo").shows("Undone:</b> This refund does not count").hides("Refund ignored")
 	customer.get("").shows("paid in full")
 	s.do(restored, "Book the refund", "refund", "200k", "still_owed", "on").shows("Part paid")
 	customer.get("").shows("qr.png", `data-copy="200000"`)

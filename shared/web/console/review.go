@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -43,9 +44,27 @@ func (d decision) Pairable() bool {
 // Paired reports whether this debit has taken the place of a refund that was entered by hand.
 func (d decision) Paired() bool { return d.Related != nil && d.IsPairedWith(*d.Related) }
 
+// IsOwnMove reports whether the matching took it for one side of a move between the shop's accounts.
+func (d decision) IsOwnMove() bool {
+	return d.Label == ledger.Private && d.Related != nil && d.Related.Direction != d.Direction
+}
+
+// ExcessFor is how much more than it owes an order would get by its button.
+func (d decision) ExcessFor(order ledger.Order) int64 {
+	if d.Direction == bank.Out || order.Status == ledger.OrderCancelled {
+		return 0
+	}
+	return max(cmp.Or(d.Unallocated, d.Amount-d.ShareOf(order.Code))-order.Owed, 0)
+}
+
+// ShareWith is what an order has of the transaction once it has been given more.
+func (d decision) ShareWith(code string, more int64) int64 { return d.ShareOf(code) + more }
+
 // Doubtful reports whether the money may not be real, or not the shop's. Then no order is the obvious answer.
-func (d decision) Doubtful() bool {
-	return d.Reason.MayBeCopy() || d.Reason == ledger.TestTransfer || d.Reason == ledger.OtherAccount
+func (d decision) Doubtful() bool { return isDoubtful(d.Transaction) }
+
+func isDoubtful(t ledger.Transaction) bool {
+	return t.Reason.MayBeCopy() || t.Reason == ledger.TestTransfer || t.Reason == ledger.OtherAccount
 }
 
 // Labels are those that the money could be given.

@@ -23,7 +23,7 @@ func TestATransferIsSettledInOneTapAndUnsettledInAnother(t *testing.T) {
 		">Sale<": "Labelled 650.000đ as a sale", ">Private<": "Labelled 650.000đ as private",
 	} {
 		done := s.do(waiting, button).shows(confirmed, "Nothing is waiting")
-		waiting = s.do(done, "Undo").shows("650.000đ is unsettled again", "tien vay cho be").hides("Undo")
+		waiting = s.do(done, "Undo").shows("Undone. 650.000đ is unsettled again", "tien vay cho be").hides(`id="undo"`)
 	}
 	s.wantPaid(code, 0)
 	s.pressAtOnce(waiting, ">Assign<")

@@ -13,28 +13,15 @@ import (
 	"github.com/tingting/tingting/shared/vietnam/bank"
 )
 
-// splitRow is a line of the form that shares a transaction out.
-type splitRow struct {
-	Code    string
-	Version int    // of the order, when the person first saw it here
-	Amount  string // as typed
-	Order   ledger.Order
-	Problem *problem
-}
-
-// splitView is a draft. It lives in its form, and nothing is booked until that is saved.
 type splitView struct {
-	ledger.Transaction
-	Rows       []splitRow
-	Rest       int64
+	splitDraft
 	Trimmed    bool // an overpaid order's share has been cut to what it needs
 	Search     string
 	Candidates []candidate
 	More       bool // the search found more than is shown
+	// Of a pasted list: the numbers that are no order's, and those that are several orders'.
+	Unknown, Ambiguous string
 }
-
-// Excess is how far the rows go beyond the transaction.
-func (s splitView) Excess() int64 { return max(-s.Rest, 0) }
 
 // Found is the codes of every candidate, for the button that adds them all.
 func (s splitView) Found() string {
@@ -55,102 +42,89 @@ func (c *Console) splitPage(v *visit) error {
 	if err != nil {
 		return err
 	}
-	view := splitView{Transaction: t}
+	view := splitView{splitDraft: splitDraft{Transaction: t}}
 	for _, s := range shares {
-		if t.Direction == bank.In && s.Surplus() > 0 {
-			s.Share, view.Trimmed = max(s.Share-s.Surplus(), 0), true
+		amount, fee := s.Share.Amount, s.Share.Fee
+		if surplus := s.Surplus(); t.Direction == bank.In && surplus > 0 {
+			// A fee that was not needed goes first: it is no money that another order could get.
+			amount, fee, view.Trimmed = max(amount-max(surplus-fee, 0), 0), max(fee-surplus, 0), true
 		}
-		view.Rows = append(view.Rows, newRow(s.Order, s.Share))
+		view.Rows = append(view.Rows, splitRow{Code: s.Code, Version: s.Version, Order: s.Order, Amount: formatOrBlank(amount), Fee: formatOrBlank(fee)})
 	}
 	return c.showSplit(v, view)
 }
 
-func newRow(order ledger.Order, amount int64) splitRow {
-	row := splitRow{Code: order.Code, Version: order.Version, Order: order}
-	if amount > 0 {
-		row.Amount = bank.Format(amount)
-	}
-	return row
-}
-
-// split answers each button of the form: search, add and save.
+// split answers each button of the form: search, add, fees and save.
 func (c *Console) split(v *visit) error {
 	t, err := c.pathTransaction(v)
 	if err != nil {
 		return err
 	}
-	view := splitView{Transaction: t, Rows: v.postedRows(), Search: plain.Line(v.posted.Get("q"))}
+	view := splitView{splitDraft: splitDraft{t, v.postedRows()}, Search: plain.Line(v.posted.Get("q"))}
 	if v.posted.Has("save") {
-		after, err := c.saveSplit(v, t, view.Rows)
+		after, err := c.saveSplit(v, view.splitDraft)
 		if err == nil {
 			return c.confirmPlace(v, cmp.Or(ownPage(v.query("back")).String(), transactionPath(t.ID)), t, after)
 		}
 		if fault.Code(err) == "" {
 			return err
 		}
-		v.refuse(err)
+		v.refuse(explainMove(err, t))
 	}
 	if t.Version != v.seen("version") {
 		return v.again(errSettledMeanwhile, c.splitPage)
 	}
-	if err := c.fillRows(v, &view, strings.Fields(v.posted.Get("add"))); err != nil {
+	added := strings.Fields(v.posted.Get("add"))
+	if view.Rows, err = c.freshRows(v, view.Rows, added); err != nil {
 		return err
+	}
+	if len(added) > 0 {
+		view.Search = ""
+		view.proposeShares()
+	}
+	if v.posted.Has("fees") {
+		view.proposeFees()
 	}
 	return c.showSplit(v, view)
 }
 
-func (c *Console) saveSplit(v *visit, t ledger.Transaction, rows []splitRow) (ledger.Transaction, error) {
-	shares, err := readShares(rows)
+func (c *Console) saveSplit(v *visit, draft splitDraft) (ledger.Transaction, error) {
+	shares, err := draft.shares()
 	if err != nil {
-		return t, err
+		return draft.Transaction, err
 	}
-	if len(shares) == 0 {
-		return t, fault.Invalid("no_shares", "no order is given an amount")
-	}
-	return c.Ledger.Split(v.ctx, v.actor(), ledger.Target{ID: t.ID, Version: v.seen("version")}, shares)
+	return c.Ledger.Split(v.ctx, v.actor(), ledger.Target{ID: draft.ID, Version: v.seen("version")}, shares)
 }
 
 func (v *visit) postedRows() []splitRow {
 	var rows []splitRow
-	codes, versions, amounts := v.posted["order"], v.posted["order_version"], v.posted["share"]
-	for i := range min(len(codes), len(versions), len(amounts), ledger.MaxShares+1) {
-		rows = append(rows, splitRow{Code: plain.Line(codes[i]), Version: readVersion(versions[i]), Amount: plain.Cut(plain.Line(amounts[i]), 60)})
+	cell := func(name string, i int) string {
+		if i >= len(v.posted[name]) {
+			return ""
+		}
+		return plain.Cut(plain.Line(v.posted[name][i]), 60)
+	}
+	for i := range min(len(v.posted["order"]), ledger.MaxShares+1) {
+		rows = append(rows, splitRow{
+			Code: cell("order", i), Version: readVersion(cell("order_version", i)),
+			Amount: cell("share", i), Fee: cell("fee", i), Proposed: cell("proposed", i),
+		})
 	}
 	return rows
 }
 
-// readShares leaves out a row whose amount is blank or zero.
-func readShares(rows []splitRow) ([]ledger.Share, error) {
-	var shares []ledger.Share
-	for _, row := range rows {
-		amount, err := bank.ReadOptionalAmount(row.Amount)
-		if err != nil {
-			return nil, fieldError{err, "share " + row.Code}
-		}
-		if amount > 0 {
-			shares = append(shares, ledger.Share{OrderCode: row.Code, Amount: amount, OrderVersion: row.Version})
-		}
-	}
-	return shares, nil
-}
-
-// fillRows reads the draft's orders afresh, and adds those with these codes, each with what it needs of the rest.
-func (c *Console) fillRows(v *visit, view *splitView, added []string) error {
+// freshRows reads the draft's orders afresh, and adds those with these codes.
+func (c *Console) freshRows(v *visit, draft []splitRow, added []string) (rows []splitRow, err error) {
 	drafted, codes := map[string]splitRow{}, []string{}
-	for _, row := range view.Rows {
+	for _, row := range draft {
 		drafted[row.Code], codes = row, append(codes, row.Code)
 	}
-	orders, err := c.ordersInTurn(v.ctx, append(codes, added[:min(len(added), pageSize)]...))
-	if err != nil {
-		return err
-	}
-	rest := restAfter(view.Amount, view.Rows)
-	view.Rows = nil
+	orders, err := c.ordersInTurn(v.ctx, append(codes, added[:min(len(added), ledger.MaxShares)]...))
 	for _, order := range orders {
 		row, known := drafted[order.Code]
 		if !known {
-			amount := max(min(rest, view.needOf(order)), 0)
-			row, rest = newRow(order, amount), rest-amount
+			row = splitRow{Code: order.Code, Version: order.Version}
+			row.propose(0, 0)
 		}
 		if row.Version != order.Version {
 			v.refuse(errOrderChanged) // said now, as the form gets the new version
@@ -159,38 +133,16 @@ func (c *Console) fillRows(v *visit, view *splitView, added []string) error {
 		if v.problem != nil && v.problem.Field == "share "+order.Code {
 			row.Problem = v.problem
 		}
-		view.Rows = append(view.Rows, row)
+		rows = append(rows, row)
 	}
-	if len(added) > 0 {
-		view.Search = ""
-	}
-	return nil
-}
-
-// needOf is what an order could take: what it owes or, of a refund, what it holds.
-func (s splitView) needOf(order ledger.Order) int64 {
-	if s.Direction == bank.Out {
-		return order.Paid
-	}
-	return order.Owed
-}
-
-func restAfter(amount int64, rows []splitRow) int64 {
-	for _, row := range rows {
-		share, _ := bank.ReadOptionalAmount(row.Amount) // one that cannot be read is refused on saving
-		amount -= share
-	}
-	return amount
+	return rows, err
 }
 
 func (c *Console) showSplit(v *visit, view splitView) (err error) {
-	view.Rest = restAfter(view.Amount, view.Rows)
 	if view.Search != "" {
-		var next int64
-		view.Candidates, next, err = c.searchOrders(v.ctx, view.Search, 0, pageSize)
-		view.More = next != 0
-	} else if view.Rest > 0 {
-		view.Candidates, err = c.suggestForRest(v.ctx, view.Transaction, view.Rest)
+		err = c.searchForSplit(v, &view)
+	} else if view.Rest() > 0 {
+		view.Candidates, err = c.suggestForRest(v.ctx, view.Transaction, view.Rest())
 	}
 	if err != nil {
 		return err
@@ -199,6 +151,28 @@ func (c *Console) showSplit(v *visit, view splitView) (err error) {
 		return slices.ContainsFunc(view.Rows, func(row splitRow) bool { return row.Code == order.Code })
 	})
 	return show(v, "split", view)
+}
+
+// searchForSplit takes several numbers for a pasted list, such as a shipper's, and anything else for a search.
+func (c *Console) searchForSplit(v *visit, view *splitView) error {
+	pasted, err := find.InList(v.ctx, c.Ledger, view.Search)
+	switch {
+	case fault.Code(err) != "":
+		v.refuse(err)
+		return nil
+	case err != nil:
+		return err
+	case pasted == nil:
+		var next int64
+		view.Candidates, next, err = c.searchOrders(v.ctx, view.Search, 0, pageSize)
+		view.More = next != 0
+		return err
+	}
+	for _, order := range pasted.Orders {
+		view.Candidates = append(view.Candidates, candidate{Order: order})
+	}
+	view.Unknown, view.Ambiguous = strings.Join(pasted.Unknown, ", "), strings.Join(pasted.Ambiguous, ", ")
+	return nil
 }
 
 func (c *Console) suggestForRest(ctx context.Context, t ledger.Transaction, rest int64) ([]candidate, error) {

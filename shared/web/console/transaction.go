@@ -21,7 +21,7 @@ type transactionView struct {
 // share is an order, and what it has of a transaction.
 type share struct {
 	ledger.Order
-	Share int64
+	Share ledger.Allocation
 }
 
 func (c *Console) transactionPage(v *visit) error {
@@ -70,7 +70,7 @@ func (c *Console) sharesOf(ctx context.Context, t ledger.Transaction) ([]share, 
 	orders, err := c.ordersInTurn(ctx, codes)
 	var shares []share
 	for _, order := range orders {
-		shares = append(shares, share{order, t.ShareOf(order.Code)})
+		shares = append(shares, share{order, t.AllocationOf(order.Code)})
 	}
 	return shares, err
 }

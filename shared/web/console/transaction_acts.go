@@ -1,6 +1,7 @@
 package console
 
 import (
+	"context"
 	"net/url"
 	"path"
 	"strconv"
@@ -26,23 +27,55 @@ func (c *Console) settle(act settlement) route {
 		after, err := act(v, ledger.Target{ID: before.ID, Version: v.seen("version")}, before)
 		if err != nil {
 			v.moveTo(transactionPath(before.ID))
-			return v.again(err, c.transactionPage)
+			return v.again(explainMove(err, before), c.transactionPage)
 		}
 		return c.confirmPlace(v, v.back(transactionPath(before.ID)), before, after)
 	}
 }
 
+// explainMove says what to do when a payment cannot leave an order that has refunded it.
+func explainMove(err error, t ledger.Transaction) error {
+	if fault.Code(err) == "refund_exceeds_paid" && t.Direction == bank.In {
+		return fault.Conflict("refund_first", "%v", err)
+	}
+	return err
+}
+
 // confirmPlace says where the money now is, and offers to put it back.
-func (c *Console) confirmPlace(v *visit, to string, before, after ledger.Transaction) error {
+func (c *Console) confirmPlace(v *visit, to string, before, after ledger.Transaction) (err error) {
 	done := describePlace(after)
 	if ownPage(to).Path != transactionPath(after.ID) {
 		done.Link = link{"review.look_again", transactionPath(after.ID)}
 	}
 	acted := before.Version == v.seen("version") && after.Version != before.Version
-	if acted && before.Status != ledger.Pending && path.Base(v.r.URL.Path) != "undo" {
+	done.Undone = path.Base(v.r.URL.Path) == "undo"
+	if count := v.posted.Get("count"); done.Undone && count != "" {
+		done = confirmation{Act: "unlabelled_many", Args: []string{count}, Undone: true}
+	}
+	if acted && before.Status != ledger.Pending && !done.Undone {
 		done.Undo = undoOf(after)
 	}
+	if done.Caveat, err = c.caveatOfGain(v.ctx, before, after); err != nil {
+		return err
+	}
 	return v.confirm(to, done)
+}
+
+// caveatOfGain is the caveat of the first order that has gained money which it does not ask for.
+func (c *Console) caveatOfGain(ctx context.Context, before, after ledger.Transaction) (string, error) {
+	var gained []string
+	for _, share := range after.Allocations {
+		if after.Direction == bank.In && share.Pays() > before.AllocationOf(share.OrderCode).Pays() {
+			gained = append(gained, share.OrderCode)
+		}
+	}
+	orders, err := c.ordersInTurn(ctx, gained)
+	for _, order := range orders {
+		if caveat, err := c.caveatOf(order); caveat != "" || err != nil {
+			return caveat, err
+		}
+	}
+	return "", err
 }
 
 // undoOf is the form that reverses the act which left a transaction as it is.
@@ -60,6 +93,8 @@ func describePlace(t ledger.Transaction) confirmation {
 	switch {
 	case t.Status == ledger.Ignored:
 		return confirmation{Act: "ignored", Args: []string{amount}}
+	case t.Fees() > 0 && t.Unallocated == 0:
+		return confirmation{Act: "split_fees", Args: []string{amount, strconv.Itoa(len(codes)), bank.Format(t.Fees())}}
 	case t.Label != "":
 		return confirmation{Act: string(t.Label), Args: []string{bank.Format(t.Unallocated)}}
 	case len(codes) == 0:
@@ -74,25 +109,26 @@ func describePlace(t ledger.Transaction) confirmation {
 	return confirmation{Act: "assigned", Args: []string{amount, orders}}
 }
 
-// assign gives an order the whole transaction or, if the form says so, what other orders have left of it.
+// assign gives an order the whole transaction or, if the form has a share, that much of it, while other orders keep theirs.
 func (c *Console) assign(v *visit, target ledger.Target, t ledger.Transaction) (ledger.Transaction, error) {
 	code := v.posted.Get("order")
-	if !v.posted.Has("rest") {
+	if !v.posted.Has("share") {
 		return c.Ledger.Assign(v.ctx, v.actor(), target, code, v.seen("order_version"))
 	}
-	if t.Unallocated == 0 && t.ShareOf(code) > 0 {
+	amount, _ := strconv.ParseInt(v.posted.Get("share"), 10, 64) // the ledger refuses zero
+	if amount > 0 && t.ShareOf(code) == amount {
 		return t, nil // the form came twice
 	}
 	if t.Version != target.Version {
 		return t, errSettledMeanwhile
 	}
 	var shares []ledger.Share
-	for _, allocation := range t.Allocations {
-		if allocation.OrderCode != code {
-			shares = append(shares, ledger.Share{OrderCode: allocation.OrderCode, Amount: allocation.Amount})
+	for _, other := range t.Allocations {
+		if other.OrderCode != code {
+			shares = append(shares, ledger.Share{OrderCode: other.OrderCode, Amount: other.Amount, Fee: other.Fee})
 		}
 	}
-	shares = append(shares, ledger.Share{OrderCode: code, Amount: t.ShareOf(code) + t.Unallocated, OrderVersion: v.seen("order_version")})
+	shares = append(shares, ledger.Share{OrderCode: code, Amount: amount, Fee: t.AllocationOf(code).Fee, OrderVersion: v.seen("order_version")})
 	return c.Ledger.Split(v.ctx, v.actor(), target, shares)
 }
 

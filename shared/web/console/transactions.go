@@ -18,6 +18,10 @@ func (c *Console) moneyRoutes() {
 	c.route("GET /console", staff.Viewer, c.today)
 	c.route("GET /console/{$}", staff.Viewer, c.today)
 	c.route("GET /console/review", staff.Viewer, c.review)
+	c.route("GET /console/review/many", staff.Staff, c.manyPage)
+	c.route("POST /console/review/many", staff.Staff, c.labelMany)
+	c.route("GET /console/counter", staff.Viewer, c.counterPage)
+	c.route("GET /console/counter/qr.png", staff.Viewer, c.counterQR)
 	c.route("GET /console/export", staff.Viewer, c.export)
 	c.route("GET /console/transactions", staff.Viewer, c.transactions)
 	c.route("GET /console/transactions/{id}", staff.Viewer, c.transactionPage)
@@ -53,9 +57,10 @@ func (v *visit) transactionFilter() (filter find.Filter, err error) {
 
 type transactionsView struct {
 	listing[ledger.Transaction]
-	Totals *report.Sums   // nil without a filter
-	Payees []vietqr.Payee // empty unless there is a choice
-	Labels []ledger.Label
+	Totals    *report.Sums   // nil without a filter, or if there are too many to add up unasked
+	AllTotals string         // the address that adds them up then
+	Payees    []vietqr.Payee // empty unless there is a choice
+	Labels    []ledger.Label
 }
 
 // Uncounted is how many of the filtered transactions are in neither sum.
@@ -77,13 +82,33 @@ func (c *Console) transactions(v *visit) error {
 	}
 	view.listing = list(v, found, next, "all", "in", "out", "cash", "unsettled", "ignored")
 	if view.Filtered = !filter.IsZero(); view.Filtered && len(found) > 0 {
-		totals, err := c.Reports.Totals(v.ctx, filter)
-		if err != nil {
+		if view.Totals, err = c.totals(v, filter); err != nil {
 			return err
 		}
-		view.Totals = &totals
+		if view.Totals == nil {
+			view.AllTotals = v.linkWith("totals", "all")
+		}
 	}
 	return show(v, "transactions", view)
+}
+
+func (c *Console) totals(v *visit, filter find.Filter) (*report.Sums, error) {
+	if !v.wantsAllTotals() {
+		return c.Reports.QuickTotals(v.ctx, filter)
+	}
+	totals, err := c.Reports.Totals(v.ctx, filter)
+	return &totals, err
+}
+
+// transactionRow is what the template of that name takes.
+type transactionRow struct {
+	ledger.Transaction
+	URL string
+}
+
+// Row links a transaction to its page.
+func (f frame) Row(t ledger.Transaction) transactionRow {
+	return transactionRow{t, f.Down(transactionPath(t.ID))}
 }
 
 func (c *Console) export(v *visit) error {

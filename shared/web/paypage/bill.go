@@ -31,8 +31,8 @@ func (b Bill) Watch() page.Watch {
 	return page.Watch{URL: b.Path + "/state", Version: strconv.Itoa(b.Version)}
 }
 
-// Refunded reports whether money went back for returned goods, and nothing is owed.
-func (b Bill) Refunded() bool { return b.Returned > 0 && b.Owed == 0 }
+// GoodsCameBack reports whether the order is short only by what was refunded for returned goods.
+func (b Bill) GoodsCameBack() bool { return b.Standing() != string(b.Status) }
 
 type billView struct {
 	Bill
@@ -48,7 +48,7 @@ func (p *Pages) bill(w http.ResponseWriter, order ledger.Order) error {
 // what the shop noted, whom it is for and who paid stay out of its reach.
 func impersonal(o ledger.Order) ledger.Order {
 	return ledger.Order{
-		Code: o.Code, Amount: o.Amount, Deposit: o.Deposit, Paid: o.Paid, Returned: o.Returned, Owed: o.Owed,
+		Code: o.Code, Amount: o.Amount, Deposit: o.Deposit, Paid: o.Paid, Returned: o.Returned, Refunded: o.Refunded, Owed: o.Owed,
 		Status: o.Status, Version: o.Version, Account: o.Account, QR: o.QR,
 	}
 }

@@ -1,0 +1,47 @@
+package console
+
+import (
+	"github.com/tingting/tingting/shared/base/fault"
+	"github.com/tingting/tingting/shared/books/ledger"
+	"github.com/tingting/tingting/shared/vietnam/vietqr"
+)
+
+// counterView is a sign for the counter: a QR code that leaves the amount to the payer.
+type counterView struct {
+	Payee        vietqr.Payee   // zero if no account is set
+	Payees       []vietqr.Payee // empty unless there is a choice
+	Shop, Holder string
+	SalesUpTo    int64
+}
+
+var errNoAccount = fault.NotFound("no_account", "no bank account is set")
+
+func (c *Console) counterPayee(v *visit) vietqr.Payee {
+	return c.Ledger.PayeeOf(ledger.Order{Account: v.query("account")})
+}
+
+func (c *Console) counterPage(v *visit) error {
+	view := counterView{Payee: c.counterPayee(v), Payees: c.severalPayees(), Shop: c.ShopName, SalesUpTo: c.Ledger.CounterSalesUpTo()}
+	if view.Payee == c.Ledger.Payee() { // the setting names only this account's holder
+		view.Holder = c.Settings.BankHolder
+	}
+	return show(v, "counter", view)
+}
+
+func (c *Console) counterQR(v *visit) error {
+	payee := c.counterPayee(v)
+	if payee.Account == "" {
+		return errNoAccount
+	}
+	payload, err := payee.Payload(0, "")
+	if err != nil {
+		return err
+	}
+	image, err := vietqr.PNG(payload)
+	if err != nil {
+		return err
+	}
+	v.w.Header().Set("Content-Type", "image/png")
+	_, _ = v.w.Write(image) // a browser that has left cannot be told
+	return nil
+}
