@@ -16,3 +16,12 @@ CREATE TABLE tingting.imports (
     order_references text[] NOT NULL,  -- in the order of the file's rows
     imported_at      timestamptz NOT NULL DEFAULT now()
 );
+
+-- The payment methods that WooCommerce's orders have shown, for the owner to tick.
+CREATE TABLE tingting.woo_methods (
+    id    text PRIMARY KEY,
+    title text NOT NULL
+);
+-- The method by which an order came to us, and those that the last poll collected.
+ALTER TABLE tingting.woo_orders ADD method text NOT NULL DEFAULT 'bacs';
+ALTER TABLE tingting.woo_poll ADD methods text[] NOT NULL DEFAULT '{bacs}';

@@ -32,6 +32,7 @@ type WooHost struct {
 	PlainPermalinks    bool
 	DropsAuthorization bool
 	ReadOnlyKey        bool
+	Refuses            string // an HTTP method that its firewall turns away
 	Prefix             string // what a theme prints before every reply
 }
 
@@ -163,7 +164,8 @@ func (s *Woo) Order(id int64) WooOrder {
 
 func (s *Woo) setStatus(o *WooOrder, status string) {
 	o.Status = status
-	if o.Paid.IsZero() && (status == "processing" || status == "completed") {
+	// Cash on delivery is processed unpaid.
+	if o.Paid.IsZero() && (status == "processing" && o.Method != "cod" || status == "completed") {
 		o.Paid = s.now()
 	}
 }

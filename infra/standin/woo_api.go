@@ -45,6 +45,11 @@ func (s *Woo) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	s.mu.Lock()
+	if r.Method == s.host.Refuses {
+		s.mu.Unlock()
+		http.Error(w, "<!DOCTYPE html><title>403 Forbidden</title>", http.StatusForbidden)
+		return
+	}
 	route, isAPI := s.route(r)
 	reply := s.answer(r, route, body, w.Header())
 	lost := slices.Index(s.lostFor, r.Method)
@@ -212,7 +217,7 @@ func (o *WooOrder) needsPayment() bool {
 func (o *WooOrder) object(fields string) gatewayObject {
 	object := gatewayObject{
 		"id": o.ID, "number": strconv.FormatInt(o.ID, 10), "order_key": o.Key, "status": o.Status,
-		"currency": o.Currency, "total": o.Total, "payment_method": o.Method, "transaction_id": o.TransactionID,
+		"currency": o.Currency, "total": o.Total, "payment_method": o.Method, "payment_method_title": "Pay by " + o.Method, "transaction_id": o.TransactionID,
 		"needs_payment": o.needsPayment(), "needs_processing": !o.Downloads,
 		"billing":    gatewayObject{"first_name": o.FirstName, "last_name": o.LastName, "phone": o.Phone, "email": o.Email},
 		"line_items": []gatewayObject{{"name": html.EscapeString(o.Item), "quantity": 1}},

@@ -34,6 +34,8 @@ var checks = map[string]check{
 	"site":           webAddress, // to which paths are added
 	"header": shaped(`^[A-Za-z0-9_.-]+:[ \t]*[^\s[:cntrl:]][^[:cntrl:]]*$`,
 		"phải là một header kèm giá trị, như Authorization: Bearer abc", "must be one header with its value, such as Authorization: Bearer abc"),
+	"methods": shaped(`^[\w.:-]+([,;\s]+[\w.:-]+)*[,;]?$`,
+		"phải là mã các phương thức thanh toán, như bacs,cod", "must list the ids of payment methods, such as bacs,cod"),
 	"email": shaped(`^[^@\s,;<>"]+@[^@\s,;<>"]+\.[A-Za-z]+$`,
 		"phải là một địa chỉ e-mail, như owner@example.com", "must be one e-mail address, such as owner@example.com"),
 

@@ -80,6 +80,7 @@ type Settings struct {
 	WooKey           string `envconfig:"TINGTING_WOO_KEY" group:"woo" secret:"true" with:"WOO_URL" needs:"WOO_URL" label:"Consumer key của WooCommerce|WooCommerce's consumer key"`
 	WooSecret        string `envconfig:"TINGTING_WOO_SECRET" group:"woo" secret:"true" with:"WOO_URL" needs:"WOO_URL" label:"Consumer secret của WooCommerce|WooCommerce's consumer secret"`
 	WooWebhookSecret string `envconfig:"TINGTING_WOO_WEBHOOK_SECRET" group:"woo" secret:"true" check:"key" with:"WOO_URL" needs:"WOO_URL" label:"Khoá webhook của WooCommerce|WooCommerce's webhook secret"`
+	WooMethods       string `envconfig:"TINGTING_WOO_METHODS" group:"woo" check:"methods" else:"bacs" label:"Thu tiền cho các phương thức|The payment methods to collect"`
 	WooKeysIn        string `envconfig:"TINGTING_WOO_KEYS_IN" group:"woo" guarded:"true" oneof:"header query" else:"header" label:"Gửi khoá cho website qua|The keys go to the website in"`
 
 	ZaloAppID           string   `envconfig:"TINGTING_ZALO_APP_ID" group:"zalo" guarded:"true" needs:"ZALO_APP_SECRET ENCRYPTION_KEY" label:"ID ứng dụng Zalo|The Zalo app's id"`

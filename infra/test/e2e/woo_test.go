@@ -29,6 +29,8 @@ func TestDoctorNoticesADisabledWooCommerceWebhookAndSetupRepairsIt(t *testing.T)
 	expect("woo setup", "order.updated    active (it was disabled)")
 	expect("doctor", "its webhooks are active")
 
+	woo.SetHost(standin.WooHost{Refuses: http.MethodPost})
+	expect("doctor", "would not let us mark an order paid")
 	woo.FailAlways(standin.Mishap{Status: http.StatusForbidden})
 	expect("doctor", "firewall")
 	expect("woo snippet", "woocommerce_thankyou_bacs")

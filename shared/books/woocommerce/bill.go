@@ -45,7 +45,7 @@ type Bill struct {
 // Bill returns our order for one of the shop's, and makes it if the buyer has
 // come before the webhook. It changes no order: that is left to the lane.
 func (s *Shop) Bill(ctx context.Context, id int64) (Bill, error) {
-	p := &pair{there: woocommerce.Order{ID: id}}
+	p := &pair{methods: s.methods, there: woocommerce.Order{ID: id}}
 	if err := s.readHere(ctx, []*pair{p}); err != nil {
 		return Bill{}, err
 	}
@@ -75,7 +75,7 @@ func (s *Shop) firstBill(ctx context.Context, p *pair) (Bill, error) {
 		return Bill{}, ErrNotReady
 	case p.there.BadTotal != nil:
 		return Bill{}, errAskShop
-	case !isToCollect(p.there):
+	case !p.isToCollect():
 		return Bill{}, errNothingToPay
 	}
 	order, err := s.create(ctx, p.there)

@@ -64,7 +64,7 @@ func (s *Shop) followAs(ctx context.Context, origin ledger.Origin, pairs []*pair
 
 // create makes our order, unless the lane or another buyer's request has just done so.
 func (s *Shop) create(ctx context.Context, there woocommerce.Order) (ledger.Order, error) {
-	wanted, _ := (&pair{there: there}).follow()
+	wanted, _ := (&pair{methods: s.methods, there: there}).follow()
 	results, err := s.books.Sync(ctx, byShop, []ledger.Wanted{wanted}, ledger.SyncOptions{OnlyCreate: true})
 	if err != nil {
 		return ledger.Order{}, err
@@ -74,7 +74,7 @@ func (s *Shop) create(ctx context.Context, there woocommerce.Order) (ledger.Orde
 
 // isToCollect reports whether an order that is new to us should become ours.
 // One that was paid or cancelled before we heard of it has no money to wait for.
-func isToCollect(there woocommerce.Order) bool { return asksForTransfer(there) && there.Total > 0 }
+func (p *pair) isToCollect() bool { return p.asksUs() && p.there.Total > 0 }
 
 // follow returns what has changed in the shop since the link was saved, and notes it in the link.
 func (p *pair) follow() (w ledger.Wanted, differs bool) {
@@ -82,7 +82,7 @@ func (p *pair) follow() (w ledger.Wanted, differs bool) {
 	w.Reference = Reference(there.ID)
 	link.ID, link.Number = there.ID, cmp.Or(there.Number, link.Number, strconv.FormatInt(there.ID, 10))
 	switch {
-	case p.isAnotherOrder(), p.here == nil && !isToCollect(there):
+	case p.isAnotherOrder(), p.here == nil && !p.isToCollect():
 		return w, false
 	case p.here == nil:
 		w.PlacedAt, w.Metadata = there.Placed, map[string]string{"woo_number": there.Number}
@@ -91,6 +91,9 @@ func (p *pair) follow() (w ledger.Wanted, differs bool) {
 		link.Identity = digest(there.Key)
 	}
 
+	if p.isOurMethod() {
+		link.Method = there.Method
+	}
 	link.Ended = p.here != nil && p.endedThere()
 	switch {
 	case link.Ended:

@@ -19,6 +19,7 @@ type Health struct {
 	Problem      string
 	Webhooks     []woocommerce.Webhook
 	Troubled     []Troubled // the newest
+	Seen         []Method   // on its orders
 }
 
 // Troubled is an order on which the two sides do not agree.
@@ -32,7 +33,8 @@ type Troubled struct {
 // ReadHealth reads only our own database.
 func ReadHealth() store.Reading[Health] {
 	return store.Row(pgx.RowToStructByPos[Health], `
-		SELECT checked_at, coalesce(failures, 0), failing_since, coalesce(problem, ''), coalesce(webhooks, '[]'), troubled
+		SELECT checked_at, coalesce(failures, 0), failing_since, coalesce(problem, ''), coalesce(webhooks, '[]'), troubled,
+		       (SELECT coalesce(json_agg(m ORDER BY id), '[]') FROM tingting.woo_methods m)
 		FROM (
 			SELECT coalesce(json_agg(t ORDER BY t.id DESC), '[]') AS troubled FROM (
 				SELECT id, number, trouble, (SELECT code FROM tingting.orders WHERE reference = $1 || w.id) AS code

@@ -18,6 +18,7 @@ type link struct {
 	Identity  string  `json:"identity"`
 	Title     string  `json:"title"`
 	Customer  string  `json:"customer"`
+	Method    string  `json:"method"`
 	Total     int64   `json:"total"`
 	Ended     bool    `json:"ended"`
 	PaidThere bool    `json:"paid_there"`
@@ -26,7 +27,7 @@ type link struct {
 	Trouble   Trouble `json:"trouble"`
 }
 
-const linkColumns = `id, number, identity, title, customer, total, ended, paid_there, open, note, trouble`
+const linkColumns = `id, number, identity, title, customer, method, total, ended, paid_there, open, note, trouble`
 
 func (s *Shop) readLinks(ctx context.Context, ids []int64) ([]link, error) {
 	return store.All[link](ctx, s.db, `SELECT `+linkColumns+` FROM tingting.woo_orders WHERE id = ANY ($1::bigint[])`, ids)
@@ -38,7 +39,7 @@ func saveLinks(batch *pgx.Batch, links []link) {
 		SELECT `+linkColumns+` FROM jsonb_populate_recordset(NULL::tingting.woo_orders, $1::jsonb)
 		ON CONFLICT (id) DO UPDATE
 		SET number = excluded.number, identity = excluded.identity, title = excluded.title, customer = excluded.customer,
-		    total = excluded.total, ended = excluded.ended, paid_there = excluded.paid_there, open = excluded.open,
+		    method = excluded.method, total = excluded.total, ended = excluded.ended, paid_there = excluded.paid_there, open = excluded.open,
 		    note = excluded.note, trouble = excluded.trouble, read_at = now()`, links)
 }
 

@@ -7,6 +7,7 @@ import (
 
 // pair is one order on both sides, while a task works on it.
 type pair struct {
+	methods methods
 	there   woocommerce.Order
 	deleted bool          // for good; there is then an empty order in the trash
 	here    *ledger.Order // nil if we have none
@@ -14,8 +15,13 @@ type pair struct {
 	link    link          // as this one will
 }
 
-// asksForTransfer reports whether the shop waits for a bank transfer.
-func asksForTransfer(there woocommerce.Order) bool { return there.ByTransfer && there.AwaitsPayment() }
+// asksUs reports whether the shop waits for a payment that we collect.
+func (p *pair) asksUs() bool { return p.isOurMethod() && p.there.AwaitsPayment() }
+
+// isOurMethod stays true of an order that came by a method which the owner has since unticked.
+func (p *pair) isOurMethod() bool {
+	return p.methods.has(p.there.Method) || p.here != nil && p.there.Method != "" && p.there.Method == p.before.Method
+}
 
 // isAnotherOrder reports whether the id has been given to another order since we
 // took it, as happens after a move from a test shop or a restored backup.
@@ -39,23 +45,24 @@ func (p *pair) endedThere() bool {
 		return true
 	}
 	// After a deposit, the rest may well be paid another way.
-	return !p.there.ByTransfer && p.here.Paid == 0
+	return !p.isOurMethod() && p.here.Paid == 0
 }
 
 // markedByUs goes by what the shop has stored, so it holds after a lost reply
 // too, and after staff have set the order back.
 func (p *pair) markedByUs() bool { return p.there.WasPaid && p.there.TransactionID == p.here.Code }
 
+// needsMarking is never true of cash on delivery, whose status tells where the parcel is, and not the money.
 func (p *pair) needsMarking() bool {
-	return p.settled() && !p.isAnotherOrder() && p.there.AwaitsPayment() && p.there.BadTotal == nil && !p.markedByUs()
+	return p.settled() && !p.there.IsCOD() && !p.isAnotherOrder() && p.there.AwaitsPayment() && p.there.BadTotal == nil && !p.markedByUs()
 }
 
 // trouble is what a person must decide, once we have done all that we may.
 func (p *pair) trouble() Trouble {
 	switch {
-	case p.isAnotherOrder() && asksForTransfer(p.there):
+	case p.isAnotherOrder() && p.asksUs():
 		return OtherOrder
-	case p.there.BadTotal != nil && asksForTransfer(p.there):
+	case p.there.BadTotal != nil && p.asksUs():
 		return BadTotal
 	case p.here == nil || p.isAnotherOrder():
 		return ""
@@ -67,7 +74,7 @@ func (p *pair) trouble() Trouble {
 		return CancelledHere
 	case p.here.Owed > 0 && p.there.Paid():
 		return PaidThere
-	case p.settled() && !p.link.PaidThere && !p.there.Ended() && !p.markedByUs():
+	case p.settled() && !p.link.PaidThere && !p.there.Ended() && !p.markedByUs() && !p.there.IsCOD():
 		return NotMarked
 	}
 	return ""

@@ -15,6 +15,7 @@ import (
 
 const (
 	// firstLookBack is short, so that a shop's years of abandoned orders start no rules.
+	// A method that is newly ticked looks back as far.
 	firstLookBack = 24 * time.Hour
 	// No webhook or list tells of an order that is deleted for good, so open orders are read again this often,
 	recheckAfter = 24 * time.Hour
@@ -40,9 +41,10 @@ func (s *Shop) Poll(ctx context.Context) (Polled, error) {
 		WITH first AS (
 			INSERT INTO tingting.woo_poll (changed_after) VALUES (now() - $1::interval)
 			ON CONFLICT DO NOTHING RETURNING changed_after)
-		SELECT coalesce((SELECT changed_after FROM tingting.woo_poll), now() - $1::interval),
+		SELECT coalesce((SELECT CASE WHEN methods @> $4::text[] THEN changed_after ELSE least(changed_after, now() - $1::interval) END
+		                 FROM tingting.woo_poll), now() - $1::interval),
 		       ARRAY(SELECT id FROM tingting.woo_orders WHERE open AND read_at < now() - $2::interval ORDER BY read_at LIMIT $3)`,
-		firstLookBack, recheckAfter, maxRechecks).Scan(&after, &ids)
+		firstLookBack, recheckAfter, maxRechecks, []string(s.methods)).Scan(&after, &ids)
 	if err != nil {
 		return Polled{}, fmt.Errorf("read the poll's place: %w", err)
 	}
@@ -78,6 +80,7 @@ func (s *Shop) savePoll(ctx context.Context, after time.Time, ids []int64, webho
 	if err := queue.AddTo(batch, Sync(ids...)...); err != nil {
 		return err
 	}
+	batch.Queue(`UPDATE tingting.woo_poll SET methods = $1::text[] WHERE methods <> $1::text[]`, []string(s.methods))
 	if cause == nil {
 		batch.Queue(`
 			UPDATE tingting.woo_poll

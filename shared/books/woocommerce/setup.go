@@ -16,6 +16,9 @@ func (s *Shop) Webhooks(ctx context.Context) ([]woocommerce.Webhook, error) {
 	return s.client.Webhooks(ctx, s.publicURL)
 }
 
+// TryWrite reports whether the shop would let us mark an order paid. It changes nothing, and comes after Webhooks.
+func (s *Shop) TryWrite(ctx context.Context) error { return s.client.TryWrite(ctx) }
+
 // SetUp makes or repairs the webhooks, and then polls for the orders that were
 // missed without them. It returns the webhooks as it found them.
 func (s *Shop) SetUp(ctx context.Context) (before []woocommerce.Webhook, err error) {
@@ -24,7 +27,7 @@ func (s *Shop) SetUp(ctx context.Context) (before []woocommerce.Webhook, err err
 	if s.publicURL == "" {
 		return nil, fault.Invalid("no_public_url", "set TINGTING_PUBLIC_URL to the address at which the shop can reach Tingting")
 	}
-	if before, err = s.client.SetUpWebhooks(ctx, s.publicURL, s.secret); err != nil {
+	if before, err = s.client.SetUpWebhooks(ctx, s.publicURL, s.secret, s.methods...); err != nil {
 		return nil, fault.Unavailable("woocommerce_failed", "%v", err)
 	}
 	polled, err := s.Poll(ctx)

@@ -1,12 +1,15 @@
-// Tingting: a QR code and a pay link for orders paid by bank transfer.
+// Tingting: a QR code and a pay link for the orders that it collects.
 function tingting_pay_link( $order ) {
-	if ( ! $order || 'bacs' !== $order->get_payment_method() || ! $order->has_status( array( 'on-hold', 'pending' ) ) ) {
-		return '';
-	}
-	// Tingting's own webhook knows the address and the secret.
+	// Tingting's own webhook knows the address and the secret, and its name lists the payment methods.
 	$ids     = WC_Data_Store::load( 'webhook' )->search_webhooks( array( 'search' => 'Tingting order.updated', 'limit' => 1 ) );
 	$webhook = $ids ? wc_get_webhook( $ids[0] ) : null;
-	if ( ! $webhook ) {
+	if ( ! $order || ! $webhook ) {
+		return '';
+	}
+	$methods = preg_match( '/\((.+)\)/', $webhook->get_name(), $listed ) ? explode( ',', $listed[1] ) : array( 'bacs' );
+	$method  = strtolower( $order->get_payment_method() );
+	$unpaid  = 'cod' === $method ? array( 'on-hold', 'pending', 'processing' ) : array( 'on-hold', 'pending' );
+	if ( ! in_array( $method, $methods, true ) || ! $order->has_status( $unpaid ) ) {
 		return '';
 	}
 	return add_query_arg(
@@ -33,6 +36,7 @@ function tingting_show_qr( $order_id ) {
 // At the top of the page or, in a theme that lacks that place, further down.
 add_action( 'woocommerce_before_thankyou', 'tingting_show_qr' );
 add_action( 'woocommerce_thankyou_bacs', 'tingting_show_qr' );
+add_action( 'woocommerce_thankyou', 'tingting_show_qr' );
 
 add_action( 'woocommerce_email_before_order_table', function ( $order, $to_admin, $plain_text ) {
 	$link = $to_admin ? '' : tingting_pay_link( $order );

@@ -116,13 +116,13 @@ func (s *Shop) readThere(ctx context.Context, ids []int64, pace pace, outcomes m
 	}
 	for _, id := range ids {
 		if there, ok := listed[id]; ok {
-			pairs = append(pairs, &pair{there: there})
+			pairs = append(pairs, &pair{methods: s.methods, there: there})
 			continue
 		}
 		if pace.start(id) != nil {
 			continue
 		}
-		p := &pair{there: woocommerce.Order{ID: id}}
+		p := &pair{methods: s.methods, there: woocommerce.Order{ID: id}}
 		if err := s.readOne(ctx, p); err != nil {
 			outcomes[id] = outcomeOf(err)
 			pace.note(err)
@@ -173,18 +173,18 @@ func (s *Shop) save(ctx context.Context, pairs []*pair) error {
 	var notices []queue.Draft
 	for _, p := range pairs {
 		if p.here == nil && p.link.Trouble == "" && p.before.ID == 0 {
-			continue // not a bank transfer, or over before we heard of it
+			continue // not of our methods, or over before we heard of it
 		}
 		links = append(links, p.link)
 		if p.link.Trouble != "" && p.link.Trouble != p.before.Trouble {
 			notices = append(notices, s.tell(p.notice(s.language))...)
 		}
 	}
-	if len(links) == 0 {
-		return nil
-	}
 	batch := &pgx.Batch{}
-	saveLinks(batch, links)
+	saveSeenMethods(batch, pairs)
+	if len(links) > 0 {
+		saveLinks(batch, links)
+	}
 	if err := queue.AddTo(batch, notices...); err != nil {
 		return err
 	}

@@ -67,7 +67,7 @@ func TestALostReplyRepeatsNeitherTheNoteNorTheMark(t *testing.T) {
 	s.woo.LoseReply(http.MethodPost)
 	s.pay(id, 100_000)
 	s.settle()
-	s.woo.LoseReply(http.MethodPut)
+	s.woo.LoseReply(http.MethodPost)
 	s.pay(id, 250_000)
 	s.settle()
 	s.expect(id, ledger.OrderPaid, "processing", 1)

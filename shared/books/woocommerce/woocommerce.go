@@ -1,4 +1,4 @@
-// Package woocommerce keeps a shop's bank-transfer orders and ours in agreement.
+// Package woocommerce keeps a shop's orders, of the methods that we collect, and ours in agreement.
 //
 // A webhook, the poll and a change in our books all do the same thing: they
 // queue a task that names an order. The task reads both sides afresh and writes
@@ -60,6 +60,7 @@ type Shop struct {
 	site      string
 	secret    woocommerce.Secret
 	publicURL string
+	methods   methods
 	language  i18n.Language
 	tell      func(text string) []queue.Draft
 }
@@ -79,7 +80,7 @@ func New(s *config.Settings, o Options) *Shop {
 	return &Shop{
 		db: o.DB, books: o.Books, log: o.Log, wake: o.Wake, site: s.WooURL, secret: woocommerce.Secret(s.WooWebhookSecret),
 		client:    woocommerce.New(s.WooURL, woocommerce.Keys{Key: s.WooKey, Secret: s.WooSecret, InQuery: s.WooKeysIn == "query"}),
-		publicURL: s.PublicURL, language: i18n.Language(s.Language), tell: o.Tell,
+		publicURL: s.PublicURL, methods: parseMethods(s.WooMethods), language: i18n.Language(s.Language), tell: o.Tell,
 	}
 }
 

@@ -66,6 +66,8 @@ func (p *pair) note(l i18n.Language) string {
 	paid, hasNote := bank.Format(p.here.Paid), p.link.Note != ""
 	var text string
 	switch {
+	case p.there.IsCOD() && p.settled() && p.here.Surplus() == 0 && p.link.Trouble == "":
+		text = l.Say("đã nhận đủ %s. Không thu thêm khi giao hàng.", "received %s, in full. Collect nothing on delivery.", paid)
 	case p.link.Trouble == HoldsMoney:
 		text = l.Say("đã nhận %s cho đơn đã huỷ.", "received %s for an order that is cancelled.", paid)
 	case p.link.Trouble == CancelledHere:

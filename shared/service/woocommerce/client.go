@@ -78,13 +78,14 @@ func isPage(reply outbound.Reply) bool {
 	return (reply.Status < http.StatusBadRequest || reply.Status == http.StatusNotFound) && !json.Valid(reply.Body)
 }
 
-// write sends a change. Every caller has read first, so the form of the address is known.
-func write[Result, Body any](ctx context.Context, c *Client, method, route string, body Body) (Result, error) {
+// write sends a change, always by POST: WooCommerce takes that for PUT, which some
+// hosts refuse. Every caller has read first, so the form of the address is known.
+func write[Result, Body any](ctx context.Context, c *Client, route string, body Body) (Result, error) {
 	encoded, err := json.Marshal(body)
 	if err != nil {
 		return *new(Result), err
 	}
-	reply, err := c.send(ctx, request{method: method, route: route, body: encoded, plainPermalinks: c.plainPermalinks.Load()})
+	reply, err := c.send(ctx, request{method: http.MethodPost, route: route, body: encoded, plainPermalinks: c.plainPermalinks.Load()})
 	if err != nil {
 		return *new(Result), err
 	}

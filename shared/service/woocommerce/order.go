@@ -40,9 +40,9 @@ type Order struct {
 	// BadTotal says why Total is 0 though the order asks for money: it is not whole đồng.
 	BadTotal error
 
-	ByTransfer    bool
-	WasPaid       bool // at some time; the status may have been set back since
-	TransactionID string
+	Method, MethodTitle string // such as bacs, and what the shop calls it
+	WasPaid             bool   // at some time; the status may have been set back since
+	TransactionID       string
 	// NoHandling says that it has only downloads, so that payment completes it.
 	NoHandling bool
 
@@ -54,14 +54,29 @@ type Order struct {
 // Item is a line of an order.
 type Item struct{ Name, Quantity string }
 
+// WooCommerce's own payment methods.
+const (
+	BankTransfer   = "bacs"
+	CashOnDelivery = "cod"
+)
+
+// IsCOD is true of an order that is processed and shipped before it is paid.
+func (o Order) IsCOD() bool { return o.Method == CashOnDelivery }
+
 // AwaitsPayment goes by the status: a bank transfer is on hold with needs_payment false.
 func (o Order) AwaitsPayment() bool {
+	if o.IsCOD() {
+		return o.Status != Completed && o.Status != Draft && !o.Ended()
+	}
 	return o.Status == Pending || o.Status == OnHold || o.Status == Failed
 }
 
 // Paid reports whether the shop treats the order as paid. A plugin's own
 // status, such as "shipping", counts if the order was paid before.
 func (o Order) Paid() bool {
+	if o.IsCOD() {
+		return o.Status == Completed
+	}
 	return o.Status == Processing || o.Status == Completed || o.WasPaid && !o.AwaitsPayment() && !o.Ended()
 }
 
@@ -71,7 +86,7 @@ func (o Order) Ended() bool {
 }
 
 // orderFields are those of orderJSON. Asking for no more spares the shop the rest.
-const orderFields = "id,number,order_key,status,currency,total,payment_method,transaction_id,needs_processing," +
+const orderFields = "id,number,order_key,status,currency,total,payment_method,payment_method_title,transaction_id,needs_processing," +
 	"billing,line_items,date_created_gmt,date_paid_gmt"
 
 type orderJSON struct {
@@ -82,6 +97,7 @@ type orderJSON struct {
 	Currency        text   `json:"currency"`
 	Total           text   `json:"total"`
 	Method          text   `json:"payment_method"`
+	MethodTitle     text   `json:"payment_method_title"`
 	TransactionID   text   `json:"transaction_id"`
 	NeedsProcessing *bool  `json:"needs_processing"`
 	Created         moment `json:"date_created_gmt"`
@@ -112,7 +128,8 @@ func ParseOrder(data []byte) (Order, error) {
 	}
 	o := Order{
 		ID: j.ID, Number: plain.Cut(cmp.Or(string(j.Number), strconv.FormatInt(j.ID, 10)), 40), Key: string(j.Key),
-		Status: Status(plain.Cut(string(j.Status), 40)), ByTransfer: j.Method == "bacs", WasPaid: j.Paid != "",
+		Status: Status(plain.Cut(string(j.Status), 40)), WasPaid: j.Paid != "",
+		Method: plain.Cut(strings.ToLower(string(j.Method)), 100), MethodTitle: plain.Cut(unescape(j.MethodTitle), 100),
 		TransactionID: string(j.TransactionID), NoHandling: j.NeedsProcessing != nil && !*j.NeedsProcessing,
 		Name:  unescape(j.Billing.FirstName + " " + j.Billing.LastName),
 		Phone: string(j.Billing.Phone), Email: string(j.Billing.Email), Placed: time.Time(j.Created),

@@ -20,7 +20,7 @@ const sample = `{"id":12,"number":"DH-0012","status":"on-hold","currency":"VND",
 
 func TestParseOrderReadsWhatPluginsMakeOfIt(t *testing.T) {
 	want := woocommerce.Order{
-		ID: 12, Number: "DH-0012", Key: "wc_order_x", Status: woocommerce.OnHold, Total: 700000, ByTransfer: true,
+		ID: 12, Number: "DH-0012", Key: "wc_order_x", Status: woocommerce.OnHold, Total: 700000, Method: "bacs",
 		Name: "Mai Nguyễn", Phone: "090 000-0001", Items: []woocommerce.Item{{Name: "Áo dài & khăn", Quantity: "2"}},
 		Placed: time.Date(2027, 1, 1, 5, 40, 2, 0, time.UTC),
 	}

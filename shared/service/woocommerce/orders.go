@@ -4,8 +4,9 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
-	"net/http"
+	"math"
 	"net/url"
 	"slices"
 	"strconv"
@@ -52,9 +53,9 @@ func (c *Client) Orders(ctx context.Context, ids []int64) (map[int64]Order, erro
 
 // MarkPaid marks an order paid, and returns it as the shop then has it.
 // WooCommerce would reopen a cancelled or completed order without a word, so
-// the order must have been read just now, and must await payment.
+// the order must have been read just now, and must await a payment that is not on delivery.
 func (c *Client) MarkPaid(ctx context.Context, order Order, transactionID string) (Order, error) {
-	if !order.AwaitsPayment() {
+	if !order.AwaitsPayment() || order.IsCOD() {
 		return order, fmt.Errorf("order %s is %s, and does not await payment", order.Number, order.Status)
 	}
 	change := struct {
@@ -72,11 +73,20 @@ func (c *Client) MarkPaid(ctx context.Context, order Order, transactionID string
 	default:
 		change.Status = Processing
 	}
-	data, err := write[json.RawMessage](ctx, c, http.MethodPut, orderRoute(order.ID), change)
+	data, err := write[json.RawMessage](ctx, c, orderRoute(order.ID), change)
 	if err != nil {
 		return order, err
 	}
 	return parseOrderOf(order.ID, data)
+}
+
+// TryWrite asks to change an order that no shop has, to learn whether a change would get through.
+func (c *Client) TryWrite(ctx context.Context) error {
+	_, err := write[json.RawMessage](ctx, c, orderRoute(math.MaxInt32), struct{}{})
+	if errors.Is(err, ErrNoOrder) {
+		return nil
+	}
+	return err
 }
 
 // Note is a private note on an order.
@@ -95,6 +105,6 @@ func (c *Client) Notes(ctx context.Context, id int64) ([]Note, error) {
 
 // AddNote adds a note that only staff see. A repeat adds it again.
 func (c *Client) AddNote(ctx context.Context, id int64, text string) error {
-	_, err := write[Note](ctx, c, http.MethodPost, orderRoute(id)+"/notes", Note{Text: text})
+	_, err := write[Note](ctx, c, orderRoute(id)+"/notes", Note{Text: text})
 	return err
 }

@@ -3,7 +3,6 @@ package woocommerce
 import (
 	"context"
 	"fmt"
-	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
@@ -76,10 +75,15 @@ func (w webhookJSON) goesTo(publicURL string) bool {
 	return strings.TrimSuffix(w.URL, "/") == publicURL+WebhookPath
 }
 
+func (w webhookJSON) isNamed(topic string) bool {
+	name, _, _ := strings.Cut(w.Name, " (")
+	return name == webhookName+" "+topic
+}
+
 // findOurs may find several: one made by hand, or by two people at once.
 func findOurs(all []webhookJSON, topic, publicURL string) []webhookJSON {
 	return slices.DeleteFunc(slices.Clone(all), func(w webhookJSON) bool {
-		return w.Topic != topic || w.Name != webhookName+" "+topic && !w.goesTo(publicURL)
+		return w.Topic != topic || !w.isNamed(topic) && !w.goesTo(publicURL)
 	})
 }
 
@@ -96,22 +100,26 @@ func (c *Client) allWebhooks(ctx context.Context) (all []webhookJSON, err error)
 
 // SetUpWebhooks makes the shop send every topic to publicURL, signed with
 // secret, and returns the webhooks as they were before. A repeat adds none.
-func (c *Client) SetUpWebhooks(ctx context.Context, publicURL string, secret Secret) ([]Webhook, error) {
+// Methods other than BankTransfer alone go in a name, where the snippet reads them.
+func (c *Client) SetUpWebhooks(ctx context.Context, publicURL string, secret Secret, methods ...string) ([]Webhook, error) {
 	all, err := c.allWebhooks(ctx)
 	if err != nil {
 		return nil, err
 	}
 	for _, topic := range topics {
 		wanted := webhookJSON{Name: webhookName + " " + topic, Status: Active, Topic: topic, URL: publicURL + WebhookPath, Secret: secret}
+		if topic == "order.updated" && len(methods) > 0 && !slices.Equal(methods, []string{BankTransfer}) {
+			wanted.Name += " (" + strings.Join(methods, ",") + ")"
+		}
 		ours := findOurs(all, topic, publicURL)
 		if len(ours) == 0 {
-			if err := c.saveWebhook(ctx, http.MethodPost, "/webhooks", wanted); err != nil {
+			if err := c.saveWebhook(ctx, "/webhooks", wanted); err != nil {
 				return nil, err
 			}
 		}
 		// An active one is written too, as its secret cannot be read and may be an old one.
 		for _, w := range ours {
-			if err := c.saveWebhook(ctx, http.MethodPut, "/webhooks/"+strconv.FormatInt(w.ID, 10), wanted); err != nil {
+			if err := c.saveWebhook(ctx, "/webhooks/"+strconv.FormatInt(w.ID, 10), wanted); err != nil {
 				return nil, err
 			}
 		}
@@ -119,8 +127,8 @@ func (c *Client) SetUpWebhooks(ctx context.Context, publicURL string, secret Sec
 	return states(all, publicURL), nil
 }
 
-func (c *Client) saveWebhook(ctx context.Context, method, route string, wanted webhookJSON) error {
-	saved, err := write[webhookJSON](ctx, c, method, route, wanted)
+func (c *Client) saveWebhook(ctx context.Context, route string, wanted webhookJSON) error {
+	saved, err := write[webhookJSON](ctx, c, route, wanted)
 	if err != nil {
 		return fmt.Errorf("the webhook for %s: %w", wanted.Topic, err)
 	}

@@ -5,7 +5,8 @@ async function copy(text) {
   if (navigator.clipboard) {
     try { return await navigator.clipboard.writeText(text); } catch { /* Chat apps' browsers often refuse. */ }
   }
-  const field = Object.assign(document.createElement('input'), { value: text, readOnly: true });
+  // An input would drop the line breaks.
+  const field = Object.assign(document.createElement('textarea'), { value: text, readOnly: true });
   document.activeElement.after(field);
   field.select();
   const copied = document.execCommand('copy');
