@@ -130,6 +130,10 @@ func (r *reading) listColumns() {
 			c = r.header.columns[i]
 		}
 		c.isEmpty, c.unit = !holds[i], cmp.Or(unitOfHeader(c.Header), r.unit)
+		// "Học phí/tháng" is a price if there is a "Số tháng".
+		if _, per, _ := strings.Cut(c.Header, "/"); c.field == Amount && per != "" && headed(r.header.columns, "Số "+per) != nil {
+			c.meaning = meaning{money: unitPrice}
+		}
 		c.isStatus = !r.isOurExport && paymentStatus().MatchString(memo.Fold(c.Header))
 		if r.Program != "" {
 			c.unit = dong

@@ -2,9 +2,11 @@ package importer
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tingting/tingting/shared/books/ledger"
 	"github.com/tingting/tingting/shared/books/spreadsheet/grid"
+	"github.com/tingting/tingting/shared/vietnam/memo"
 )
 
 // maxKeyLength is the longest header that an order keeps a cell under.
@@ -67,4 +69,24 @@ func (r *reading) extrasOf(row grid.Row) (extras map[string]string) {
 		}
 	}
 	return extras
+}
+
+var discount = pattern(`\b(GIAM|CHIET KHAU|HOC BONG|DISCOUNT)\b`)
+
+// warnOfUnused points at words in an extra column that bear on what is owed: a note
+// that says paid, or a discount that is no sum. Neither is enough to go by.
+func (r *reading) warnOfUnused(lines []line) {
+	for _, c := range r.columnsThat(func(c Column) bool { return c.Kept && !r.isOurExport }) {
+		isDiscount := r.source(Amount).Column.money == plainSum && !r.source(Amount).Chosen && c.money == partOfSum && discount().MatchString(memo.Fold(c.Header))
+		i := slices.IndexFunc(lines, func(l line) bool {
+			text := l.cells.Cell(c.Index).Text
+			mayBePaid := l.paid() == 0 && !l.Cancelled && (strings.HasPrefix(text, "đã ") || strings.HasPrefix(text, "Đã "))
+			return isDiscount && !isZero(text) || mayBePaid && paidWords().MatchString(memo.Fold(text))
+		})
+		if i >= 0 {
+			r.Warnings = append(r.Warnings, Problem{lines[i].Number, c.String(), r.lang.Say(
+				"ô ghi %s, nhưng cột này không được trừ vào số phải trả, ở dòng nào cũng vậy.",
+				"the cell says %s, but this column is not taken off what is owed, in any row.", quote(r.book.Shown(lines[i].cells.Cell(c.Index))))})
+		}
+	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/tingting/tingting/shared/base/fault"
 	"github.com/tingting/tingting/shared/books/spreadsheet/grid"
 	"github.com/tingting/tingting/shared/vietnam/bank"
+	"github.com/tingting/tingting/shared/vietnam/memo"
 )
 
 // The amount and the paid sum are found by their cells as well as their headers.
@@ -39,7 +40,7 @@ func (r *reading) findSums() error {
 	}
 	switch {
 	case paid.Chosen:
-	case amount.Column != nil && f.isRest(amount.Column):
+	case amount.Column != nil && (amount.Column.money == owedSum || f.isRest(amount.Column)):
 		paid.Column = nil // or it would be taken off twice
 	default:
 		f.checkPaid()
@@ -51,7 +52,7 @@ func (r *reading) findSums() error {
 // nothing, they must also be round, as prices are and codes are not.
 func (r *reading) holdsSums(c *Column, rows []grid.Row) bool {
 	const enough = 200
-	if c.money == notASum {
+	if c.money == notASum || c.unit == foreign {
 		return false
 	}
 	least, step := int64(100), int64(1)
@@ -68,7 +69,7 @@ func (r *reading) holdsSums(c *Column, rows []grid.Row) bool {
 			continue
 		}
 		seen++
-		if sum := max(r.figure(cell, c), -r.figure(cell, c)); sum >= least && (sum%step == 0 || isSum(cell.Text)) && cell.Text[0] != '0' && !r.book.IsDate(cell) {
+		if sum := max(r.figure(cell, c), -r.figure(cell, c)); sum >= least && (c.money != unknownSum || isSum(cell.Text) || isNumeric(cell.Text) && sum%step == 0) && cell.Text[0] != '0' && !r.book.IsDate(cell) {
 			sums++
 		}
 	}
@@ -115,9 +116,9 @@ func (f *sumFinder) leaves(whole, rest *Column) bool {
 // isRest reports whether what was paid has been taken off a column already.
 func (f *sumFinder) isRest(c *Column) bool {
 	paid := f.source(Paid).Column
-	return paid != nil && (c.money == owedSum || slices.ContainsFunc(f.free, func(whole *Column) bool {
+	return paid != nil && slices.ContainsFunc(f.free, func(whole *Column) bool {
 		return whole != paid && f.differ(whole, c) && f.leaves(whole, c)
-	}))
+	})
 }
 
 func (f *sumFinder) findAmount() error {
@@ -209,7 +210,7 @@ func (f *sumFinder) checkPaid() {
 		switch {
 		case f.fills(c):
 		case best != nil && (c.money == paidSum && f.differ(c, best) || c.money == payment && !slices.Equal(payments, f.of(best))),
-			best == nil && (c.money == payment || c.money == unknownSum && amount != nil && !f.precedes(c, amount)):
+			best == nil && (c.money == payment || amount != nil && f.mayBePaid(c, amount)):
 			rivals = append(rivals, c)
 		}
 	}
@@ -226,9 +227,26 @@ func (f *sumFinder) checkPaid() {
 	f.askColumn(Paid, append(f.answers(rivals), Answer{Label: f.lang.Say("Không cột nào", "None of them")}), text)
 }
 
-// precedes is true of a column on the way to a final sum, such as one subject's fee.
-func (f *sumFinder) precedes(c, amount *Column) bool {
-	return amount.money == finalSum && c.Index < amount.Index
+// "Số tiền nộp" and "Tổng thu" may be what is asked for, or what has come.
+var payingWord, owingWord = pattern(`\b(NOP|THU|TRA|THANH TOAN)\b`), pattern(`\b(PHAI|CAN)\b`)
+
+// mayBePaid is for a column that is not named so. One on the way to a final sum, such as a subject's fee, is not.
+func (f *sumFinder) mayBePaid(c, amount *Column) bool {
+	header := memo.Fold(c.Header)
+	switch {
+	case f.total(c) > f.total(amount), owingWord().MatchString(header):
+		return false
+	case c.money == unknownSum:
+		return amount.money != finalSum || c.Index > amount.Index
+	}
+	return c.field == Amount && c.Index > amount.Index && payingWord().MatchString(header) && f.differ(c, amount)
+}
+
+func (f *sumFinder) total(c *Column) (total int64) {
+	for _, sum := range f.of(c) {
+		total += sum
+	}
+	return total
 }
 
 func (f *sumFinder) addingHint() string {
@@ -239,13 +257,12 @@ func (f *sumFinder) addingHint() string {
 func (f *sumFinder) answers(columns []*Column) (answers []Answer) {
 	for _, c := range columns {
 		var samples []string
-		var total int64
 		for _, sum := range f.of(c) {
-			if total += sum; sum != 0 && len(samples) < maxSamples {
+			if sum != 0 && len(samples) < maxSamples {
 				samples = addSample(samples, bank.Format(sum))
 			}
 		}
-		detail := f.lang.Say("cả cột %s", "%s in all", bank.Format(total))
+		detail := f.lang.Say("cả cột %s", "%s in all", bank.Format(f.total(c)))
 		if len(samples) > 0 {
 			detail += f.lang.Say("; ví dụ ", "; such as ") + strings.Join(samples, " · ")
 		}

@@ -62,6 +62,8 @@ func (r *reading) likelyKeys() []*Column {
 			score[c] += len(rows)
 		}
 	}
+	// One value all the way down, and the blank, is the school's name or the like.
+	candidates = slices.DeleteFunc(candidates, func(c *Column) bool { return score[c] == 2 && len(rows) > 2 })
 	slices.SortStableFunc(candidates, func(a, b *Column) int { return cmp.Compare(score[b], score[a]) })
 	return candidates[:min(len(candidates), maxReferenceAnswers)]
 }

@@ -92,7 +92,11 @@ func newHeader(rows []grid.Row, end int) header {
 	h.fitness = 1000*h.known + 1
 	if h.known == 0 {
 		h.fitness = texts
-	} else if h.isComplete() {
+	}
+	if h.names(Amount) {
+		h.fitness += 1000 * len(namings)
+	}
+	if h.isComplete() {
 		h.fitness += 1000 * len(namings)
 	}
 	return h

@@ -73,7 +73,7 @@ var words = sync.OnceValue(func() vocabulary {
 	kind := func(k moneyKind, pattern string) kindPattern { return kindPattern{k, regexp.MustCompile(pattern)} }
 	v := vocabulary{
 		listed: map[string]meaning{},
-		paid:   regexp.MustCompile(`^((` + payer + `|SO|TIEN|HOCPHI|TONG)*DA` + payVerb + `(SO|TIEN|HOCPHI|TRUOC|TONG|CONG)*|(TOTAL|AMOUNT)?PAID(AMOUNT)?)(VND|D|DONG)?$`),
+		paid:   regexp.MustCompile(`^((` + payer + `|SO|TIEN|HOCPHI|TONG)*DA(` + payVerb + `|CK|CHUYENKHOAN)(SO|TIEN|HOCPHI|TRUOC|TONG|CONG)*|(TOTAL|AMOUNT)?PAID(AMOUNT)?)(VND|D|DONG)?$`),
 		perUnit: regexp.MustCompile(`(?i)(/|\b(mỗi|moi|một|mot|per|1) ) ?(1 ?)?(buổi|buoi|tiết|tiet|giờ|gio|ngày|ngay|đêm|dem|lần|cái|suất|người|kg|m2|m3|kwh|số|sp|` +
 			`lesson|hour|day|night|unit|item)($|[ )])`),
 		// A remark can change what these are: "Học phí (đã nộp)".
@@ -84,7 +84,7 @@ var words = sync.OnceValue(func() vocabulary {
 		},
 		nameKinds: []kindPattern{
 			kind(finalSum, `\b(PHAI|CAN) `+pay+`|\b(SAU|GOM|CO|DA TRU) (KHI )?(GIAM|TRU|MIEN|THUE|VAT|CK|CHIET KHAU|SHIP|PHI|COC)\b|^THANH TIEN\b`),
-			kind(notASum, `^(MA|ID|SDT|STK|NGAY|NAM|HAN|ZIP|POST ?(AL )?CODE)\b|\b(SO (LUONG|BUOI|GIO|NGAY|TIET|KM|TAI KHOAN)|SL|CHI SO|CAN NANG|(TRONG|KHOI) LUONG|DIEM|QUANTITY|QTY|WEIGHT|POINTS)\b`),
+			kind(notASum, `^(MA|ID|SDT|STK|NGAY|NAM|HAN|ZIP|POST ?(AL )?CODE)\b|\b(SO (LUONG|BUOI|GIO|NGAY|TIET|KM|TAI KHOAN)|SL|CHI SO|CAN NANG|(TRONG|KHOI) LUONG|DIEM|KM|KG|GRAM|ML|SIZE|QUANTITY|QTY|WEIGHT|POINTS)\b`),
 			kind(unitPrice, `\b(DON GIA|GIA (VON|NHAP)|LAI|LOI NHUAN|HOA HONG|UNIT PRICE|RATE|PROFIT)\b`),
 			kind(partOfSum, `\b(GIAM|CHIET KHAU|KHUYEN MAI|HOC BONG|THUE|VAT|SHIP|PHU (THU|PHI)|THU KHAC|NO (CU|THANG|KY)|DISCOUNT|TAX|SHIPPING)\b`),
 			kind(finalSum, `^TONG\b|\bTONG( CONG)?$|^CONG$|\b(TOTAL|PAYABLE|AMOUNT DUE)\b`),

@@ -70,6 +70,15 @@ func TestAColumnThatIsOnlyGuessedRefusesNoFile(t *testing.T) {
 	}
 }
 
+func TestWordsThatBearOnWhatIsOwedArePointedOut(t *testing.T) {
+	t.Parallel()
+	sheet, err := read("Mã đơn,Học phí,Giảm (%),Ghi chú\na,500000,,đã gọi\nb,600000,10%\nc,700000,,đã nộp")
+	got := fmt.Sprint(described(sheet.Warnings))
+	if err != nil || len(sheet.Warnings) != 2 || !strings.Contains(got, `Row 3, column C (Giảm (%)): the cell says "10%"`) || !strings.Contains(got, `Row 4, column D (Ghi chú)`) {
+		t.Errorf("got %s, %v", got, err)
+	}
+}
+
 func TestADateWithoutAYearIsTheClosestOne(t *testing.T) {
 	t.Parallel()
 	december := time.Date(2026, 12, 20, 0, 0, 0, 0, bank.Vietnam)

@@ -24,10 +24,13 @@ type rowReader struct {
 	lines  []line
 	totals totals
 	dates  map[Field]*dateColumn
+
+	referencesHaveSpaces bool
 }
 
 func (r *reading) readOrders() error {
 	rows := rowReader{reading: r, dates: map[Field]*dateColumn{Due: {}, Ordered: {}}, lines: make([]line, 0, len(r.body))}
+	rows.referencesHaveSpaces = rows.mostReferencesHaveSpaces()
 	for _, row := range r.body {
 		if rows.read(row); len(r.Problems) >= MaxProblems {
 			break
@@ -41,6 +44,7 @@ func (r *reading) readOrders() error {
 	}
 	rows.checkDateOrder()
 	r.keepExtras(rows.lines)
+	r.warnOfUnused(rows.lines)
 	rows.gather()
 	if len(r.Questions)+len(r.Problems) == 0 {
 		rows.compareTotals()

@@ -68,9 +68,11 @@ func isZero(text string) bool {
 
 func isNumeric(text string) bool { return text != "" && strings.Trim(text, digits+"., ") == "" }
 
+func startsWithDigit(text string) bool { return text != "" && text[0] >= '0' && text[0] <= '9' }
+
 // isSum is true of what can only be money: a round number, or one with groups or a unit.
 func isSum(text string) bool {
-	if text == "" || text[0] < '1' || text[0] > '9' {
+	if !startsWithDigit(text) || text[0] == '0' || strings.HasSuffix(text, "m") { // more often metres than millions
 		return false
 	}
 	sum, err := ReadAmount(text)
@@ -144,9 +146,15 @@ func (r *reading) saysPaid(cell grid.Cell, c *Column) bool {
 		return r.book.IsDate(cell)
 	case paidWords().MatchString(memo.Fold(cell.Text)):
 		return true
-	case c.isStatus:
+	case c.isStatus && !payingWord().MatchString(memo.Fold(c.Header)):
 		return false
+	case c.isStatus:
+		return isTick(cell.Text)
 	}
 	_, err := ReadDate(cell.Text, r.near)
-	return err == nil || ticks().MatchString(memo.Fold(cell.Text)) || strings.Trim(cell.Text, "✓✔✅☑\uFE0F") == ""
+	return err == nil || isTick(cell.Text)
+}
+
+func isTick(text string) bool {
+	return ticks().MatchString(memo.Fold(text)) || strings.Trim(text, "✓✔✅☑\uFE0F") == ""
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tingting/tingting/shared/books/spreadsheet/grid"
 	"github.com/tingting/tingting/shared/vietnam/bank"
+	"github.com/tingting/tingting/shared/vietnam/memo"
 )
 
 var (
@@ -13,6 +14,10 @@ var (
 	totalLabel = pattern(`(?i)^(?:(?:tổng|cộng|tong|cong|(?:grand |sub ?-?)?totals?)(?:[ :(].*)?|sum ?:?)$`)
 	// "Tổng công ty A" is a customer, "Tổng vệ sinh" a job, and "Cong Vinh" a name without its accents.
 	notATotal = pattern(`(?i)^(?:t[ổo]ng (?:c[ôo]ng ty|cty|v[ệe] sinh|h[ợo]p|kho|đài|qu[áa]t|van|thi)|c[ộo]ng (?:ty|đồng|dong|h[òo][aà]|t[áa]c|van|vinh))(?: |$)`)
+	// What heads or ends a group, and may have its sum.
+	groupLabel = pattern(`^(LOP|KHOI|NHOM|KHU|TANG|DAY|CO SO|CHI NHANH|TOAN|TAT CA|CLASS|GROUP) `)
+	// "Tổng cộng: 1.200.000đ", in one cell.
+	sumInLabel = pattern(`[: ] ?(\d[\d.,]{4,} ?\pL*)\.?$`)
 	// The label of an order's own sum, among its items.
 	bareTotal = pattern(`(?i)^(?:t[ổo]ng|c[ộo]ng|total)(?: (?:c[ộo]ng|ti[ềe]n|đơn))? ?:?$`)
 )
@@ -63,9 +68,7 @@ func (r *rowReader) isTotal(row grid.Row, cells []string) bool {
 	case hasOwnReference && (isTotalLabel(reference.Text) || r.namesASum(reference.Text)):
 		return true
 	case hasOwnReference:
-		// "Khối 6", among references such as HS001.
-		return !r.mayBeReference(reference.Text) && title == "" && len(r.lines)-r.totals.groupStart() != 1 && r.addsUp(row) ||
-			reference.Text == r.lastReference() && bareTotal().MatchString(title)
+		return title == "" && r.namesAGroup(row) || reference.Text == r.lastReference() && bareTotal().MatchString(title)
 	case slices.ContainsFunc(cells, isTotalLabel), r.namesASum(cells[0]):
 		return true
 	case r.namesSomebody(row):
@@ -73,6 +76,25 @@ func (r *rowReader) isTotal(row grid.Row, cells []string) bool {
 	}
 	// With a title it may be an item, unless it is the sum of several orders.
 	return r.addsUp(row) && (title == "" || len(r.lines) > 0 && r.lines[min(r.totals.groupStart(), len(r.lines)-1)].Reference != r.lastReference())
+}
+
+// namesAGroup is true of a nameless row such as "Khối 6" among references such as HS001, with a sum.
+func (r *rowReader) namesAGroup(row grid.Row) bool {
+	reference := r.cell(row, Reference).Text
+	if r.referencesHaveSpaces || !strings.Contains(reference, " ") || r.cell(row, Amount).Text == "" {
+		return false
+	}
+	return groupLabel().MatchString(memo.Fold(reference)) || r.source(Name).Column != nil && r.addsUp(row)
+}
+
+// mostReferencesHaveSpaces goes by the rows that name somebody, if any does.
+func (r *rowReader) mostReferencesHaveSpaces() bool {
+	rows := r.likelyOrders()
+	if slices.ContainsFunc(rows, r.namesSomebody) {
+		rows = slices.DeleteFunc(rows, func(row grid.Row) bool { return !r.namesSomebody(row) })
+	}
+	all := len(rows)
+	return 2*len(slices.DeleteFunc(rows, func(row grid.Row) bool { return !strings.Contains(r.cell(row, Reference).Text, " ") })) > all
 }
 
 // namesASum is true of "Đã thu" and "Còn lại" below a totals row.
@@ -93,9 +115,32 @@ func (r *rowReader) noteTotal(row grid.Row) {
 		}
 		return sum
 	}
-	r.totals.rows = append(r.totals.rows, totalsRow{row.Number, len(r.lines), sumOf(Amount), sumOf(Paid)})
+	total := totalsRow{row.Number, len(r.lines), sumOf(Amount), sumOf(Paid)}
+	if total.amount == 0 {
+		total.amount = r.straySum(row)
+	}
+	r.totals.rows = append(r.totals.rows, total)
 	r.totals.endGroup(len(r.lines))
 	r.totals.seen = true
+}
+
+// straySum finds a total that is typed into its label, or under a column that holds no sums.
+func (r *rowReader) straySum(row grid.Row) int64 {
+	above := r.lines[max(len(r.lines)-100, 0):]
+	for i := range r.Columns {
+		c := &r.Columns[i]
+		text := row.Cell(c.Index).Text
+		if found := sumInLabel().FindStringSubmatch(text); found != nil && isTotalLabel(text) {
+			text = found[1]
+		} else if len(above) == 0 || slices.ContainsFunc(above, func(l line) bool { return startsWithDigit(l.cells.Cell(c.Index).Text) }) {
+			continue
+		}
+		if isSum(text) {
+			sum, _ := r.readSum(grid.Cell{Text: text}, r.source(Amount).Column.unit)
+			return sum
+		}
+	}
+	return 0
 }
 
 // A run holds the sum of the lines above each line, and of all.

@@ -91,6 +91,9 @@ func TestTheAmountIsTakenOnlyWhenNoOtherColumnCouldBeIt(t *testing.T) {
 		{"a final sum after its parts", "Mã đơn,Tiền phòng,Chỉ số điện,Tiền điện,Tiền nước,Nợ cũ,Tổng cộng|P1,2500000,12300,350000,100000,,2950000", none, "P1 2950000"},
 		{"a price for each lesson", "Mã đơn,Số buổi,Học phí/buổi,Tổng học phí|a,8,150000,1200000", none, "a 1200000"},
 		{"only a price for each lesson", "Mã đơn,Số buổi,Học phí / buổi|a,8,150000", none, "amount? $C"},
+		{"a price for each month", "Mã đơn,Số tháng,Học phí/tháng|a,3,1500000", none, "amount? $C"},
+		{"a month's fee", "Mã đơn,Học phí/tháng|a,1500000", none, "a 1500000"},
+		{"sizes and dollars", "Mã đơn,Tổng tiền,Tổng tiền (USD),Km,Khổ|a,2500000,100,15000,2m", none, "a 2500000"},
 		{"a price and a quantity", "Mã đơn,Đơn giá,SL,Số tiền|a,150000,3,450000", none, "a 450000"},
 		{"a sum before and after tax", "Mã đơn,Thành tiền,VAT,Tổng tiền gồm VAT|a,500000,50000,550000", none, "amount? $D $B"},
 		{"formulas never calculated", "Mã đơn,Học phí,Phải nộp,Lớp|a,900000,,6A", none, "amount? $C $B"},
@@ -121,6 +124,10 @@ func TestWhatWasPaidIsNeitherMissedNorTakenOffTwice(t *testing.T) {
 		{"a part, unsaid", "Mã đơn,Học phí,Đã nộp|a,900000,một phần", none, `Row 2, column C (Đã nộp): "một phần" does not say how much`},
 		{"other words", "Mã đơn,Học phí,Đã nộp|a,900000,hẹn mai", none, "Row 2, column C (Đã nộp)"},
 		{"a status", "Mã đơn,Học phí,Tình trạng|a,900000,Đã thanh toán|b,800000,Chưa thanh toán|c,700000,Xong|d,600000,Đã huỷ", none, "a 900000/900000, b 800000, c 700000"},
+		{"ticks under paying", "Mã đơn,Học phí,Thanh toán|a,900000,x|b,800000,COD", none, "a 900000/900000, b 800000"},
+		{"ticks for a transfer", "Mã đơn,Học phí,Đã CK|a,900000,x|b,800000", none, "a 900000/900000, b 800000"},
+		{"a rival that may be paid", "Mã đơn,Tổng tiền,Số tiền nộp|a,900000,900000|b,800000", choose(importer.Amount, "B"), "paid? $C"},
+		{"the rest after a deposit that was paid", "Mã đơn,Tổng,Đã cọc,Còn lại|a,900000,200000,700000", choose(importer.Amount, "D"), "a 700000"},
 		{"papers, not money", "Mã đơn,Học phí,Đã nộp hồ sơ|a,900000,x", none, "a 900000"},
 	})
 }
@@ -149,6 +156,13 @@ func TestTotalsAreComparedAndNeverBilled(t *testing.T) {
 		{"totals above their groups", head + "|Tổng số,,1500000|,Cộng lớp 6,1200000" + a + b + "|,Cộng lớp 7,300000" + c, none, all},
 		{"a summary below", head + a + b + c + "|Tổng,,1500000|Đã thu,,100000|Còn lại,,1400000|Bằng chữ: một triệu năm trăm nghìn đồng", none, all},
 		{"numbered columns", head + "|A,B,(1),(2)" + a + b + c, none, all},
+		{"groups headed by their sums", head + "|Lớp 6A,,1200000" + a + b + "|Lớp 7A,,300000" + c, none, all},
+		{"a group of one", head + a + b + "|Khối 6,,1200000" + c + "|Khối 7,,300000", none, all},
+		{"a sum by chance", "Mã đơn,Số tiền|P1,500000|P2,500000|Phòng 3,1000000", none, "P1 500000, P2 500000, Phòng 3 1000000"},
+		{"classes as customers", "Mã đơn,Số tiền|Lớp 6A,500000|Lớp 7A,500000", none, "Lớp 6A 500000, Lớp 7A 500000"},
+		{"a total in its label", head + a + b + c + "|Tổng cộng: 1.500.000đ", none, all},
+		{"a wrong one in its label", head + a + b + c + "|Tổng cộng: 1.600.000đ", none, "totals?"},
+		{"a wrong one beside its label", head + a + b + c + "|Tổng,1600000", none, "totals?"},
 		{"a total that disagrees", head + a + b + c + "|Tổng,,1200000", none, "totals?"},
 		{"a subtotal that disagrees", head + a + b + "|Cộng,,1100000" + c + "|Tổng,,1500000", none, "totals?"},
 		{"a paid total that disagrees", head + a + b + c + "|Tổng,,1500000,400000", none, "totals?"},
@@ -205,6 +219,7 @@ func TestAHeaderMayHaveSeveralRows(t *testing.T) {
 		{"due and paid", dueAndPaid, choose(importer.Amount, "D"), "a 300000/150000"},
 		{"three rows", "Mã đơn,Khoản thu,,,Phải nộp|,Học,,Ăn|,Toán,Văn|a,100000,200000,50000,350000", choose(importer.Amount, "Phải nộp"), "a 350000"},
 		{"a title in two cells", "Lớp: 6A,,,Tháng 3|Mã đơn,Họ tên,Học phí|a,An,50000", none, "a 50000"},
+		{"a letterhead", "Tên:,ABC,Điện thoại:,0281234567,Email:,a@b.vn|ma_hs,So_tien|1,50000", choose(importer.Reference, "A"), "1 50000"},
 		{"a translation", "Mã đơn,Số tiền|Reference,Amount|a,50000", none, "a 50000"},
 	})
 }
