@@ -31,6 +31,11 @@ func ReadDate(text string, near time.Time) (time.Time, error) {
 	if err == nil {
 		return at, nil
 	}
+	for _, layout := range []string{"2 Jan 2006", "2 January 2006", "2-Jan-2006", "2-Jan-06"} {
+		if day, dayErr := time.Parse(layout, text); dayErr == nil {
+			return bank.ParseMoment(day.Format(time.DateOnly))
+		}
+	}
 	parts := withoutYear().FindStringSubmatch(text)
 	if said := inWords().FindStringSubmatch(memo.Fold(text)); said != nil && said[3] != "" {
 		return bank.ParseMoment(strings.Join(said[1:], "/"))

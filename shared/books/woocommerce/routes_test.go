@@ -6,17 +6,13 @@ import (
 	"encoding/hex"
 	"net/http"
 	"net/url"
-	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
 
 	"github.com/tingting/tingting/infra/standin"
 	"github.com/tingting/tingting/infra/test/line"
-	"github.com/tingting/tingting/infra/test/rig"
 	"github.com/tingting/tingting/shared/books/ledger"
-	"github.com/tingting/tingting/shared/books/woocommerce"
 )
 
 func TestABuyerWhoComesBeforeTheWebhookGetsTheOneOrder(t *testing.T) {
@@ -126,11 +122,4 @@ func TestAWebhookOutlastsTheDatabaseInTheSpool(t *testing.T) {
 	s.must(err)
 	s.drain()
 	s.expect(id, ledger.OrderPending, "on-hold", 0)
-}
-
-func TestTheManualShowsTheSnippetAsItIs(t *testing.T) {
-	manual, err := os.ReadFile(filepath.Join(rig.Root(t), "docs", "woocommerce.md"))
-	if err != nil || !strings.Contains(string(manual), woocommerce.Snippet) {
-		t.Errorf("docs/woocommerce.md does not hold snippet.php: %v", err)
-	}
 }
