@@ -99,7 +99,7 @@ func (r *reading) findColumns(remembered map[Field]string) error {
 		}
 		if known := headed(r.Columns, r.program.columns[source.Field]); known != nil && !r.fills(known[0]) {
 			source.Column = known[0]
-		} else if named := r.named(source.Field); named != nil && source.Field != Amount && source.Field != Paid {
+		} else if named := r.named(source.Field); len(named) > 0 && source.Field != Amount && source.Field != Paid {
 			source.Column = named[0]
 		}
 	}
@@ -129,6 +129,9 @@ func (r *reading) listColumns() {
 		if i < len(r.header.columns) {
 			c = r.header.columns[i]
 		}
+		if c.Header == "" && !holds[i] {
+			continue
+		}
 		c.isEmpty, c.unit = !holds[i], cmp.Or(unitOfHeader(c.Header), r.unit)
 		// "Học phí/tháng" is a price if there is a "Số tháng".
 		if _, per, _ := strings.Cut(c.Header, "/"); c.field == Amount && per != "" && headed(r.header.columns, "Số "+per) != nil {
@@ -142,9 +145,7 @@ func (r *reading) listColumns() {
 		if r.isOurExport && (c.field == "" || c.field == Status || c.rank == byPattern) {
 			c.meaning = meaning{money: notASum, isNeverKept: c.isNeverKept && c.Header != "TT"}
 		}
-		if c.Header != "" || !c.isEmpty {
-			r.Columns = append(r.Columns, c)
-		}
+		r.Columns = append(r.Columns, c)
 	}
 }
 

@@ -25,7 +25,7 @@ type sumFinder struct {
 
 func (r *reading) findSums() error {
 	amount, paid := r.source(Amount), r.source(Paid)
-	if r.Program != "" && !amount.Chosen {
+	if r.hasProgramsAmount() {
 		return nil
 	}
 	f := sumFinder{reading: r, rows: r.likelyOrders(), sums: map[*Column][]int64{}}

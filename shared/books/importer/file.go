@@ -71,7 +71,7 @@ func (f File) begin(choices Choices) (*reading, error) {
 		return nil, r.unreadable(err)
 	}
 	r.Tab, r.header = tab.Name, findHeader(rows)
-	if r.header.fitness == 0 {
+	if r.header.rows == nil {
 		return nil, refuse("file_no_header", r.lang.Say(
 			`Không thấy dòng tiêu đề. Tệp cần ít nhất hai cột "Mã đơn" và "Tổng tiền", như trong tệp mẫu.`,
 			`No header row was found. The file needs at least the columns "reference" and "amount", as in the sample file.`))
@@ -107,8 +107,9 @@ func (r *reading) pickTab() (best grid.Tab, _ error) {
 	if len(tabs) == 1 {
 		return tabs[0], nil
 	}
-	fittest := -1
+	var fittest header
 	var complete, likely []Answer
+	best = tabs[0]
 	for _, tab := range tabs {
 		rows, err := tab.Top(headerWithin)
 		if errors.Is(err, grid.ErrTooManyCells) && !r.book.IsCSV {
@@ -117,17 +118,15 @@ func (r *reading) pickTab() (best grid.Tab, _ error) {
 			return best, r.unreadable(err)
 		}
 		h := findHeader(rows)
-		if h.fitness > fittest {
-			best, fittest = tab, h.fitness
+		if h.isBetterThan(fittest) {
+			best, fittest = tab, h
 		}
-		if h.fitness == 0 {
+		if h.known == 0 {
 			continue
 		}
 		answer := Answer{Value: tab.Name, Label: tab.Name, Detail: rowText(filled(rows[0]))}
-		if h.isComplete() {
+		if likely = append(likely, answer); h.isComplete() {
 			complete = append(complete, answer)
-		} else if h.known > 0 {
-			likely = append(likely, answer)
 		}
 	}
 	if len(complete) > 0 {
@@ -136,9 +135,6 @@ func (r *reading) pickTab() (best grid.Tab, _ error) {
 	if len(likely) > 1 && !r.book.IsCSV {
 		r.Questions = append(r.Questions, Question{Topic: AskTab, Answers: likely,
 			Text: r.lang.Say("Tệp có nhiều trang tính chứa đơn. Nhập trang nào?", "Several tabs hold orders. Which one is to be imported?")})
-	}
-	if fittest < 0 {
-		return best, r.unreadable(grid.ErrTooManyCells)
 	}
 	return best, nil
 }

@@ -35,7 +35,7 @@ func (r *rowReader) gather() {
 	r.Rows = make([]Row, 0, len(orders))
 	for _, o := range orders {
 		row := r.join(o, repeats)
-		r.check(o, row, eachHasPrice)
+		r.check(o, row, repeats, eachHasPrice)
 		if first, taken := codes[row.Code]; taken && row.Code != "" {
 			r.problem(row.Number, Code, r.lang.Say("%s đã có ở dòng %d. Mỗi đơn cần một mã riêng.", "%s is also in row %d. Each order needs its own.", quote(row.Code), first))
 		} else {
@@ -68,7 +68,7 @@ func (o lines) repeatsItsSums() bool {
 // decideRepeats says what rows with one reference mean, or asks and returns "".
 func (r *rowReader) decideRepeats(orders []lines) Repeats {
 	var first lines
-	count, mayBeOnce := 0, true
+	count, repeating := 0, 0
 	var added, once int64
 	for _, o := range orders {
 		for i, l := range o.priced() {
@@ -83,19 +83,21 @@ func (r *rowReader) decideRepeats(orders []lines) Repeats {
 		if count++; first == nil {
 			first = o
 		}
-		mayBeOnce = mayBeOnce && o.repeatsItsSums()
+		if o.repeatsItsSums() {
+			repeating++
+		}
 	}
 	r.HasRepeats = count > 0
 	switch {
+	case r.hasProgramsAmount() && repeating > 0:
+		return Once // added up, they would be billed once for each item
 	case r.choices.Repeats == AddUp, r.choices.Repeats == Once:
 		return r.choices.Repeats
 	case count == 0:
 		return AddUp
-	case r.Program != "" && mayBeOnce && !r.source(Amount).Chosen:
-		return Once
 	}
 	answers := []Answer{{string(AddUp), r.lang.Say("Cộng các dòng lại thành một đơn", "The rows add up to one order"), r.lang.Say("cả tệp %s", "%s in all", bank.Format(added))}}
-	if mayBeOnce && once != added {
+	if repeating == count && once != added {
 		answers = append(answers, Answer{string(Once), r.lang.Say("Mỗi dòng chỉ lặp lại tổng của đơn", "Each row only repeats its order's sum"), r.lang.Say("cả tệp %s", "%s in all", bank.Format(once))})
 	}
 	r.Questions = append(r.Questions, Question{Topic: AskRepeats, Answers: answers, Text: r.lang.Say(
@@ -158,7 +160,7 @@ func joinExtras(all, more map[string]string) map[string]string {
 }
 
 // check finds what is wrong with an order as a whole.
-func (r *rowReader) check(o lines, row Row, eachHasPrice bool) {
+func (r *rowReader) check(o lines, row Row, repeats Repeats, eachHasPrice bool) {
 	if row.Cancelled {
 		return
 	}
@@ -178,10 +180,10 @@ func (r *rowReader) check(o lines, row Row, eachHasPrice bool) {
 	case row.Amount > bank.MaxAmount:
 		r.problem(row.Number, Amount, cause(errHuge, bank.Format(row.Amount), r.lang))
 	case len(o) == 1:
-	case r.choices.Repeats == Once && !o.repeatsItsSums():
+	case repeats == Once && !o.repeatsItsSums():
 		r.problem(row.Number, Amount, r.lang.Say("các dòng của đơn %s ghi số tiền khác nhau, nên không phải là tổng lặp lại.",
 			"the rows of order %s have different sums, so they do not repeat its total.", quote(row.Reference)))
-	case r.choices.Repeats == AddUp:
+	case repeats == AddUp:
 		r.checkAdded(o.priced(), row, Paid, (*line).paid)
 		r.checkAdded(o.priced(), row, Deposit, func(l *line) int64 { return l.Deposit })
 	}

@@ -17,13 +17,13 @@ const (
 	maxHeaderRows = 3
 )
 
-// A header is the row, or the two or three, that names the columns.
+// A header is the row, or the two or three, that names the columns. The zero header is none.
 type header struct {
 	rows    []grid.Row
 	end     int // the index of the first row below it
 	columns []Column
-	known   int // how many fields it names
-	fitness int // 0 for a row that cannot be a header
+	// known is how many fields it names, and texts how many columns.
+	known, texts int
 }
 
 // findHeader returns the rows near the top that are most like a header.
@@ -33,13 +33,24 @@ func findHeader(rows []grid.Row) (best header) {
 		for end < len(rows) && end-i < maxHeaderRows && continuesHeader(rows[i], rows[end]) {
 			end++
 		}
-		// A row that says as much without the one above it has only a title there.
-		if h := newHeader(rows[i:end], end); h.fitness > best.fitness || h.fitness == best.fitness && h.end == best.end && h.known > 0 && len(h.rows) == 1 {
+		h := newHeader(rows[i:end], end)
+		// A row that names as many fields without the one above it has only a title there.
+		if h.isBetterThan(best) || h.end == best.end && h.known == best.known && h.known > 0 && len(h.rows) == 1 {
 			best = h
 		}
 	}
 	return best
 }
+
+func (h header) isBetterThan(other header) bool {
+	if h.isComplete() != other.isComplete() {
+		return h.isComplete()
+	}
+	return cmp.Or(h.known-other.known, h.texts-other.texts) > 0
+}
+
+// isFigure is true of a sum, also one in thousands, and not of a day of the month.
+func isFigure(text string) bool { return len(text) > 2 && isNumeric(text) || isSum(text) }
 
 // continuesHeader reports whether a row holds more of the header that starts at
 // top: no sums, and names that divide a cell above, as "Học phí" into "Toán",
@@ -49,7 +60,7 @@ func continuesHeader(top, row grid.Row) bool {
 	for i := range max(len(top.Cells), len(row.Cells)) {
 		cell := row.Cell(i)
 		own := cell.Text != "" && !cell.Merged
-		if own && isSum(cell.Text) {
+		if own && isFigure(cell.Text) {
 			return false
 		}
 		if top.Cell(i).Text == "" {
@@ -70,34 +81,27 @@ func newHeader(rows []grid.Row, end int) header {
 	for _, row := range rows {
 		width = max(width, min(len(row.Cells), grid.MaxColumns))
 	}
-	fields, texts, hasSum := map[Field]bool{}, 0, false
+	fields, figures, sums := map[Field]bool{}, 0, 0
 	path := make([]string, len(rows)) // the names above a column, from the top
 	for i := range width {
 		c := columnUnder(rows, i, path)
 		h.columns = append(h.columns, c)
+		isLabel := strings.HasSuffix(c.Header, ":") && !strings.HasSuffix(rows[0].Cell(i+1).Text, ":") && rows[0].Cell(i+1).Text != ""
 		switch {
 		case isSum(c.Header):
-			hasSum = true
-		case c.field != "":
+			sums++
+		case isFigure(c.Header):
+			figures++
+		case c.field != "" && !isLabel: // as in a letterhead's "Điện thoại:"
 			fields[c.field] = true
 			fallthrough
 		case c.Header != "":
-			texts++
+			h.texts++
 		}
 	}
 	// A title block can hold "Mã đơn" and "Tổng tiền" too, and an order the words "Học phí"; but they hold sums.
-	if h.known = len(fields); texts < 2 || hasSum && h.known < 3 {
+	if h.known = len(fields); h.texts < 2 || h.known < 3 && (sums > 0 || figures > 0 && !h.isComplete() && h.known < 2) {
 		return header{}
-	}
-	h.fitness = 1000*h.known + 1
-	if h.known == 0 {
-		h.fitness = texts
-	}
-	if h.names(Amount) {
-		h.fitness += 1000 * len(namings)
-	}
-	if h.isComplete() {
-		h.fitness += 1000 * len(namings)
 	}
 	return h
 }

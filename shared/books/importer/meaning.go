@@ -106,7 +106,7 @@ var words = sync.OnceValue(func() vocabulary {
 	return v
 })
 
-var neverKept = slices.Concat(computedHeaders(i18n.Vietnamese), computedHeaders(i18n.English), []string{"", "#", "STT", "TT", "Số TT", "Số thứ tự", "No"})
+var neverKept = slices.Concat(computedHeaders(i18n.Vietnamese), computedHeaders(i18n.English), []string{"#", "STT", "TT", "Số TT", "Số thứ tự", "No"})
 
 var neverKeptCompact = sync.OnceValue(func() (names []string) {
 	for _, name := range neverKept {
@@ -117,7 +117,10 @@ var neverKeptCompact = sync.OnceValue(func() (names []string) {
 
 // meaningOf reads a header, also one with a remark or a translation: "Số tiền (VND)", "Hạn / Due".
 func meaningOf(header string) meaning {
-	if strings.HasPrefix(header, metadataPrefix) {
+	switch {
+	case header == "" || isNumeric(header):
+		return meaning{isNeverKept: header == ""}
+	case strings.HasPrefix(header, metadataPrefix):
 		return meaning{money: notASum}
 	}
 	v, whole := words(), memo.Fold(header)
@@ -137,7 +140,7 @@ func meaningOf(header string) meaning {
 	case m.field == Paid:
 		m.money = paidSum
 		return m
-	case isListed && m.field != Amount, m.isNeverKept && header != "" && kindOf(whole, v.wholeKinds) != owedSum, compact == "NO":
+	case isListed && m.field != Amount, m.isNeverKept && kindOf(whole, v.wholeKinds) != owedSum, compact == "NO":
 		m.money = notASum
 		return m
 	case v.paid.MatchString(compact), v.paid.MatchString(compactName):

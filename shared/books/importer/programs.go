@@ -76,6 +76,11 @@ func recognise(columns []Column) program {
 	return program{}
 }
 
+// hasProgramsAmount reports whether the amount is the one that a known program gives for a whole order.
+func (r *reading) hasProgramsAmount() bool {
+	return slices.Contains(headed(r.Columns, r.program.columns[Amount]), r.source(Amount).Column)
+}
+
 // isOurExport goes by the columns that only an export has.
 func isOurExport(columns []Column) bool {
 	return slices.ContainsFunc([]i18n.Language{i18n.Vietnamese, i18n.English}, func(lang i18n.Language) bool {

@@ -35,6 +35,8 @@ func TestAKnownProgramsExportNeedsNoQuestion(t *testing.T) {
 		{"Sapo", sapo, none, "SON1 510000/100000"},
 		{"Shopee", shopee, none, "2612A 315000/315000, 2612B 115000"},
 		{"Shopee, with only an item's price of that name", strings.Replace(shopee, "Tổng số tiền người mua", "x", 1), none, "2612A 315000/315000, 2612B 115000"},
+		{"told to add up", kiotViet, importer.Choices{Repeats: importer.AddUp, Columns: columns{importer.Amount: "Khách cần trả"}}, "HD1 360000/5000, HD2 8000"},
+		{"one order edited", shopee + "|2612B,p2,,,Áo,1,1,99000,99000", none, "Row 4, column I"},
 		{"edited until its rows disagree", strings.Replace(kiotViet, "360000", "350000", 1), none, "repeats? sum"},
 		{"its final sum deleted", strings.Replace(kiotViet, "Khách cần trả", "Ghi chú", 1), none, "amount? $S $I $K"},
 		{"a list that only borrows two headers", "Mã hóa đơn,Tên hàng,Khách cần trả|a,Áo,50000|a,Mũ,50000", none, "repeats? sum once"},

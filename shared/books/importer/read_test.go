@@ -219,8 +219,10 @@ func FuzzRead(f *testing.F) {
 	f.Add(clean + "Tổng,,,2400000\n")
 	f.Add("sep=;\nreference;amount;paid;code;ordered\n\"=\"\"1\"\"\";1tr5;1E5;dh-1;46451,5")
 	f.Add(workbook(f, cleanSheet))
+	f.Add("ĐVT: nghìn\nMã đơn,Tên,Sản phẩm,Học phí,,Đã nộp,Trạng thái\n,,,Toán,Tổng\na,An,x,500,500,x\n,,y,100,100\nLớp 6,,,600\nb,,,0,0,,Huỷ\nTổng: 600.000")
+	f.Add(strings.ReplaceAll(sapo, "|", "\n"))
 	f.Fuzz(func(t *testing.T, file string) {
-		sheet, err := read(file)
+		sheet, err := readWith(file, addUp)
 		if err != nil && fault.Code(err) == "" {
 			t.Fatalf("the error is not one for the shop: %v", err)
 		}

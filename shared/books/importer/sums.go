@@ -62,8 +62,9 @@ func scaled(number string, factor float64) string {
 // isBlank is also true of the dash that people, and Excel's accounting format, put for nothing.
 func isBlank(text string) bool { return text == "" || text == "-" || text == "–" || text == "—" }
 
+// isZero is true of a blank, and of nothing as a currency format shows it: "0 ₫", "- ₫".
 func isZero(text string) bool {
-	return isBlank(text) || text[0] == '0' && strings.Trim(text, "0.,") == ""
+	return isBlank(text) || (text[0] == '0' || text[0] == '-') && strings.Trim(text, "0.,- đ₫VNDĐ") == ""
 }
 
 func isNumeric(text string) bool { return text != "" && strings.Trim(text, digits+"., ") == "" }

@@ -52,7 +52,8 @@ func readAlike(t *testing.T, cases []untidy) {
 	for _, c := range cases {
 		csv := strings.ReplaceAll(c.file, "|", "\n")
 		for format, file := range map[string]string{"CSV": csv, "xlsx": workbook(t, cellsOf(csv))} {
-			if got := gist(readWith(file, c.choices)); got != c.want && !(strings.HasPrefix(c.want, "Row") && strings.HasPrefix(got, c.want)) {
+			got := gist(readWith(file, c.choices))
+			if isProblem := strings.HasPrefix(c.want, "Row") && strings.HasPrefix(got, c.want); got != c.want && !isProblem {
 				t.Errorf("%s, as %s:\ngot  %s\nwant %s", c.name, format, got, c.want)
 			}
 		}
