@@ -29,6 +29,9 @@ type header struct {
 // findHeader returns the rows near the top that are most like a header.
 func findHeader(rows []grid.Row) (best header) {
 	for i := range rows[:min(len(rows), headerWithin)] {
+		if isNote(rows[i]) {
+			continue
+		}
 		end := i + 1
 		for end < len(rows) && end-i < maxHeaderRows && continuesHeader(rows[i], rows[end]) {
 			end++

@@ -118,7 +118,7 @@ var neverKeptCompact = sync.OnceValue(func() (names []string) {
 // meaningOf reads a header, also one with a remark or a translation: "Số tiền (VND)", "Hạn / Due".
 func meaningOf(header string) meaning {
 	switch {
-	case header == "" || isNumeric(header):
+	case header == "" || isNumeric(header) || len(header) > 4*maxKeyLength:
 		return meaning{isNeverKept: header == ""}
 	case strings.HasPrefix(header, metadataPrefix):
 		return meaning{money: notASum}
