@@ -65,6 +65,8 @@ type Traits struct {
 	DailyLimit, DailyLimitEach int
 	// TestAsks is the type of the input, tel or email, into which a person types where a test goes.
 	TestAsks string
+	// NoTest says that a test would do nothing, and so is not offered.
+	NoTest bool
 }
 
 // Outline is an action as a person reads it: where it goes, and what it says.
@@ -74,7 +76,12 @@ type Outline struct {
 	Values []rule.Field
 	// Mirrors says that it keeps a copy of the books, so that a retry takes today's values.
 	Mirrors bool
+	// Inputs are the values that a person may correct for a retry. Fill gets them as Data.Corrections.
+	Inputs []Input
 }
+
+// Input is a value as it was tried.
+type Input struct{ Name, Label, Value string }
 
 // Finding is what a Probe saw.
 type Finding struct {

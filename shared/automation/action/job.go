@@ -25,6 +25,8 @@ type Job struct {
 	// Send sets these. Recipient is whom the daily limits count, and is set before Reserve.
 	Recipient      string
 	MayHaveArrived bool
+	// Made is the code of the order that the job has made. Erasing its customer clears the event too.
+	Made string
 
 	Outcome queue.Outcome
 	ended   bool

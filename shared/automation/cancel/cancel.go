@@ -31,7 +31,7 @@ type Action struct {
 func (Action) Name() string { return "cancel_order" }
 
 func (a Action) Traits() action.Traits {
-	return action.Traits{Title: a.Language.Say("Huỷ đơn", "Cancel the order"), Audience: action.Books, Batch: 200, Workers: 1}
+	return action.Traits{Title: a.Language.Say("Huỷ đơn", "Cancel the order"), Audience: action.Books, Batch: 200, Workers: 1, NoTest: true}
 }
 
 func (Action) Check(c *rule.Checker) {

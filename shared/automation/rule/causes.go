@@ -13,6 +13,7 @@ var (
 	NoOrder        = cause.New("no_order", "sự kiện này không có đơn hàng", "the event has no order")
 	NoTransaction  = cause.New("no_transaction", "sự kiện này không có giao dịch", "the event has no transaction")
 
+	NoText = cause.New("no_text", "nội dung trống", "the text is empty")
 	// Broken is a rule that could not be worked out for an event.
 	Broken = cause.New("rule_broken", "quy tắc không tính được với số liệu này; hãy sửa quy tắc rồi thử lại", "the rule could not be worked out; correct it, then retry")
 

@@ -36,7 +36,7 @@ func (c *Checker) Takes(names ...string) {
 
 // Verbatim returns a field that must be a text. A number will do, because an id is often written without quotes.
 func (c *Checker) Verbatim(field string) string {
-	c.Require(c.Fields.Get(field).isScalar(), field, "must be text")
+	c.Require(c.Fields.Get(field).IsScalar(), field, "must be text")
 	return c.Set(field, c.Text(field))
 }
 
@@ -79,7 +79,7 @@ func (c *Checker) FlatObject(field, names string) []Field {
 	c.Require(len(v.fields) <= maxFields, field, "has %d entries; the limit is %d", len(v.fields), maxFields)
 	for _, entry := range v.fields {
 		c.Require(strings.TrimSpace(entry.Name) != "" && utf8.RuneCountInString(entry.Name) <= 100, field, "each name must have 1 to 100 characters")
-		c.Require(entry.Value.isScalar(), within(field, entry.Name), "must be a text or a number")
+		c.Require(entry.Value.IsScalar(), within(field, entry.Name), "must be a text or a number")
 	}
 	c.Tree(field)
 	return v.fields
@@ -87,3 +87,6 @@ func (c *Checker) FlatObject(field, names string) []Field {
 
 // NeedsOrder refuses a rule none of whose events has an order.
 func (c *Checker) NeedsOrder(field string) { c.compiler.requireOrder(within(c.place, field)) }
+
+// When returns the events that start the rule.
+func (c *Checker) When() Events { return c.compiler.When }

@@ -16,6 +16,8 @@ type Data struct {
 	Transaction *Transaction // nil if the event has none
 	// Test is set when a person tries the rule. Nothing may then reach a customer, or pass for real.
 	Test *Test
+	// Corrections are what a person has given in place of the action's values, by the names of its Inputs.
+	Corrections map[string]string
 }
 
 // Test is a trial of a rule.

@@ -127,7 +127,7 @@ func (r reader) only(known ...string) reader {
 
 func (r reader) literal(name string) string {
 	v := r.value.Get(name)
-	if !v.isScalar() {
+	if !v.IsScalar() {
 		r.fail(name, "must be text")
 	}
 	return strings.TrimSpace(v.text)

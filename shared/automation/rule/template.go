@@ -97,7 +97,7 @@ func (f *Filler) value(t *template, to Medium) (Value, error) {
 		return Text(filled), err
 	}
 	v, err := f.result(t.expressions[0], to)
-	if v.kind == text || to.Flat && (v.isBlank() || !v.isScalar()) {
+	if v.kind == text || to.Flat && (v.isBlank() || !v.IsScalar()) {
 		return Text(to.escape("", v.String())), err
 	}
 	return v, err

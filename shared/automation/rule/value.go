@@ -50,6 +50,18 @@ func Text(s string) Value { return Value{kind: text, text: s} }
 // Object returns a Value that has these fields.
 func Object(fields ...Field) Value { return Value{kind: object, fields: fields} }
 
+// Number returns a Value that is a whole number.
+func Number(n int64) Value { return Value{kind: number, text: strconv.FormatInt(n, 10)} }
+
+// List returns a Value that has these items.
+func List(items ...Value) Value { return Value{kind: list, items: items} }
+
+// Items returns a list's items.
+func (v Value) Items() []Value { return v.items }
+
+// IsNumber reports whether the Value is a number.
+func (v Value) IsNumber() bool { return v.kind == number }
+
 // Fields returns an object's entries in order.
 func (v Value) Fields() []Field { return v.fields }
 
@@ -79,13 +91,14 @@ func (v Value) IsZero() bool { return v.kind == absent }
 
 // String is a scalar as a person reads it, and anything else as JSON.
 func (v Value) String() string {
-	if v.isScalar() {
+	if v.IsScalar() {
 		return v.text
 	}
 	return string(v.JSON())
 }
 
-func (v Value) isScalar() bool { return v.kind != list && v.kind != object }
+// IsScalar is false for a list and an object.
+func (v Value) IsScalar() bool { return v.kind != list && v.kind != object }
 
 func (v Value) isBlank() bool { return v.kind == absent || v.kind == null }
 

@@ -120,7 +120,7 @@ func readYAML(node *yaml.Node, depth int, room *int) (Value, error) {
 	v := Object()
 	for i := 0; i+1 < len(parts); i += 2 {
 		switch key := node.Content[i]; {
-		case !parts[i].isScalar():
+		case !parts[i].IsScalar():
 			return v, fmt.Errorf(`line %d: put quotes around a value that starts with {{, as in "{{ order.code }}"`, key.Line)
 		case key.ShortTag() == "!!merge":
 			return v, fmt.Errorf("line %d: << is not supported; write the fields out", key.Line)

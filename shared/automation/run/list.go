@@ -47,6 +47,8 @@ type Action struct {
 	// Retries counts how often a person has asked for it again.
 	Retries int    `json:"retries"`
 	TaskID  *int64 `json:"task_id"`
+	// OrderCode is the order that it made, or found already made.
+	OrderCode string `json:"order_code,omitempty"`
 }
 
 // Why says why something was skipped, has failed, or is held up.
@@ -97,7 +99,7 @@ func (l listed) run() Run {
 		run.TransactionID = &l.TransactionID
 	}
 	for _, stored := range l.Actions {
-		a := Action{Number: stored.Number, Type: stored.Kind, Status: stored.Status, Why: stored.why(), Retries: stored.Retries}
+		a := Action{Number: stored.Number, Type: stored.Kind, Status: stored.Status, Why: stored.why(), Retries: stored.Retries, OrderCode: stored.Made}
 		if hold, closed := l.Lanes[stored.TaskID]; closed && a.Status == Waiting && hold.Code != stored.Code {
 			a.Why = hold.why()
 		}

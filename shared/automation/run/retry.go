@@ -2,12 +2,14 @@ package run
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/tingting/tingting/shared/automation/rule"
 	"github.com/tingting/tingting/shared/base/fault"
+	"github.com/tingting/tingting/shared/base/plain"
 	"github.com/tingting/tingting/shared/base/store"
 )
 
@@ -19,6 +21,8 @@ type Retry struct {
 	Confirm bool `json:"confirm"`
 	// Retries, if given, is the count that the action was seen to have, so that one confirmation sends once.
 	Retries *int `json:"retries"`
+	// Values correct those of one action, by name. The others still come from the rule.
+	Values map[string]string `json:"values"`
 }
 
 // Retry tries the unfinished part of a run again, with its rule as it is now.
@@ -80,11 +84,17 @@ func (p *present) retry(run *row, by string, retry Retry) error {
 	if !on || !active.When.Has(run.EventType) {
 		return errRuleOff(run.Rule)
 	}
+	if len(retry.Values) > 0 && run.State != started {
+		return errValues("the run has no action yet")
+	}
 	if run.LookAt = &p.now; run.State != started {
 		run.State, run.Reason, run.AskedBy, run.StartAt = Waiting, Reason{}, by, p.now
 		return nil
 	}
 	chosen, err := retry.choose(run)
+	if err == nil && len(retry.Values) > 0 {
+		err = p.correct(chosen, retry.Values)
+	}
 	for _, a := range chosen {
 		if !slices.Contains(active.Slots, a.Slot) {
 			return fault.Conflict("rule_changed", "the rule %q no longer has this %s action", run.Rule, a.Kind)
@@ -95,6 +105,39 @@ func (p *present) retry(run *row, by string, retry Retry) error {
 		a.Status, a.Reason, a.Retries, a.QueuedAt, a.changed = Waiting, Reason{}, a.Retries+1, p.now, true
 	}
 	return err
+}
+
+func errValues(format string, args ...any) error {
+	return fault.Invalid("invalid_values", "values: "+format, args...)
+}
+
+// longestCorrection is past what any action takes.
+const longestCorrection = 2000
+
+// correct keeps the values that differ from what was tried, so that an edit of the rule still reaches the others.
+func (p *present) correct(chosen []*actionRow, values map[string]string) error {
+	if len(chosen) > 1 {
+		return errValues("several actions have failed; name one as action")
+	}
+	a := chosen[0]
+	tried := map[string]string{}
+	for _, input := range p.Kinds.Describe(a.Sent).Inputs {
+		tried[input.Name] = input.Value
+	}
+	if a.Corrections == nil {
+		a.Corrections = map[string]string{}
+	}
+	for name, value := range values {
+		switch before, known := tried[name]; {
+		case !known:
+			return errValues("this action has no %.40q to correct; it has %q", name, slices.Sorted(maps.Keys(tried)))
+		case len(value) > longestCorrection && plain.Line(value) != plain.Line(before):
+			return errValues("%s is longer than the limit of %d bytes", name, longestCorrection)
+		case plain.Line(value) != plain.Line(before):
+			a.Corrections[name] = plain.Text(value)
+		}
+	}
+	return nil
 }
 
 // choose picks the actions that a Retry means.

@@ -70,13 +70,15 @@ type actionRow struct {
 	Kind   string `json:"kind"`
 	Status Status `json:"status"`
 	Reason
-	Retries     int         `json:"retries"`
-	IsReceipt   bool        `json:"is_receipt"`
-	QueuedAt    time.Time   `json:"queued_at"`
-	TaskID      int64       `json:"task_id,omitempty"`
-	AttemptedAt *time.Time  `json:"attempted_at"`
-	Sent        rule.Action `json:"sent,omitzero"`
-	SentAs      string      `json:"sent_as,omitempty"`
+	Retries     int               `json:"retries"`
+	IsReceipt   bool              `json:"is_receipt"`
+	QueuedAt    time.Time         `json:"queued_at"`
+	TaskID      int64             `json:"task_id,omitempty"`
+	AttemptedAt *time.Time        `json:"attempted_at"`
+	Sent        rule.Action       `json:"sent,omitzero"`
+	SentAs      string            `json:"sent_as,omitempty"`
+	Made        string            `json:"made,omitempty"`
+	Corrections map[string]string `json:"corrections,omitempty"`
 
 	// Task is the one that it is to be given.
 	Task    *newTask `json:"task,omitempty"`
@@ -183,13 +185,13 @@ func queueActions(batch *pgx.Batch, runs []*row) {
 	}
 	if len(changed) > 0 {
 		batch.Queue(`
-			INSERT INTO tingting.run_actions (run_id, number, slot, kind, status, code, detail, retries, is_receipt, queued_at, attempted_at, sent, task_id)
-			SELECT (SELECT id FROM tingting.runs WHERE key = run_key), number, slot, kind, status, code, detail, retries, is_receipt, queued_at, attempted_at, sent,
+			INSERT INTO tingting.run_actions (run_id, number, slot, kind, status, code, detail, retries, is_receipt, queued_at, attempted_at, sent, corrections, task_id)
+			SELECT (SELECT id FROM tingting.runs WHERE key = run_key), number, slot, kind, status, code, detail, retries, is_receipt, queued_at, attempted_at, sent, corrections,
 			       CASE WHEN task IS NOT NULL THEN tingting.add_task($2::text || kind, task -> 'payload', task ->> 'lane', (task ->> 'at')::timestamptz, true) END
 			FROM json_to_recordset($1::json) AS (run_key uuid, number smallint, slot integer, kind text, status text, code text, detail text, retries integer,
-			                                     is_receipt boolean, queued_at timestamptz, attempted_at timestamptz, sent json, task jsonb)
+			                                     is_receipt boolean, queued_at timestamptz, attempted_at timestamptz, sent json, corrections jsonb, task jsonb)
 			ON CONFLICT (run_id, number) DO UPDATE
 			SET status = excluded.status, code = excluded.code, detail = excluded.detail, retries = excluded.retries, queued_at = excluded.queued_at,
-			    attempted_at = excluded.attempted_at, task_id = excluded.task_id, dismissed = false`, changed, actionTask)
+			    attempted_at = excluded.attempted_at, corrections = excluded.corrections, task_id = excluded.task_id, dismissed = false`, changed, actionTask)
 	}
 }

@@ -37,7 +37,8 @@ type note struct {
 	Status Status      `json:"status,omitempty"`
 	Sent   rule.Action `json:"sent,omitzero"`
 	// NotSent takes back a reservation.
-	NotSent bool `json:"not_sent,omitempty"`
+	NotSent   bool   `json:"not_sent,omitempty"`
+	MadeOrder string `json:"made,omitempty"`
 }
 
 func (a *attempt) endAs(status Status, reason error) {
@@ -191,7 +192,9 @@ func (p *present) fill(run *row, stored *actionRow, traits action.Traits, about 
 		}
 	}
 	err := p.budget.Spend(active.Program, func() error {
-		step = active.Fill(slices.Index(active.Slots, stored.Slot), p.See(run.event(), about))
+		data := p.See(run.event(), about)
+		data.Corrections = stored.Corrections
+		step = active.Fill(slices.Index(active.Slots, stored.Slot), data)
 		return step.Err
 	})
 	if step.Err = err; guarded && step.Skip == nil {
@@ -220,6 +223,7 @@ func (a *attempt) outcome() queue.Outcome {
 	if a.run == nil {
 		return a.Outcome
 	}
+	a.MadeOrder = a.Made
 	a.NotSent = a.reserved && !a.MayHaveArrived && a.stored.AttemptedAt == nil
 	// A reservation has stored what was sent. What still waits will be worded again.
 	if a.Outcome.IsFinal(a.Task) && a.Status != Waiting && !a.reserved && a.stored.AttemptedAt == nil {
@@ -263,7 +267,8 @@ func (s sender) record(commit *pgx.Batch, attempts queue.Attempts) {
 			SET status = CASE WHEN $4 AND r.status = 'failed' AND attempted_at IS NOT NULL AND note -> 'not_sent' IS NULL THEN 'unknown'
 			                  ELSE coalesce(note ->> 'status', r.status) END,
 			    code = r.code, detail = r.detail, task_id = CASE WHEN keeps_task THEN a.task_id END,
-			    attempted_at = CASE WHEN note -> 'not_sent' IS NULL THEN attempted_at END, sent = coalesce(note -> 'sent', sent)
+			    attempted_at = CASE WHEN note -> 'not_sent' IS NULL THEN attempted_at END, sent = coalesce(note -> 'sent', sent),
+			    made = coalesce(note ->> 'made', made)
 			FROM json_to_recordset($1::json) AS r (task_id bigint, status text, code text, detail text, keeps_task boolean, note json)
 			WHERE a.task_id = r.task_id AND a.task_id = ANY ((SELECT tingting.still_claimed($2, $3))::bigint[])
 			RETURNING a.run_id, a.status, a.task_id

@@ -9,15 +9,12 @@ import (
 
 	"github.com/tingting/tingting/shared/automation/action"
 	"github.com/tingting/tingting/shared/automation/rule"
-	"github.com/tingting/tingting/shared/base/cause"
 	"github.com/tingting/tingting/shared/base/i18n"
 	"github.com/tingting/tingting/shared/base/store"
 	"github.com/tingting/tingting/shared/config"
 	"github.com/tingting/tingting/shared/queue"
 	"github.com/tingting/tingting/shared/service/telegram"
 )
-
-var noText = cause.New("no_text", "nội dung trống", "the text is empty")
 
 // Action is the action.Kind that posts to the team's chat, or to another.
 type Action struct {
@@ -56,7 +53,7 @@ func (Action) Check(c *rule.Checker) {
 
 func (a Action) Fill(f *rule.Filler) {
 	text := f.Line("text", rule.InMessage)
-	f.SkipIf(text == "", noText)
+	f.SkipIf(text == "", rule.NoText)
 	if f.Data.Test != nil {
 		text = a.say("🧪 Tin gửi thử\n", "🧪 A test\n") + text
 	}

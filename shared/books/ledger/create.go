@@ -37,9 +37,7 @@ type NewOrder struct {
 func (l *Ledger) CreateOrder(ctx context.Context, request NewOrder) (_ Order, created bool, err error) {
 	var order *orderRow
 	_, err = l.changeAndWake(ctx, request.By, func(b *books) error {
-		customer := CustomerChange{&request.Customer.Name, &request.Customer.Phone, &request.Customer.Email}
-		change := Change{&request.Amount, &request.Deposit, &request.Title, customer, DueOn(request.DueAt), request.Metadata, &request.Account}
-		if order, err = l.draft(request.Reference, request.Key, request.Code, change); err != nil {
+		if order, err = l.draftOf(request); err != nil {
 			return err
 		}
 		early, err := b.readAboutDrafts(ctx, order)
@@ -62,6 +60,18 @@ func (l *Ledger) CreateOrder(ctx context.Context, request NewOrder) (_ Order, cr
 		return Order{}, false, err
 	}
 	return l.Show(order.whole()), order.before == nil, nil
+}
+
+// CheckOrder says what is wrong with a request in itself. It reads nothing.
+func (l *Ledger) CheckOrder(request NewOrder) error {
+	_, err := l.draftOf(request)
+	return err
+}
+
+func (l *Ledger) draftOf(request NewOrder) (*orderRow, error) {
+	customer := CustomerChange{&request.Customer.Name, &request.Customer.Phone, &request.Customer.Email}
+	change := Change{&request.Amount, &request.Deposit, &request.Title, customer, DueOn(request.DueAt), request.Metadata, &request.Account}
+	return l.draft(request.Reference, request.Key, request.Code, change)
 }
 
 // draft checks and returns an order that is not in the books yet.

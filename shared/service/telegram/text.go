@@ -3,29 +3,15 @@ package telegram
 import (
 	"strings"
 	"unicode/utf16"
+
+	"github.com/tingting/tingting/shared/base/plain"
 )
 
 // MaxText is the greatest Length of a message.
 const MaxText = 4096
 
-// Length counts as Telegram does, in UTF-16 units: most emoji are two.
-func Length(text string) int {
-	return len(utf16.Encode([]rune(text)))
-}
-
-// Fit cuts text down to a Length of limit, and ends it with an ellipsis if it did.
-func Fit(text string, limit int) string {
-	if Length(text) <= limit {
-		return text
-	}
-	length := 1
-	for i, r := range text {
-		if length += utf16.RuneLen(r); length > limit {
-			return text[:i] + "…"
-		}
-	}
-	return text
-}
+// Length counts as Telegram does.
+func Length(text string) int { return plain.Units(text) }
 
 // Split breaks text into messages that fit MaxText, between lines where it
 // can. It leaves out blank ones, which Telegram refuses.

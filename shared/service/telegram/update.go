@@ -104,7 +104,7 @@ func (m *Received) Answer(text string) Answer {
 
 // Toast shows text to whoever tapped, for a moment.
 func (t *Tap) Toast(text string) Answer {
-	return Answer{Method: "answerCallbackQuery", Tap: t.ID, Text: Fit(text, 200)}
+	return Answer{Method: "answerCallbackQuery", Tap: t.ID, Text: plain.CutUnits(text, 200)}
 }
 
 // Alert is Toast for text that stays until it is dismissed.
