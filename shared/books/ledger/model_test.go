@@ -185,9 +185,9 @@ func (c *comparison) refund() step {
 	return c.entry(code, ledger.Entry{Kind: ledger.Refund, Amount: amount, StillOwed: stillOwed}, booksmodel.Refund(code, amount, stillOwed))
 }
 
-func (c *comparison) onMoney(story string, t ledger.Transaction, act booksmodel.Act, real func(context.Context, ledger.Actor, ledger.Target) (ledger.Transaction, error)) step {
+func (c *comparison) onMoney(story string, t ledger.Transaction, act booksmodel.Act, do func(context.Context, ledger.Actor, ledger.Target) (ledger.Transaction, error)) step {
 	return step{story, act, func() (func() error, error) {
-		after, err := real(c.T.Context(), lan, asLeft(t))
+		after, err := do(c.T.Context(), lan, asLeft(t))
 		if err != nil || after.Version == t.Version {
 			return nil, err
 		}
@@ -247,12 +247,12 @@ func (c *comparison) reprice() step {
 	}}
 }
 
-func (c *comparison) onOrder(name string, act func(string) booksmodel.Act, real func(context.Context, ledger.Actor, string, int) (ledger.Order, error)) step {
+func (c *comparison) onOrder(name string, act func(string) booksmodel.Act, do func(context.Context, ledger.Actor, string, int) (ledger.Order, error)) step {
 	code, ctx := c.anyCode(), c.T.Context()
 	before, err := c.Order(ctx, code)
 	c.Check(err)
 	return step{name + " " + code, act(code), func() (func() error, error) {
-		after, err := real(ctx, lan, code, before.Version)
+		after, err := do(ctx, lan, code, before.Version)
 		if err != nil || after.Version == before.Version {
 			return nil, err
 		}

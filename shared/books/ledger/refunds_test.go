@@ -15,72 +15,73 @@ import (
 	"github.com/tingting/tingting/shared/vietnam/bank"
 )
 
-func reprice(s *bookstest.Shop, code string, amount int64) {
+func reprice(s *bookstest.Shop, amount int64) {
 	s.T.Helper()
-	_, err := s.ChangeOrder(s.T.Context(), lan, code, 0, ledger.Change{Amount: &amount})
+	_, err := s.ChangeOrder(s.T.Context(), lan, "DH1", 0, ledger.Change{Amount: &amount})
 	s.Check(err)
 }
 
 // wantSums checks what an order owes, has returned and has refunded.
-func wantSums(s *bookstest.Shop, code string, owed, returned, refunded int64) {
+func wantSums(s *bookstest.Shop, owed, returned, refunded int64) {
 	s.T.Helper()
-	if o, err := s.Order(s.T.Context(), code); err != nil || o.Owed != owed || o.Returned != returned || o.Refunded != refunded {
-		s.T.Errorf("%s owes %d, with %d returned of %d refunded; want %d, %d and %d (%v)", code, o.Owed, o.Returned, o.Refunded, owed, returned, refunded, err)
+	if o, err := s.Order(s.T.Context(), "DH1"); err != nil || o.Owed != owed || o.Returned != returned || o.Refunded != refunded {
+		s.T.Errorf("it owes %d, with %d returned of %d refunded; want %d, %d and %d (%v)", o.Owed, o.Returned, o.Refunded, owed, returned, refunded, err)
 	}
 }
 
-func paidOrder(t *testing.T, amount, paid int64) *bookstest.Shop {
+// paidOrder has DH1, of 1000, on which the helpers above act.
+func paidOrder(t *testing.T, paid int64) *bookstest.Shop {
 	s := bookstest.New(t)
-	s.Bill("DH1", amount)
+	s.Bill("DH1", 1000)
 	s.Enter("DH1", ledger.Cash, paid)
 	return s
 }
 
 func TestAReturnLeavesWithItsRefundAndWithNothingElse(t *testing.T) {
 	t.Parallel()
-	s := paidOrder(t, 1000, 1000)
+	s := paidOrder(t, 1000)
 	s.Enter("DH1", ledger.Refund, 300)
-	reprice(s, "DH1", 100) // a slip
-	wantSums(s, "DH1", 0, 300, 300)
-	reprice(s, "DH1", 1000)
-	wantSums(s, "DH1", 0, 300, 300)
+	reprice(s, 100) // a slip
+	wantSums(s, 0, 300, 300)
+	reprice(s, 1000)
+	wantSums(s, 0, 300, 300)
 
 	_, _, err := s.AddEntry(t.Context(), lan, "DH1", ledger.Entry{Kind: ledger.Refund, Amount: 200, Key: "k", StillOwed: true})
 	s.Check(err)
-	reprice(s, "DH1", 2000)
-	wantSums(s, "DH1", 1200, 300, 500)
+	reprice(s, 2000)
+	wantSums(s, 1200, 300, 500)
 	s.Did(s.Ignore(t.Context(), lan, tx(2)))
-	wantSums(s, "DH1", 1200, 0, 200)
-	reprice(s, "DH1", 1000)
-	wantSums(s, "DH1", 200, 0, 200)
+	wantSums(s, 1200, 0, 200)
+	reprice(s, 1000)
+	wantSums(s, 200, 0, 200)
 }
 
 func TestNeitherASurplusNorACancelledOrdersRefundIsAReturn(t *testing.T) {
 	t.Parallel()
-	s := paidOrder(t, 1000, 1200)
+	s := paidOrder(t, 1200)
 	s.Enter("DH1", ledger.Refund, 300)
-	wantSums(s, "DH1", 0, 100, 300)
+	wantSums(s, 0, 100, 300)
 	s.DidOrder(s.CancelOrder(t.Context(), lan, "DH1", 0))
 	s.Enter("DH1", ledger.Refund, 400)
 	s.DidOrder(s.ReopenOrder(t.Context(), lan, "DH1", 0))
-	wantSums(s, "DH1", 400, 100, 700)
+	wantSums(s, 400, 100, 700)
 }
 
 func TestPairingKeepsWhatARefundWasFor(t *testing.T) {
 	t.Parallel()
-	s := paidOrder(t, 1000, 1000)
+	s := paidOrder(t, 1000)
 	s.Enter("DH1", ledger.Refund, 300)
-	reprice(s, "DH1", 2000)
+	reprice(s, 2000)
 	s.Receive(at(debit(1, 300, "hoan tien"), time.Now()))
 	s.Did(s.Pair(t.Context(), lan, tx(3), 2))
-	wantSums(s, "DH1", 1000, 300, 300)
+	wantSums(s, 1000, 300, 300)
 	s.Did(s.Unassign(t.Context(), lan, tx(3)))
-	wantSums(s, "DH1", 1000, 300, 300)
+	wantSums(s, 1000, 300, 300)
 }
 
 func TestTheDatabaseChecksReturnsAndFees(t *testing.T) {
 	t.Parallel()
-	s := paidOrder(t, 1000, 1000)
+	s := paidOrder(t, 1000)
 	s.Enter("DH1", ledger.Refund, 300)
 	const allocate = `INSERT INTO tingting.allocations (order_id, actor, transaction_id, amount, fee, returned) VALUES (1, 'api', `
 	for fault, statements := range map[string]string{
