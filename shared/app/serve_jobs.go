@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"errors"
 	"sync"
 	"time"
 )
@@ -26,7 +25,7 @@ func (a *App) serveJobs(ctx context.Context) {
 
 func (a *App) serveSweep(ctx context.Context) (time.Time, error) {
 	defer a.WakeDrainer(ctx)
-	return time.Time{}, errors.Join(a.Ledger.MatchAddedAccounts(ctx), a.Sweep(ctx))
+	return time.Time{}, a.Sweep(ctx)
 }
 
 func (a *App) serveRefresh(ctx context.Context) (time.Time, error) {

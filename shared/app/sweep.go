@@ -19,7 +19,7 @@ const longestReconciliation = 2 * time.Minute
 
 // Sweep does the hourly chores that come before a drain. One that fails stops no other.
 func (a *App) Sweep(ctx context.Context) error {
-	errs := []error{a.reconcile(ctx)} // first, so that the summary counts what it finds
+	errs := []error{a.Ledger.MatchAddedAccounts(ctx), a.reconcile(ctx)} // first, so that the summary counts what they find
 	for _, chore := range a.chores {
 		errs = append(errs, chore(ctx))
 	}

@@ -56,7 +56,10 @@ func (d *Drainer) learn(b *batch) {
 	switch {
 	case progress:
 		b.recovered = held.failures > 0
-		held.failures, held.problem = 0, ""
+		held.failures, held.problem, held.code = 0, "", cause.Code(trouble.cause)
+		if trouble.result == blockLane && pause > 0 { // without a pause, the next batch meets it again
+			held.problem = d.describe(trouble.cause)
+		}
 	case trouble.result != notStarted:
 		held.failures++
 		held.problem, held.code = "", cause.Code(trouble.cause)

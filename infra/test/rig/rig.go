@@ -27,6 +27,8 @@ type Rig struct {
 	PG  *pgtest.Database
 	Dir string // where commands run
 	URL string // of the product that was started last
+	// Stop ends what Start started last.
+	Stop func()
 	// Log gathers what every App and server of this rig logs.
 	Log *Buffer
 }
@@ -67,11 +69,12 @@ func (r *Rig) Start(t testing.TB) *app.App {
 	ctx, stop := context.WithCancel(context.Background())
 	served := make(chan error)
 	go func() { served <- a.Serve(ctx, listener, a.Handler()) }()
-	t.Cleanup(func() {
+	r.Stop = sync.OnceFunc(func() {
 		http.DefaultClient.CloseIdleConnections() // Shutdown waits for one that was opened and never used
 		stop()
 		must(t, <-served)
 	})
+	t.Cleanup(r.Stop)
 	r.Call(t, http.MethodGet, "/healthz", "")
 	return a
 }

@@ -20,7 +20,8 @@ func Pass(t testing.TB, pg *pgtest.Database, d time.Duration) {
 		GROUP BY table_name`, d)
 	pg.Exec(t, `
 		SET LOCAL session_replication_role = replica;
-		LOCK tingting.task_queue; `+strings.Join(updates, "; ")+`;
+		SET LOCAL deadlock_timeout = '1 min'; -- so that a drainer's statement gives way, and is tried again
+		`+strings.Join(updates, "; ")+`;
 		UPDATE tingting.runs SET key = md5(rule || ' ' || order_code || '_' || extract(epoch FROM event_at)::bigint)::uuid
 		WHERE event_type = 'order.due' AND key IS NOT NULL AND asked_by IS NULL AND origin <> 'test'`)
 }
@@ -31,6 +32,7 @@ func (s *Shop) Pass(d time.Duration) { Pass(s.T, s.clock, d) }
 // After lets some time pass, and waits for what becomes due, outside these lanes.
 func (s *Shop) After(d time.Duration, except ...string) {
 	s.T.Helper()
+	s.Live.WakeDrainer(s.T.Context())
 	s.Rest(except...)
 	s.Pass(d)
 	s.Live.WakeDrainer(s.T.Context())

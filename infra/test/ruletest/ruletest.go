@@ -37,7 +37,7 @@ type Shop struct {
 	Business *standin.ZaloBusiness
 	Sheets   *standin.Sheets
 	CRM      *Endpoint
-	clock *pgtest.Database
+	clock    *pgtest.Database
 	Count    int64
 }
 
@@ -195,7 +195,8 @@ func (s *Shop) Rest(except ...string) {
 	s.T.Helper()
 	pgtest.Eventually(s.T, "nothing is due", func() bool {
 		return s.PG.Int(s.T, `
-			SELECT count(*) FROM tingting.task_queue t WHERE finished_at IS NULL AND run_at <= clock_timestamp() AND lane <> ALL ($1::text[])
+			SELECT count(*) FROM tingting.task_queue t WHERE finished_at IS NULL AND lane <> ALL ($1::text[])
+			AND run_at <= clock_timestamp() + CASE kind WHEN 'rule.look' THEN interval '300 ms' ELSE '0' END -- a second look at what was held for a moment
 			AND NOT (status = 'pending' AND EXISTS (SELECT FROM tingting.task_lanes l WHERE l.kind = t.lane AND problem <> '' AND owner IS NULL AND closed_until > now()))`, append(except, "")) == 0
 	})
 }

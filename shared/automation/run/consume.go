@@ -76,9 +76,9 @@ func queueBooksChanged(commit *pgx.Batch, events []ledger.Event) {
 	var byPerson, changed bool
 	for _, e := range events {
 		changed = changed || !rule.IsCustom(e.Type)
-		if t := e.Transaction; e.Type == ledger.TransactionUpdated && t.OrderCode != nil {
+		if e.Type == ledger.TransactionUpdated {
 			byPerson = byPerson || e.By.IsPerson()
-			for _, share := range t.Allocations {
+			for _, share := range e.Transaction.Allocations {
 				regained = append(regained, share.OrderCode)
 			}
 		}
@@ -94,6 +94,9 @@ func queueBooksChanged(commit *pgx.Batch, events []ledger.Event) {
 		commit.Queue(`
 			UPDATE tingting.run_actions SET status = 'waiting', queued_at = now() + $3::interval
 			WHERE code = $2 AND run_id = ANY (ARRAY(SELECT id FROM tingting.runs WHERE order_code = ANY ($1::text[])))`, regained, moneyLeft.Code, wait)
+	}
+	if byPerson { // the act may end a hold, and be undone
+		commit.Queue(`UPDATE tingting.run_actions SET queued_at = now() + $2::interval WHERE `+isParked+` AND code = $1`, moneyWaits.Code, UndoTime)
 	}
 	if changed {
 		commit.Queue(lookAgain+`code = ANY ($1)))`, []string{moneyWaits.Code, moneyPending.Code})

@@ -1,10 +1,16 @@
 package run_test
 
 import (
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
-	"github.com/tingting/tingting/infra/standin"
 	"github.com/tingting/tingting/infra/test/ruletest"
 	"github.com/tingting/tingting/shared/books/ledger"
 )
@@ -16,22 +22,143 @@ func TestOnlyAnOrderWithoutMoneyIsCancelled(t *testing.T) {
 	s.Receive(paid.Code, 1000)
 	s.Rest()
 
-	// A payment that is on its way through the spool holds the wait back.
-	webhook := s.SePay.Webhook(standin.Payment{ID: 77, Amount: 1000, Memo: spooled.Code, At: time.Now()})
-	s.PG.Exec(t, `ALTER TABLE tingting.sightings RENAME TO away`)
-	if answer, err := webhook.Deliver(t.Context(), s.URL+"/webhooks/sepay"); err != nil || !answer.Accepted() {
-		t.Fatal(answer, err)
-	}
-	s.After(2 * time.Hour)
-	s.Expect("rule=cancel", "waiting: money has come that is not booked yet", "waiting", "waiting")
-	s.PG.Exec(t, `ALTER TABLE tingting.away RENAME TO sightings`)
-	if _, err := s.Live.ReplaySpool(t.Context()); err != nil {
-		t.Fatal(err)
-	}
-	s.After(time.Minute)
-
+	s.WhileSpooled(s.Payment(spooled.Code, 1000), func() {
+		s.After(2 * time.Hour)
+		s.Expect("rule=cancel", "waiting: money has come that is not booked yet", "waiting", "waiting")
+	})
 	s.Expect("rule=cancel", "done", "skipped: money has come", "skipped: money has come")
 	if acts := s.PG.Strings(t, `SELECT actor || ' ' || person FROM tingting.audit_log WHERE act = 'cancel'`); len(acts) != 1 || acts[0] != "rule cancel" || s.Order(t, unpaid.Code).Status != ledger.OrderCancelled {
 		t.Errorf("the cancellations are %v", acts)
+	}
+}
+
+// pastBoth is past the reminder's moment, which is after the cancellation's.
+const pastBoth = 6*day + time.Hour
+
+// slip mistypes a code's last character.
+func slip(code string) string {
+	if strings.HasSuffix(code, "A") {
+		return code[:len(code)-1] + "B"
+	}
+	return code[:len(code)-1] + "A"
+}
+
+func TestMoneyThatSuggestsAnOrderHoldsItsRunsUntilAPersonHasDecided(t *testing.T) {
+	s := ruletest.New(t, ruletest.Reminder, ruletest.Cancel)
+	slipped, named := s.Book(), s.Book()
+	s.Receive(slip(slipped.Code), 1_500_000)
+	s.Receive("LAN "+named.Customer.Phone, 1_500_000)
+	s.After(pastBoth)
+	s.Expect("", slices.Repeat([]string{"waiting: money that may be for this order"}, 4)...)
+
+	s.Assign(1, slipped)
+	s.Expect("order_code="+slipped.Code, "skipped", "skipped")
+	mistake := s.Ignore(2)
+	s.Undo(mistake)
+	s.After(time.Minute)
+	s.Expect("order_code="+named.Code, "waiting: money that may be", "waiting: money that may be")
+	s.ExpectZalo()
+
+	s.Put(ruletest.Off(ruletest.Cancel))
+	s.Ignore(2)
+	s.After(time.Minute)
+	s.ExpectZalo("1500000")
+}
+
+func TestAReminderThatIsHeldPastTheDueTimeIsSkipped(t *testing.T) {
+	s := ruletest.New(t, ruletest.Reminder)
+	s.Receive(slip(s.Book().Code), 1_500_000)
+	s.After(pastBoth)
+	s.After(day)
+	s.Ignore(1)
+	s.After(time.Minute)
+	s.Expect("", "skipped: it was held until after the due time")
+}
+
+func TestAPaymentThatCameWhileTheShopWasStoppedIsFoundFirst(t *testing.T) {
+	s := ruletest.New(t, ruletest.Reminder, ruletest.Cancel)
+	paid := s.Book()
+	s.Rest()
+	s.Restart(func() {
+		s.SePay.Book(s.Payment(paid.Code, 1_500_000))
+		s.Pass(pastBoth)
+	})
+	s.After(time.Minute)
+	s.Expect("", "skipped", "skipped")
+	if s.ExpectZalo(); s.Order(t, paid.Code).Status != ledger.OrderPaid {
+		t.Errorf("the order is %s", s.Order(t, paid.Code).Status)
+	}
+}
+
+func TestOneReadingOfTheListServesEveryWaitThatEnds(t *testing.T) {
+	s := ruletest.New(t, ruletest.Cancel)
+	for range 30 {
+		s.Book()
+	}
+	s.Rest()
+	before := s.SePay.Requests()
+	s.After(2 * day)
+	if s.Expect("status=done", slices.Repeat([]string{"done"}, 30)...); s.SePay.Requests()-before != 1 {
+		t.Errorf("the list was read %d times", s.SePay.Requests()-before)
+	}
+}
+
+func TestAFailingListHoldsMessagesForAnHourAndCancellationsUntilItWorks(t *testing.T) {
+	s := ruletest.Prepare(t)
+	works := s.Settings["TINGTING_SEPAY_API_TOKEN"]
+	s.Settings["TINGTING_SEPAY_API_TOKEN"] = "a token that SePay refuses"
+	s.Live = s.Start(t)
+	s.Put(ruletest.Reminder, strings.Replace(ruletest.Cancel, "48h", "6d", 1))
+	order := s.Book()
+	s.Rest()
+	s.Pass(pastBoth)
+	s.PG.Exec(t, `UPDATE tingting.reconciliations SET failing_since = now() WHERE failing_since IS NOT NULL`)
+	s.After(0)
+	s.Expect("", "waiting: the gateway's list is still to be read", "waiting: the gateway's list is still to be read")
+
+	s.After(61 * time.Minute)
+	s.ExpectZalo("1500000")
+	s.Expect("rule=cancel", "waiting: the gateway's list has been failing")
+	if !slices.Contains(s.Problems(), "runs-held:list_failing") {
+		t.Errorf("the alerts are %v", s.Problems())
+	}
+	s.Restart(func() { s.Settings["TINGTING_SEPAY_API_TOKEN"] = works })
+	s.After(time.Minute)
+	if status := s.Order(t, order.Code).Status; status != ledger.OrderCancelled {
+		t.Errorf("the order is %s", status)
+	}
+}
+
+func TestAParentWhoPaysTwoOrdersWithOneCodeIsNotRemindedOfTheSecond(t *testing.T) {
+	s := ruletest.New(t, ruletest.Reminder)
+	first, second := s.Book(), s.Book()
+	s.OK(http.MethodPatch, "/v1/orders/"+second.Code, `{"customer":{"name":"Minh","phone":"`+first.Customer.Phone+`"}}`)
+	s.Receive(first.Code, 3_000_000)
+	s.After(pastBoth)
+	s.Expect("order_code="+second.Code, "waiting: money that may be for this order")
+	s.OK(http.MethodPost, "/v1/transactions/1/assign", fmt.Sprintf(`{"allocations":[{"order_code":%q,"amount":1500000},{"order_code":%q,"amount":1500000}]}`, first.Code, second.Code))
+	s.After(time.Minute)
+	s.Expect("", "skipped", "skipped")
+	s.ExpectZalo()
+}
+
+func TestAnUnreadableSpoolHoldsWhatWaitedAndIsAFault(t *testing.T) {
+	s := ruletest.New(t, ruletest.Cancel)
+	order := s.Book()
+	s.Rest()
+	spool := filepath.Join(s.Live.Settings.DataDir, "spool")
+	if err := errors.Join(os.RemoveAll(spool), os.WriteFile(spool, nil, 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	s.After(2 * day)
+	s.Expect("", "waiting: the spool cannot be read")
+	if !slices.Contains(s.Problems(), "runs-held:spool_unreadable") {
+		t.Errorf("the alerts are %v", s.Problems())
+	}
+	if err := os.Remove(spool); err != nil {
+		t.Fatal(err)
+	}
+	if s.After(time.Minute); s.Order(t, order.Code).Status != ledger.OrderCancelled {
+		t.Error("the order is not cancelled")
 	}
 }

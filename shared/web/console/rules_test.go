@@ -1,6 +1,9 @@
 package console_test
 
 import (
+	"html"
+	"regexp"
+
 	"net/http"
 	"strings"
 	"testing"
@@ -10,6 +13,8 @@ import (
 	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/infra/test/rig"
 	"github.com/tingting/tingting/infra/test/ruletest"
+	"github.com/tingting/tingting/shared/automation/recipe"
+	"github.com/tingting/tingting/shared/base/i18n"
 	"github.com/tingting/tingting/shared/books/ledger"
 	"github.com/tingting/tingting/shared/staff"
 )
@@ -43,7 +48,7 @@ func newRuleShop(t *testing.T, language string) ruleShop {
 
 func (s ruleShop) rest() {
 	pgtest.Eventually(s.t, "nothing is due", func() bool {
-		return s.PG.Int(s.t, `SELECT count(*) FROM tingting.task_queue WHERE finished_at IS NULL AND run_at <= now()`) == 0
+		return s.PG.Int(s.t, `SELECT count(*) FROM tingting.task_queue WHERE finished_at IS NULL AND run_at <= now() + interval '300 ms'`) == 0
 	})
 }
 
@@ -56,7 +61,7 @@ func (s ruleShop) booking(reference, phone string) ledger.Order {
 func (s ruleShop) cook(recipe string, answers ...string) page {
 	s.t.Helper()
 	form := s.get("/console/rules/recipes/" + recipe).is(http.StatusOK)
-	fields := []string{"name", form.field("name"), "version", "0"}
+	fields := []string{"name", form.field("name"), "version", form.field("version")}
 	for _, name := range []string{"rule_hours", "rule_tab", "rule_least", "rule_zalo_name", "rule_zalo_code", "rule_zalo_paid", "rule_zalo_owed", "rule_zalo_due", "rule_zalo_due_now", "rule_zalo_link"} {
 		if strings.Contains(form.body, `name="`+name+`"`) {
 			fields = append(fields, name, form.find(`name="`+name+`" value="([^"]*)"`))
@@ -167,4 +172,106 @@ func TestAnUnknownMessageIsSentAgainOnceAndOnlyByAnOwnerWhoConfirms(t *testing.T
 	if sent := len(s.zalo.Sent()); sent != 3 {
 		t.Errorf("Zalo took %d messages", sent)
 	}
+}
+
+// confirm sends the form of a page that asks first.
+func (s ruleShop) confirm(asking page) page {
+	s.t.Helper()
+	var fields []string
+	form := asking.find(`(?s)(<form[^>]*id="ask".*?</form>)`)
+	for _, field := range regexp.MustCompile(`name="([^"]+)" value="([^"]*)"`).FindAllStringSubmatch(form, -1) {
+		fields = append(fields, field[1], html.UnescapeString(field[2]))
+	}
+	return s.post(asking.find(`id="ask" method="post" action="([^"]+)"`), fields...)
+}
+
+func TestTheOwnerIsAskedBeforeWaitsAreDroppedOrEndAtOnce(t *testing.T) {
+	s := newRuleShop(t, "vi")
+	const path = "/console/rules/rule/cancel-unpaid"
+	cancelled := func() int64 { return s.PG.Int(t, `SELECT count(*) FROM tingting.orders WHERE status = 'cancelled'`) }
+	s.cook("cancel-unpaid", "rule_hours", "48")
+	s.turnOn("cancel-unpaid")
+	paid, _, _ := s.booking("a", ""), s.booking("b", ""), s.booking("c", "")
+	s.Pay(t, standin.Payment{ID: 1, Amount: 1000, Memo: paid.Code})
+	s.rest()
+	ruletest.Pass(t, s.PG.Superuser(t), 5*time.Hour)
+
+	asking := s.post(path+"/turn", "on", "false").is(http.StatusOK).shows("Việc đang chờ sẽ bị bỏ: 3")
+	s.get(path).shows("Đang bật")
+	s.confirm(asking).leadsTo(path)
+	offer := s.then(s.post(path+"/turn", "on", "true", "version", s.get(path).field("version"))).shows("chưa theo dõi: 3").hides("chạy ngay")
+	s.then(s.post(path+"/open", "version", offer.field("version"))).shows("cho 3 đơn")
+	s.get(path + "/open").shows("không bỏ sót")
+
+	asking = s.cook("cancel-unpaid", "rule_hours", "4").is(http.StatusOK).shows("thời gian chờ mới: 2")
+	if s.rest(); cancelled() != 0 {
+		t.Error("orders were cancelled before the answer")
+	}
+	s.confirm(asking).leadsTo(path)
+	pgtest.Eventually(t, "two are cancelled", func() bool { return cancelled() == 2 })
+	s.get("/console/orders/" + paid.Code).shows("khách đã trả một phần")
+}
+
+func TestARecipeMakesASecondRuleOnlyWhenAnotherIsAskedFor(t *testing.T) {
+	s := newRuleShop(t, "en")
+	const recipe = "/console/rules/recipes/zalo-pay-link"
+	for _, template := range []string{"1", "2"} { // the second is the same form, after Back
+		s.post(recipe, "name", "zalo-pay-link", "version", "0", "rule_template", template).leadsTo("/console/rules/rule/zalo-pay-link/preview")
+	}
+	s.turnOn("zalo-pay-link")
+	s.get(recipe).shows("changing the rule that you have, and it is on", `value="2"`)
+	s.post(recipe, "name", "zalo-pay-link", "version", "0", "rule_template", "3").is(http.StatusConflict)
+	another := s.get(recipe + "?another=1").field("name")
+	s.then(s.post(recipe+"?another=1", "name", another, "version", "0", "rule_template", "2")).shows("this very rule already")
+	s.post(recipe+"?another=1", "name", another, "version", "0", "rule_template", "3").leadsTo("/console/rules/rule/zalo-pay-link-2/preview")
+	if rules := s.PG.Int(t, `SELECT count(*) FROM tingting.rules`); rules != 2 {
+		t.Errorf("%d rules", rules)
+	}
+}
+
+func TestATestLeavesTheShopsOwnTabAloneAndEveryListedBlankWorks(t *testing.T) {
+	s := newRuleShop(t, "vi")
+	s.cook("payments-sheet", "rule_spreadsheet", sheetLink)
+	s.post("/console/rules/rule/payments-sheet/test", "nonce", "a")
+	var text string
+	for _, blank := range recipe.Blanks(i18n.Vietnamese) {
+		s.get("/console/rules/recipes/own-notice").shows(blank.Label)
+		text += blank.Template + "|"
+	}
+	s.cook("own-notice", "rule_text", text)
+	s.turnOn("own-notice")
+	s.Pay(t, standin.Payment{ID: 1, Amount: 1000, Memo: "khong ma"})
+	s.rest()
+	if own, test := s.sheets.Rows("1AbCdEfGhIjK", "Tiền vào"), s.sheets.Rows("1AbCdEfGhIjK", "Thử: Tiền vào"); len(own) != 0 || len(test) != 2 {
+		t.Errorf("the shop's tab has %q, and the test's %q", own, test)
+	}
+	if told := s.Telegram.Transcript(); !strings.Contains(told, "1.000đ|khong ma|") {
+		t.Errorf("Telegram got %s", told)
+	}
+}
+
+func TestStaffSendAReceiptAgainToACorrectedPhoneAndSeeWhenItHasBecomeWrong(t *testing.T) {
+	s := newRuleShop(t, "en")
+	s.cook("zalo-receipt", "rule_template", "1")
+	s.cook("orders-sheet", "rule_spreadsheet", sheetLink)
+	s.turnOn("zalo-receipt")
+	s.turnOn("orders-sheet")
+	order := s.booking("a", "0911111111")
+	s.Pay(t, standin.Payment{ID: 1, Amount: 1000, Memo: order.Code})
+	s.rest()
+	s.Call(t, http.MethodPatch, "/v1/orders/"+order.Code, `{"customer":{"name":"Lan","phone":"0922222222"}}`)
+	s.rest()
+
+	s.browser = s.hire("Mai", staff.Staff)
+	s.get("/console/orders/"+order.Code).shows("which need nobody: 3", "Send again, or run").hides("Tell them")
+	asking := s.post("/console/rules/rule/zalo-receipt/run", "order", order.Code, "transaction", "1", "nonce", "a").shows("has had its receipt")
+	for range 2 {
+		s.confirm(asking).leadsTo("/console/rules/runs/")
+	}
+	pgtest.Eventually(t, "it has gone", func() bool { return len(s.zalo.Sent()) > 1 })
+	if s.rest(); len(s.zalo.Sent()) != 2 || s.zalo.Sent()[1].Phone != "84922222222" {
+		t.Errorf("Zalo took %v", s.zalo.Sent())
+	}
+	s.Call(t, http.MethodPost, "/v1/transactions/1/ignore", "")
+	s.get("/console/orders/" + order.Code).shows("Tell them")
 }
