@@ -78,7 +78,13 @@ func (e *Endpoint) Calls() []string {
 func Prepare(t *testing.T) *Shop {
 	t.Helper()
 	t.Parallel()
-	r := rig.New(t, pgtest.New(t))
+	return PrepareOn(t, pgtest.New(t))
+}
+
+// PrepareOn is Prepare on a database that may have data.
+func PrepareOn(t *testing.T, pg *pgtest.Database) *Shop {
+	t.Helper()
+	r := rig.New(t, pg)
 	s := &Shop{Rig: r, T: t, clock: r.PG.Superuser(t), Business: r.AddZaloBusiness(), Sheets: r.AddSheets(), CRM: &Endpoint{status: http.StatusOK}}
 	crm := httptest.NewServer(s.CRM)
 	t.Cleanup(crm.Close)
