@@ -51,4 +51,23 @@ func TestAnOwnerSetsUpAReceiptOnAPhone(t *testing.T) {
 	b.tap(".resend summary")
 	b.follow("#runs .danger")
 	b.sees("msg_id zbs3")
+
+	b.open(r.URL + "/console/orders/" + order.Code)
+	b.tap("#by-hand summary")
+	b.inspect("rules-by-hand")
+	b.follow("#by-hand form:last-child button")
+	b.inspect("rules-ask")
+	b.follow("#ask button")
+	b.sees("msg_id zbs4")
+
+	r.NewOrder(t, `{"reference":"b","amount":1000}`)
+	b.open(r.URL + "/console/rules/recipes/own-notice")
+	b.inspect("rules-wording")
+	b.open(r.URL + "/console/rules/recipes/cancel-unpaid")
+	b.follow("#recipe button")
+	b.follow("#turn button")
+	b.inspect("rules-open")
+	b.follow("#open button")
+	b.follow("#turn button")
+	b.inspect("rules-ask-off")
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/tingting/tingting/shared/automation/action"
 	"github.com/tingting/tingting/shared/automation/rulebook"
@@ -58,6 +59,11 @@ type actionCard struct {
 
 func (p rulePages) actionCard(a run.Action) actionCard {
 	return actionCard{a, p.rules.Kinds.Describe(a.Sent), p.traits(a.Type).Title, p.why(a.Why)}
+}
+
+// Underway reports whether the run waits for anything but its moment.
+func (c runCard) Underway() bool {
+	return c.Status == run.Waiting && time.Until(c.StartAt) < time.Minute
 }
 
 // MayRetry reports whether the person is offered a retry.
