@@ -20,8 +20,6 @@ func (c *Console) moneyRoutes() {
 	c.route("GET /console/review", staff.Viewer, c.review)
 	c.route("GET /console/review/many", staff.Staff, c.manyPage)
 	c.route("POST /console/review/many", staff.Staff, c.labelMany)
-	c.route("GET /console/counter", staff.Viewer, c.counterPage)
-	c.route("GET /console/counter/qr.png", staff.Viewer, c.counterQR)
 	c.route("GET /console/export", staff.Viewer, c.export)
 	c.route("GET /console/transactions", staff.Viewer, c.transactions)
 	c.route("GET /console/transactions/{id}", staff.Viewer, c.transactionPage)
@@ -33,6 +31,10 @@ func (c *Console) moneyRoutes() {
 	c.route("POST /console/transactions/{id}/label", staff.Staff, c.settle(c.label))
 	c.route("POST /console/transactions/{id}/pair", staff.Staff, c.settle(c.pair))
 	c.route("POST /console/transactions/{id}/undo", staff.Staff, c.settle(c.undo))
+	if !c.Settings.OnlyZalo() { // More lists each page that is mounted
+		c.route("GET /console/counter", staff.Viewer, c.counterPage)
+		c.route("GET /console/counter/qr.png", staff.Viewer, c.counterQR)
+	}
 }
 
 var transactionFilters = map[string]find.Filter{
