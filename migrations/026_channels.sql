@@ -54,4 +54,13 @@ BEGIN
 END $$;
 -- +goose StatementEnd
 
-REVOKE ALL ON FUNCTION tingting.receive_call FROM PUBLIC;
+-- Empties events of the shop's own, and their copies that are on their way to the shop.
+-- +goose StatementBegin
+CREATE FUNCTION tingting.clear_events(ids text[]) RETURNS void LANGUAGE sql AS $$
+    UPDATE tingting.snapshots SET data = '{}' WHERE holds = 'custom' AND id = ANY (ARRAY(SELECT split_part(id, '_', 3)::bigint FROM unnest(ids) id));
+    UPDATE tingting.task_queue SET payload = jsonb_set(payload, '{body, data}', '{}')
+    WHERE cardinality(ids) > 0 AND kind = 'webhook.event' AND payload ->> 'id' = ANY (ids);
+$$;
+-- +goose StatementEnd
+
+REVOKE ALL ON FUNCTION tingting.receive_call, tingting.clear_events FROM PUBLIC;

@@ -24,7 +24,7 @@ type World struct {
 	// Settings has fresh keys and all but the database, the addresses to listen on and the data folder.
 	Settings config.Values
 
-	servers []*httptest.Server
+	closers []func()
 }
 
 // NewWorld starts the stand-ins.
@@ -71,7 +71,7 @@ func NewWorld() *World {
 
 func (w *World) serve(service http.Handler) string {
 	server := httptest.NewServer(service)
-	w.servers = append(w.servers, server)
+	w.closers = append(w.closers, server.CloseClientConnections, server.Close)
 	return server.URL
 }
 
@@ -79,8 +79,7 @@ func (w *World) serve(service http.Handler) string {
 func (w *World) Close() {
 	w.Telegram.Recover()
 	w.Shop.Recover()
-	for _, server := range w.servers {
-		server.CloseClientConnections()
-		server.Close()
+	for _, stop := range w.closers {
+		stop()
 	}
 }

@@ -10,16 +10,19 @@ import (
 
 // laneNames are keyed by a lane's name, or by the part of it before its first dot or colon.
 var laneNames = map[string][2]string{
-	"telegram":   {"Tin Telegram", "Telegram messages"},
-	"webhook":    {"Dữ liệu gửi sang hệ thống của shop", "Events for the shop's own system"},
-	"endpoint":   {"Dữ liệu gửi sang hệ thống khác", "Calls to another system"},
-	"zalo":       {"Tin Zalo cho khách", "Zalo messages to customers"},
-	"sheet":      {"Dòng ghi vào Google Sheets", "Rows for Google Sheets"},
-	"woo":        {"Cập nhật cho WooCommerce", "Updates for WooCommerce"},
-	"ledger":     {"Việc tìm đơn cho tiền về", "Matching transfers to orders"},
-	"ledger.due": {"Việc báo đơn đến hạn", "Announcing due orders"},
-	"events":     {"Việc xử lý sự kiện", "Handling events"},
-	"rule":       {"Việc tự động", "Automations"},
+	"telegram":        {"Tin Telegram", "Telegram messages"},
+	"webhook":         {"Dữ liệu gửi sang hệ thống của shop", "Events for the shop's own system"},
+	"endpoint":        {"Dữ liệu gửi sang hệ thống khác", "Calls to another system"},
+	"zalo":            {"Tin Zalo cho khách", "Zalo messages to customers"},
+	"zalo_bot":        {"Tin Zalo Bot của quy tắc", "Rules' messages on Zalo Bot"},
+	"zalo_bot.notice": {"Thông báo qua Zalo Bot", "Notices on Zalo Bot"},
+	"email":           {"E-mail", "E-mails"},
+	"sheet":           {"Dòng ghi vào Google Sheets", "Rows for Google Sheets"},
+	"woo":             {"Cập nhật cho WooCommerce", "Updates for WooCommerce"},
+	"ledger":          {"Việc tìm đơn cho tiền về", "Matching transfers to orders"},
+	"ledger.due":      {"Việc báo đơn đến hạn", "Announcing due orders"},
+	"events":          {"Việc xử lý sự kiện", "Handling events"},
+	"rule":            {"Việc tự động", "Automations"},
 }
 
 // LaneName says in a shop owner's words what a lane of the queue carries.

@@ -10,11 +10,12 @@ import (
 )
 
 // OnePerOutage joins the stuck lanes that have one cause. Notices, the bot's
-// replies and each other chat have a lane, but they all stop when Telegram does. Receipts have one beside their destination's.
+// replies and each other chat have a lane, but they all stop when Telegram or Zalo Bot does. Receipts have one beside their destination's.
 func OnePerOutage(stuck []queue.LaneHealth) (outages []queue.LaneHealth) {
 	for _, l := range stuck {
 		i := slices.IndexFunc(outages, func(o queue.LaneHealth) bool {
-			together := laneFamily(o.Lane) == "telegram" && laneFamily(l.Lane) == "telegram" || run.Destination(o.Lane) == run.Destination(l.Lane)
+			family := laneFamily(l.Lane)
+			together := (family == "telegram" || family == "zalo_bot") && laneFamily(o.Lane) == family || run.Destination(o.Lane) == run.Destination(l.Lane)
 			return together && gist(o.Blocked) == gist(l.Blocked)
 		})
 		if i < 0 {

@@ -6,9 +6,11 @@ import (
 	"github.com/tingting/tingting/shared/automation/action"
 	"github.com/tingting/tingting/shared/automation/cancel"
 	"github.com/tingting/tingting/shared/automation/endpoint"
+	"github.com/tingting/tingting/shared/automation/neworder"
 	"github.com/tingting/tingting/shared/automation/sheet"
 	"github.com/tingting/tingting/shared/automation/telegram"
 	toZalo "github.com/tingting/tingting/shared/automation/zalo"
+	"github.com/tingting/tingting/shared/automation/zalobot"
 	"github.com/tingting/tingting/shared/base/outbound"
 	"github.com/tingting/tingting/shared/service/zalo"
 )
@@ -17,9 +19,11 @@ import (
 func (a *App) Actions() action.Kinds {
 	return action.Kinds{
 		telegram.Action{Settings: a.Settings, DB: a.DB, Log: a.Log},
+		zalobot.Action{Bot: a.zaloBot()},
 		a.zaloAction(),
 		sheet.New(a.Settings, a.DB, sheet.WithinQuota),
 		endpoint.Action{Settings: a.Settings},
+		neworder.Action{Books: a.Ledger, Language: a.language()},
 		cancel.Action{Books: a.Ledger, Language: a.language()},
 	}
 }

@@ -25,12 +25,16 @@ func WithAlerts(a *App) error {
 		}
 		channels = append(channels, chat)
 	}
+	checks := append([]alert.Check{alert.DatabaseRoom(a.DatabasePlan()), alert.FreePlanEnding(), alert.Runs(), alert.SavedSettings(s, a.settingsUnread)}, a.wooChecks()...)
+	if s.ZaloBotToken != "" {
+		checks = append(checks, alert.ZaloBotQuota(a.zaloBot()))
+	}
 	var consoleAt string
 	if s.AdminPassword != "" {
 		consoleAt = s.PublicURL
 	}
 	a.Alerts = alert.New(alert.Options{
-		DB: a.DB, Tokens: a.Tokens, Gateways: gateway.All(s), Checks: append([]alert.Check{alert.DatabaseRoom(a.DatabasePlan()), alert.FreePlanEnding(), alert.Runs(), alert.SavedSettings(s, a.settingsUnread)}, a.wooChecks()...), Channels: channels, Log: a.Log,
+		DB: a.DB, Tokens: a.Tokens, Gateways: gateway.All(s), Checks: checks, Channels: channels, Log: a.Log,
 		Language: s.Language, PublicURL: consoleAt, Secrets: s.Secrets(),
 	})
 	return nil

@@ -11,7 +11,6 @@ import (
 	"github.com/tingting/tingting/shared/books/ledger"
 	"github.com/tingting/tingting/shared/books/paylink"
 	"github.com/tingting/tingting/shared/books/report"
-	"github.com/tingting/tingting/shared/queue"
 	"github.com/tingting/tingting/shared/service/gateway"
 	"github.com/tingting/tingting/shared/vietnam/vietqr"
 )
@@ -29,23 +28,11 @@ func withRecorder(a *App) error {
 	if a.Recorder != nil {
 		return nil
 	}
-	var pingNotice func(string) queue.Draft
-	if a.hasTeamChat() {
-		pingNotice = notice.Notices{Language: a.language()}.Ping
-	}
-	a.Recorder = intake.NewRecorder(a.DB, pingNotice)
+	a.Recorder = intake.NewRecorder(a.DB, notice.Notices{Language: a.language(), Team: a.team()}.Ping)
 	return nil
 }
 
-func (a *App) hasTeamChat() bool { return a.Settings.TelegramBotToken != "" }
-
-// tellTeam drafts a notice for the team's chat, if there is one.
-func (a *App) tellTeam(text string) []queue.Draft {
-	if !a.hasTeamChat() {
-		return nil
-	}
-	return []queue.Draft{telegram.Notice(text)}
-}
+func (a *App) hasTeamChat() bool { return a.team().HasChat() }
 
 func withLedger(a *App) error {
 	if a.Ledger != nil {

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/tingting/tingting/shared/automation/hook"
+	"github.com/tingting/tingting/shared/automation/zalobot"
 	"github.com/tingting/tingting/shared/base/fault"
 	"github.com/tingting/tingting/shared/base/inbound"
 	"github.com/tingting/tingting/shared/base/seal"
@@ -54,6 +56,8 @@ func (a *App) opensWithEnvironment(path string) bool {
 		opens  bool
 	}{
 		{"/webhooks/telegram", s.TelegramBotToken != ""},
+		{hook.Path, s.Hooks[hook.NameIn(path)].Key != ""},
+		{zalobot.WebhookPath, true},
 		{"/webhooks/woocommerce", s.WooWebhookSecret != ""},
 		{"/v1/zalo/", s.ZaloReadKey != "" && (s.ZaloAppID != "" || !strings.Contains(path, "/proxy/"))},
 		{"/v1/", s.APIKey != ""},

@@ -29,8 +29,8 @@ func WithDrainer(a *App) error {
 	if err := a.build(checked("TELEGRAM_", "FORWARD_", "SEPAY_URL", "CASSO_URL"), withLedger); err != nil {
 		return err
 	}
-	a.notices = notice.Notices{Language: a.language(), Books: a.Ledger, ConsoleURL: a.consoleURL()}
-	if err := a.build(drainTelegram, drainForwarding, drainRules, drainWoo, drainBot); err != nil {
+	a.notices = notice.Notices{Language: a.language(), Team: a.team(), Books: a.Ledger, ConsoleURL: a.consoleURL()}
+	if err := a.build(drainTelegram, drainZaloBot, drainForwarding, drainRules, drainWoo, drainBot); err != nil {
 		return err
 	}
 	if a.hasTeamChat() {

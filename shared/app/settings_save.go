@@ -123,6 +123,9 @@ func (a *App) tellOfSave(ctx context.Context, by saved.Actor, edits []saved.Edit
 		}
 		team = append(team, chat)
 	}
+	if a.Settings.ZaloBotToken != "" {
+		team = append(team, a.zaloBot())
+	}
 	if err := a.Alerts.Tell(ctx, subject, text, team...); err != nil {
 		return fmt.Errorf("tell of the change: %w", err)
 	}
@@ -156,7 +159,7 @@ func (a *App) followSave(ctx context.Context, edits []saved.Edit) error {
 }
 
 func (a *App) connectBot(ctx context.Context) error {
-	if !a.hasTeamChat() || a.Settings.PublicURL == "" {
+	if a.Settings.TelegramBotToken == "" || a.Settings.PublicURL == "" {
 		return nil
 	}
 	webhook, err := a.BotWebhook()

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/tingting/tingting/shared/automation/hook"
 	"github.com/tingting/tingting/shared/base/fault"
 	"github.com/tingting/tingting/shared/base/inbound"
 	"github.com/tingting/tingting/shared/books/intake"
@@ -32,6 +33,8 @@ func mounts() []mount {
 	return []mount{
 		{name: "telegram", handler: botWebhook},
 		{name: "woocommerce", handler: wooWebhook, reader: wooReader},
+		{name: "zalo-bot", handler: zaloBotWebhook},
+		{name: hook.Source, handler: hooksWebhook, reader: hooksReader},
 	}
 }
 
@@ -45,12 +48,13 @@ func WithWebhooks(a *App) error {
 	})
 	others := map[string]http.Handler{}
 	for _, m := range mounts() {
-		others["/webhooks/"+m.name] = a.onFirstUse(m)
+		others[m.name] = a.onFirstUse(m)
 	}
 	// Not a ServeMux, which would answer some paths with a redirect that no sender follows.
 	a.webhookRoutes = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		handler, mounted := others[strings.TrimSuffix(r.URL.Path, "/")]
-		if !mounted {
+		name, below, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/webhooks/"), "/")
+		handler, mounted := others[name]
+		if !mounted || below != "" && name != hook.Source {
 			handler = gateways
 		}
 		handler.ServeHTTP(w, r)

@@ -24,7 +24,7 @@ func (a *App) Woo() *shop.Shop {
 	if a.Settings.WooURL == "" {
 		return nil
 	}
-	return shop.New(a.Settings, shop.Options{DB: a.DB, Books: a.Ledger, Log: a.Log, Wake: a.host.WakeDrainer, Tell: a.tellTeam})
+	return shop.New(a.Settings, shop.Options{DB: a.DB, Books: a.Ledger, Log: a.Log, Wake: a.host.WakeDrainer, Tell: a.team().Tell})
 }
 
 func mountWoo(a *App) error {

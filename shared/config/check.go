@@ -3,6 +3,7 @@ package config
 import (
 	"errors"
 	"maps"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -93,7 +94,24 @@ func (s *Settings) findFaults() []*Fault {
 	if s.ZaloPKCE == "fixed" && s.ZaloCodeVerifier == "" {
 		faults = append(faults, &Fault{namePrefix + "ZALO_CODE_VERIFIER", reason{"cần được điền khi %s là fixed", "is needed when %s is fixed"}, namePrefix + "ZALO_PKCE"})
 	}
-	return append(faults, s.sharedKeys(all)...)
+	return slices.Concat(faults, s.sharedKeys(all), s.ownHooks(all))
+}
+
+// ownHooks finds an address or a header with the key of one of the shop's hooks. What is sent there would come back as an event.
+func (s *Settings) ownHooks(all []Setting) (faults []*Fault) {
+	for _, hook := range all {
+		key := s.Text(hook.Name)
+		if hook.Group != "hook" || len(key) < MinKeyLength {
+			continue
+		}
+		for _, setting := range all {
+			if text := s.Text(setting.Name); (setting.Address || setting.check == "header") && (strings.Contains(text, key) || strings.Contains(text, url.QueryEscape(key))) {
+				why := reason{"không được chứa %s: quy tắc có thể tự gọi lại chính nó mãi", "must not hold %s, with which a rule could start itself without end"}
+				faults = append(faults, &Fault{setting.Name, why, hook.Name})
+			}
+		}
+	}
+	return faults
 }
 
 func (s *Settings) judge(setting Setting, text string) *reason {

@@ -4,6 +4,7 @@ import (
 	"crypto/x509"
 	"fmt"
 	"net"
+	"net/mail"
 	"net/url"
 	"regexp"
 	"strings"
@@ -39,6 +40,18 @@ var checks = map[string]check{
 	"email": shaped(`^[^@\s,;<>"]+@[^@\s,;<>"]+\.[A-Za-z]+$`,
 		"phải là một địa chỉ e-mail, như owner@example.com", "must be one e-mail address, such as owner@example.com"),
 
+	"sender": must("phải là một địa chỉ e-mail, như shop@example.com hoặc Tên shop <shop@example.com>",
+		"must be one e-mail address, such as shop@example.com or The Shop <shop@example.com>", func(text string) bool {
+			_, err := mail.ParseAddress(text)
+			return err == nil
+		}),
+	"smtp": must("phải có dạng smtp://tên:mật-khẩu@máy-chủ:587. Cách dễ hơn là Các bước bắt đầu › E-mail",
+		"must be like smtp://user:password@host:587, or smtps:// for port 465; percent-encode any space, /, ?, # or % in the password", func(text string) bool {
+			u, err := url.Parse(text)
+			return err == nil && (u.Scheme == "smtp" || u.Scheme == "smtps") && u.Hostname() != "" && strings.Trim(u.Path, "/")+u.RawQuery+u.Fragment == ""
+		}),
+	"zalo bot token": shaped(`^[A-Za-z0-9:_-]+$`, "phải là token do Zalo Bot Manager gửi, không có dấu cách", "must be the token from Zalo Bot Manager, with no spaces or quotes"),
+	"zalo chat":      shaped(`^[A-Za-z0-9._-]{1,64}$`, "phải là mã một cuộc trò chuyện, như zgr-1a2b3c4d5e6f", "must be a chat's id, such as zgr-1a2b3c4d5e6f"),
 	"bank": func(_ *Settings, bank string) *reason {
 		return payee(bank, "0", "", "không phải ngân hàng mà Tingting biết. Hãy chọn trong danh sách")
 	},

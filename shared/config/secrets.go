@@ -40,6 +40,10 @@ func (s *Settings) Secrets() []string {
 	if database, err := pgconn.ParseConfig(s.DatabaseURL); err == nil {
 		addIfLong(database.Password, url.QueryEscape(database.Password))
 	}
+	if server, err := url.Parse(s.SMTPURL); err == nil {
+		password, _ := server.User.Password()
+		addIfLong(password)
+	}
 	addIfLong(privateKey(s.GoogleKey))
 	return secrets
 }

@@ -59,6 +59,14 @@ type Settings struct {
 	TelegramChatID      string `envconfig:"TINGTING_TELEGRAM_CHAT_ID" group:"telegram" guarded:"true" needs:"TELEGRAM_BOT_TOKEN" label:"Nhóm Telegram của shop|The team's Telegram chat"`
 	TelegramAlertChatID string `envconfig:"TINGTING_TELEGRAM_ALERT_CHAT_ID" group:"telegram" guarded:"true" needs:"TELEGRAM_CHAT_ID" label:"Nhóm nhận cảnh báo|The chat for alerts"`
 
+	ZaloBotToken        string `envconfig:"TINGTING_ZALO_BOT_TOKEN" group:"zalobot" secret:"true" check:"zalo bot token" awaits:"ZALO_BOT_CHAT_ID" label:"Token của Zalo Bot|The Zalo bot's token"`
+	ZaloBotChatID       string `envconfig:"TINGTING_ZALO_BOT_CHAT_ID" group:"zalobot" guarded:"true" check:"zalo chat" needs:"ZALO_BOT_TOKEN" label:"Nhóm Zalo của shop|The team's Zalo chat"`
+	ZaloBotMonthlyLimit int    `envconfig:"TINGTING_ZALO_BOT_MONTHLY_LIMIT" group:"zalobot" else:"3000" label:"Số tin mỗi tháng trong gói của bot|The messages in a month of the bot's plan"`
+
+	SMTPURL         string `envconfig:"TINGTING_SMTP_URL" group:"email" secret:"true" address:"true" check:"smtp" needs:"EMAIL_FROM" label:"Máy chủ e-mail, kèm mật khẩu|The mail server, with its password"`
+	EmailFrom       string `envconfig:"TINGTING_EMAIL_FROM" group:"email" guarded:"true" check:"sender" needs:"SMTP_URL" label:"Địa chỉ gửi|The sender"`
+	EmailDailyLimit int    `envconfig:"TINGTING_EMAIL_DAILY_LIMIT" group:"email" else:"300" label:"Số e-mail tối đa mỗi ngày|The most e-mails in a day"`
+
 	APIKey         string `envconfig:"TINGTING_API_KEY" group:"keys" secret:"true" check:"key" label:"Khoá API|API key"`
 	OldAPIKey      string `envconfig:"TINGTING_OLD_API_KEY" group:"keys" secret:"true" with:"API_KEY" needs:"API_KEY" label:"Khoá API cũ|The old API key"`
 	ZaloReadKey    string `envconfig:"TINGTING_ZALO_READ_KEY" group:"keys" secret:"true" check:"key" label:"Khoá đọc token Zalo|The key that reads Zalo's token"`
@@ -71,7 +79,8 @@ type Settings struct {
 	ForwardEvents    string `envconfig:"TINGTING_FORWARD_EVENTS" group:"forward" needs:"FORWARD_URL" label:"Gửi thêm các loại sự kiện|More types of event"`
 
 	Endpoints       map[string]Endpoint `family:"ENDPOINT"` // by lower-case name
-	RuleHourlyLimit int                 `envconfig:"TINGTING_RULE_HOURLY_LIMIT" group:"shop" else:"5000" label:"Số lần tối đa mỗi giờ một quy tắc được gọi hệ thống khác|The most calls to endpoints that one rule makes in an hour"`
+	Hooks           map[string]Hook     `family:"HOOK"`     // the same
+	RuleHourlyLimit int                 `envconfig:"TINGTING_RULE_HOURLY_LIMIT" group:"shop" else:"5000" label:"Số lần tối đa mỗi giờ một quy tắc được gọi hệ thống khác hoặc tạo đơn|The most calls to endpoints, or orders, that one rule makes in an hour"`
 
 	GoogleKey     string `envconfig:"TINGTING_GOOGLE_KEY" group:"sheets" secret:"true" check:"google key" label:"Khoá JSON của Google|Google's JSON key"`
 	GoogleKeyFile string `envconfig:"TINGTING_GOOGLE_KEY_FILE"` // read into GoogleKey
@@ -99,6 +108,7 @@ type Settings struct {
 	SepayURL        string `envconfig:"TINGTING_SEPAY_URL" check:"site" else:"https://userapi.sepay.vn"`
 	CassoURL        string `envconfig:"TINGTING_CASSO_URL" check:"site" else:"https://oauth.casso.vn"`
 	ZaloBusinessURL string `envconfig:"TINGTING_ZALO_BUSINESS_URL" check:"site" else:"https://business.openapi.zalo.me"`
+	ZaloBotURL      string `envconfig:"TINGTING_ZALO_BOT_URL" check:"site" else:"https://bot-api.zaloplatforms.com"`
 	SheetsURL       string `envconfig:"TINGTING_SHEETS_URL" check:"site" else:"https://sheets.googleapis.com"`
 	GoogleTokenURL  string `envconfig:"TINGTING_GOOGLE_TOKEN_URL" check:"site" else:"https://oauth2.googleapis.com"`
 	ACMEURL         string `envconfig:"TINGTING_ACME_URL" check:"url" else:"https://acme-v02.api.letsencrypt.org/directory"`
@@ -122,6 +132,11 @@ type Endpoint struct {
 	URL    string `envconfig:"URL" group:"endpoint" secret:"true" address:"true" check:"url" label:"Địa chỉ|Address"`
 	Header string `envconfig:"HEADER" group:"endpoint" secret:"true" check:"header" with:"URL" needs:"URL" label:"Header|Header"` // "Name: value"
 	Secret string `envconfig:"SECRET" group:"endpoint" secret:"true" check:"signing secret" with:"URL" needs:"URL" label:"Khoá ký|Signing secret"`
+}
+
+// Hook is an address at which a form or a platform starts rules.
+type Hook struct {
+	Key string `envconfig:"KEY" group:"hook" secret:"true" check:"key" label:"Khoá của hook|The hook's key"`
 }
 
 // The defaults that are needed before all settings can be checked.

@@ -64,7 +64,7 @@ func (s *Shop) WithCounterSales(upTo int64) *Shop {
 func open(t testing.TB, pg *pgtest.Database, options ledger.Options) *Shop {
 	options.PayURL = func(code string) string { return "https://shop.example/pay/" + code }
 	books := ledger.New(pg.DB, options)
-	notices := notice.Notices{Language: i18n.English, Books: books, ConsoleURL: "https://shop.example/console"}
+	notices := notice.Notices{Language: i18n.English, Team: notice.Team{Telegram: true}, Books: books, ConsoleURL: "https://shop.example/console"}
 	return &Shop{books, t, pg, intake.NewRecorder(pg.DB, notices.Ping), report.New(pg.DB, books), notices}
 }
 

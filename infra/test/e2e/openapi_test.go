@@ -138,7 +138,7 @@ func TestOpenAPIListsTheRealRoutesAndWhichNeedAKey(t *testing.T) {
 	for _, pattern := range routes.Patterns() {
 		served = append(served, strings.Replace(pattern, "...}", "}", 1))
 	}
-	for _, sender := range []string{"sepay", "casso", "payos", "telegram", "woocommerce"} {
+	for _, sender := range []string{"sepay", "casso", "payos", "telegram", "woocommerce", "zalo-bot", "in/{name}"} {
 		served = append(served, "POST /webhooks/"+sender)
 	}
 	if slices.Sort(served); !slices.Equal(served, slices.Sorted(maps.Keys(d.routes))) {

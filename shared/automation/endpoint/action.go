@@ -88,6 +88,11 @@ func (a Action) Lacks() string {
 }
 
 func (a Action) Accept(_ context.Context, call rule.Action) (string, error) {
+	for _, hook := range a.Settings.Hooks {
+		if hook.Key != "" && strings.Contains(call.Text("path"), hook.Key) {
+			return "path", errors.New("holds the key of one of this shop's hooks, with which a rule could start itself without end")
+		}
+	}
 	_, err := a.open(nameOf(call))
 	return "endpoint", err
 }

@@ -18,9 +18,10 @@ import (
 	"github.com/tingting/tingting/shared/vietnam/bank"
 )
 
-// Notices are the built-in messages to the team's chat.
+// Notices are the built-in messages to the team's chats.
 type Notices struct {
 	i18n.Language
+	Team       Team
 	Books      *ledger.Ledger
 	ConsoleURL string // such as https://shop.example/console; empty if there is none
 	// Receipts returns those of the orders whose customer has been told of money that they no longer have. It may be nil.
@@ -74,25 +75,27 @@ func (n Notices) Consume(ctx context.Context, events []ledger.Event, commit *pgx
 	for _, e := range events {
 		switch {
 		case announces(e) && e.Transaction.Status == ledger.Matched:
-			drafts = append(drafts, telegram.Notice(n.matched(e)+n.losses(e, corrected)))
+			drafts = append(drafts, n.Team.Tell(n.matched(e)+n.losses(e, corrected))...)
 		case announces(e) && e.Transaction.Label == ledger.Sale:
-			drafts = append(drafts, telegram.Notice(n.sale(*e.Transaction)))
+			drafts = append(drafts, n.Team.Tell(n.sale(*e.Transaction))...)
 		case announces(e):
 			var buttons []telegram.Button
 			if n.Buttons != nil {
 				buttons = n.Buttons(*e.Transaction, suggestions[0])
 			}
-			drafts = append(drafts, telegram.Question(e.Transaction.ID, n.waiting(e, suggestions[0])+n.losses(e, corrected), buttons...))
+			drafts = append(drafts, n.Team.ask(e.Transaction.ID, n.waiting(e, suggestions[0])+n.losses(e, corrected), buttons...)...)
 			suggestions = suggestions[1:]
 		case provedOwnMove(e):
-			drafts = append(drafts, telegram.Notice(n.Say("↩️ Khoản %s là tiền chuyển giữa hai tài khoản của shop, nên không tính vào doanh thu.",
-				"↩️ %s was a move between the shop's own accounts, so it is not takings.", bank.Format(e.Transaction.Amount))))
+			drafts = append(drafts, n.Team.Tell(n.Say("↩️ Khoản %s là tiền chuyển giữa hai tài khoản của shop, nên không tính vào doanh thu.",
+				"↩️ %s was a move between the shop's own accounts, so it is not takings.", bank.Format(e.Transaction.Amount)))...)
 		case corrected.matters(e):
-			drafts = append(drafts, telegram.Notice(n.correction(e, corrected)))
+			drafts = append(drafts, n.Team.Tell(n.correction(e, corrected))...)
 		case e.Correction != nil && e.Correction.PaidAgain && !e.By.IsPerson():
-			drafts = append(drafts, telegram.Notice(n.Say(
+			drafts = append(drafts, n.Team.Tell(n.Say(
 				"ℹ️ Đơn %s từng được trả đủ, và nay lại đủ tiền. Hãy kiểm tra để không giao hàng hai lần.",
-				"ℹ️ Order %s is paid in full again. Check that it is not shipped twice.", OrderName(*e.Order))))
+				"ℹ️ Order %s is paid in full again. Check that it is not shipped twice.", OrderName(*e.Order)))...)
+		case moved(e) && !e.Transaction.IsEntry() && len(e.Transaction.Allocations) > 0:
+			drafts = append(drafts, n.Team.tellUnedited(n.correction(e, corrected))...)
 		}
 	}
 	return queue.AddTo(commit, drafts...)

@@ -4,7 +4,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tingting/tingting/shared/automation/telegram"
 	"github.com/tingting/tingting/shared/books/intake"
 	"github.com/tingting/tingting/shared/books/report"
 	"github.com/tingting/tingting/shared/queue"
@@ -46,7 +45,7 @@ func (n Notices) Summary(m report.Morning) []queue.Draft {
 			lines = append(lines, n.ConsoleURL+"/review")
 		}
 	}
-	return []queue.Draft{telegram.Notice(strings.Join(lines, "\n")).Once("summary:" + day.Day.Format(time.DateOnly))}
+	return n.Team.tellOnce("summary:"+day.Day.Format(time.DateOnly), strings.Join(lines, "\n"))
 }
 
 func (n Notices) sumLine(label string, sum bank.Sum) string {
@@ -79,11 +78,11 @@ func (n Notices) Backfill(done intake.Backfilled) []queue.Draft {
 	if n.ConsoleURL != "" {
 		lines = append(lines, n.ConsoleURL+"/review")
 	}
-	return []queue.Draft{telegram.Notice(strings.Join(lines, "\n"))}
+	return n.Team.Tell(strings.Join(lines, "\n"))
 }
 
-// Ping drafts the notice that a dashboard's test got through.
-func (n Notices) Ping(gatewayID string) queue.Draft {
-	return telegram.Notice(n.Say("🔔 Đã nhận webhook thử từ %s: kết nối tốt. Giao dịch thử không được ghi sổ.",
+// Ping drafts the notice that a dashboard's test got through, once for a key.
+func (n Notices) Ping(gatewayID, key string) []queue.Draft {
+	return n.Team.tellOnce(key, n.Say("🔔 Đã nhận webhook thử từ %s: kết nối tốt. Giao dịch thử không được ghi sổ.",
 		"🔔 A test call from %s arrived. The connection works; no money was booked.", gateway.Name(gatewayID)))
 }

@@ -106,7 +106,7 @@ func TestAFaultNamesItsPlace(t *testing.T) {
 		paid + "do:\n\t- cancel_order":                                                 "indent with spaces",
 		paid + say + "```":                                                             "remove the lines",
 		do(`{zalo: {template: 1, data: {a: 150.000}}}`):                                "do[0].zalo.data.a: 150.000 would be read as a fraction",
-		do(`{email: {to: a}}`):                                                         `do[0]: unknown field "email"`,
+		do(`{sms: {to: a}}`):                                                           `do[0]: unknown field "sms"`,
 		do(`{telegram: {text: a}, cancel_order: {}}`):                                  "do[0]: must hold exactly one action",
 		do(strings.Repeat("cancel_order, ", 11)):                                       "the limit is 10",
 		do(`{telegram: {text: {{ order.code }}}}`):                                     "line 3: put quotes around a value that starts with {{",

@@ -19,15 +19,22 @@ func QueueChores(batch *pgx.Batch) {
 	queueLookAtHeld(batch)
 }
 
-// QueueErasure adds to an erasure's commit: the runs of its orders, and of their money, forget what they sent and were answered.
+// QueueErasure adds to an erasure's commit: the runs of its orders, and of their money, forget what they sent and were
+// answered. The shop's own events that made those orders are cleared, and others that name the customer lose the details.
 func QueueErasure(batch *pgx.Batch, erased ledger.Erased) {
-	const runs = `ARRAY(
-		SELECT id FROM tingting.runs WHERE order_code = ANY ($1::text[]) OR transaction_id IN (
-			SELECT transaction_id FROM tingting.allocations a JOIN tingting.orders o ON o.id = a.order_id WHERE o.code = ANY ($1)))`
-	const scrubbed = `tingting.without_details(to_jsonb(detail), $2::text[]) #>> '{}'`
-	details := append([]string{}, erased.Details...)
+	const makers = `ARRAY(SELECT event_id FROM tingting.runs WHERE data IS NOT NULL AND id = ANY (ARRAY(SELECT run_id FROM tingting.run_actions WHERE made = ANY ($1::text[]))))`
+	batch.Queue(`SELECT tingting.clear_events(`+makers+`)`, erased.Codes)
 	batch.Queue(`
-		UPDATE tingting.run_actions SET sent = NULL, recipient = NULL, detail = `+scrubbed+`
-		WHERE run_id = ANY (`+runs+`) OR recipient = ANY ($2)`, erased.Codes, details)
-	batch.Queue(`UPDATE tingting.runs SET detail = `+scrubbed+` WHERE id = ANY (`+runs+`) AND detail <> ''`, erased.Codes, details)
+		WITH erased AS (
+			UPDATE tingting.runs
+			SET detail = tingting.without_details(to_jsonb(detail), $2::text[]) #>> '{}',
+			    data = CASE WHEN event_id = ANY (`+makers+`) THEN '{}' ELSE tingting.without_details(data::jsonb, $2)::json END
+			WHERE order_code = ANY ($1) OR event_id = ANY (`+makers+`)
+			   OR transaction_id IN (SELECT transaction_id FROM tingting.allocations a JOIN tingting.orders o ON o.id = a.order_id WHERE o.code = ANY ($1))
+			   OR CASE WHEN EXISTS (SELECT FROM unnest($3::text[]) contact WHERE strpos(data::text, contact) > 0)
+			           THEN tingting.without_details(data::jsonb, $3) <> data::jsonb END
+			RETURNING id)
+		UPDATE tingting.run_actions SET sent = NULL, recipient = NULL, corrections = NULL, detail = tingting.without_details(to_jsonb(detail), $2) #>> '{}'
+		WHERE run_id = ANY (ARRAY(SELECT id FROM erased)) OR recipient = ANY ($2) OR made = ANY ($1)`,
+		erased.Codes, append([]string{}, erased.Details...), append([]string{}, erased.Contacts...))
 }

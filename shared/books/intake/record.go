@@ -24,11 +24,11 @@ import (
 // Recorder stores reports. It takes no lock that the rest of the books take.
 type Recorder struct {
 	db         *store.DB
-	pingNotice func(gateway string) queue.Draft
+	pingNotice func(gateway, key string) []queue.Draft
 }
 
 // NewRecorder returns a Recorder. pingNotice, which may be nil, tells the team that a dashboard's test got through.
-func NewRecorder(db *store.DB, pingNotice func(gateway string) queue.Draft) *Recorder {
+func NewRecorder(db *store.DB, pingNotice func(gateway, key string) []queue.Draft) *Recorder {
 	return &Recorder{db, pingNotice}
 }
 
@@ -75,8 +75,9 @@ func (r *Recorder) record(ctx context.Context, backfill *BackfillOptions, arriva
 			}
 			evidence.NoteIn(last, evidence.GatewayTest(t.Gateway), arrival.At)
 			if r.pingNotice != nil {
-				recorded.Wake = true
-				if err := queue.AddTo(last, r.pingNotice(t.Gateway).Once(fmt.Sprint("ping:", t.Road, ":", time.Now().Unix()/60))); err != nil {
+				notices := r.pingNotice(t.Gateway, fmt.Sprint("ping:", t.Road, ":", time.Now().Unix()/60))
+				recorded.Wake = recorded.Wake || len(notices) > 0
+				if err := queue.AddTo(last, notices...); err != nil {
 					return recorded, err
 				}
 			}

@@ -784,6 +784,10 @@ paths:
                 action: { type: integer, description: Only the action with this number. }
                 confirm: { type: boolean, description: "Also send a message whose status is `unknown`, which the customer may then get twice." }
                 retries: { type: integer, description: "The action's `retries` as you saw it, so that a second press sends nothing." }
+                values:
+                  type: object
+                  description: "Corrects values of a failed `create_order`, by name: `amount`, `customer.phone`, `metadata.NAME`. The rest still come from the rule."
+                  additionalProperties: { type: string }
             example: { action: 0 }
       responses:
         "200": { $ref: "#/components/responses/Run" }
@@ -1034,6 +1038,39 @@ paths:
         default:
           description: 200 once it is done, 401 for a wrong secret, and 404 while the bot is not set up.
 
+  /webhooks/zalo-bot:
+    post:
+      tags: [Webhooks]
+      operationId: zaloBotWebhook
+      summary: Take a message to the Zalo bot, while the console looks for its chat
+      security: [{ zaloBotSecret: [] }]
+      requestBody: { required: true, content: { application/json: { schema: { type: object } } } }
+      responses:
+        default:
+          description: 200 once it is read, and 401 for a wrong secret.
+
+  /webhooks/in/{name}:
+    post:
+      tags: [Webhooks]
+      operationId: hook
+      summary: Turn a form's or a platform's call into the event custom.NAME
+      description: A repeat makes no event. It has the same id in either header within 30 days or, with no id, the same data within ten minutes.
+      security: [{ hookKey: [] }, { hookKeyInAddress: [] }]
+      parameters:
+        - { name: name, in: path, required: true, description: The NAME of TINGTING_HOOK_NAME_KEY in lower case., schema: { type: string } }
+        - { name: Idempotency-Key, in: header, schema: { type: string } }
+        - { name: webhook-id, in: header, schema: { type: string } }
+      requestBody:
+        required: true
+        description: At most 200 KiB of data, 16 levels deep. Of a file, only the name is kept.
+        content:
+          application/json: { schema: { type: object }, example: { name: Lan, amount: 1tr5 } }
+          application/x-www-form-urlencoded: { schema: { type: object } }
+          multipart/form-data: { schema: { type: object } }
+      responses:
+        default:
+          description: 200 once it is stored or spooled, 400 or 413 for its body, 401 for a wrong key, and 404 for an unknown hook. After 429 or 503, send it again.
+
   /healthz:
     get:
       tags: [Service]
@@ -1065,6 +1102,9 @@ components:
     cassoSignature: { type: apiKey, in: header, name: X-Casso-Signature, description: Made with TINGTING_CASSO_HMAC_SECRET }
     woocommerceSignature: { type: apiKey, in: header, name: X-WC-Webhook-Signature, description: Set by `tingting woo setup` }
     telegramSecret: { type: apiKey, in: header, name: X-Telegram-Bot-Api-Secret-Token, description: Set by `tingting telegram setup` }
+    zaloBotSecret: { type: apiKey, in: header, name: X-Bot-Api-Secret-Token, description: Set by the console }
+    hookKey: { type: http, scheme: bearer, description: The hook's TINGTING_HOOK_NAME_KEY }
+    hookKeyInAddress: { type: apiKey, in: query, name: key, description: "The same, for a sender that cannot set a header" }
 
   parameters:
     code: { name: code, in: path, required: true, description: The order's code., schema: { type: string } }
@@ -1389,6 +1429,26 @@ components:
             method: { type: string }
             path: { type: string }
             body: { description: "Left out, the event is sent." }
+        zalo_bot:
+          type: object
+          required: [text]
+          properties:
+            text: { type: string }
+            chat: { type: string }
+        email:
+          type: object
+          required: [subject, text]
+          properties:
+            subject: { type: string }
+            text: { type: string }
+            to: { type: string, description: "One address. Left out, the order's customer." }
+        create_order:
+          type: object
+          description: The fields of a new order, each read as an import reads it. Left out, the reference is the event's id.
+          required: [amount]
+          additionalProperties: true
+          properties:
+            amount: { description: "Such as 1500000 or 1tr5." }
         cancel_order: { type: object }
 
     Preview:
@@ -1438,7 +1498,7 @@ components:
             required: [number, type, status, sent, answer, reason, retries, task_id]
             properties:
               number: { type: integer, description: "Its place in the rule's `do`, from 0." }
-              type: { type: string, enum: [telegram, zalo, sheet, http, cancel_order] }
+              type: { type: string, enum: [telegram, zalo_bot, zalo, email, sheet, http, create_order, cancel_order] }
               status: { $ref: "#/components/schemas/RunStatus" }
               sent: { $ref: "#/components/schemas/Action" }
               answer: { type: string }
@@ -1446,6 +1506,7 @@ components:
               reason_code: { $ref: "#/components/schemas/ReasonCode" }
               retries: { type: integer, description: How often a person has asked for it again. }
               task_id: { type: integer, format: int64, nullable: true }
+              order_code: { type: string, description: "The order that `create_order` made, or found already made." }
 
     Amounts:
       type: object

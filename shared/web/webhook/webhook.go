@@ -34,12 +34,22 @@ type handler struct{ Options }
 func New(options Options) http.Handler { return &handler{options} }
 
 func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if err := h.receive(w, r); err != nil {
-		inbound.Error(w, r, h.Log, err)
+	answer(w, r, h.Log, h.receive(w, r))
+}
+
+// answer is that of every webhook.
+func answer(w http.ResponseWriter, r *http.Request, log *slog.Logger, err error) {
+	if err != nil {
+		inbound.Error(w, r, log, err)
 		return
 	}
 	w.Header().Set("Content-Type", "application/json")
-	_, _ = w.Write([]byte(`{"success":true}`)) // a gateway that has left sends it again
+	_, _ = w.Write([]byte(`{"success":true}`)) // a sender that has left sends it again
+}
+
+func onlyPost(w http.ResponseWriter) error {
+	w.Header().Set("Allow", http.MethodPost)
+	return fault.WrongMethod("wrong_method", "this route takes POST")
 }
 
 func (h *handler) receive(w http.ResponseWriter, r *http.Request) error {
@@ -53,8 +63,7 @@ func (h *handler) receive(w http.ResponseWriter, r *http.Request) error {
 	case !g.On():
 		return fault.NotFound("gateway_off", "%s is off: none of its webhook credentials is set", h.Gateways[i].Name)
 	case r.Method != http.MethodPost:
-		w.Header().Set("Allow", http.MethodPost)
-		return fault.WrongMethod("wrong_method", "this route takes POST")
+		return onlyPost(w)
 	}
 	body, err := inbound.Body(w, r)
 	if err == nil {
