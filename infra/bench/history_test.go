@@ -31,10 +31,11 @@ var growing = []copied{
 	{"reversals", "true", false},
 	{"woo_orders", "true", false},
 	{"zalo_token_events", "true", false},
+	{"snapshots", "true", true},
 	{"events", "true", true},
 	{"runs", "state <> 'waiting'", true},
 	{"run_actions", "true", true},
-	{"task_queue", "finished_at IS NOT NULL AND idempotency_key ~ '^(DH|tingting:run:)'", true},
+	{"task_queue", "finished_at IS NOT NULL AND idempotency_key ~ '^DH'", true},
 }
 
 type column struct{ Name, Type string }
@@ -58,14 +59,16 @@ func (c column) earlier(table string) string {
 	switch {
 	case table == "woo_orders" && c.Name == "read_at": // open orders are read again each day
 		return c.Name
+	case c.Type == "uuid":
+		return fmt.Sprintf("md5(%s::text || ago)::uuid", c.Name)
 	case c.Name == "external_id" || c.Name == "entry_key":
 		return c.Name + " || '-' || ago"
 	case c.isText() || table == "woo_orders" && c.Name == "id":
 		return retag
 	case strings.HasPrefix(c.Type, "timestamp"):
 		return c.Name + " - ago * interval '1 day'"
-	case c.Name == "position": // microseconds
-		return c.Name + " - ago * 86400e6::bigint"
+	case c.Name == "position": // tenths of a microsecond
+		return c.Name + " - ago * 86400e7::bigint"
 	case c.Type == "bigint" && (c.Name == "id" || c.Name == "fingerprint" || strings.HasSuffix(c.Name, "_id")):
 		return fmt.Sprintf("%s - ago * %d", c.Name, idsADay)
 	}

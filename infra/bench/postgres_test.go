@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/infra/tingting/embeddedpg"
@@ -125,19 +126,25 @@ func (d database) unguarded(t *testing.T, statements ...string) {
 	must(t, tx.Commit(t.Context()))
 }
 
-// passAnHour moves every stored time an hour back.
-func (d database) passAnHour(t *testing.T) {
+// pass moves every stored time back.
+func (d database) pass(t *testing.T, span time.Duration) {
 	d.unguarded(t, d.Strings(t, `
-		SELECT format('UPDATE tingting.%I SET %s', table_name, string_agg(format('%1$I = %1$I - interval ''1 hour''', column_name), ', '))
+		SELECT format('UPDATE tingting.%I SET %s', table_name, string_agg(format('%1$I = %1$I - %2$L::interval', column_name, $1::interval), ', '))
 		FROM information_schema.columns JOIN information_schema.tables USING (table_schema, table_name)
 		WHERE table_schema = 'tingting' AND table_type = 'BASE TABLE' AND udt_name = 'timestamptz' AND is_generated = 'NEVER'
-		GROUP BY table_name`)...)
+		GROUP BY table_name`, span)...)
 }
 
 // passTelegramsMinute saves the wait between notices that Telegram's limit of 20 a minute asks for.
 func (d database) passTelegramsMinute(t *testing.T) {
 	d.Exec(t, "DELETE FROM tingting.telegram_chats")
 	d.Exec(t, "UPDATE tingting.task_lanes SET closed_until = now() WHERE owner IS NULL AND closed_until > now()")
+}
+
+// skipSheetsPacing saves the seconds for which rows wait for others.
+func (d database) skipSheetsPacing(t *testing.T) {
+	d.Exec(t, "UPDATE tingting.task_queue SET created_at = now() - interval '2 minutes' WHERE kind = 'action.sheet' AND status = 'pending' AND created_at > now() - interval '1 minute'")
+	d.Exec(t, "UPDATE tingting.task_lanes SET closed_until = now() WHERE kind LIKE 'sheet:%' AND owner IS NULL AND closed_until > now()")
 }
 
 const dueTasks = "tingting.task_queue WHERE finished_at IS NULL AND run_at < now() + interval '10 minutes'"

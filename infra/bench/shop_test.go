@@ -33,6 +33,7 @@ type shop struct {
 
 	random *rand.Rand
 	serial int64
+	dueIn  time.Duration // of a new order; zero for none
 }
 
 func (b *bench) newShop(t *testing.T, distance time.Duration, additions ...func(*standin.World)) *shop {
@@ -78,6 +79,7 @@ func (s *shop) settle(t *testing.T) {
 	draining.Go(func() { s.backstage.Drainer.Serve(ctx) })
 	pgtest.Eventually(t, "no task is due", func() bool {
 		s.db.passTelegramsMinute(t)
+		s.db.skipSheetsPacing(t)
 		s.backstage.Drainer.Wake()
 		return !s.db.hasWork(t)
 	})
@@ -96,7 +98,12 @@ func pick[T any](s *shop, from ...T) T { return from[s.random.IntN(len(from))] }
 // newOrder has what a shop's site sends: a title, a customer and a common price.
 func (s *shop) newOrder() ledger.NewOrder {
 	s.serial++
+	var due string
+	if s.dueIn != 0 {
+		due = time.Now().Add(s.dueIn).Format(time.RFC3339)
+	}
 	return ledger.NewOrder{
+		DueAt:     due,
 		Reference: fmt.Sprintf("DH%d%05d", tag, s.serial),
 		Amount:    int64(10+s.random.IntN(190)) * 10_000,
 		Title:     pick(s, "Áo dài lụa", "Bánh kem dâu", "Giày da nam", "Bó hoa cưới", "Cà phê rang xay") + pick(s, ", cỡ M", ", loại lớn", ", giao sáng", ""),
@@ -128,7 +135,7 @@ func (s *shop) unpaid(t *testing.T, n int) []standin.Payment {
 	wanted := sample(n, func() ledger.Wanted {
 		o := s.newOrder()
 		customer := ledger.CustomerChange{Name: &o.Customer.Name, Phone: &o.Customer.Phone}
-		return ledger.Wanted{Reference: o.Reference, Change: ledger.Change{Amount: &o.Amount, Title: &o.Title, Customer: customer}}
+		return ledger.Wanted{Reference: o.Reference, Change: ledger.Change{Amount: &o.Amount, Title: &o.Title, Customer: customer, DueAt: ledger.DueOn(o.DueAt)}}
 	})
 	made, err := s.backstage.Ledger.Sync(t.Context(), ledger.ByAPI, wanted, ledger.SyncOptions{})
 	must(t, err)

@@ -7,11 +7,10 @@ import (
 	"github.com/tingting/tingting/shared/base/store"
 )
 
-// space is what the last orders added, so the pages that every table starts with are left out.
-func (b *bench) space(t *testing.T) {
-	const first, counted, daily = 400, 1600, 200
-	s := b.newShop(t, 0)
-	var all []standin.Payment
+const uncounted, counted, daily = 400, 1600, 200
+
+// bytesPerOrder is what the last orders added, so the pages that every table starts with are left out.
+func (s *shop) bytesPerOrder(t *testing.T, eachDay func()) (perOrder float64, all []standin.Payment) {
 	sell := func(n int) {
 		for range n / daily {
 			payments := sample(daily, func() standin.Payment {
@@ -19,17 +18,40 @@ func (b *bench) space(t *testing.T) {
 				return s.transfer(order.Code, order.Amount)
 			})
 			s.record(t, payments...)
-			s.settle(t)
+			eachDay()
 			s.db.Exec(t, "VACUUM ANALYZE") // as autovacuum would, between the days
 			all = append(all, payments...)
 		}
 	}
-	sell(first)
+	sell(uncounted)
 	before := s.db.sizes(t)
 	sell(counted)
-	s.expectPaid(t, first+counted)
+	s.expectPaid(t, uncounted+counted)
+	return added(t, before, s.db.sizes(t), counted), all
+}
+
+// spaceWithRules lets each day's waits end before the next, so that their runs are counted as they stay.
+func (b *bench) spaceWithRules(t *testing.T) {
+	s := b.newRuledShop(t, 0)
+	perOrder, all := s.bytesPerOrder(t, func() {
+		s.backstage = s.open(t) // which has forgotten how recently it wrote to the sheet
+		s.settle(t)
+		s.db.Exec(t, "VACUUM")
+		s.db.unguarded(t,
+			"UPDATE tingting.orders SET due_at = due_at - interval '2 days' WHERE code IN (SELECT order_code FROM tingting.runs WHERE state = 'waiting')",
+			"UPDATE tingting.runs SET event_at = event_at - interval '2 days', start_at = start_at - interval '2 days', look_at = look_at - interval '2 days' WHERE state = 'waiting'",
+			"UPDATE tingting.task_queue SET run_at = now() WHERE kind = 'rule.look'")
+		s.settle(t)
+	})
+	s.expectDone(t, len(all))
+	s.db.expect(t, 0, "tingting.runs WHERE state = 'waiting'")
+	report(t, "bytes_per_order_rules", perOrder)
+}
+
+func (b *bench) space(t *testing.T) {
+	s := b.newShop(t, 0)
+	perOrder, all := s.bytesPerOrder(t, func() { s.settle(t) })
 	after := s.db.sizes(t)
-	perOrder := added(t, before, after, counted)
 	report(t, "bytes_per_order", perOrder)
 
 	s.SePay.Book(all...)

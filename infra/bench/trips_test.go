@@ -3,6 +3,7 @@ package bench
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tingting/tingting/infra/standin"
 )
@@ -105,7 +106,7 @@ func (b *bench) idleTrips(t *testing.T) {
 	s.connectZalo(t)
 	refresh, drainer, alert := s.function(t, "refresh"), s.warmDrainer(t), s.function(t, "alert")
 	hour := func() int {
-		s.db.passAnHour(t)
+		s.db.pass(t, time.Hour)
 		return s.trips(t, "refresh", func() { refresh.invoke("{}") }) +
 			s.trips(t, "the sweep", func() { drainer.invoke(`{"sweep":true}`) }) +
 			s.trips(t, "alert", func() { alert.invoke("{}") })
