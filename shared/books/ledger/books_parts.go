@@ -28,7 +28,11 @@ type writer struct {
 }
 
 func queueWrite[T any](ctx context.Context, w *writer, sql string, rows []T) {
-	for part := range slices.Chunk(rows, rowsPerStatement) {
+	size := rowsPerStatement
+	if w.inParts {
+		size /= 4 // or one statement of orders would be twice bytesPerTrip
+	}
+	for part := range slices.Chunk(rows, size) {
 		w.queue(ctx, sql, encode(part))
 	}
 }
