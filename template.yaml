@@ -200,6 +200,10 @@ Resources:
               - Effect: Allow
                 Action: ["lambda:InvokeFunction"]
                 Resource: !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}-refresh
+              # The owner's link to a backup is signed with this role.
+              - Effect: Allow
+                Action: ["s3:GetObject"]
+                Resource: !Sub ${Bucket.Arn}/backup/*
               # The console saves settings, and tells of it.
               - Effect: Allow
                 Action: ["s3:PutObject"]
@@ -208,7 +212,7 @@ Resources:
                 Action: ["sns:Publish"]
                 Resource: !Ref Topic
 
-  # The three hourly schedules share a minute, and so one wake of the database.
+  # The four hourly schedules share a minute, and so one wake of the database.
   # SAM's own names for them would be the same in every stack.
   DrainQueue:
     Type: AWS::Serverless::Function
@@ -230,6 +234,14 @@ Resources:
             ScheduleExpression: cron(7 * * * ? *)
             Input: '{"sweep":true}'
             RetryPolicy: {MaximumEventAgeInSeconds: 900}
+        # It makes one a day. Looking every hour repeats one that failed, and follows a new key.
+        Backup:
+          Type: ScheduleV2
+          Properties:
+            Name: !Sub ${AWS::StackName}-backup
+            ScheduleExpression: cron(7 * * * ? *)
+            Input: '{"backup":true}'
+            RetryPolicy: {MaximumEventAgeInSeconds: 900}
 
   DrainQueueRole:
     Type: AWS::IAM::Role
@@ -249,6 +261,16 @@ Resources:
               - Effect: Allow
                 Action: ["s3:GetObject", "s3:PutObject", "s3:DeleteObject"]
                 Resource: !Sub ${Bucket.Arn}/spool/*
+              - Effect: Allow
+                Action: ["s3:PutObject", "s3:DeleteObject"]
+                Resource: !Sub ${Bucket.Arn}/backup/*
+              # After a restore, or a backup that has failed.
+              - Effect: Allow
+                Action: ["lambda:InvokeFunction"]
+                Resource: !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}-alert
+              - Effect: Allow
+                Action: ["lambda:InvokeFunction"]
+                Resource: !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}-refresh
               # To say that payments are waiting.
               - Effect: Allow
                 Action: ["sns:Publish"]
@@ -350,8 +372,8 @@ Resources:
             Action: ["s3:GetObject", "s3:PutObject"]
             Resource: !Sub ${Bucket.Arn}/token/*
 
-  # The spool, the escrow, the published tokens and the saved settings. An entry may be the only copy of a payment, so
-  # nothing expires, and the bucket outlives any stack that has worked.
+  # The spool, the escrow, the published tokens, the saved settings and the backups. An entry may be the only copy of a
+  # payment, so nothing expires, and the bucket outlives any stack that has worked.
   Bucket:
     Type: AWS::S3::Bucket
     DeletionPolicy: RetainExceptOnCreate

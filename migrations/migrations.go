@@ -27,9 +27,7 @@ var Files embed.FS
 func Apply(ctx context.Context, db *store.DB) (int, error) {
 	// IF NOT EXISTS alone fails when two processes race.
 	err := db.Tx(ctx, func(tx pgx.Tx) error {
-		_, err := tx.Exec(ctx, `
-			SELECT pg_advisory_xact_lock(hashtext('tingting.migrate'));
-			CREATE SCHEMA IF NOT EXISTS tingting`)
+		_, err := tx.Exec(ctx, Lock+`; CREATE SCHEMA IF NOT EXISTS tingting`)
 		return err
 	})
 	if err != nil {

@@ -29,6 +29,9 @@ type commands struct {
 	People  peopleCmd  `cmd:"" help:"List, invite or remove the people who use the console."`
 	Tasks   tasksCmd   `cmd:"" help:"List, show, retry or cancel queued tasks."`
 
+	Backup  backupCmd  `cmd:"" help:"Back the shop up into one sealed file, or list the backups that it has made."`
+	Restore restoreCmd `cmd:"" help:"Restore a backup into a database that has no shop data."`
+
 	Settings  settingsCmd  `cmd:"" help:"List, set or unset the saved settings, as the console does. No deployment is needed."`
 	Reconcile reconcileCmd `cmd:"" help:"Fetch and book the transfers that the gateways saw and we did not."`
 	Export    exportCmd    `cmd:"" help:"Write transactions as a CSV or .xlsx file."`

@@ -47,10 +47,14 @@ func withApp(ctx context.Context, run func(*app.App) error) error {
 	return withSettings(ctx, settings, host, slog.LevelWarn, run)
 }
 
-func withSettings(ctx context.Context, settings *config.Settings, host app.Host, level slog.Level, run func(*app.App) error) (err error) {
+func withSettings(ctx context.Context, settings *config.Settings, host app.Host, level slog.Level, run func(*app.App) error) error {
+	// Nobody else looks after the embedded Postgres.
+	return withDatabase(ctx, settings, host, level, settings.DatabaseURL == "", run)
+}
+
+func withDatabase(ctx context.Context, settings *config.Settings, host app.Host, level slog.Level, migrate bool, run func(*app.App) error) (err error) {
 	defer func() { err = explain(err, settings) }()
-	embedded := settings.DatabaseURL == ""
-	if embedded {
+	if settings.DatabaseURL == "" {
 		server, openErr := embeddedpg.Open(ctx, filepath.Join(settings.DataDir, "postgres"), embeddedpg.Options{})
 		if openErr != nil {
 			return openErr
@@ -63,7 +67,7 @@ func withSettings(ctx context.Context, settings *config.Settings, host app.Host,
 		return err
 	}
 	defer a.Close()
-	if embedded { // nobody else looks after it
+	if migrate {
 		if _, err := migrations.Apply(ctx, a.DB); err != nil {
 			return err
 		}

@@ -28,7 +28,7 @@ func (migrateCmd) Run(ctx context.Context) error {
 }
 
 type runCmd struct {
-	Function string `arg:"" enum:"refresh,drain-queue,alert" help:"refresh rotates the Zalo tokens that are due; drain-queue books what is spooled, reconciles and works the due tasks; alert sends what needs a person."`
+	Function string `arg:"" enum:"refresh,drain-queue,alert" help:"refresh rotates the Zalo tokens that are due; drain-queue books what is spooled, reconciles, works the due tasks and makes the daily backup; alert sends what needs a person."`
 }
 
 func (c runCmd) Run(ctx context.Context) error {
@@ -60,5 +60,5 @@ func drain(ctx context.Context, a *app.App) error {
 	}
 	swept := a.Sweep(ctx)
 	_, drained := a.Drain(ctx)
-	return errors.Join(err, swept, drained)
+	return errors.Join(err, swept, drained, a.BackUpIfDue(ctx), a.AlertIfWoken(ctx))
 }

@@ -36,6 +36,9 @@ func (statusCmd) Run(ctx context.Context) error {
 		showOAs(out, status.OAs)
 		showQueue(out, status.Tasks)
 		showMoney(out, status)
+		if err := showBackup(ctx, out, a); err != nil {
+			return err
+		}
 		if err := showOldKeys(ctx, out, a); err != nil {
 			return err
 		}
@@ -106,6 +109,16 @@ func showMoney(out io.Writer, status alert.Status) {
 	}
 }
 
+func showBackup(ctx context.Context, out io.Writer, a *app.App) error {
+	state, err := a.Backups().ReadState().From(ctx, a.DB)
+	last := "none yet"
+	if !state.MadeAt.IsZero() {
+		last = shopTime(state.MadeAt)
+	}
+	fmt.Fprintf(out, "\nBackup\n  the last\t%s\n", last)
+	return err
+}
+
 func showOldKeys(ctx context.Context, out io.Writer, a *app.App) error {
 	s := a.Settings
 	if s.OldEncryptionKey+s.OldAPIKey+s.OldZaloReadKey+s.OldForwardSecret == "" {
@@ -135,6 +148,8 @@ func oldKeyAdvice(use oldkey.Use) string {
 		return "keep it: the saved settings are still sealed with it; `tingting settings reseal` seals them with the new key"
 	case use.Pairs > 0:
 		return fmt.Sprintf("keep it: Zalo pairs still sealed with it: %d; `tingting run refresh` seals them with the new key", use.Pairs)
+	case use.Backup:
+		return "keep it: the last backup needs it; `tingting backup` makes one that does not"
 	case use.Orders+use.Logins > 0:
 		return fmt.Sprintf("no Zalo token needs it; removing it now ends the older pay links of unpaid orders (%d) and the logins not used since the change (%d)",
 			use.Orders, use.Logins)

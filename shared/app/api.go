@@ -25,7 +25,7 @@ func WithAPI(a *App) error {
 		Log: a.Log, DB: a.DB, Ledger: a.Ledger, Reports: a.Reports, APIKey: s.APIKey, OldAPIKey: s.OldAPIKey,
 		KindsOff: a.kindsOff(), Wake: a.host.WakeDrainer, Zalo: a.zaloRoutes(),
 	})
-	return a.build(mountImport, mountRules, mountWoo, mountSettings)
+	return a.build(mountImport, mountRules, mountWoo, mountSettings, mountBackups)
 }
 
 // API is the handler of the api function: every route but the webhooks.

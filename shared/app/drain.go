@@ -30,7 +30,7 @@ func WithDrainer(a *App) error {
 		return err
 	}
 	a.notices = notice.Notices{Language: a.language(), Team: a.team(), Books: a.Ledger, ConsoleURL: a.consoleURL()}
-	if err := a.build(drainTelegram, drainZaloBot, drainForwarding, drainRules, drainWoo, drainBot); err != nil {
+	if err := a.build(drainTelegram, drainZaloBot, drainForwarding, drainRules, drainWoo, drainBot, drainRestores); err != nil {
 		return err
 	}
 	if a.hasTeamChat() {

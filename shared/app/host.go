@@ -8,6 +8,7 @@ import (
 	"github.com/tingting/tingting/shared/alert"
 	"github.com/tingting/tingting/shared/base/blob"
 	"github.com/tingting/tingting/shared/base/outbound"
+	"github.com/tingting/tingting/shared/config"
 )
 
 // Host is what differs between AWS and one process. The zero Host is one process.
@@ -18,7 +19,7 @@ type Host struct {
 	WakeAfterSave func(context.Context)
 	// Resolver looks up the hosts of saved addresses. The default is the system's.
 	Resolver outbound.Resolver
-	// Store holds the spool, the escrow, the published Zalo tokens and the saved settings. The default is the data folder.
+	// Store holds the spool, the escrow, the published Zalo tokens, the saved settings and the backups. The default is the data folder.
 	Store    blob.Store
 	Channels []alert.Channel // beside Telegram
 	OnLambda bool            // where the database sleeps, and a request has a size limit
@@ -28,13 +29,19 @@ type Host struct {
 	spoolWakes, refreshWakes, alertWakes chan struct{}
 }
 
+// StoreOf returns the host's Store, or else the settings' data folder.
+func (h Host) StoreOf(s *config.Settings) blob.Store {
+	if h.Store == nil {
+		return blob.Folder{Dir: s.DataDir}
+	}
+	return h.Store
+}
+
 // fillHost makes each wake that the host lacks a signal within this process.
 func (a *App) fillHost() {
 	h := &a.host
 	h.startedAt = time.Now()
-	if h.Store == nil {
-		h.Store = blob.Folder{Dir: a.Settings.DataDir}
-	}
+	h.Store = h.StoreOf(a.Settings)
 	if h.Resolver == nil {
 		h.Resolver = net.DefaultResolver
 	}

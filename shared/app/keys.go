@@ -17,6 +17,11 @@ func (a *App) OldKeyUse(ctx context.Context) (oldkey.Use, error) {
 	if err == nil {
 		use.Settings, err = saved.File{Store: a.host.Store, Key: key}.NeedsOldKey(ctx)
 	}
+	if err != nil {
+		return use, err
+	}
+	backups, err := a.Backups().ReadState().From(ctx, a.DB)
+	use.Backup = backups.KeyChanged()
 	return use, err
 }
 

@@ -14,6 +14,9 @@ func (a *App) serveJobs(ctx context.Context) {
 	defer running.Wait()
 	running.Go(func() { a.serveDrainer(ctx) })
 	running.Go(func() { a.every(ctx, "sweep", time.Hour, nil, (*App).serveSweep) })
+	running.Go(func() {
+		a.every(ctx, "backup", time.Hour, nil, func(a *App, ctx context.Context) (time.Time, error) { return time.Time{}, a.BackUpIfDue(ctx) })
+	})
 	// A server's database does not sleep, so a lost chain or a failed task can be noticed sooner than on Lambda.
 	running.Go(func() { a.every(ctx, "refresh", 15*time.Minute, a.host.refreshWakes, (*App).serveRefresh) })
 	running.Go(func() {

@@ -21,7 +21,7 @@ type bucket struct {
 	client func() *s3.Client
 }
 
-// Store returns the stack's bucket, which holds the spool and the escrow.
+// Store returns the stack's bucket.
 func (s Stack) Store() blob.Store {
 	return bucket{s.Bucket, sync.OnceValue(func() *s3.Client {
 		return s3.NewFromConfig(s.AWS, func(o *s3.Options) {
@@ -72,17 +72,11 @@ func (b bucket) Read(ctx context.Context, name string) ([]byte, string, error) {
 }
 
 func (b bucket) List(ctx context.Context, prefix string) (names []string, err error) {
-	pages := s3.NewListObjectsV2Paginator(b.client(), &s3.ListObjectsV2Input{Bucket: &b.name, Prefix: &prefix})
-	for pages.HasMorePages() {
-		page, err := pages.NextPage(ctx)
-		if err != nil {
-			return nil, err
-		}
-		for _, object := range page.Contents {
-			names = append(names, aws.ToString(object.Key))
-		}
+	files, err := b.Files(ctx, prefix)
+	for _, file := range files {
+		names = append(names, file.Name)
 	}
-	return names, nil
+	return names, err
 }
 
 func (b bucket) Delete(ctx context.Context, name string) error {

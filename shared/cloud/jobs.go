@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/tingting/tingting/shared/app"
+	"github.com/tingting/tingting/shared/backup"
 	"github.com/tingting/tingting/shared/base/store"
 )
 
@@ -40,6 +41,8 @@ func (f *Function) Alert(ctx context.Context) error {
 // Wake is the event of the drain-queue function. The hourly one, and that of a save, bring the sweep.
 type Wake struct {
 	Sweep bool `json:"sweep,omitzero"`
+	// Backup asks for the daily backup, if it is due, and for nothing else: it may need all of an invocation's time.
+	Backup bool `json:"backup,omitzero"`
 	// SavedAt is when the settings were saved, if that is the reason for the wake.
 	SavedAt time.Time `json:"saved_at,omitzero"`
 }
@@ -51,6 +54,9 @@ const unreadPause = 5 * time.Minute
 // what it leaves undone gets a schedule, and Lambda retries a run that fails.
 func (f *Function) Drain(ctx context.Context, wake Wake) error {
 	return f.invoke(ctx, only(app.WithSpool, app.WithDrainer), func(ctx context.Context, a *app.App) error {
+		if wake.Backup {
+			return backUp(ctx, a)
+		}
 		if !wake.SavedAt.IsZero() {
 			if err := a.ResumeAfterSave(ctx, wake.SavedAt); err != nil {
 				return err
@@ -74,4 +80,11 @@ func (f *Function) Drain(ctx context.Context, wake Wake) error {
 		next, drained := a.Drain(ctx)
 		return errors.Join(err, drained, f.stack.arm(ctx, "drain-queue", next))
 	})
+}
+
+func backUp(ctx context.Context, a *app.App) error {
+	a, _ = a.Current(ctx) // without the saved settings the backup fails, and says why
+	ctx, cancel := endingEarly(ctx, backup.RecordTime)
+	defer cancel()
+	return a.BackUpIfDue(ctx)
 }

@@ -5,6 +5,9 @@ import (
 	"encoding/json"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
+	"github.com/tingting/tingting/shared/base/restored"
 	"github.com/tingting/tingting/shared/base/store"
 )
 
@@ -25,11 +28,14 @@ type Receipt struct {
 
 // Submit checks and queues a task by the same rules as the SQL function
 // tingting.enqueue. A key that comes again with another payload is a conflict.
-func Submit(ctx context.Context, q store.Querier, s Submission) (Receipt, error) {
+func Submit(ctx context.Context, db store.Pipeline, s Submission) (receipt Receipt, _ error) {
 	if len(s.Payload) == 0 {
 		s.Payload = json.RawMessage("null")
 	}
-	receipt, err := store.One[Receipt](ctx, q, `SELECT * FROM tingting.submit_task($1, $2::text::jsonb, nullif($3, ''), $4)`,
-		s.Kind, string(s.Payload), s.Key, s.RunAt)
+	batch := &pgx.Batch{}
+	batch.Queue(restored.Notice)
+	store.Row(pgx.RowToStructByPos[Receipt], `SELECT * FROM tingting.submit_task($1, $2::text::jsonb, nullif($3, ''), $4)`,
+		s.Kind, string(s.Payload), s.Key, s.RunAt).In(batch, &receipt)
+	err := db.SendBatch(ctx, batch).Close()
 	return receipt, store.Refusal(err, "invalid_payload")
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/tingting/tingting/shared/base/fault"
+	"github.com/tingting/tingting/shared/base/store"
 )
 
 // InvitationLife is how long an unused invitation works.
@@ -39,13 +40,13 @@ func (r *Roster) Accept(ctx context.Context, token, login string) (Person, error
 	if err != nil {
 		return Person{}, err
 	}
-	if _, err := r.db.Exec(ctx, `
+	if _, err := afterNotice(ctx, r, store.Values[string](`
 		WITH invited AS (
 			UPDATE tingting.people SET invite_serial = invite_serial + 1, seen_at = now(), telegram_doubted = false
 			WHERE id = $1 AND invite_serial = $2
 			RETURNING id)
 		INSERT INTO tingting.logins (id, person_id) SELECT $3, id FROM invited
-		ON CONFLICT DO NOTHING`, invitation.person, invitation.serial, login); err != nil {
+		ON CONFLICT DO NOTHING RETURNING id`, invitation.person, invitation.serial, login)); err != nil {
 		return Person{}, err
 	}
 	// A statement of its own, which sees the login of a first tap that the one above waited for.

@@ -3,8 +3,7 @@ package staff_test
 import (
 	"testing"
 
-	"github.com/jackc/pgx/v5"
-
+	"github.com/tingting/tingting/shared/backup"
 	"github.com/tingting/tingting/shared/base/seal"
 	"github.com/tingting/tingting/shared/staff"
 )
@@ -87,9 +86,7 @@ func TestAfterARestoreNoLoginAndNoLinkWorks(t *testing.T) {
 	later := lan // as she was after the backup
 	later.InviteSerial, later.TelegramSerial = lan.InviteSerial+1, lan.TelegramSerial+1
 
-	batch := &pgx.Batch{}
-	staff.EndAccessIn(batch)
-	wantCode(t, s.DB.SendBatch(ctx, batch).Close(), "")
+	wantCode(t, backup.Declare(ctx, s.DB), "")
 	_, err = s.Use(ctx, "hers")
 	wantCode(t, err, "login_ended")
 	for _, then := range []staff.Person{lan, later} {

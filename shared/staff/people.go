@@ -16,7 +16,7 @@ var (
 
 // People returns everybody, oldest first.
 func (r *Roster) People(ctx context.Context) ([]Person, error) {
-	people, err := store.All[Person](ctx, r.db, `SELECT `+personColumns+` FROM tingting.people p ORDER BY id`)
+	people, err := afterNotice(ctx, r, store.Rows[Person](`SELECT `+personColumns+` FROM tingting.people p ORDER BY id`))
 	for i := range people {
 		people[i] = r.named(people[i])
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tingting/tingting/shared/base/fault"
 	"github.com/tingting/tingting/shared/base/i18n"
+	"github.com/tingting/tingting/shared/base/restored"
 	"github.com/tingting/tingting/shared/base/seal"
 	"github.com/tingting/tingting/shared/base/store"
 )
@@ -65,7 +66,7 @@ var errUnknownPerson = fault.NotFound("unknown_person", "there is no such person
 
 // one runs a statement that returns personColumns, or fails with missing if it returns no row.
 func (r *Roster) one(ctx context.Context, missing error, sql string, args ...any) (Person, error) {
-	person, err := store.One[Person](ctx, r.db, sql, args...)
+	person, err := afterNotice(ctx, r, store.Row(pgx.RowToStructByPos[Person], sql, args...))
 	if errors.Is(err, pgx.ErrNoRows) {
 		return Person{}, missing
 	}
@@ -73,6 +74,15 @@ func (r *Roster) one(ctx context.Context, missing error, sql string, args ...any
 		return Person{}, explainTakenName(err)
 	}
 	return r.named(person), nil
+}
+
+// afterNotice reads in one round trip, and never from a restored database whose logins and links are still to be ended.
+func afterNotice[T any](ctx context.Context, r *Roster, reading store.Reading[T]) (found T, err error) {
+	batch := &pgx.Batch{}
+	batch.Queue(restored.Notice)
+	reading.In(batch, &found)
+	err = r.db.SendBatch(ctx, batch).Close()
+	return found, err
 }
 
 // named gives the password's owner a name, if nobody has.

@@ -124,7 +124,7 @@ func (s *schedule) start(job string, work func(context.Context, *token.Keeper)) 
 	p := &process{s: s, job: job, name: fmt.Sprint(job, "#", s.started), startedAt: s.now, kill: cancel, resume: make(chan fate)}
 	opts := s.options()
 	p.network = opts.Zalo.HTTP.Transport
-	opts.DB, opts.Store, opts.Zalo.HTTP.Transport = p, steppedStore{s, p}, p
+	opts.DB, opts.Store, opts.Zalo.HTTP.Transport = p, steppedStore{s: s, p: p}, p
 	opts.StoreFirst = s.started%2 == 0
 	s.running = append(s.running, p)
 	go func() {

@@ -17,6 +17,8 @@ import (
 
 // steppedStore is a schedule's store, as one process meets it. With no process, it only reads.
 type steppedStore struct {
+	blob.Store // for the methods of large files, which a Keeper never calls
+
 	s *schedule
 	p *process
 }

@@ -78,6 +78,7 @@ func TestChangingEveryKeyLosesNoTokenLinkLoginOrRequest(t *testing.T) {
 	restart()
 	wantOldKeysToWork(true)
 	s.say(0, "", "run refresh")
+	s.say(0, "", "run drain-queue") // which makes a backup that needs only the new key
 	s.say(0, "", "status", "no Zalo token needs it", "unpaid orders (1)", "change (1)")
 	callback := strings.TrimPrefix(s.Zalo.Consent(consentLink, zaloOA), "http://127.0.0.1")
 	if page := s.Call(t, http.MethodGet, callback, ""); page.Status != http.StatusOK {

@@ -1,6 +1,7 @@
 package lambda_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -53,7 +54,7 @@ var signature = regexp.MustCompile(`Credential=([^/]+)/\d+/[^/]+/(\w+)/`)
 
 func (a *account) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body) // a cut body fails below
-	signed := signature.FindStringSubmatch(r.Header.Get("Authorization"))
+	signed := signature.FindStringSubmatch(cmp.Or(r.Header.Get("Authorization"), "Credential="+r.URL.Query().Get("X-Amz-Credential")))
 	c := call{r, signed[1], signed[2], body}
 	a.mu.Lock()
 	defer a.mu.Unlock()

@@ -48,6 +48,8 @@ func TestTheStackOnLambda(t *testing.T) {
 		{"a lost chain is e-mailed", (*stack).lostChain},
 		{"so is the end of the account's Free plan", (*stack).freePlanEnding},
 		{"the upgrade takes over a pair from Secrets Manager", (*stack).takeover},
+		{"a backup has an invocation of its own, and the owner downloads it from the bucket", (*stack).backingUp},
+		{"a restore is followed by a refresh and an alert", (*stack).afterARestore},
 		{"deleting the stack leaves the books", (*stack).deletion},
 		{"the roles allow what is called and nothing else", (*stack).leastPrivilege},
 		{"no secret is logged", (*stack).cleanLogs},

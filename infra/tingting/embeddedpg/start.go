@@ -92,8 +92,12 @@ func (s *Server) start(ctx context.Context, options Options) error {
 			return err
 		}
 	}
+	name, err := s.folderName()
+	if err != nil {
+		return err
+	}
 	args := []string{"-c", watchdog, "tingting-postgres", filepath.Join(bin, "postgres"), "-D", reach + "/" + dataName,
-		"-h", "127.0.0.1", "-p", strconv.Itoa(options.Port), "-k", ""}
+		"-h", "127.0.0.1", "-p", strconv.Itoa(options.Port), "-k", "", "-c", "tingting.folder=" + name}
 	for _, setting := range options.Settings {
 		args = append(args, "-c", setting)
 	}

@@ -30,6 +30,7 @@ func Note(ctx context.Context, db store.Querier, key seal.Key) error {
 // Use is what may stop working if the old key is removed now.
 type Use struct {
 	Settings bool // the saved ones are sealed with it
+	Backup   bool // the last one needs it
 	Pairs    int  // of Zalo tokens, sealed with it
 	Orders   int  // that owe money, and whose pay links it may have signed
 	Logins   int  // not used since an hour after the change; the console signs a cookie again when it is that old

@@ -21,6 +21,8 @@ type Job struct {
 	OrderCode string
 	// Earlier is what an earlier attempt sent, if that may have arrived.
 	Earlier rule.Action
+	// FoundAgain is its money, if the database that was lost before a restore may have had that under another id.
+	FoundAgain *ledger.Transaction
 
 	// Send sets these. Recipient is whom the daily limits count, and is set before Reserve.
 	Recipient      string

@@ -27,11 +27,13 @@ var (
 		"the spool cannot be read, and may hold a payment")
 	hourlyLimit = cause.New("hourly_limit", "quy tắc chạy quá nhiều lần trong một giờ, có thể do tự gọi lại chính nó; hãy kiểm tra rồi bấm “Chạy tiếp”",
 		"the rule has passed its hourly limit, and may be starting itself; check it, then resume it")
+	afterRestore = cause.New("after_restore", "dữ liệu vừa được khôi phục; chủ shop kiểm tra lại sổ rồi bấm chạy tiếp ở Thêm › Sao lưu",
+		"the database has been restored; the owner checks the books, then resumes under More › Backups")
 	dailyLimit = cause.New("daily_limit", "đã gửi đủ số tin tối đa của hôm nay; tin còn lại gửi lúc 07:00, hoặc khi bạn tăng giới hạn trong Cài đặt",
 		"today's messages have all been sent; the rest wait until 07:00, or until the daily limit is raised")
 )
 
-// needAPerson are the holds that do not end by themselves, nor by the day's work in To review.
+// needAPerson are the holds that do not end by themselves, nor by the day's work in To review. afterRestore has an alert of its own.
 var needAPerson = []string{listFailing.Code, spoolUnreadable.Code, hourlyLimit.Code}
 
 // Why it is unknown whether a message was sent.

@@ -65,7 +65,10 @@ func doubting(run *row, traits action.Traits) bool {
 const listPatience = time.Hour
 
 // hold says why an action must wait, or returns nil. The lists must have been read since the given time.
-func (p *present) hold(run *row, traits action.Traits, listsSince time.Time) error {
+func (p *present) hold(run *row, a *actionRow, traits action.Traits, listsSince time.Time) error {
+	if p.waitsForOwner(run, a, traits) {
+		return afterRestore
+	}
 	if traits.MayLoop && p.rules[run.Rule].held {
 		return hourlyLimit
 	}
@@ -87,7 +90,7 @@ func (p *present) hold(run *row, traits action.Traits, listsSince time.Time) err
 		switch {
 		case hopeless && traits.Audience == action.Books:
 			return listFailing
-		case !hopeless && (list.FailingSince != nil || list.ReadAt.Before(listsSince)):
+		case !hopeless && (list.FailingSince != nil || list.ReadAt.Before(listsSince) || list.ReadAt.Before(p.restore.NoticedAt)):
 			return listUnread
 		}
 	}
@@ -101,7 +104,7 @@ func (p *present) nextLook(a *actionRow, heldBefore Reason) *time.Time {
 	switch {
 	case a.Code == moneyWaits.Code && heldBefore.Code != a.Code:
 		return &p.now // the books may have changed before it could be seen to be parked
-	case a.Code == moneyWaits.Code, a.Code == hourlyLimit.Code, a.Code == listFailing.Code, held > listPatience+5*time.Minute:
+	case a.Code == moneyWaits.Code, a.Code == hourlyLimit.Code, a.Code == afterRestore.Code, a.Code == listFailing.Code, held > listPatience+5*time.Minute:
 		return nil
 	}
 	return new(p.now.Add(min(max(held/2, time.Second/4), 5*time.Minute)))

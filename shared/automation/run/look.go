@@ -152,8 +152,12 @@ func (p *present) release(run *row, a *actionRow) {
 		a.Status, a.Reason = Skipped, reasonOf(skip)
 		return
 	}
+	if p.lostBooksMayHaveSent(run, a, p.subject(run)) {
+		a.Status, a.Reason = Unknown, reasonOf(beforeRestore)
+		return
+	}
 	kind := p.Kinds.Named(a.Kind)
-	if held := p.hold(run, kind.Traits(), run.StartAt); held != nil {
+	if held := p.hold(run, a, kind.Traits(), run.StartAt); held != nil {
 		a.Reason = reasonOf(held)
 		if next := p.nextLook(a, heldBefore); next != nil && (run.LookAt == nil || next.Before(*run.LookAt)) {
 			run.LookAt = next

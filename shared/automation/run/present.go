@@ -9,6 +9,7 @@ import (
 
 	"github.com/tingting/tingting/shared/automation/rule"
 	"github.com/tingting/tingting/shared/base/cause"
+	"github.com/tingting/tingting/shared/base/restored"
 	"github.com/tingting/tingting/shared/base/store"
 	"github.com/tingting/tingting/shared/books/ledger"
 )
@@ -16,10 +17,10 @@ import (
 // present is the rules and the books as they are now.
 type present struct {
 	*Runner
-	now        time.Time // by the database's clock
-	restoredAt time.Time
-	rules      map[string]Active
-	budget     rule.Budget
+	now     time.Time // by the database's clock
+	restore restored.Last
+	rules   map[string]Active
+	budget  rule.Budget
 
 	orders       map[string]ledger.PaidOrder
 	transactions map[int64]ledger.Transaction
@@ -33,9 +34,8 @@ func (r *Runner) readRules(ctx context.Context, db store.Pipeline, batch *pgx.Ba
 		orders: map[string]ledger.PaidOrder{}, transactions: map[int64]ledger.Transaction{},
 	}
 	r.queueActive(batch, p.rules)
-	batch.Queue(`SELECT tingting.notice_restore()`)
-	batch.Queue(`SELECT clock_timestamp(), coalesce(noticed_at, '0001-01-01Z') FROM tingting.restores`).
-		QueryRow(func(row pgx.Row) error { return row.Scan(&p.now, &p.restoredAt) })
+	restored.Read().In(batch, &p.restore)
+	store.Row(pgx.RowTo[time.Time], `SELECT clock_timestamp()`).In(batch, &p.now)
 	return p, db.SendBatch(ctx, batch).Close()
 }
 

@@ -139,13 +139,14 @@ func (s sender) word(p *present, a *attempt, events map[string]ledger.Event) {
 	if e, kept := events[run.EventID]; kept && !run.Waits {
 		about = rule.Subject{Order: e.Order, Transaction: e.Transaction}
 	}
+	a.FoundAgain = p.foundAgain(about)
 	if stored.AttemptedAt != nil {
 		if a.Earlier = stored.Sent; traits.AtMostOnce {
 			a.endAs(Unknown, senderStopped)
 			return
 		}
 	}
-	if traits.Audience == action.Customer && p.restoredAt.After(firstChance(run, stored, about)) {
+	if p.lostBooksMayHaveSent(run, stored, about) {
 		a.endAs(Unknown, beforeRestore)
 		return
 	}
@@ -162,7 +163,7 @@ func (s sender) word(p *present, a *attempt, events map[string]ledger.Event) {
 		a.Step = p.fill(run, stored, traits, about)
 	}
 	listsSince := slices.MaxFunc([]time.Time{run.StartAt, s.StartedAt, p.now.Add(-listLife)}, time.Time.Compare)
-	switch held := p.hold(run, traits, listsSince); {
+	switch held := p.hold(run, stored, traits, listsSince); {
 	case a.Skip == moneyLeft:
 		a.endAs(Waiting, a.Skip) // a look skips it, under a lock that the money's return cannot slip past
 	case a.Skip != nil:
@@ -201,21 +202,6 @@ func (p *present) fill(run *row, stored *actionRow, traits action.Traits, about 
 		step.Skip = step.Lacks
 	}
 	return step
-}
-
-// webhookDelay is more than a gateway usually takes to report a transfer.
-const webhookDelay = 15 * time.Minute
-
-// firstChance is when a message could first have been sent, by this database or by the one that it was
-// restored from. Money that is found again after a restore may have had its receipt from that one.
-func firstChance(run *row, a *actionRow, about rule.Subject) time.Time {
-	if a.Retries > 0 || run.AskedBy != "" {
-		return a.QueuedAt
-	}
-	if t := about.Transaction; a.IsReceipt && t != nil && !t.DateOnly && t.BookedAt.Add(webhookDelay).Before(run.StartAt) {
-		return t.BookedAt.Add(webhookDelay)
-	}
-	return run.StartAt
 }
 
 // outcome is the job's, with the note for record.

@@ -4,7 +4,6 @@ import (
 	"net/http"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/tingting/tingting/infra/standin"
 	"github.com/tingting/tingting/infra/test/ruletest"
@@ -57,25 +56,6 @@ func TestOnlyAConfirmedRetrySendsAnUnknownMessageAgain(t *testing.T) {
 	if s.Expect("", "done"); s.Problems() != nil || strings.Count(s.Telegram.Transcript(), "once") != 1 {
 		t.Errorf("the alerts are %v, and Telegram got %s", s.Problems(), s.Telegram.Transcript())
 	}
-}
-
-func TestAfterARestoreOnlyWhatIsNewIsSent(t *testing.T) {
-	s := ruletest.New(t, ruletest.Receipt, ruletest.Reminder)
-	_, foundAgain, fresh := s.Book(), s.Book(), s.Book()
-	s.MoveDue(foundAgain, ruletest.InDays(20))
-	s.MoveDue(fresh, ruletest.InDays(20))
-	s.Rest()
-	// The lost database may have sent one reminder, and the receipt of a payment that this one never had.
-	s.Pass(6*day+time.Hour)
-	s.PG.Exec(t, `UPDATE tingting.restores SET identity = 'another', checked_for = 'another'`)
-	s.Pay(t, standin.Payment{ID: 100, Amount: 600_000, Memo: foundAgain.Code, At: time.Now().Add(-time.Hour)})
-	s.Receive(fresh.Code, 500_000)
-	s.Rest()
-	s.ExpectZalo("500000")
-	runs := s.Expect("status=unknown", "unknown: it dates from before", "unknown: it dates from before")
-	s.OK(http.MethodPost, ruletest.RetryPath(runs[1]), `{"confirm":true}`)
-	s.Rest()
-	s.ExpectZalo("500000", "600000")
 }
 
 func TestRunsForgetAnErasedCustomerAndArePrunedWithTheirEvents(t *testing.T) {

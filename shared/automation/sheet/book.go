@@ -48,6 +48,11 @@ func (b *book) write(ctx context.Context, entries []*entry) error {
 	if err := b.read(ctx, plans); err != nil {
 		return err
 	}
+	for _, p := range plans {
+		if err := b.takeOver(ctx, p); err != nil {
+			return err
+		}
+	}
 	plans = slices.DeleteFunc(plans, func(p *plan) bool { return !p.decide() })
 	if err := b.update(ctx, plans); err != nil {
 		return err

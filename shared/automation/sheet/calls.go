@@ -18,7 +18,7 @@ func (b *book) read(ctx context.Context, plans []*plan) error {
 		for _, p := range plans {
 			ranges = append(ranges, sheets.Range(p.Title, fmt.Sprint("1:", topRows)))
 			for _, column := range p.keyColumns() {
-				ranges = append(ranges, sheets.Range(p.Title, sheets.Column(column)+":"+sheets.Column(column)))
+				ranges = append(ranges, p.wholeColumn(column))
 			}
 		}
 		blocks, err := b.client.Read(ctx, b.id, ranges)

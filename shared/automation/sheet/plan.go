@@ -19,6 +19,10 @@ type page struct {
 // column is -1 for a header that the tab lacks.
 func (p *page) column(header string) int { return slices.Index(p.headers, sheets.Fold(header)) }
 
+func (p *page) wholeColumn(column int) string {
+	return sheets.Range(p.Title, sheets.Column(column)+":"+sheets.Column(column))
+}
+
 // key is a row's identity.
 type key struct {
 	column int
@@ -31,6 +35,7 @@ type plan struct {
 	entries []*entry
 
 	rowsOf     map[key][]int // as last read
+	takenOver  []key         // in rowsOf, but still to be written to their rows
 	newHeaders []sheets.Cell
 	changed    []*line
 	added      []*line
@@ -89,7 +94,7 @@ func (p *plan) decide() bool {
 		}
 		k := key{columns[e.key], e.keyText()}
 		rows := p.rowsOf[k]
-		if len(rows) > 0 && e.key == sheets.RunHeader {
+		if len(rows) > 0 && e.key == sheets.RunHeader && !slices.Contains(p.takenOver, k) {
 			e.end(p.done(rows[0])) // an earlier attempt added it
 			continue
 		}

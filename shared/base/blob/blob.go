@@ -1,10 +1,11 @@
-// Package blob keeps what Postgres would not take: webhooks in the spool, and
-// Zalo's pairs in escrow.
+// Package blob keeps what must not depend on Postgres: the spool, Zalo's pairs
+// in escrow and published tokens, the saved settings and the backups.
 package blob
 
 import (
 	"context"
 	"errors"
+	"io"
 )
 
 // Store holds entries by name. A name has one slash, such as spool/x or escrow/x.
@@ -22,6 +23,21 @@ type Store interface {
 	List(ctx context.Context, prefix string) ([]string, error)
 	// Delete removes an entry. One that is already gone is no error.
 	Delete(ctx context.Context, name string) error
+
+	// Upload is Put for what may not fit in memory. If write fails there is no entry. It returns the size.
+	Upload(ctx context.Context, name string, write func(io.Writer) error) (int64, error)
+	// Open is Get for the same.
+	Open(ctx context.Context, name string) (io.ReadCloser, error)
+	// Files is List, with sizes.
+	Files(ctx context.Context, prefix string) ([]File, error)
+	// Link returns an address from which anybody can download an entry for a few minutes, or "" if the store has none.
+	Link(ctx context.Context, name string) (string, error)
+}
+
+// File is an entry's name and size.
+type File struct {
+	Name  string
+	Bytes int64
 }
 
 // ErrNotFound says that an entry was never put, or has been deleted.

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -31,12 +32,12 @@ func (f Folder) path(name string) (string, error) {
 
 // Put implements Store.
 func (f Folder) Put(_ context.Context, name string, data []byte) error {
-	return f.write(name, data, func() error { return nil })
+	return f.write(name, writing(data), func() error { return nil })
 }
 
 // Replace implements Store.
 func (f Folder) Replace(ctx context.Context, name string, data []byte, version string) error {
-	return f.write(name, data, func() error {
+	return f.write(name, writing(data), func() error {
 		_, current, err := f.Read(ctx, name)
 		if err != nil && !errors.Is(err, ErrNotFound) {
 			return err
@@ -48,8 +49,17 @@ func (f Folder) Replace(ctx context.Context, name string, data []byte, version s
 	})
 }
 
+func writing(data []byte) func(io.Writer) error {
+	return func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	}
+}
+
+const draftPrefix = ".draft-"
+
 // write makes a draft, and renames it if check agrees.
-func (f Folder) write(name string, data []byte, check func() error) error {
+func (f Folder) write(name string, fill func(io.Writer) error, check func() error) error {
 	path, err := f.path(name)
 	if err != nil {
 		return err
@@ -58,13 +68,12 @@ func (f Folder) write(name string, data []byte, check func() error) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	draft, err := os.CreateTemp(dir, ".draft-")
+	draft, err := os.CreateTemp(dir, draftPrefix)
 	if err != nil {
 		return err
 	}
 	defer os.Remove(draft.Name())
-	_, err = draft.Write(data)
-	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
+	if err := errors.Join(fill(draft), draft.Sync(), draft.Close()); err != nil {
 		return err
 	}
 	err = locked(dir, func() error {

@@ -82,3 +82,7 @@ func TestWritersAtOnceLoseNoChange(t *testing.T) {
 		t.Errorf("%d of %d changes were kept: %v", len(data), writers*each, err)
 	}
 }
+
+func TestAnUploadIsWholeOrAbsent(t *testing.T) {
+	blobtest.CheckUpload(t, blob.Folder{Dir: t.TempDir()}, "backup/one")
+}

@@ -101,9 +101,10 @@ func (k Key) Derive(purpose string) []byte {
 // Prefix is how every value sealed with this key begins: the format's version
 // and a fingerprint of the key. It is not secret, and lets SQL tell whether a
 // stored value would open.
-func (k Key) Prefix() string {
-	return version + "." + hex.EncodeToString(k.Derive("seal/fingerprint")[:4]) + "."
-}
+func (k Key) Prefix() string { return version + "." + k.Fingerprint() + "." }
+
+// Fingerprint tells the key from others, and is not secret.
+func (k Key) Fingerprint() string { return hex.EncodeToString(k.Derive("seal/fingerprint")[:4]) }
 
 // Seal encrypts secret with AES-256-GCM for the place that context names, such
 // as an OA and a field. The result is URL-safe text.

@@ -13,6 +13,9 @@ type Plan struct {
 	Awake time.Duration // in a month
 }
 
+// Free reports whether the plan has limits, among them one on traffic.
+func (p Plan) Free() bool { return p != Plan{} }
+
 // PlanNamed returns the limits of a TINGTING_DATABASE_PLAN.
 func PlanNamed(name string) Plan {
 	switch name {

@@ -37,6 +37,10 @@ type eventRow struct {
 	RunRules      bool        `json:"run_rules"`
 	TransactionID int64       `json:"transaction_id,omitempty"`
 	Correction    *Correction `json:"correction,omitempty"`
+	// OnceFor is the reference of an order to which the event happens only once. It is
+	// stored as LastingID, which a restored database gives the same event again.
+	OnceFor   string `json:"once_for,omitempty"`
+	LastingID string `json:"lasting_id,omitempty"`
 }
 
 // orderSnapshot is an order without the fields that are usually empty.
@@ -139,7 +143,9 @@ func (b *books) orderSnapshot(o *orderRow, changed bool, causes []*moneyRow) sna
 		row.Events = append(row.Events, event.as("order."+string(o.Status)))
 	}
 	if paidUp && !o.Settled {
-		row.Events, o.Settled = append(row.Events, event.as(OrderSettled)), true
+		settled := event.as(OrderSettled)
+		settled.OnceFor = o.Reference
+		row.Events, o.Settled = append(row.Events, settled), true
 	}
 	if o.cameDue {
 		row.Events = append(row.Events, event.as(OrderDue))

@@ -202,10 +202,11 @@ const insertEvents = `
 		INSERT INTO tingting.snapshots (id, holds, actor, person, data) OVERRIDING SYSTEM VALUE
 		SELECT id, holds, actor, coalesce(person, ''), data FROM new
 	), events AS (
-		INSERT INTO tingting.events (snapshot_id, number, position, type, origin, run_rules, transaction_id, correction)
+		INSERT INTO tingting.events (snapshot_id, number, position, type, origin, run_rules, transaction_id, correction, lasting_id)
 		SELECT new.id, ordinality - 1, (SELECT tingting.last_position()) + row_number() OVER (ORDER BY new.id, ordinality),
-		       type, origin, run_rules, transaction_id, correction
+		       type, origin, run_rules, transaction_id, correction,
+		       left(encode(sha256(convert_to((SELECT shop FROM tingting.restores) || type || once_for, 'UTF8')), 'hex'), 32)::uuid
 		FROM new, ROWS FROM (json_to_recordset(new.events) AS (
-			type text, origin text, run_rules boolean, transaction_id bigint, correction jsonb)) WITH ORDINALITY
+			type text, origin text, run_rules boolean, transaction_id bigint, correction jsonb, once_for text)) WITH ORDINALITY
 	)
 	SELECT tingting.add_task('` + KindDispatch + `', jsonb_agg(id ORDER BY id)) FROM new`

@@ -50,6 +50,9 @@ func (l *Ledger) open(rows ...snapshotRow) ([]Event, error) {
 			e := shared
 			// With the time in it, no restored database repeats an id.
 			e.ID, e.Type = fmt.Sprintf("evt_%x_%d_%d", row.At.UnixMicro(), row.ID, stored.Number), stored.Type
+			if stored.LastingID != "" { // but for this one, which a receiver must know for a repeat
+				e.ID = "evt_" + strings.ReplaceAll(stored.LastingID, "-", "")
+			}
 			e.Origin, e.RunRules, e.Correction = stored.Origin, stored.RunRules, stored.Correction
 			if e.Order != nil {
 				e.Transaction = e.Order.transaction(stored.TransactionID)
@@ -102,21 +105,29 @@ func (l *Ledger) EventsOf(ctx context.Context, snapshots ...int64) ([]Event, err
 	return l.open(rows...)
 }
 
-var eventID = regexp.MustCompile(`^evt_[0-9a-f]+_([0-9]{1,18})_[0-9]+$`)
+var eventID = regexp.MustCompile(`^evt_(?:[0-9a-f]+_([0-9]{1,18})_[0-9]+|([0-9a-f]{32}))$`)
 
 // EventsByID returns those of the events that are still kept.
 func (l *Ledger) EventsByID(ctx context.Context, ids ...string) (map[string]Event, error) {
 	var snapshots []int64
+	var lasting []string
 	for _, id := range ids {
-		if parts := eventID.FindStringSubmatch(id); parts != nil {
+		if parts := eventID.FindStringSubmatch(id); parts != nil && parts[2] != "" {
+			lasting = append(lasting, parts[2])
+		} else if parts != nil {
 			snapshot, _ := strconv.ParseInt(parts[1], 10, 64) // the pattern allows only digits
 			snapshots = append(snapshots, snapshot)
 		}
 	}
-	if snapshots == nil {
+	if snapshots == nil && lasting == nil {
 		return nil, nil
 	}
-	events, err := l.EventsOf(ctx, snapshots...)
+	rows, err := store.ReadJSON[snapshotRow](ctx, l.db,
+		selectEvents(`WHERE snapshot_id = ANY ($1::bigint[]) OR lasting_id = ANY ($2::text[]::uuid[])`), snapshots, lasting)
+	if err != nil {
+		return nil, err
+	}
+	events, err := l.open(rows...)
 	byID := map[string]Event{}
 	for _, e := range events {
 		byID[e.ID] = e

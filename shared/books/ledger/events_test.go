@@ -68,7 +68,8 @@ func (m *mirror) check() {
 	for m.read() {
 	}
 	stored := m.PG.Strings(m.T, `
-		SELECT format('evt_%s_%s_%s', to_hex((extract(epoch FROM at) * 1e6)::bigint), id, number) FROM tingting.events JOIN tingting.snapshots ON id = snapshot_id`)
+		SELECT 'evt_' || coalesce(replace(lasting_id::text, '-', ''), format('%s_%s_%s', to_hex((extract(epoch FROM at) * 1e6)::bigint), id, number))
+		FROM tingting.events JOIN tingting.snapshots ON id = snapshot_id`)
 	m.Want("the events that were read", slices.Sorted(slices.Values(m.ids)), slices.Sorted(slices.Values(stored))...)
 	same := func(key string, object []byte) {
 		if m.objects[key] != string(object) {

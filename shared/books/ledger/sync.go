@@ -22,8 +22,10 @@ type Wanted struct {
 	// Paid is the opening balance of a new order. For a known one it is only compared.
 	Paid *int64
 	// These count only when the order is made.
-	Code     string
-	PlacedAt time.Time
+	Code string
+	// WasGenerated says that Code is one of ours, which a restore has forgotten.
+	WasGenerated bool
+	PlacedAt     time.Time
 }
 
 // SyncOptions say how Sync treats the orders that it is given.
@@ -84,7 +86,7 @@ func (b *books) sync(ctx context.Context, wanted []Wanted, options SyncOptions) 
 	for i, w := range wanted {
 		// The fields are checked once it is known whether the order is new.
 		if orders[i], results[i].Err = b.draft(w.Reference, "", w.Code, Change{Amount: new(int64(1))}); results[i].Err == nil {
-			orders[i].PlacedAt = w.PlacedAt
+			orders[i].PlacedAt, orders[i].Generated = w.PlacedAt, w.Code == "" || w.WasGenerated
 		}
 	}
 	early, err := b.readAboutDrafts(ctx, slices.DeleteFunc(slices.Clone(orders), func(o *orderRow) bool { return o == nil })...)

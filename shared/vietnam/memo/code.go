@@ -1,6 +1,8 @@
 package memo
 
 import (
+	"crypto/sha256"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -28,11 +30,24 @@ const (
 // NewCode returns one of 51 million codes such as TT7K2M9QF: the prefix, a digit,
 // five more characters and a check character. A code is no secret, and two calls
 // may give the same one: the caller's unique key decides.
-func NewCode() string {
+func NewCode() string { return drawCode(rand.IntN) }
+
+// CodeFrom is NewCode, but gives the same code for the same seed. Orders that are made
+// again after a restore rely on that, so it must not change.
+func CodeFrom(seed string) string {
+	draws := 0
+	return drawCode(func(n int) int {
+		draws++
+		digest := sha256.Sum256(append([]byte(seed), byte(draws)))
+		return int(binary.BigEndian.Uint32(digest[:]) % uint32(n))
+	})
+}
+
+func drawCode(draw func(n int) int) string {
 	for {
-		code := append([]byte(Prefix), alphabet[rand.IntN(alphabetDigits)])
+		code := append([]byte(Prefix), alphabet[draw(alphabetDigits)])
 		for len(code) < GeneratedLength-1 {
-			code = append(code, alphabet[rand.IntN(len(alphabet))])
+			code = append(code, alphabet[draw(len(alphabet))])
 		}
 		for i := range len(alphabet) {
 			if whole := string(code) + alphabet[i:i+1]; IsGenerated(whole) {

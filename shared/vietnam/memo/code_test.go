@@ -102,3 +102,9 @@ func TestFragmentsAreTheStartsOfCutCodes(t *testing.T) {
 		}
 	}
 }
+
+func TestASeedGivesTheSameCodeInEveryVersion(t *testing.T) {
+	if code := memo.CodeFrom("seed"); code != "TT6YPGH4Q" || !memo.IsGenerated(code) || memo.CodeFrom("seee") == code {
+		t.Error(code)
+	}
+}

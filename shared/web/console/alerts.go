@@ -52,6 +52,8 @@ func mendedAt(key string) string {
 		return "/console/queue?show=pending"
 	case strings.HasPrefix(key, "woocommerce"):
 		return "/console/woocommerce"
+	case key == "backup", key == alert.RestoreKey:
+		return backupsPath
 	case key == "settings":
 		return settingsPath
 	case key == "runs":

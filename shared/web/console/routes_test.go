@@ -53,7 +53,7 @@ func dueRole(method, path string) staff.Role {
 	switch {
 	case under("me|logout"):
 		return staff.Viewer
-	case under("people|settings|setup|zalo/connect"), !reads && under("rules|zalo|woocommerce|orders/[^/]+/erase"):
+	case under("people|settings|setup|backups|zalo/connect"), !reads && under("rules|zalo|woocommerce|orders/[^/]+/erase"):
 		return staff.Owner
 	case reads:
 		return staff.Viewer

@@ -1,7 +1,6 @@
 package console
 
 import (
-	"cmp"
 	"html/template"
 	"slices"
 	"time"
@@ -66,12 +65,16 @@ func (c *Console) today(v *visit) error {
 	return show(v, "today", view)
 }
 
-// concerns leaves out what has been acknowledged.
+// concerns leaves out what has been acknowledged, except a restore: no customer hears from the shop until that is finished.
 func (c *Console) concerns(v *visit, status alert.Status) (found []concern, err error) {
 	alerts, err := c.Alerts.ListFrom(v.ctx, status)
 	for _, a := range alerts {
-		if a.AcknowledgedAt == nil && a.Key != reviewAlert {
-			found = append(found, concern{a.Subject, cmp.Or(mendedAt(a.Key), "/console/alerts")})
+		if a.AcknowledgedAt == nil && a.Key != reviewAlert || a.Key == alert.RestoreKey {
+			page := mendedAt(a.Key)
+			if page == "" || !v.mayOpen(page) {
+				page = "/console/alerts"
+			}
+			found = append(found, concern{a.Subject, page})
 		}
 	}
 	return found, err

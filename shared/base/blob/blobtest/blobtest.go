@@ -2,7 +2,10 @@
 package blobtest
 
 import (
+	"bytes"
 	"errors"
+	"io"
+	"slices"
 	"testing"
 
 	"github.com/tingting/tingting/shared/base/blob"
@@ -39,4 +42,35 @@ func CheckReplace(t *testing.T, store blob.Store, name string) {
 		t.Fatal(err)
 	}
 	replace("after the end", second, blob.ErrChanged)
+}
+
+// CheckUpload takes an unused name through an upload that fails, and one that does not.
+func CheckUpload(t *testing.T, store blob.Store, name string) {
+	t.Helper()
+	ctx, data, failure := t.Context(), bytes.Repeat([]byte("0123456789"), 100_000), errors.New("the source failed")
+	upload := func(end error) (int64, error) {
+		return store.Upload(ctx, name, func(w io.Writer) error {
+			_, err := w.Write(data)
+			return errors.Join(err, end)
+		})
+	}
+	if _, err := upload(failure); !errors.Is(err, failure) {
+		t.Fatalf("a failed upload gave %v", err)
+	}
+	if _, err := store.Open(ctx, name); !errors.Is(err, blob.ErrNotFound) {
+		t.Fatalf("a failed upload left an entry: %v", err)
+	}
+	size, err := upload(nil)
+	files, listErr := store.Files(ctx, name)
+	if err != nil || listErr != nil || size != int64(len(data)) || !slices.Equal(files, []blob.File{{Name: name, Bytes: size}}) {
+		t.Fatalf("uploaded %d bytes, %v; listed %v, %v", size, err, files, listErr)
+	}
+	file, err := store.Open(ctx, name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	if read, err := io.ReadAll(file); err != nil || !bytes.Equal(read, data) {
+		t.Fatalf("read %d bytes, %v", len(read), err)
+	}
 }

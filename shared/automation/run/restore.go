@@ -1,0 +1,86 @@
+package run
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/tingting/tingting/shared/automation/action"
+	"github.com/tingting/tingting/shared/automation/rule"
+	"github.com/tingting/tingting/shared/base/store"
+	"github.com/tingting/tingting/shared/books/ledger"
+	"github.com/tingting/tingting/shared/vietnam/bank"
+)
+
+// A restored database has forgotten which messages went, and who paid in cash. So
+// what the lost one may have sent is unknown, and what comes later waits for the owner.
+
+// lostBooksMayHaveSent reports whether a message's first chance came before the last restore.
+func (p *present) lostBooksMayHaveSent(run *row, a *actionRow, about rule.Subject) bool {
+	if p.Kinds.Named(a.Kind).Traits().Audience != action.Customer {
+		return false
+	}
+	if a.Retries > 0 || run.AskedBy != "" {
+		return a.QueuedAt.Before(p.restore.NoticedAt)
+	}
+	wait := run.StartAt.Sub(run.EventAt)
+	return run.StartAt.Before(p.restore.NoticedAt) || p.firstHappened(run, about).Add(wait).Before(p.restore.NoticedAt)
+}
+
+// firstHappened is when the lost database would have had the same event: for money or an order that is found again, that is long before ours.
+func (p *present) firstHappened(run *row, about rule.Subject) time.Time {
+	t, order := about.Transaction, about.Order
+	switch {
+	case t != nil && t.DateOnly && !p.restore.Held: // by now the list has been read, so that day's money is new
+		return t.BookedAt.Add(bank.Day)
+	case t != nil:
+		return t.BookedAt
+	case order != nil && run.EventType == ledger.OrderCreated && p.restore.MayHaveLost(order.PlacedAt):
+		return order.PlacedAt
+	}
+	return run.EventAt
+}
+
+// waitsForOwner leaves out a test, and what a person has asked for again since.
+func (p *present) waitsForOwner(run *row, a *actionRow, traits action.Traits) bool {
+	asked := a.Retries > 0 && a.QueuedAt.After(p.restore.NoticedAt)
+	return p.restore.Held && traits.Audience.ActsOnOrder() && run.Origin != originTest && !asked
+}
+
+// reenteredWithin is how long after a restore cash may be the lost books' own, entered again.
+const reenteredWithin = 7 * bank.Day
+
+// foundAgain returns a run's money if the lost database may have had it, under another id.
+func (p *present) foundAgain(about rule.Subject) *ledger.Transaction {
+	t, until := about.Transaction, p.restore.NoticedAt
+	if t == nil || t.ID < p.restore.LeastID {
+		return nil
+	}
+	if t.IsEntry() {
+		until = until.Add(reenteredWithin)
+	}
+	if t.BookedAt.After(until) {
+		return nil
+	}
+	return t
+}
+
+// HeldAfterRestore counts the actions that wait for ResumeAfterRestore.
+func HeldAfterRestore() store.Reading[int64] {
+	return store.Row(pgx.RowTo[int64], `SELECT count(*) FROM tingting.run_actions WHERE `+isParked+` AND code = $1`, afterRestore.Code)
+}
+
+// ResumeAfterRestore is the owner's word that the books are whole again. It reports whether anything was held for it.
+func (r *Runner) ResumeAfterRestore(ctx context.Context, by string) (wasHeld bool, err error) {
+	err = r.byPerson(ctx, func(_ pgx.Tx, p *present, write *pgx.Batch) error {
+		wasHeld = p.restore.Held
+		write.Queue(`UPDATE tingting.restores SET held = false WHERE held`)
+		write.Queue(lookAgain+`code = $1))`, afterRestore.Code)
+		return nil
+	})
+	if err == nil && wasHeld {
+		r.Log.InfoContext(ctx, "rules resumed after a restore", "by", by)
+	}
+	return wasHeld, err
+}
