@@ -22,8 +22,8 @@ type ordersCmd struct {
 }
 
 type exportOrdersCmd struct {
-	From   day    `placeholder:"DATE" help:"Only orders made from this day, as 2026-03-05 or 05/03/2026."`
-	To     day    `placeholder:"DATE" help:"Only orders made up to this day."`
+	From   day    `placeholder:"DATE" help:"Only orders placed from this day, as 2026-03-05 or 05/03/2026."`
+	To     day    `placeholder:"DATE" help:"Only orders placed up to this day."`
 	Owing  bool   `help:"Only orders that still owe."`
 	Search string `placeholder:"WORDS" help:"Only orders that this search finds."`
 	Import string `placeholder:"ID" help:"The orders of an earlier import, by the id that it printed, or last."`

@@ -53,7 +53,7 @@ func (im Importer) Select(ctx context.Context, filter find.OrderFilter, limit in
 func (im Importer) Export(w io.Writer, format spreadsheet.Format, orders []ledger.Order) error {
 	keys := metadataKeys(orders)
 	keys = keys[:min(len(keys), maxExportedKeys)]
-	header := append(im.headers(exportedFields...), computedHeaders(im.Language)...)
+	header := append(slices.Concat(im.headers(exportedFields...), computedHeaders(im.Language)), refundedHeader(im.Language))
 	for _, key := range keys {
 		header = append(header, metadataHeader(key))
 	}
@@ -64,7 +64,7 @@ func (im Importer) Export(w io.Writer, format spreadsheet.Format, orders []ledge
 		cells := []spreadsheet.Cell{
 			text(markLiteral(o.Reference)), text(markLiteral(o.Title)), text(markLiteral(o.Customer.Name)), text(o.Customer.Phone), text(o.Customer.Email),
 			moneyCell(o.Amount), moneyCell(o.Deposit), moneyCell(o.Paid), momentCell(*cmp.Or(o.DueAt, &time.Time{})), momentCell(o.PlacedAt), text(o.Code),
-			spreadsheet.Number(o.Owed), text(im.status(o)), text(o.PayURL),
+			spreadsheet.Number(o.Owed), text(im.status(o)), text(o.PayURL), spreadsheet.Number(o.Refunded),
 		}
 		for _, key := range keys {
 			cells = append(cells, text(o.Metadata[key]))
@@ -119,12 +119,12 @@ func momentCell(at time.Time) spreadsheet.Cell {
 	return spreadsheet.Time(at)
 }
 
-// status is a word for the shop, or in English the API's own.
+// status is a word for the shop, or in English the order's Standing.
 func (im Importer) status(o ledger.Order) string {
-	return im.Language.Say(vietnameseStatuses[o.Status], string(o.Status))
+	return im.Language.Say(vietnameseStandings[o.Standing()], o.Standing())
 }
 
-var vietnameseStatuses = map[ledger.OrderStatus]string{
-	ledger.OrderPending: "Chưa trả", ledger.OrderPartial: "Trả một phần", ledger.OrderDeposited: "Đã cọc",
-	ledger.OrderPaid: "Đã thu đủ", ledger.OrderOverpaid: "Trả thừa", ledger.OrderCancelled: "Đã huỷ",
+var vietnameseStandings = map[string]string{
+	"pending": "Chưa trả", "partial": "Trả một phần", "deposited": "Đã cọc", "paid": "Đã thu đủ", "overpaid": "Trả thừa",
+	"cancelled": "Đã huỷ", "refunded": "Đã hoàn tiền", "part_refunded": "Đã hoàn một phần",
 }

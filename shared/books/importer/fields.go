@@ -99,3 +99,6 @@ func (f Field) isDate() bool  { return f == Due || f == Ordered }
 func computedHeaders(lang i18n.Language) []string {
 	return []string{lang.Say("Còn phải trả", "owed"), lang.Say("Tình trạng thanh toán", "payment_status"), lang.Say("Link thanh toán", "pay_url")}
 }
+
+// refundedHeader is one more of them. A file is known as our export without it, as older ones lack it.
+func refundedHeader(lang i18n.Language) string { return lang.Say("Đã hoàn cho khách", "refunded") }

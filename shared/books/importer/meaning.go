@@ -106,7 +106,8 @@ var words = sync.OnceValue(func() vocabulary {
 	return v
 })
 
-var neverKept = slices.Concat(computedHeaders(i18n.Vietnamese), computedHeaders(i18n.English), []string{"#", "STT", "TT", "Số TT", "Số thứ tự", "No"})
+var neverKept = slices.Concat(computedHeaders(i18n.Vietnamese), computedHeaders(i18n.English),
+	[]string{refundedHeader(i18n.Vietnamese), refundedHeader(i18n.English), "#", "STT", "TT", "Số TT", "Số thứ tự", "No"})
 
 var neverKeptCompact = sync.OnceValue(func() (names []string) {
 	for _, name := range neverKept {

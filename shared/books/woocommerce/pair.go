@@ -66,7 +66,7 @@ func (p *pair) trouble() Trouble {
 		return BadTotal
 	case p.here == nil || p.isAnotherOrder():
 		return ""
-	case p.link.Ended && p.here.Paid > 0:
+	case p.link.Ended && p.here.Paid > p.here.Kept:
 		return HoldsMoney
 	case p.link.Ended:
 		return ""

@@ -168,6 +168,21 @@ func TestAnOrderCancelledThereIsNeverReopenedAndTheTeamIsToldOnce(t *testing.T) 
 	s.expect(id, ledger.OrderPaid, "processing", 1)
 }
 
+func TestKeepingACancelledOrdersMoneyEndsItsTrouble(t *testing.T) {
+	s := newShop(t)
+	id := s.checkout(standin.WooOrder{})
+	s.pay(id, 100_000)
+	s.woo.SetStatus(id, "cancelled")
+	s.settle()
+	troubled := func() int64 { return s.PG.Int(t, `SELECT count(*) FROM tingting.woo_orders WHERE trouble <> ''`) }
+	before := troubled()
+	_, err := s.app.Ledger.KeepMoney(t.Context(), ledger.ByConsole, s.here(id).Code, 0)
+	s.must(err)
+	if s.settle(); before != 1 || troubled() != 0 {
+		t.Errorf("%d orders waited for a person, and now %d do", before, troubled())
+	}
+}
+
 func TestACancellationJustBeforeTheMarkIsSeen(t *testing.T) {
 	s := newShop(t)
 	id := s.checkout(standin.WooOrder{})

@@ -21,14 +21,14 @@ const (
 func (t Trouble) Explain(l i18n.Language) string {
 	switch t {
 	case HoldsMoney:
-		return l.Say("Đơn đã huỷ trên WooCommerce nhưng khách đã trả tiền. Hãy hoàn tiền và ghi lại trong Tingting, hoặc mở lại đơn trên WooCommerce.",
-			"It is cancelled in WooCommerce, but the customer has paid. Refund the money and book the refund in Tingting, or reopen the order in WooCommerce.")
+		return l.Say("Đơn đã huỷ trên WooCommerce nhưng khách đã trả tiền. Hãy ghi hoàn tiền hay giữ lại tiền trong Tingting, hoặc mở lại đơn trên WooCommerce.",
+			"It is cancelled in WooCommerce, but the customer has paid. Book its refund or keep it in Tingting, or reopen the order in WooCommerce.")
 	case PaidThere:
 		return l.Say("WooCommerce coi đơn là đã thanh toán, nhưng Tingting chưa nhận đủ tiền. Hãy kiểm tra trước khi giao hàng, rồi gán giao dịch, ghi tiền mặt hoặc huỷ đơn trong Tingting.",
 			"WooCommerce has it as paid, but Tingting has not received all the money. Check before you ship; then assign the transfer, book cash or cancel it in Tingting.")
 	case CancelledHere:
-		return l.Say("Đơn đã huỷ trong Tingting nhưng WooCommerce vẫn chờ thanh toán. Hãy huỷ đơn trên WooCommerce.",
-			"It is cancelled in Tingting, but WooCommerce still awaits payment. Cancel it in WooCommerce too.")
+		return l.Say("Đơn đã huỷ trong Tingting nhưng WooCommerce vẫn chờ thanh toán. Hãy huỷ đơn trên WooCommerce, hoặc mở lại trong Tingting.",
+			"It is cancelled in Tingting, but WooCommerce still awaits payment. Cancel it in WooCommerce too, or reopen it here.")
 	case NotMarked:
 		return l.Say("Đã nhận đủ tiền nhưng không đánh dấu được trên WooCommerce. Hãy tự đổi trạng thái đơn ở đó.",
 			"It is paid in full, but could not be marked paid in WooCommerce. Change its status there yourself.")

@@ -205,3 +205,18 @@ func TestTheBackArrowAndExportKeepTheListsFilter(t *testing.T) {
 	}
 	s.follow(s.get(orders), "Export").shows(`value="owing" selected`, `value="vest"`)
 }
+
+func TestAnExportOfOrdersHasTheListsRowsAndSaysWhatWasRefunded(t *testing.T) {
+	s := newShop(t)
+	code, path := s.bill("vest", 600_000)
+	cancelled, cancelledPath := s.bill("váy", 100_000)
+	s.transfer(600_000, code)
+	s.do(s.get(path), "Book the refund", "refund", "600k")
+	s.do(s.get(cancelledPath), "Cancel order")
+	export := func(list string, typed ...string) page {
+		return s.press(s.follow(s.get(list), "Export"), `value="csv"`, typed...).is(http.StatusOK)
+	}
+	export("/console/orders?q=vest").shows("pay_url,refunded", ",0,refunded,", ",600000\r\n").hides("pending", cancelled)
+	s.follow(s.get("/console/orders?show=cancelled"), "Export").shows(`value="cancelled" selected`)
+	export("/console/orders", "show", "cancelled").shows(cancelled).hides(code)
+}

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/tingting/tingting/shared/base/inbound"
-	"github.com/tingting/tingting/shared/books/find"
 	"github.com/tingting/tingting/shared/books/importer"
 	"github.com/tingting/tingting/shared/books/ledger"
 	"github.com/tingting/tingting/shared/books/spreadsheet"
@@ -34,9 +33,8 @@ func (p orderFiles) export(v *visit) error {
 	if v.query("format") == "" {
 		return p.exportPage(v)
 	}
-	filter := find.OrderFilter{Search: v.query("q"), Owing: v.query("show") == "owing"}
-	var err error
-	if filter.From, filter.Until, err = v.days(); err != nil {
+	filter, err := v.orderFilter()
+	if err != nil {
 		return v.again(err, p.exportPage)
 	}
 	orders, err := p.files.Select(v.ctx, filter, importer.MaxRows)
@@ -46,7 +44,7 @@ func (p orderFiles) export(v *visit) error {
 	return p.download(v, spreadsheet.FormatOf("."+v.query("format")), orders)
 }
 
-func (p orderFiles) exportPage(v *visit) error { return show(v, "import-export", struct{}{}) }
+func (p orderFiles) exportPage(v *visit) error { return show(v, "import-export", orderChoices[1:]) }
 
 func (p orderFiles) download(v *visit, format spreadsheet.Format, orders []ledger.Order) error {
 	for i := range orders {
