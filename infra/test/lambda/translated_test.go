@@ -46,7 +46,7 @@ func TestTheTranslatedStackSharesNoNameWithASecondShopAndKeepsItsBucketPrivate(t
 			t.Errorf("%s is called %s in every stack", id, name)
 		}
 	}
-	if count["AWS::Scheduler::Schedule"] != 3 || count["AWS::Lambda::Function"] != 6 {
+	if count["AWS::Scheduler::Schedule"] != 4 || count["AWS::Lambda::Function"] != 6 {
 		t.Errorf("the stack has %v", count)
 	}
 
