@@ -55,7 +55,7 @@ Resources:
 
   Stage:
     Type: AWS::ApiGatewayV2::Stage
-    DependsOn: [WebhookRoute, TelegramRoute, WooCommerceRoute, PayRoute]
+    DependsOn: [WebhookRoute, TelegramRoute, ZaloBotRoute, WooCommerceRoute, HookRoute, PayRoute]
     Properties:
       ApiId: !Ref Gateway
       StageName: $default
@@ -66,6 +66,8 @@ Resources:
         ANY /webhooks/{gateway+}: {ThrottlingRateLimit: 50, ThrottlingBurstLimit: 100}
         ANY /webhooks/telegram: {ThrottlingRateLimit: 10, ThrottlingBurstLimit: 20}
         ANY /webhooks/woocommerce: {ThrottlingRateLimit: 20, ThrottlingBurstLimit: 100}
+        ANY /webhooks/zalo-bot: {ThrottlingRateLimit: 2, ThrottlingBurstLimit: 10}
+        ANY /webhooks/in/{name+}: {ThrottlingRateLimit: 10, ThrottlingBurstLimit: 50}
         ANY /pay/{page+}: {ThrottlingRateLimit: 100, ThrottlingBurstLimit: 200}
 
   WebhookIntegration:
@@ -95,6 +97,20 @@ Resources:
     Properties:
       ApiId: !Ref Gateway
       RouteKey: ANY /webhooks/woocommerce
+      Target: !Sub integrations/${WebhookIntegration}
+
+  ZaloBotRoute:
+    Type: AWS::ApiGatewayV2::Route
+    Properties:
+      ApiId: !Ref Gateway
+      RouteKey: ANY /webhooks/zalo-bot
+      Target: !Sub integrations/${WebhookIntegration}
+
+  HookRoute:
+    Type: AWS::ApiGatewayV2::Route
+    Properties:
+      ApiId: !Ref Gateway
+      RouteKey: ANY /webhooks/in/{name+}
       Target: !Sub integrations/${WebhookIntegration}
 
   WebhookPermission:

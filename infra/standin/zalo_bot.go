@@ -94,7 +94,7 @@ func (b *ZaloBot) Hear(ctx context.Context, chat, text string) bool {
 			return false
 		}
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, webhook, bytes.NewReader(zaloBotResult(event)))
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, webhook, bytes.NewReader(zaloBotResult(json.RawMessage(event))))
 	if err != nil {
 		return false
 	}

@@ -72,14 +72,15 @@ func printAction(title string, outline action.Outline, note string) {
 }
 
 type retryRunCmd struct {
-	ID      int64 `arg:""`
-	Action  *int  `placeholder:"NUMBER" help:"Only this action of the run."`
-	Confirm bool  `help:"Send a message that is unknown again, although it may have arrived."`
+	ID      int64             `arg:""`
+	Action  *int              `placeholder:"NUMBER" help:"Only this action of the run."`
+	Confirm bool              `help:"Send a message that is unknown again, although it may have arrived."`
+	Set     map[string]string `placeholder:"NAME=VALUE" mapsep:"none" help:"Correct a value that create_order could not read, as in amount=1tr5. Repeatable."`
 }
 
 func (c retryRunCmd) Run(ctx context.Context) error {
 	return withRules(ctx, func(rules rulebook.Book) error {
-		if err := rules.Retry(ctx, byCommand, c.ID, run.Retry{Action: c.Action, Confirm: c.Confirm}); err != nil {
+		if err := rules.Retry(ctx, byCommand, c.ID, run.Retry{Action: c.Action, Confirm: c.Confirm, Values: c.Set}); err != nil {
 			return err
 		}
 		return showRun(ctx, rules, c.ID)

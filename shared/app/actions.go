@@ -5,6 +5,7 @@ import (
 
 	"github.com/tingting/tingting/shared/automation/action"
 	"github.com/tingting/tingting/shared/automation/cancel"
+	"github.com/tingting/tingting/shared/automation/email"
 	"github.com/tingting/tingting/shared/automation/endpoint"
 	"github.com/tingting/tingting/shared/automation/neworder"
 	"github.com/tingting/tingting/shared/automation/sheet"
@@ -21,6 +22,7 @@ func (a *App) Actions() action.Kinds {
 		telegram.Action{Settings: a.Settings, DB: a.DB, Log: a.Log},
 		zalobot.Action{Bot: a.zaloBot()},
 		a.zaloAction(),
+		email.Action{Settings: a.Settings},
 		sheet.New(a.Settings, a.DB, sheet.WithinQuota),
 		endpoint.Action{Settings: a.Settings},
 		neworder.Action{Books: a.Ledger, Language: a.language()},

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tingting/tingting/shared/alert"
+	"github.com/tingting/tingting/shared/automation/email"
 	"github.com/tingting/tingting/shared/service/gateway"
 )
 
@@ -24,6 +25,9 @@ func WithAlerts(a *App) error {
 			return err
 		}
 		channels = append(channels, chat)
+	}
+	if s.SMTPURL != "" && len(a.host.Channels) == 0 { // on AWS they have e-mail that needs no setting
+		channels = append(channels, email.Owner{Settings: s})
 	}
 	checks := append([]alert.Check{alert.DatabaseRoom(a.DatabasePlan()), alert.FreePlanEnding(), alert.Runs(), alert.SavedSettings(s, a.settingsUnread)}, a.wooChecks()...)
 	if s.ZaloBotToken != "" {

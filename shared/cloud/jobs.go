@@ -3,11 +3,13 @@ package cloud
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"time"
 
 	"github.com/tingting/tingting/shared/app"
 	"github.com/tingting/tingting/shared/backup"
 	"github.com/tingting/tingting/shared/base/store"
+	"github.com/tingting/tingting/shared/config"
 )
 
 // Refresh is the handler of the refresh function. While a pair waits in escrow
@@ -53,7 +55,7 @@ const unreadPause = 5 * time.Minute
 // Drain is the handler of the drain-queue function. It never invokes itself:
 // what it leaves undone gets a schedule, and Lambda retries a run that fails.
 func (f *Function) Drain(ctx context.Context, wake Wake) error {
-	return f.invoke(ctx, only(app.WithSpool, app.WithDrainer), func(ctx context.Context, a *app.App) error {
+	return f.invoke(ctx, openDrainer, func(ctx context.Context, a *app.App) error {
 		if wake.Backup {
 			return backUp(ctx, a)
 		}
@@ -80,6 +82,12 @@ func (f *Function) Drain(ctx context.Context, wake Wake) error {
 		next, drained := a.Drain(ctx)
 		return errors.Join(err, drained, f.stack.arm(ctx, "drain-queue", next))
 	})
+}
+
+// openDrainer leaves out the wake that follows a change of the books. This run finds the tasks of its own changes.
+func openDrainer(settings *config.Settings, log *slog.Logger, host app.Host) (*app.App, error) {
+	host.WakeDrainer = func(context.Context) {}
+	return app.Open(settings, log, host, app.WithSpool, app.WithDrainer)
 }
 
 func backUp(ctx context.Context, a *app.App) error {

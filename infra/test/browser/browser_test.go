@@ -4,15 +4,12 @@ package browser_test
 import (
 	"context"
 	"fmt"
-	"os"
-	"os/exec"
-	"strings"
 	"testing"
 	"time"
 
-	"github.com/chromedp/cdproto/log"
-	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
+
+	"github.com/tingting/tingting/infra/test/chromium"
 )
 
 // tab is a browser of its own, with the screen of a phone.
@@ -21,40 +18,7 @@ type tab struct {
 	ctx context.Context
 }
 
-func newTab(t *testing.T) tab {
-	t.Helper()
-	path, err := exec.LookPath("chromium")
-	if err != nil {
-		t.Fatalf("these tests need Chromium (Debian's package chromium): %v", err)
-	}
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.StartTimeout(2*time.Minute),
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-proxy-server", true),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
-		chromedp.Flag("no-sandbox", os.Geteuid() == 0))
-	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Minute)
-	t.Cleanup(cancel)
-	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
-	t.Cleanup(cancel)
-	ctx, cancel = chromedp.NewContext(ctx, chromedp.WithListener(failOnComplaint(t)))
-	t.Cleanup(cancel)
-	b := tab{t, ctx}
-	must(t, chromedp.Do(ctx, chromedp.EmulateViewport(390, 844)))
-	return b
-}
-
-// failOnComplaint fails the test if a script throws, or a page breaks its own security policy.
-func failOnComplaint(t *testing.T) func(any) {
-	return func(event any) {
-		switch e := event.(type) {
-		case *runtime.EventExceptionThrown:
-			t.Errorf("a script threw: %+v", e.ExceptionDetails.Exception)
-		case *log.EventEntryAdded:
-			if strings.Contains(e.Entry.Text, "Content Security Policy") {
-				t.Error(e.Entry.Text)
-			}
-		}
-	}
-}
+func newTab(t *testing.T) tab { return tab{t, chromium.NewPhone(t)} }
 
 func (b tab) do(steps ...chromedp.Action[chromedp.Void]) {
 	b.t.Helper()

@@ -1,6 +1,7 @@
 package e2e_test
 
 import (
+	"crypto/rand"
 	"net/http"
 	"os"
 	"os/exec"
@@ -11,6 +12,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/tingting/tingting/infra/standin"
 	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/infra/test/rig"
 )
@@ -44,11 +46,16 @@ func TestSandboxPlaysItsStoryApartFromTheRealShopAndLeavesNoProcess(t *testing.T
 		}
 		suggested := regexp.MustCompile(`(?m)^  curl .*`).FindAllString(story, -1)
 		for _, line := range suggested {
+			line = strings.Replace(line, "name=Mai", "name=Mai"+rand.Text(), 1) // the last run's form would be a repeat
 			if out, err := exec.Command("sh", "-c", line+" --fail-with-body").CombinedOutput(); err != nil {
 				t.Errorf("%s: %v: %s", line, err, out)
 			}
 		}
 		sandbox.Await(t, `Telegram \(stand-in\):\n.*\+1\.000\.000đ`)
+		pgtest.Eventually(t, "the form's guest has her pay link", func() bool {
+			received := string(r.Call(t, http.MethodGet, "/sandbox", "").Body)
+			return strings.Contains(received, "mai@example.com") && strings.Contains(received, standin.ZaloBotChat)
+		})
 
 		state, err := os.ReadFile(filepath.Join(r.Dir, ".tingting-sandbox", "postgres", "data", "postmaster.pid"))
 		if err != nil {

@@ -66,7 +66,7 @@ func TestAnIdleDayWakesTheDatabase24TimesAndArmsNothing(t *testing.T) {
 		for _, path := range []string{"/healthz", "/", "/openapi.yaml", "/console", "/pay/A1/b", "/v1/orders/A1", "/v1/zalo/" + oaID + "/token", "/zalo/callback?code=a&state=b"} {
 			s.CallWith(t, "wrong", http.MethodGet, path, "")
 		}
-		for _, path := range []string{"/webhooks/sepay", "/webhooks/casso", "/webhooks/payos", "/webhooks/telegram", "/webhooks/woocommerce", "/v1/wake"} {
+		for _, path := range []string{"/webhooks/sepay", "/webhooks/casso", "/webhooks/payos", "/webhooks/telegram", "/webhooks/woocommerce", "/webhooks/zalo-bot", "/webhooks/in/form?key=wrong", "/v1/wake"} {
 			s.CallWith(t, "wrong", http.MethodPost, path, "{}")
 		}
 	})

@@ -161,7 +161,7 @@ func TestPayPagesAndEachKindOfWebhookHaveAThrottleOfTheirOwn(t *testing.T) {
 		keys = append(keys, deployed.Resources[route].Properties.RouteKey)
 	}
 	throttled := slices.Sorted(maps.Keys(stage.Properties.RouteSettings))
-	if slices.Sort(keys); !slices.Equal(keys, throttled) || !slices.Contains(throttled, "ANY /pay/{page+}") {
+	if slices.Sort(keys); !slices.Equal(keys, throttled) || !slices.Contains(throttled, "ANY /pay/{page+}") || !slices.Contains(throttled, "ANY /webhooks/in/{name+}") {
 		t.Errorf("the stage throttles %v, and waits for %v", throttled, keys)
 	}
 }

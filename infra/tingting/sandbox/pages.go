@@ -69,5 +69,5 @@ In a browser:
   Pay page   %s
   Its button plays the bank.
   Received   %[1]s/sandbox
-  It shows what Zalo, Google Sheets, Telegram and the shop's endpoint got.`, s.app.Settings.PublicURL, s.app.Settings.AdminPassword, order.PayURL)
+  It shows what Zalo, e-mail, Google Sheets, Telegram and the shop's endpoint got.`, s.app.Settings.PublicURL, s.app.Settings.AdminPassword, order.PayURL)
 }

@@ -25,6 +25,8 @@ type received struct {
 	Zalo      []standin.ZaloTemplateMessage
 	Tabs      []receivedTab
 	Telegram  []standin.TelegramMessage
+	ZaloBot   []standin.ZaloBotMessage
+	Mail      []standin.MailMessage
 	Events    []standin.ShopEvent
 }
 
@@ -37,6 +39,7 @@ func (s *sandbox) showReceived(w http.ResponseWriter, _ *http.Request) {
 	view := received{
 		Language: i18n.Language(s.app.Settings.Language), OwnerChat: ownerChat,
 		Zalo: newest(s.business.Sent()), Telegram: newest(s.Telegram.Messages()), Events: newest(s.Shop.Events()),
+		ZaloBot: newest(s.zaloBot.Messages()), Mail: newest(s.mail.Messages()),
 	}
 	for _, id := range s.sheets.IDs() {
 		s.sheets.Edit(id, func(file *standin.Spreadsheet) {

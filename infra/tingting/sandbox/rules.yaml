@@ -27,3 +27,17 @@
     - zalo:
         template: "412345"
         data: {name: "{{ order.customer.name }}", date: "{{ date(order.due_at) }}", amount: "{{ order.owed }}"}
+- name: homestay-form
+  when: custom.booking
+  do:
+    - create_order:
+        amount: "{{ event.data.price }}"
+        deposit: 30%
+        customer: {name: "{{ event.data.name }}", email: "{{ event.data.email }}"}
+- name: homestay-pay-link
+  when: order.created
+  if: order.owed > 0 && order.customer.email != ""
+  do:
+    - email:
+        subject: Thanh toán đơn {{ order.code }}
+        text: "Cần trả {{ money(order.due_now) }}: {{ order.pay_url }}"

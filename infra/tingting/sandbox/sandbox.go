@@ -6,6 +6,7 @@ package sandbox
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -32,6 +33,8 @@ type sandbox struct {
 	*standin.World
 	business *standin.ZaloBusiness
 	sheets   *standin.Sheets
+	mail     *standin.Mail
+	zaloBot  *standin.ZaloBot
 	app      *app.App
 	dir      string
 	// lastID numbers the bank's transfers. It starts from the clock, because the books outlive a run.
@@ -48,8 +51,8 @@ func Run(ctx context.Context, dir, listen string, out io.Writer) (err error) {
 	defer s.Close()
 	s.addDestinations()
 	s.lastID.Store(time.Now().UnixMilli())
-	s.say("Tingting SANDBOX. The product and its Postgres are real. The bank, SePay, Telegram, Zalo\n"+
-		"and Google Sheets are stand-ins on this machine, and no money moves. Data and log: %s\n", dir)
+	s.say("Tingting SANDBOX. The product and its Postgres are real. The bank, SePay, Telegram, Zalo,\n"+
+		"e-mail and Google Sheets are stand-ins on this machine, and no money moves. Data and log: %s\n", dir)
 
 	listen = cmp.Or(listen, os.Getenv("TINGTING_LISTEN"))
 	listener, err := net.Listen("tcp", cmp.Or(listen, "127.0.0.1:8080"))
@@ -112,12 +115,17 @@ func ownAddress(listener net.Listener) string {
 	return "http://" + address.String()
 }
 
+// hookKey opens the hook of rules.yaml.
+const hookKey = "TINGTING_HOOK_BOOKING_KEY"
+
 // ownerChat is a private chat that the sandbox's bot may write to.
 const ownerChat = "100000001"
 
 // addDestinations lets any recipe be tried: every template id and every spreadsheet's link works.
 func (s *sandbox) addDestinations() {
 	s.business, s.sheets = s.AddZaloBusiness(), s.AddSheets()
+	s.mail, s.zaloBot = s.AddMail(), s.AddZaloBot()
+	s.Settings[hookKey] = rand.Text()
 	s.business.ApproveAny()
 	s.sheets.CreateAny()
 	s.Telegram.Join(ownerChat)
@@ -148,7 +156,7 @@ func (s *sandbox) settings(address, databaseURL string) (*config.Settings, error
 	if err != nil {
 		return nil, err
 	}
-	for _, name := range []string{"TINGTING_ENCRYPTION_KEY", "TINGTING_API_KEY", "TINGTING_ZALO_READ_KEY", "TINGTING_ADMIN_PASSWORD"} {
+	for _, name := range []string{"TINGTING_ENCRYPTION_KEY", "TINGTING_API_KEY", "TINGTING_ZALO_READ_KEY", "TINGTING_ADMIN_PASSWORD", hookKey} {
 		s.Settings[name] = cmp.Or(last[name], s.Settings[name])
 	}
 	s.Settings["TINGTING_PUBLIC_URL"], s.Settings["TINGTING_DATA_DIR"] = address, "."

@@ -120,11 +120,13 @@ Read the order:
   curl %[1]s/v1/orders/%[4]s -H 'Authorization: Bearer %[5]s'
 Make another:
   curl %[1]s/v1/orders -H 'Authorization: Bearer %[5]s' -H 'Content-Type: application/json' -d '{"reference":"my-first","amount":250000}'
+Send a booking form; a rule makes its order, and another e-mails the pay link:
+  curl '%[1]s/webhooks/in/booking?key=%[8]s' -d name=Mai -d email=mai@example.com -d price=1tr5
 Read the Zalo token, as n8n would:
   curl %[1]s/v1/zalo/%[6]s/token -H 'Authorization: Bearer %[7]s'
 
 Serving on %[1]s. Ctrl-C stops everything.`,
-		settings.PublicURL, settings.SepayAPIKey, strings.TrimSpace(string(rest.Body)), order.Code, settings.APIKey, oaID, settings.ZaloReadKey)
+		settings.PublicURL, settings.SepayAPIKey, strings.TrimSpace(string(rest.Body)), order.Code, settings.APIKey, oaID, settings.ZaloReadKey, s.Settings[hookKey])
 }
 
 func call[T any](ctx context.Context, s *sandbox, method, path, key, body string) (value T, err error) {

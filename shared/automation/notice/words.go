@@ -14,7 +14,7 @@ import (
 // OrderName is an order's code, and what the team knows it by.
 func OrderName(order ledger.Order) string {
 	name := order.Title
-	if name == "" && order.Reference != order.Code {
+	if name == "" && order.Reference != order.Code && !strings.HasPrefix(order.Reference, "evt_") { // a rule's order may have its event's id
 		name = order.Reference
 	}
 	names := slices.DeleteFunc([]string{plain.Cut(name, 40), plain.Cut(order.Customer.Name, 40)}, func(name string) bool { return name == "" })

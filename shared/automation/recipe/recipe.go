@@ -68,8 +68,11 @@ func (r Recipe) Cook(language i18n.Language, name string, values map[string]stri
 
 // do is one action, without the fields that are empty.
 func do(kind string, fields ...rule.Field) []rule.Action {
-	fields = slices.DeleteFunc(fields, func(f rule.Field) bool { return f.Value.String() == "" })
-	return []rule.Action{{Kind: kind, Fields: rule.Object(fields...)}}
+	return []rule.Action{{Kind: kind, Fields: rule.Object(filled(fields...)...)}}
+}
+
+func filled(fields ...rule.Field) []rule.Field {
+	return slices.DeleteFunc(fields, func(f rule.Field) bool { return f.Value.String() == "" })
 }
 
 func text(name, value string) rule.Field { return rule.Field{Name: name, Value: rule.Text(value)} }

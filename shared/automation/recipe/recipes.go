@@ -2,6 +2,7 @@ package recipe
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/tingting/tingting/shared/automation/rule"
 	"github.com/tingting/tingting/shared/base/i18n"
@@ -21,35 +22,46 @@ func All(language i18n.Language) []Recipe {
 		link        = Question{"zalo_link", "", "{{ order.pay_token }}"}
 		note        = Question{"zalo_note", "", "{{ order.memo }}"}
 	)
-	return []Recipe{
+	return slices.Concat([]Recipe{
 		{"zalo-receipt", "zalo", []Question{
 			template, oa, name, code, {"zalo_paid", "amount", "{{ transaction.share }}"},
 			{"zalo_paid_on", "", "{{ date(transaction.booked_at) }}"}, {"zalo_owed", "", "{{ order.owed }}"}, title,
-		}, receipt},
+		}, sending(receipt, (*form).zalo)},
 		{"zalo-reminder", "zalo", []Question{
 			{Name: "hours", Default: "24"}, template, oa, name, code, {"zalo_owed", "amount", "{{ order.owed }}"},
 			{"zalo_due", "due_date", "{{ date(order.due_at) }}"}, title, link, note,
-		}, reminder},
+		}, sending(reminder, (*form).zalo)},
 		{"zalo-pay-link", "zalo", []Question{
 			template, oa, name, code, {"zalo_due_now", "amount", "{{ order.due_now }}"}, {link.Name, "link", link.Parameter}, title, note,
-		}, payLink},
+		}, sending(payLink, (*form).zalo)},
+	}, emails(language), []Recipe{
 		{"payments-sheet", "sheet", []Question{spreadsheet, {Name: "tab", Default: say("Tiền vào", "Payments")}}, paymentRows},
 		{"orders-sheet", "sheet", []Question{spreadsheet, {Name: "tab", Default: say("Đơn hàng", "Orders")}}, orderRows},
 		{"large-payments", "telegram", []Question{{Name: "least", Default: "5.000.000"}, {Name: "chat"}}, largePayments},
-		{"own-notice", "telegram", []Question{{Name: "text", Default: noticeText(say)}}, ownNotice},
+		{"own-notice", "telegram", []Question{{Name: "text", Default: noticeText(say)}}, ownNotice("telegram")},
+		{"zalo-bot-notice", "zalo_bot", []Question{{Name: "text", Default: noticeText(say)}}, ownNotice("zalo_bot")},
 		{"cancel-unpaid", "cancel_order", []Question{{Name: "hours", Default: "24"}}, cancelUnpaid},
 		{"call-endpoint", "http", []Question{{Name: "event", Default: ledger.OrderSettled}, {Name: "endpoint"}}, callEndpoint},
+	})
+}
+
+// sending joins an occasion to write to a customer with a way to.
+func sending(occasion func(*form) rule.Rule, way func(*form) []rule.Action) func(*form) rule.Rule {
+	return func(f *form) rule.Rule {
+		made := occasion(f)
+		made.Do = way(f)
+		return made
 	}
 }
 
-func receipt(f *form) rule.Rule { return rule.Rule{When: rule.Events{rule.Receipt}, Do: f.zalo()} }
+func receipt(*form) rule.Rule { return rule.Rule{When: rule.Events{rule.Receipt}} }
 
 func reminder(f *form) rule.Rule {
-	return rule.Rule{When: rule.Events{rule.Due}, Before: f.hours(), If: "order.owed > 0", Do: f.zalo()}
+	return rule.Rule{When: rule.Events{rule.Due}, Before: f.hours(), If: "order.owed > 0"}
 }
 
-func payLink(f *form) rule.Rule {
-	return rule.Rule{When: rule.Events{ledger.OrderCreated}, If: "order.owed > 0", Do: f.zalo()}
+func payLink(*form) rule.Rule {
+	return rule.Rule{When: rule.Events{ledger.OrderCreated}, If: "order.owed > 0"}
 }
 
 // realIncome keeps money that waits in review, so that a row follows it whatever a person decides.
@@ -96,10 +108,9 @@ func largePayments(f *form) rule.Rule {
 	}
 }
 
-func ownNotice(f *form) rule.Rule {
-	return rule.Rule{
-		When: rule.Events{ledger.TransactionReceived}, If: realIncome,
-		Do: do("telegram", text("text", f.values["text"])),
+func ownNotice(chat string) func(*form) rule.Rule {
+	return func(f *form) rule.Rule {
+		return rule.Rule{When: rule.Events{ledger.TransactionReceived}, If: realIncome, Do: do(chat, text("text", f.values["text"]))}
 	}
 }
 

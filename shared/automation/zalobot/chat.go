@@ -24,7 +24,7 @@ import (
 )
 
 var (
-	errUnreachable = cause.New("zalo_bot_unreachable", "Zalo Bot đang bận hoặc không trả lời; Tingting sẽ tự thử lại", "Zalo Bot takes nothing for now")
+	errUnreachable = cause.New("zalo_bot_unreachable", "Zalo Bot đang bận hoặc không trả lời", "Zalo Bot takes nothing for now")
 	errToken       = cause.New("zalo_bot_token", "Zalo không nhận token của bot; hãy dán lại ở Cài đặt › Các bước bắt đầu › Zalo Bot", "Zalo refuses the bot's token")
 	errChat        = cause.New("zalo_bot_chat", "bot không nhắn được vào cuộc trò chuyện này; hãy thêm lại bot vào nhóm, hoặc chọn nhóm khác",
 		"the bot cannot post to this chat; add it there again, or choose another")

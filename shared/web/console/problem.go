@@ -4,6 +4,7 @@ import (
 	"errors"
 	"net/http"
 
+	"github.com/tingting/tingting/shared/base/cause"
 	"github.com/tingting/tingting/shared/base/fault"
 	"github.com/tingting/tingting/shared/base/inbound"
 )
@@ -31,12 +32,22 @@ func blame(err error, code, field string) error {
 	return err
 }
 
+// refusedBy makes another service's failure, which has a cause, the refusal of a form.
+func refusedBy(err error) error { return errors.Join(fault.Invalid("service_refused", "%v", err), err) }
+
+func (c *Console) problemOf(err error) *problem {
+	return &problem{Text: c.because(cause.Code(err)), Detail: cause.Detail(err)}
+}
+
 // refuse makes the next page that is shown explain err, with the phrase "error." and its code.
 func (v *visit) refuse(err error) {
 	refusal := v.console.site.Explain(v.r, v.console.Log, err)
 	v.status, v.problem = refusal.Status, &problem{Text: refusal.Text, Detail: refusal.Detail}
 	if fault.Code(err) == "invalid_setting" { // config has worded it in the shop's language
 		v.problem = &problem{Text: refusal.Detail}
+	}
+	if fault.Code(err) == "service_refused" {
+		v.problem = v.console.problemOf(err)
 	}
 	if e, ok := errors.AsType[fieldError](err); ok {
 		v.problem.Field = e.field

@@ -67,12 +67,17 @@ func (p rulePages) cooking(v *visit) (c cooking, err error) {
 	case len(c.siblings) > 0 && v.query("another") == "":
 		c.stored = c.siblings[0]
 	default:
-		c.stored.Name = c.Name
-		for n := 2; slices.ContainsFunc(all, func(s rulebook.Stored) bool { return s.Name == c.stored.Name }); n++ {
-			c.stored.Name = fmt.Sprint(c.Name, "-", n)
-		}
+		c.stored.Name = freeName(all, c.Name)
 	}
 	return c, err
+}
+
+func freeName(all []rulebook.Stored, wanted string) string {
+	name := wanted
+	for n := 2; slices.ContainsFunc(all, func(s rulebook.Stored) bool { return s.Name == name }); n++ {
+		name = fmt.Sprint(wanted, "-", n)
+	}
+	return name
 }
 
 type choice struct{ Value, Label string }
@@ -87,7 +92,7 @@ type recipeView struct {
 	recipe.Recipe
 	Rule                  rulebook.Stored // of version zero if it is new
 	Lacks, GoogleAccount  string
-	PayAddress            string
+	SetUpPath, PayAddress string
 	Questions, Parameters []question
 	Blanks                []recipe.Blank
 }
@@ -98,6 +103,7 @@ func (p rulePages) recipeForm(v *visit) error {
 		return err
 	}
 	view := recipeView{Recipe: c.Recipe, Rule: c.stored, Lacks: p.rules.Kinds.Named(c.Action).Lacks(), Blanks: recipe.Blanks(p.Language)}
+	view.SetUpPath = whereToSet(view.Lacks)
 	for _, asked := range c.Questions {
 		q := question{Name: "rule_" + asked.Name, Value: asked.Default}
 		switch {
@@ -114,6 +120,8 @@ func (p rulePages) recipeForm(v *visit) error {
 		switch asked.Name {
 		case "zalo_link":
 			view.PayAddress = v.origin() + "/pay/"
+		case "letter":
+			view.Blanks = recipe.LetterBlanks(p.Language)
 		case "spreadsheet":
 			view.GoogleAccount = sheet.Account(p.settings)
 		}
@@ -153,21 +161,23 @@ func (p rulePages) saveRecipe(v *visit) error {
 	if err != nil {
 		return err
 	}
-	answers := recipe.Answers{Recipe: c.Name, Values: map[string]string{}}
-	for _, q := range c.Questions {
-		answers.Values[q.Name] = plain.Cut(typedLines(v.posted.Get("rule_"+q.Name)), 5000)
-	}
+	answers := v.answersTo(c.Recipe)
 	made, err := c.Cook(p.Language, c.stored.Name, answers.Values)
 	if made.Enabled = c.stored.Enabled; err == nil {
 		err = p.saveCooked(v, c, rulebook.Edit{Rule: made, Seen: new(v.ruleVersion()), Recipe: &answers})
-	}
-	if wrong, ok := errors.AsType[recipe.AnswerError](err); ok {
-		err = fieldError{err, "rule_" + wrong.Question}
 	}
 	if err != nil {
 		return p.refuseRule(v, err, p.recipeForm)
 	}
 	return nil
+}
+
+func (v *visit) answersTo(r recipe.Recipe) recipe.Answers {
+	answers := recipe.Answers{Recipe: r.Name, Values: map[string]string{}}
+	for _, q := range r.Questions {
+		answers.Values[q.Name] = plain.Cut(typedLines(v.posted.Get("rule_"+q.Name)), 5000)
+	}
+	return answers
 }
 
 func (p rulePages) saveCooked(v *visit, c cooking, edit rulebook.Edit) error {

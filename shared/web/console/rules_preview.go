@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tingting/tingting/shared/automation/action"
+	"github.com/tingting/tingting/shared/automation/rule"
 	"github.com/tingting/tingting/shared/automation/rulebook"
 	"github.com/tingting/tingting/shared/automation/run"
 	"github.com/tingting/tingting/shared/base/fault"
@@ -23,12 +23,13 @@ const connectionPatience = 6 * time.Second
 
 type previewView struct {
 	ruleCard
-	Preview rulebook.Preview
-	Reason  *why
-	Actions []actionCard
-	Faults  []*why
-	Asks    string // the type of the input for where a test goes
-	Sends   bool   // it has something to test
+	Preview  rulebook.Preview
+	Reason   *why
+	Actions  []actionCard
+	Faults   []*why
+	Asks     string // the type of the input for where a test goes
+	OnOrders bool   // another order can be its example
+	Sends    bool   // it has something to test
 }
 
 func (p rulePages) preview(v *visit) error {
@@ -45,10 +46,11 @@ func (p rulePages) preview(v *visit) error {
 	if err != nil {
 		return err
 	}
+	view.OnOrders = !view.Preview.MadeUp && !rule.IsCustom(view.Preview.EventType)
 	view.Reason = p.why(view.Preview.Why)
 	for _, a := range view.Preview.Actions {
 		view.Actions = append(view.Actions, p.actionCard(run.Action{Type: a.Type, Sent: a.Sent, Why: a.Why}))
-		view.Sends = view.Sends || p.traits(a.Type).Audience != action.Books
+		view.Sends = view.Sends || !p.traits(a.Type).NoTest
 		view.Asks = cmp.Or(view.Asks, p.traits(a.Type).TestAsks)
 	}
 	asking, cancel := context.WithTimeout(v.ctx, connectionPatience)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/tingting/tingting/shared/automation/action"
@@ -74,13 +75,17 @@ func (c runCard) MayRetry() bool {
 func (p rulePages) runCards(v *visit, runs []run.Run, rules []rulebook.Stored) []runCard {
 	cards := make([]runCard, len(runs))
 	for i, r := range runs {
-		card := runCard{viewer: v.viewer(), Run: r, Title: r.Rule, Event: p.words("event.", r.EventType), Why: p.why(r.Why), Open: r.NeedsPerson}
+		card := runCard{viewer: v.viewer(), Run: r, Title: r.Rule, Event: p.events(r.EventType), Why: p.why(r.Why), Open: r.NeedsPerson}
 		if at := slices.IndexFunc(rules, func(s rulebook.Stored) bool { return s.Name == r.Rule }); at >= 0 {
 			card.Of = new(p.card(rules[at]))
 			card.Title = card.Of.Title
 		}
 		for _, a := range r.Actions {
-			card.Actions = append(card.Actions, p.actionCard(a))
+			shown := p.actionCard(a)
+			if a.Status == run.Failed && card.MayRetry() && len(shown.Inputs) > 0 {
+				shown.Values = nil // its form has them
+			}
+			card.Actions = append(card.Actions, shown)
 		}
 		cards[i] = card
 	}
@@ -160,6 +165,12 @@ func (p rulePages) retry(v *visit) error {
 		return err
 	}
 	retry := run.Retry{Action: v.postedNumber("action"), Retries: v.postedNumber("retries"), Confirm: v.posted.Has("confirm")}
+	retry.Values = map[string]string{}
+	for field := range v.posted {
+		if name, isValue := strings.CutPrefix(field, "value."); isValue {
+			retry.Values[name] = v.posted.Get(field)
+		}
+	}
 	err = p.rules.Retry(v.ctx, v.who.Name, id, retry)
 	if fault.Code(err) == "wrong_state" {
 		err = fault.Conflict("run_changed", "%v", err)

@@ -25,6 +25,7 @@ type ruleShop struct {
 	shop
 	zalo   *standin.ZaloBusiness
 	sheets *standin.Sheets
+	mail   *standin.Mail
 }
 
 func newRuleShop(t *testing.T, language string) ruleShop {
@@ -32,6 +33,8 @@ func newRuleShop(t *testing.T, language string) ruleShop {
 	t.Parallel()
 	r := rig.New(t, pgtest.New(t))
 	zalo, sheets := r.AddZaloBusiness(), r.AddSheets()
+	r.AddZaloBot()
+	mail := r.AddMail()
 	zalo.ApproveAny()
 	zalo.AddTemplate("7", standin.ZaloParameter{Name: "ten_khach", MaxLength: 30}, standin.ZaloParameter{Name: "amount", Type: "NUMBER", MaxLength: 12})
 	sheets.Create("1AbCdEfGhIjK")
@@ -43,7 +46,7 @@ func newRuleShop(t *testing.T, language string) ruleShop {
 	must(t, err)
 	b := newBrowser(t, r.URL)
 	b.login(a.Settings.AdminPassword).leadsTo("/console")
-	return ruleShop{shop{r, b, a}, zalo, sheets}
+	return ruleShop{shop{r, b, a}, zalo, sheets, mail}
 }
 
 func (s ruleShop) rest() {
@@ -54,7 +57,7 @@ func (s ruleShop) rest() {
 
 func (s ruleShop) booking(reference, phone string) ledger.Order {
 	due := ruletest.InDays(5)
-	return s.NewOrder(s.t, `{"reference":"`+reference+`","amount":9000000,"due_at":"`+due+`","customer":{"name":"Lan","phone":"`+phone+`"}}`)
+	return s.NewOrder(s.t, `{"reference":"`+reference+`","amount":9000000,"due_at":"`+due+`","customer":{"name":"Lan","phone":"`+phone+`","email":"`+reference+`@example.com"}}`)
 }
 
 // cook fills in a recipe's form, leaving the other fields as they are offered.
@@ -62,7 +65,10 @@ func (s ruleShop) cook(recipe string, answers ...string) page {
 	s.t.Helper()
 	form := s.get("/console/rules/recipes/" + recipe).is(http.StatusOK)
 	fields := []string{"name", form.field("name"), "version", form.field("version")}
-	for _, name := range []string{"rule_hours", "rule_tab", "rule_least", "rule_zalo_name", "rule_zalo_code", "rule_zalo_paid", "rule_zalo_owed", "rule_zalo_due", "rule_zalo_due_now", "rule_zalo_link"} {
+	if strings.Contains(form.body, "rule_letter") {
+		fields = append(fields, "rule_letter", html.UnescapeString(form.find(`(?s)name="rule_letter"[^>]*>(.*?)</textarea>`)))
+	}
+	for _, name := range []string{"rule_hours", "rule_tab", "rule_subject", "rule_least", "rule_zalo_name", "rule_zalo_code", "rule_zalo_paid", "rule_zalo_owed", "rule_zalo_due", "rule_zalo_due_now", "rule_zalo_link"} {
 		if strings.Contains(form.body, `name="`+name+`"`) {
 			fields = append(fields, name, form.find(`name="`+name+`" value="([^"]*)"`))
 		}
@@ -82,6 +88,7 @@ func TestEveryRecipeMakesARuleThatWorks(t *testing.T) {
 		"zalo-receipt": {"rule_template", "1"}, "zalo-reminder": {"rule_template", "2"}, "zalo-pay-link": {"rule_template", "3"},
 		"payments-sheet": {"rule_spreadsheet", sheetLink}, "orders-sheet": {"rule_spreadsheet", sheetLink},
 		"large-payments": {"rule_chat", "42"}, "own-notice": {"rule_text", "Ting {{ money(transaction.amount) }}"},
+		"email-receipt": nil, "email-reminder": nil, "email-pay-link": nil, "zalo-bot-notice": {"rule_text", "Ting {{ transaction.id }}"},
 		"cancel-unpaid": nil, "call-endpoint": {"rule_event", "order.created", "rule_endpoint", "shop"},
 	}
 	if offered := strings.Count(s.get("/console/rules").body, "/console/rules/recipes/"); offered != len(recipes) {
@@ -109,6 +116,15 @@ func TestEveryRecipeMakesARuleThatWorks(t *testing.T) {
 	rows := s.sheets.Rows("1AbCdEfGhIjK", "Tiền vào")
 	if len(s.zalo.Sent()) != 3 || len(rows) != 3 || rows[1][4] != "Lan" || rows[2][6] != "chưa khớp" {
 		t.Errorf("Zalo took %v, and the sheet holds %q", s.zalo.Sent(), rows)
+	}
+	var letters string
+	for _, m := range s.mail.Messages() {
+		letters += m.To[0] + " " + m.Subject + "\n" + m.Text + "\n"
+	}
+	for _, want := range []string{"a@example.com Đã nhận 6.000.000đ", "Còn lại: 3.000.000đ", "a@example.com Đơn " + paid.Code + " còn 3.000.000đ", "b@example.com Thanh toán đơn", paid.PayURL} {
+		if !strings.Contains(letters, want) {
+			t.Errorf("no e-mail has %q:\n%s", want, letters)
+		}
 	}
 	if told := s.Telegram.Transcript(); strings.Count(told, "6.000.000đ") != 2 || strings.Count(told, "1.000đ") != 1 {
 		t.Errorf("with the built-in notices off, Telegram got:\n%s", told)

@@ -3,6 +3,7 @@ package console
 import (
 	"html/template"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -22,6 +23,8 @@ type step struct {
 	name string
 	// For a shop that takes payments, and for one that wants only its Zalo token.
 	payments, zalo need
+	// or names a step that does as well. Of two such required steps, only the one that is further is required.
+	or string
 	// look adds to a batch what it must read. After that has run, its function says how far the step is.
 	look func(*visit, *pgx.Batch) func(evidence.Seen) stage
 	data func(*visit) (any, error) // for its template; it may be nil
@@ -31,7 +34,7 @@ type step struct {
 }
 
 func steps() []step {
-	return []step{bankStep(), gatewayStep(), telegramStep(), paymentStep(), zaloStep(), recoveryStep(), sheetsStep(), wooStep(), apiStep()}
+	return []step{bankStep(), gatewayStep(), telegramStep(), zaloBotStep(), paymentStep(), zaloStep(), recoveryStep(), emailStep(), sheetsStep(), wooStep(), apiStep()}
 }
 
 type need int
@@ -86,6 +89,23 @@ func (s step) path() string { return setupPath + "/" + s.name }
 type stepLine struct {
 	Name     string
 	Progress stage
+	Or       string // the step to offer in its place, until this one is proven
+}
+
+func (s step) line(v *visit, progress stage) stepLine {
+	if progress == proven || v.console.Settings.OnlyZalo() {
+		return stepLine{Name: s.name, Progress: progress}
+	}
+	return stepLine{s.name, progress, s.or}
+}
+
+// whereToSet returns the page that is best for a setting.
+func whereToSet(name string) string {
+	setting, _ := config.Describe(name)
+	if slices.ContainsFunc(steps(), func(s step) bool { return s.name == setting.Group }) {
+		return setupPath + "/" + setting.Group
+	}
+	return strings.TrimSuffix(settingsPath+"/"+setting.Page(), "/")
 }
 
 type checklist struct {
@@ -120,6 +140,25 @@ func (l checklist) Untouched() bool {
 	return !slices.ContainsFunc(l.Required, func(s stepLine) bool { return s.Progress != toDo })
 }
 
+// requireEither makes optional each step that the one in its place is further than, or as far as and before.
+func (l *checklist) requireEither() {
+	further := []stage{toDo, begun, waiting, proven}
+	for _, s := range steps() {
+		named := func(name string) int {
+			return slices.IndexFunc(l.Required, func(line stepLine) bool { return line.Name == name })
+		}
+		spare, other := named(s.or), named(s.name)
+		if spare < 0 || other < 0 {
+			continue
+		}
+		if slices.Index(further, l.Required[spare].Progress) > slices.Index(further, l.Required[other].Progress) {
+			spare = other
+		}
+		l.Optional = slices.Insert(l.Optional, 0, stepLine{Name: l.Required[spare].Name, Progress: l.Required[spare].Progress})
+		l.Required = slices.Delete(l.Required, spare, spare+1)
+	}
+}
+
 // lookAt reads the steps that the shop needs at least this much, in the batch's round trip.
 func (v *visit) lookAt(batch *pgx.Batch, least need) func() checklist {
 	var seen evidence.Seen
@@ -136,13 +175,14 @@ func (v *visit) lookAt(batch *pgx.Batch, least need) func() checklist {
 		}
 		if needed >= least {
 			stageWith := s.look(v, batch)
-			judge = append(judge, func() { *lines = append(*lines, stepLine{s.name, stageWith(seen)}) })
+			judge = append(judge, func() { *lines = append(*lines, s.line(v, stageWith(seen))) })
 		}
 	}
 	return func() checklist {
 		for _, one := range judge {
 			one()
 		}
+		list.requireEither()
 		list.Hidden = seen.Since(hiddenChecklist, time.Time{})
 		return list
 	}
@@ -231,7 +271,7 @@ func (s step) view(v *visit) (stepView, error) {
 	if err := v.console.DB.SendBatch(v.ctx, batch).Close(); err != nil {
 		return stepView{}, err
 	}
-	view := stepView{stepLine: stepLine{s.name, stageWith(seen)}}
+	view := stepView{stepLine: s.line(v, stageWith(seen))}
 	// Not "/state": a step may ask another service, which takes longer than a routine poll is given.
 	view.Watch = page.Watch{URL: s.path() + "/progress?" + v.r.URL.RawQuery, Version: string(view.Progress)}
 	if s.news != nil {

@@ -20,7 +20,7 @@ import (
 
 // telegramStep is proven by a message that this bot has posted in the team's chat.
 func telegramStep() step {
-	return step{name: "telegram", payments: required, zalo: optional, look: lookAtTelegram, data: telegramData, act: actOnTelegram, news: telegramNews}
+	return step{name: "telegram", payments: required, zalo: optional, or: "zalobot", look: lookAtTelegram, data: telegramData, act: actOnTelegram, news: telegramNews}
 }
 
 func greeted(client *telegram.Client, chat string) string { return "chat " + client.BotID + " " + chat }
@@ -172,6 +172,10 @@ func testTeamChat(v *visit) error {
 	return v.done(telegramStep().path(), "chat_tested")
 }
 
+func (c *Console) greeting() string {
+	return c.Language.Say("Tingting đã kết nối. Thông báo của shop sẽ gửi vào đây.", "Tingting is connected. The shop's notices will come here.")
+}
+
 func (v *visit) greet(id string) error {
 	c := v.console
 	chat, err := telegram.ParseChat(id)
@@ -179,7 +183,7 @@ func (v *visit) greet(id string) error {
 		return fault.Invalid("chat_refused", "there is no bot, or no chat")
 	}
 	client, to := c.setup.Bot.Client, chat
-	hello := telegram.Message{Text: c.Language.Say("Tingting đã kết nối. Thông báo của shop sẽ gửi vào đây.", "Tingting is connected. The shop's notices will come here.")}
+	hello := telegram.Message{Text: c.greeting()}
 	_, err = client.Post(v.ctx, to, hello)
 	if refusal, ok := errors.AsType[*telegram.Refusal](err); ok && refusal.MigratedTo != 0 {
 		to.ID = telegram.Numbered(refusal.MigratedTo)

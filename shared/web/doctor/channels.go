@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/tingting/tingting/shared/automation/email"
 	"github.com/tingting/tingting/shared/automation/hook"
 	"github.com/tingting/tingting/shared/automation/rulebook"
 	"github.com/tingting/tingting/shared/automation/zalobot"
@@ -16,6 +17,23 @@ import (
 // faultOf reports an error that has a cause, in its own words.
 func (r *report) faultOf(topic string, err error, fix Fix) {
 	r.fault(topic, cause.Words(r.Language, cause.Code(err)), errors.New(cause.Detail(err)), fix)
+}
+
+func checkEmail(ctx context.Context, s *Shop, r *report) {
+	const topic = "E-mail"
+	if s.Settings.SMTPURL == "" {
+		return
+	}
+	server, err := email.Server(s.Settings)
+	if err == nil {
+		err = email.LogIn(ctx, server)
+	}
+	if err != nil {
+		r.faultOf(topic, err, Fix{r.Say("kiểm tra máy chủ và mật khẩu", "check the server and the password"), stepPage("email"),
+			"correct TINGTING_SMTP_URL; Gmail needs an app password, and AWS blocks port 25"})
+		return
+	}
+	r.ok(topic, r.Say("%s nhận đăng nhập; thư gửi từ %s", "%s takes the login; mail is from %s", server.Host, server.From.Address))
 }
 
 // checkZaloBot also takes a token that still awaits its chat.
