@@ -71,6 +71,7 @@ CREATE TABLE tingting.run_actions (
     number       smallint,
     -- A message to a customer about their payment.
     is_receipt   boolean NOT NULL DEFAULT false,
+    share_told   bigint, -- of a receipt that was attempted: how much of its money the order had then
     dismissed    boolean NOT NULL DEFAULT false,
     kind         text NOT NULL,
     status       text NOT NULL CHECK (status IN ('waiting', 'done', 'skipped', 'failed', 'unknown')),

@@ -3,6 +3,7 @@ package alert
 import (
 	"time"
 
+	"github.com/tingting/tingting/shared/automation/run"
 	"github.com/tingting/tingting/shared/queue"
 )
 
@@ -48,6 +49,14 @@ func (w *Watcher) failedProblem(l queue.LaneHealth) Problem {
 }
 
 func (w *Watcher) blockedProblem(l queue.LaneHealth) Problem {
+	if l.Code == run.DailyLimit.Code {
+		return Problem{
+			Key:     "tasks-blocked:" + l.Lane,
+			Subject: w.say("%s: đã đến giới hạn của hôm nay", "%s: today's limit is reached", LaneName(w.language(), l.Lane)),
+			Text:    lines(w.say("Đang chờ: %d.", "Waiting: %d.", l.Waiting), w.because(l.Code), w.link("/settings"), w.cause(l.Blocked)),
+			episode: l.Code,
+		}
+	}
 	return Problem{
 		Key:     "tasks-blocked:" + l.Lane,
 		Subject: w.say("%s: nơi nhận đang từ chối", "%s: the destination refuses everything", LaneName(w.language(), l.Lane)),

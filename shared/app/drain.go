@@ -37,7 +37,7 @@ func WithDrainer(a *App) error {
 		a.consumers = append(a.consumers, a.notices.Consume)
 	}
 	handlers := slices.Concat(a.Ledger.Handlers(), a.handlers, []queue.Handler{dispatch.Handler(a.Ledger, a.consumers...)})
-	a.Drainer = queue.NewDrainer(a.DB, a.Log, queue.Options{Secrets: a.Settings.Secrets()}, handlers...)
+	a.Drainer = queue.NewDrainer(a.DB, a.Log, queue.Options{Secrets: a.Settings.Secrets(), OnBlocked: a.host.WakeAlert}, handlers...)
 	return nil
 }
 

@@ -16,6 +16,8 @@ type Options struct {
 	Lease time.Duration
 	// Secrets are masked in stored errors and answers.
 	Secrets []string
+	// OnBlocked, if set, is called once it is stored that a destination has begun to refuse everything.
+	OnBlocked func(context.Context)
 }
 
 // Drainer works due tasks with the handlers that it was given.

@@ -19,6 +19,8 @@ type heldLane struct {
 	cause       string // why else it is paused
 	code        string // of the problem or the cause
 	pausedUntil time.Time
+
+	newlyBlocked bool // and nobody has been told
 }
 
 func (held *heldLane) hasRoom() bool {
@@ -30,6 +32,7 @@ func (held *heldLane) pause() time.Duration { return max(time.Until(held.pausedU
 // learn reads from a batch's outcomes how its destination is doing.
 func (d *Drainer) learn(b *batch) {
 	held := b.lane
+	wasBlocked := held.problem != ""
 	backlog := len(b.tasks) == held.handler.Batch || held.throttle.stopped()
 	var progress, errored bool
 	var pause time.Duration
@@ -75,6 +78,7 @@ func (d *Drainer) learn(b *batch) {
 		held.failures++
 		held.problem = ""
 	}
+	held.newlyBlocked = held.newlyBlocked || !wasBlocked && held.problem != ""
 	if until := time.Now().Add(pause); pause > 0 && until.After(held.pausedUntil) {
 		held.pausedUntil, held.cause = until, d.describe(trouble.cause)
 		held.throttle.stop()

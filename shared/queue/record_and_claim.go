@@ -56,6 +56,12 @@ func (loop *drainLoop) recordAndClaim(ctx context.Context, claim bool) ([]*batch
 		return nil, err
 	}
 	loop.ended = nil
+	for _, held := range loop.lanes {
+		if held.newlyBlocked && loop.options.OnBlocked != nil {
+			held.newlyBlocked = false
+			loop.options.OnBlocked(ctx)
+		}
+	}
 	maps.DeleteFunc(loop.lanes, func(_ string, held *heldLane) bool { return held.running == 0 })
 	return loop.read(lanes, tasks), nil
 }

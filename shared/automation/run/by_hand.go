@@ -65,6 +65,9 @@ func (r *Runner) ByHand(ctx context.Context, by, name string, request Request) (
 		if run.EventType == "" {
 			return fault.Invalid("invalid_rule", "the rule %q is not started by an event of an order", name)
 		}
+		if run.EventType == rule.Due && order.DueAt == nil {
+			return fault.Conflict("no_due_date", "the rule %q is for a due date, and order %s has none", name, order.Code)
+		}
 		if err := p.readBooks(ctx, []*row{run}, false); err != nil {
 			return err
 		}
@@ -74,6 +77,8 @@ func (r *Runner) ByHand(ctx context.Context, by, name string, request Request) (
 		if err := checkNoReceipt(ctx, tx, run, request.Confirm); err != nil {
 			return err
 		}
+		// It takes the place of earlier tries.
+		queueDismissal(write, `rule = $1 AND order_code = $2 AND coalesce(transaction_id, 0) = $3`, name, order.Code, run.TransactionID)
 		queueNew(write, run)
 		queueID(write, key, &id)
 		return nil

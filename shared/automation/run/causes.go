@@ -29,7 +29,7 @@ var (
 		"the rule has passed its hourly limit, and may be starting itself; check it, then resume it")
 	afterRestore = cause.New("after_restore", "dữ liệu vừa được khôi phục; chủ shop kiểm tra lại sổ rồi bấm chạy tiếp ở Thêm › Sao lưu",
 		"the database has been restored; the owner checks the books, then resumes under More › Backups")
-	dailyLimit = cause.New("daily_limit", "đã gửi đủ số tin tối đa của hôm nay; tin còn lại gửi lúc 07:00, hoặc khi bạn tăng giới hạn trong Cài đặt",
+	DailyLimit = cause.New("daily_limit", "đã gửi đủ số tin tối đa của hôm nay; tin còn lại gửi lúc 07:00, hoặc khi bạn tăng giới hạn trong Cài đặt",
 		"today's messages have all been sent; the rest wait until 07:00, or until the daily limit is raised")
 )
 

@@ -40,7 +40,7 @@ func (r *Runner) Consume(ctx context.Context, events []ledger.Event, commit *pgx
 	if slices.ContainsFunc(rules, func(a Active) bool { return a.When.Has(rule.Due) }) {
 		queueDueRunsOfOrders(commit, events)
 	}
-	queueBooksChanged(commit, events)
+	queueBooksChanged(commit, events, slices.ContainsFunc(rules, func(a Active) bool { return a.When.Has(ledger.OrderSettled) }))
 	queueTimer(commit)
 	return nil
 }
@@ -71,12 +71,13 @@ func (p *present) newRun(a Active, e ledger.Event) *row {
 }
 
 // queueBooksChanged has what waits for money looked at again, and brings back the messages whose money may have returned.
-func queueBooksChanged(commit *pgx.Batch, events []ledger.Event) {
+// For those of order.settled, any money will do.
+func queueBooksChanged(commit *pgx.Batch, events []ledger.Event, anyMoney bool) {
 	var regained []string
 	var byPerson, changed bool
 	for _, e := range events {
 		changed = changed || !rule.IsCustom(e.Type)
-		if e.Type == ledger.TransactionUpdated {
+		if e.Type == ledger.TransactionUpdated || anyMoney && e.Type == ledger.TransactionReceived {
 			byPerson = byPerson || e.By.IsPerson()
 			for _, share := range e.Transaction.Allocations {
 				regained = append(regained, share.OrderCode)

@@ -2,6 +2,7 @@ package run
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -23,7 +24,7 @@ type doubts struct {
 	spool      error // why the spool may hold a payment
 	money      ledger.WaitingMoney
 	lists      []intake.ListState
-	likelyPaid map[string]bool
+	likelyPaid map[string]find.LikelyMoney
 }
 
 // beginDoubts goes in the order in which a payment travels, so that one on its way shows somewhere.
@@ -73,11 +74,14 @@ func (p *present) hold(run *row, a *actionRow, traits action.Traits, listsSince 
 		return hourlyLimit
 	}
 	code := p.orderCodeOf(run)
+	likely := p.likelyPaid[code]
 	switch {
 	case !doubting(run, traits) || p.orders[code].Owed == 0:
 		return nil
-	case p.likelyPaid[code]:
-		return moneyWaits
+	case likely.TransactionID != 0:
+		return moneyWaits.With(fmt.Errorf(heldByTransaction, likely.TransactionID))
+	case likely.SiblingCode != "" && run.AskedBy == "": // no act settles a sibling's money, so a person's word does
+		return moneyWaits.With(fmt.Errorf(heldByOrder, likely.SiblingCode))
 	case p.spool != nil:
 		return p.spool
 	case p.money.Pending:
@@ -95,6 +99,21 @@ func (p *present) hold(run *row, a *actionRow, traits action.Traits, listsSince 
 		}
 	}
 	return nil
+}
+
+// The details of moneyWaits.
+const heldByTransaction, heldByOrder = "transaction %d", "order %s"
+
+// HeldBy returns the money that holds an action up, and false for any other reason.
+func (w Why) HeldBy() (money find.LikelyMoney, held bool) {
+	if w.Code != moneyWaits.Code {
+		return money, false
+	}
+	if _, err := fmt.Sscanf(w.Detail, heldByTransaction, &money.TransactionID); err == nil {
+		return money, true
+	}
+	_, err := fmt.Sscanf(w.Detail, heldByOrder, &money.SiblingCode)
+	return money, err == nil
 }
 
 // nextLook is when to look again at an action that is held, or nil to leave that

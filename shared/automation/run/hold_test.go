@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/tingting/tingting/infra/test/ruletest"
+	"github.com/tingting/tingting/shared/automation/run"
+	"github.com/tingting/tingting/shared/books/find"
 	"github.com/tingting/tingting/shared/books/ledger"
 )
 
@@ -52,6 +54,7 @@ func TestMoneyThatSuggestsAnOrderHoldsItsRunsUntilAPersonHasDecided(t *testing.T
 	s.Expect("", slices.Repeat([]string{"waiting: money that may be for this order"}, 4)...)
 
 	s.Assign(1, slipped)
+	s.After(run.UndoTime)
 	s.Expect("order_code="+slipped.Code, "skipped", "skipped")
 	mistake := s.Ignore(2)
 	s.Undo(mistake)
@@ -161,4 +164,73 @@ func TestAnUnreadableSpoolHoldsWhatWaitedAndIsAFault(t *testing.T) {
 	if s.After(time.Minute); s.Order(t, order.Code).Status != ledger.OrderCancelled {
 		t.Error("the order is not cancelled")
 	}
+}
+
+func heldBy(s *ruletest.Shop, held run.Run) find.LikelyMoney {
+	held, err := s.Rules().Runner.Get(s.T.Context(), held.ID)
+	if err != nil {
+		s.T.Fatal(err)
+	}
+	money, _ := held.HeldBy()
+	return money
+}
+
+// siblings books orders with one phone.
+func siblings(s *ruletest.Shop, n int) (orders []ledger.Order) {
+	for range n {
+		orders = append(orders, s.Book())
+		s.OK(http.MethodPatch, "/v1/orders/"+orders[len(orders)-1].Code, `{"customer":{"name":"Minh","phone":"0911111111"}}`)
+	}
+	return orders
+}
+
+func TestAPhoneInAMemoHoldsAllItsOrdersHoweverMany(t *testing.T) {
+	s := ruletest.New(t, ruletest.Cancel)
+	siblings(s, 4)
+	s.Receive("me be Minh 0911111111", 1_500_000)
+	s.After(2 * day)
+	held := s.Expect("", slices.Repeat([]string{"waiting: money that may be for this order"}, 4)...)
+	if money := heldBy(s, held[0]); money.TransactionID != 1 {
+		t.Errorf("it is held by %+v", money)
+	}
+}
+
+func TestTwoDepositsUnderOneCodeHoldTheSecondOrderUntilAPersonAsks(t *testing.T) {
+	s := ruletest.New(t, ruletest.Cancel)
+	orders := siblings(s, 2)
+	s.Receive(orders[0].Code, 990_000)
+	s.After(2 * day)
+	held := s.Expect("", "skipped", "waiting: money that may be for this order")
+	if money := heldBy(s, held[1]); money.SiblingCode != orders[0].Code {
+		t.Errorf("it is held by %+v", money)
+	}
+	s.OK(http.MethodPost, "/v1/rules/cancel/run", `{"order_code":"`+orders[1].Code+`","idempotency_key":"a"}`)
+	s.After(time.Minute)
+	s.Expect("", "skipped", "skipped", "done")
+}
+
+func TestUndoingAnAssignmentLeavesAHeldRunWaiting(t *testing.T) {
+	s := ruletest.New(t, ruletest.Cancel)
+	order := s.Book()
+	s.Receive(slip(order.Code), 1_500_000)
+	s.After(2 * day)
+	s.Undo(s.Assign(1, order))
+	s.After(time.Minute)
+	s.Expect("", "waiting: money that may be for this order")
+}
+
+func TestACallThatWaitedGoesLateOnlyIfItIsStillTrueOrReportsWhatWasDone(t *testing.T) {
+	const call = `{http: {endpoint: crm}}`
+	s := ruletest.New(t, `{name: chase, when: order.created, after: 1h, if: "order.status == 'pending'", do: [`+call+`]}`,
+		`{name: release, when: order.created, after: 2h, if: "order.status == 'pending'", do: [`+call+`, cancel_order]}`)
+	s.CRM.Answer(http.StatusUnprocessableEntity, nil)
+	s.Book()
+	s.After(time.Hour)
+	s.After(time.Hour)
+	s.CRM.Answer(http.StatusOK, nil)
+	for _, failed := range s.Expect("", "failed", "failed") {
+		s.OK(http.MethodPost, ruletest.RetryPath(failed), "")
+	}
+	s.Rest()
+	s.Expect("", "skipped: the rule's condition (if) is false", "done")
 }

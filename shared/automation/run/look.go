@@ -142,6 +142,10 @@ func (p *present) start(run *row, a Active, s rule.Subject, skip *cause.Cause) {
 
 // release gives a parked action its task, unless it is no longer wanted or must still wait.
 func (p *present) release(run *row, a *actionRow) {
+	if a.Code == moneyWaits.Code && a.QueuedAt.After(p.now) { // a person has just acted, and may undo it
+		run.lookBy(a.QueuedAt)
+		return
+	}
 	heldBefore := a.Reason
 	a.changed = true
 	do, skip := p.wanted(run, a)
@@ -159,12 +163,18 @@ func (p *present) release(run *row, a *actionRow) {
 	kind := p.Kinds.Named(a.Kind)
 	if held := p.hold(run, a, kind.Traits(), run.StartAt); held != nil {
 		a.Reason = reasonOf(held)
-		if next := p.nextLook(a, heldBefore); next != nil && (run.LookAt == nil || next.Before(*run.LookAt)) {
-			run.LookAt = next
+		if next := p.nextLook(a, heldBefore); next != nil {
+			run.lookBy(*next)
 		}
 		return
 	}
 	a.giveTask(run, kind.Lane(do), a.QueuedAt)
+}
+
+func (run *row) lookBy(at time.Time) {
+	if run.LookAt == nil || at.Before(*run.LookAt) {
+		run.LookAt = &at
+	}
 }
 
 // overtaken says why an action that was held is not to go after all, or returns nil.

@@ -86,6 +86,10 @@ func (p *present) orderCodeOf(run *row) string {
 func (p *present) subject(run *row) (s rule.Subject) {
 	if order, known := p.orders[p.orderCodeOf(run)]; known {
 		s = rule.Subject{Order: &order.Order, Transaction: order.Payment(run.TransactionID)}
+		// order.settled comes once, so other money that pays the order takes the place of money that has left.
+		if payments := Payments(order.Order); run.EventType == ledger.OrderSettled && run.TransactionID != 0 && s.Transaction == nil && len(payments) > 0 && order.Paid >= order.Amount {
+			s.Transaction = &payments[len(payments)-1]
+		}
 	}
 	if t, known := p.transactions[run.TransactionID]; known && rule.IsOfTransaction(run.EventType) {
 		s.Transaction = &t

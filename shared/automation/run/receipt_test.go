@@ -121,3 +121,53 @@ func TestARuleIsRunByHandOnceForAKeyAndRepeatsAReceiptOnlyIfConfirmed(t *testing
 	s.Expect("rule=remind", "waiting", "done", "skipped: the rule's condition (if) is false: the order owes nothing")
 	s.Refused("/v1/rules/remind/run", `{"order_code":"`+s.Book().Code+`","idempotency_key":"a"}`, "idempotency_key_reused")
 }
+
+func TestTheTeamIsToldWhenASplitMakesAReceiptWrong(t *testing.T) {
+	s := ruletest.New(t, ruletest.Receipt)
+	order := s.Book()
+	s.Receive(order.Code, 1_500_000)
+	s.Rest()
+	s.OK(http.MethodPost, "/v1/transactions/1/assign", `{"allocations":[{"order_code":"`+order.Code+`","amount":500000}]}`)
+	s.Rest()
+	if told := s.Telegram.Transcript(); strings.Count(told, "Its receipt has gone") != 1 {
+		t.Errorf("the team was told:\n%s", told)
+	}
+	s.OK(http.MethodPost, "/v1/rules/receipt/run", `{"order_code":"`+order.Code+`","idempotency_key":"a","confirm":true}`)
+	s.Rest()
+	if wrong, err := s.Rules().ReceiptsWithoutMoney(t.Context(), order.Code); err != nil || len(wrong) > 0 {
+		t.Errorf("after a new receipt, %v are wrong: %v", wrong, err)
+	}
+}
+
+func TestAThankYouThatUndoStoppedGoesWhenOtherMoneySettlesTheOrder(t *testing.T) {
+	s := ruletest.New(t, strings.Replace(ruletest.Receipt, "order.payment_received", "order.settled", 1))
+	order := s.Book()
+	s.Receive("tien phong", 1_600_000)
+	s.Rest()
+	s.Undo(s.Assign(1, order))
+	s.After(time.Minute)
+	s.ExpectZalo()
+	s.Receive(order.Code, 1_500_000)
+	s.Rest()
+	s.ExpectZalo("1500000")
+}
+
+func TestTheTeamHearsAtOnceThatZaloTakesNothing(t *testing.T) {
+	s := ruletest.New(t, ruletest.Receipt)
+	s.Business.FailAlways(standin.ZaloError(-115))
+	s.Receive(s.Book().Code, 500_000)
+	pgtest.Eventually(t, "the alert is sent", func() bool { return strings.Contains(s.Telegram.Transcript(), "refuses everything") })
+}
+
+func TestAReceiptByHandEndsTheAlertOfTheOneThatFailed(t *testing.T) {
+	s := ruletest.New(t, ruletest.Receipt)
+	order := s.Book()
+	s.Business.FailNext(standin.ZaloError(-118))
+	s.Receive(order.Code, 500_000)
+	s.Rest()
+	s.OK(http.MethodPost, "/v1/rules/receipt/run", `{"order_code":"`+order.Code+`","idempotency_key":"a"}`)
+	s.Rest()
+	if s.Expect("", "failed", "done")[0].NeedsPerson {
+		t.Error("the failed receipt still needs a person")
+	}
+}

@@ -21,12 +21,13 @@ func (s sender) reserve(ctx context.Context, attempts []*attempt) error {
 		Rule      string      `json:"rule"`
 		Recipient string      `json:"recipient,omitempty"`
 		Sent      rule.Action `json:"sent"`
+		Share     int64       `json:"share,omitempty"`
 	}
 	var asked []reservation
 	open := map[int64]*attempt{}
 	for _, a := range attempts {
 		if !a.Ended() && a.stored.AttemptedAt == nil {
-			asked, open[a.Task.ID] = append(asked, reservation{a.Task.ID, a.Rule, a.Recipient, a.Action}), a
+			asked, open[a.Task.ID] = append(asked, reservation{a.Task.ID, a.Rule, a.Recipient, a.Action, a.share}), a
 		}
 	}
 	if len(asked) == 0 {
@@ -57,7 +58,7 @@ func (s sender) reserve(ctx context.Context, attempts []*attempt) error {
 		case "hour":
 			a.endAs(Waiting, hourlyLimit)
 		case "day":
-			a.End(queue.Blocked(dailyLimit.With(fmt.Errorf("%d a day", traits.DailyLimit))).NotBefore(action.UntilMorning(time.Now())))
+			a.End(queue.Blocked(DailyLimit.With(fmt.Errorf("%d a day", traits.DailyLimit))).NotBefore(action.UntilMorning(time.Now())))
 		}
 	}
 	for _, a := range open {
@@ -71,7 +72,7 @@ func (s sender) reserve(ctx context.Context, attempts []*attempt) error {
 const reserveActions = `
 	WITH asked AS (
 		SELECT asked.*, a.is_receipt
-		FROM ROWS FROM (json_to_recordset($1::json) AS (task_id bigint, rule text, recipient text, sent json)) WITH ORDINALITY AS asked,
+		FROM ROWS FROM (json_to_recordset($1::json) AS (task_id bigint, rule text, recipient text, sent json, share bigint)) WITH ORDINALITY AS asked,
 		     LATERAL (SELECT is_receipt FROM tingting.run_actions WHERE task_id = asked.task_id AND attempted_at IS NULL LIMIT 1) a
 	), today AS MATERIALIZED (
 		SELECT recipient FROM tingting.run_actions WHERE kind = $2 AND attempted_at >= date_trunc('day', now(), 'Asia/Ho_Chi_Minh')
@@ -92,7 +93,7 @@ const reserveActions = `
 			ELSE '' END AS passed
 		FROM asked
 	), reserved AS (
-		UPDATE tingting.run_actions a SET attempted_at = clock_timestamp(), recipient = judged.recipient, sent = judged.sent
+		UPDATE tingting.run_actions a SET attempted_at = clock_timestamp(), recipient = judged.recipient, sent = judged.sent, share_told = judged.share
 		FROM judged WHERE a.task_id = judged.task_id AND a.task_id = ANY (ARRAY(SELECT task_id FROM judged WHERE passed = '')) RETURNING a.task_id
 	), held AS (
 		UPDATE tingting.rules SET held_at = now() WHERE name IN (SELECT rule FROM judged WHERE passed = 'hour') AND held_at IS NULL

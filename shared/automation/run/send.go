@@ -30,6 +30,7 @@ type attempt struct {
 	stored *actionRow
 	note
 	reserved bool
+	share    int64 // of a receipt: the order's part of its money
 }
 
 // note is what the queue's outcome cannot say of an attempt.
@@ -139,7 +140,9 @@ func (s sender) word(p *present, a *attempt, events map[string]ledger.Event) {
 	if e, kept := events[run.EventID]; kept && !run.Waits {
 		about = rule.Subject{Order: e.Order, Transaction: e.Transaction}
 	}
-	a.FoundAgain = p.foundAgain(about)
+	if a.FoundAgain = p.foundAgain(about); stored.IsReceipt && about.Transaction != nil {
+		a.share = about.Transaction.ShareOf(a.OrderCode)
+	}
 	if stored.AttemptedAt != nil {
 		if a.Earlier = stored.Sent; traits.AtMostOnce {
 			a.endAs(Unknown, senderStopped)
@@ -181,16 +184,20 @@ func (s sender) word(p *present, a *attempt, events map[string]ledger.Event) {
 func (p *present) fill(run *row, stored *actionRow, traits action.Traits, about rule.Subject) (step rule.Step) {
 	active := p.rules[run.Rule]
 	guarded := traits.Audience.ActsOnOrder()
-	if guarded {
+	heldUp := p.now.Sub(stored.QueuedAt) > time.Minute
+	switch {
+	case guarded:
 		if step.Skip = outdated(run, about); step.Skip == nil {
 			step.Skip, step.Err = p.test(active, run, about)
 		}
-		if step.Skip == nil && p.now.Sub(stored.QueuedAt) > time.Minute && p.tooLate(run, stored) {
+		if step.Skip == nil && heldUp && p.tooLate(run, stored) {
 			step.Skip = heldPastDue
 		}
-		if step.Skip != nil || step.Err != nil {
-			return step
-		}
+	case run.Waits && (heldUp || stored.Retries > 0) && !p.hasActedOnOrder(run): // or else it reports what the run did
+		step.Skip, step.Err = p.test(active, run, about)
+	}
+	if step.Skip != nil || step.Err != nil {
+		return step
 	}
 	err := p.budget.Spend(active.Program, func() error {
 		data := p.See(run.event(), about)
@@ -202,6 +209,12 @@ func (p *present) fill(run *row, stored *actionRow, traits action.Traits, about 
 		step.Skip = step.Lacks
 	}
 	return step
+}
+
+func (p *present) hasActedOnOrder(run *row) bool {
+	return slices.ContainsFunc(run.Actions, func(a *actionRow) bool {
+		return a.Status == Done && p.Kinds.Named(a.Kind).Traits().Audience.ActsOnOrder()
+	})
 }
 
 // outcome is the job's, with the note for record.

@@ -83,21 +83,24 @@ func CancelTask(ctx context.Context, db *store.DB, id int64) error {
 	})
 }
 
-// ReceiptsWithoutMoney returns those of the orders whose customer has been, or may have been, told of money that has left since.
+// ReceiptsWithoutMoney returns those of the orders whose customer has been, or may have been, told of more money than the order has of it now.
 func (r *Runner) ReceiptsWithoutMoney(ctx context.Context, codes ...string) (told []string, err error) {
 	type receipt struct {
 		Order       string
 		Transaction int64
+		Share       int64
 	}
 	var receipts []receipt
 	orders, batch := map[string]ledger.PaidOrder{}, &pgx.Batch{}
 	store.Rows[receipt](`
-		SELECT order_code, transaction_id FROM tingting.runs r WHERE order_code = ANY ($1::text[]) AND origin <> $2
-		AND EXISTS (SELECT FROM tingting.run_actions WHERE run_id = r.id AND is_receipt AND attempted_at IS NOT NULL)`, codes, originTest).In(batch, &receipts)
+		SELECT DISTINCT ON (1, 2) order_code, transaction_id, coalesce(share_told, 0)
+		FROM tingting.runs r, LATERAL (SELECT * FROM tingting.run_actions WHERE run_id = r.id AND is_receipt AND attempted_at IS NOT NULL OFFSET 0) a
+		WHERE order_code = ANY ($1::text[]) AND origin <> $2 ORDER BY 1, 2, attempted_at DESC`, codes, originTest).In(batch, &receipts)
 	r.Ledger.QueuePaidOrders(batch, func(o ledger.PaidOrder) { orders[o.Code] = o }, codes...)
 	err = r.DB.SendBatch(ctx, batch).Close()
 	for _, sent := range receipts {
-		if orders[sent.Order].Payment(sent.Transaction) == nil && !slices.Contains(told, sent.Order) {
+		payment := orders[sent.Order].Payment(sent.Transaction)
+		if (payment == nil || payment.ShareOf(sent.Order) < sent.Share) && !slices.Contains(told, sent.Order) {
 			told = append(told, sent.Order)
 		}
 	}

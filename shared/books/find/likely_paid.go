@@ -20,11 +20,24 @@ type waitingTransfer struct {
 	CameAt time.Time `json:"came_at"`
 }
 
-// LikelyPaid returns the codes of those orders whose customer may well have paid:
-// money that waits for a person names or suggests the order, or another order with
-// the same phone has been overpaid by what this one owes.
-func LikelyPaid(ctx context.Context, books *ledger.Ledger, orders ...ledger.Order) (map[string]bool, error) {
-	likely := map[string]bool{}
+// LikelyMoney is what may be an order's payment: a transfer that waits for a person, or else too much money on a sibling order.
+type LikelyMoney struct {
+	TransactionID int64  `json:"transaction_id,omitempty"`
+	SiblingCode   string `json:"order_code,omitempty"`
+}
+
+// overpaidSiblings finds, for each of the orders, another with the same phone that has had nine tenths of
+// what this one asks for, beyond its own amount or, while it is not paid in full, beyond its deposit.
+const overpaidSiblings = `
+	SELECT json_build_array(o.code, other.code) FROM tingting.orders o JOIN tingting.orders other ON other.customer_phone = o.customer_phone
+	WHERE o.code = ANY ($1::text[]) AND o.customer_phone <> '' AND other.id <> o.id AND other.updated_at >= o.placed_at
+	  AND CASE WHEN other.status = 'overpaid' THEN other.paid - other.amount WHEN other.status = 'deposited' THEN other.paid - other.deposit END
+	      >= 0.9 * CASE WHEN o.paid < o.deposit THEN least(o.deposit - o.paid, o.owed) ELSE o.owed END`
+
+// LikelyPaid returns, by code, those orders whose customer may well have paid:
+// money that waits for a person names or suggests the order, or a sibling has its money.
+func LikelyPaid(ctx context.Context, books *ledger.Ledger, orders ...ledger.Order) (map[string]LikelyMoney, error) {
+	likely := map[string]LikelyMoney{}
 	if len(orders) == 0 {
 		return likely, nil
 	}
@@ -40,10 +53,7 @@ func LikelyPaid(ctx context.Context, books *ledger.Ledger, orders ...ledger.Orde
 	store.QueueJSON(batch, func(t waitingTransfer) { waiting = append(waiting, t) }, `
 		SELECT json_build_object('id', id, 'direction', direction, 'memo', memo, 'unallocated', amount - allocated, 'named', named, 'came_at', created_at)
 		FROM tingting.transactions WHERE waits AND direction = 'in' AND (created_at >= $1 OR status = 'review' AND named && $2::text[])`, since, codes)
-	store.QueueJSON(batch, func(code string) { likely[code] = true }, `
-		SELECT to_json(o.code) FROM tingting.orders o JOIN tingting.orders other ON other.customer_phone = o.customer_phone
-		WHERE o.code = ANY ($1::text[]) AND o.customer_phone <> '' AND other.status = 'overpaid' AND other.updated_at >= o.placed_at
-		  AND other.paid - other.amount >= CASE WHEN o.paid < o.deposit THEN least(o.deposit - o.paid, o.owed) ELSE o.owed END`, codes)
+	store.QueueJSON(batch, func(pair [2]string) { likely[pair[0]] = LikelyMoney{SiblingCode: pair[1]} }, overpaidSiblings, codes)
 	if err := books.DB().SendBatch(ctx, batch).Close(); err != nil {
 		return nil, err
 	}
@@ -53,9 +63,15 @@ func LikelyPaid(ctx context.Context, books *ledger.Ledger, orders ...ledger.Orde
 	var cameAt []time.Time
 	for _, t := range waiting {
 		for _, code := range t.Named {
-			likely[code] = true
+			likely[code] = LikelyMoney{TransactionID: t.ID}
 		}
 		read := readMemo(books, t.Memo)
+		// A phone is too weak a clue for a suggestion when it has many orders, yet one of them has been paid.
+		for _, o := range orders {
+			if slices.Contains(read.phrases, o.Customer.Phone) && !t.CameAt.Before(o.PlacedAt) {
+				likely[o.Code] = LikelyMoney{TransactionID: t.ID}
+			}
+		}
 		if len(t.Named) > 0 || slices.ContainsFunc(orders, func(o ledger.Order) bool { return read.pointsTo(o) || owesExactly(o, t.Transaction) }) {
 			pointing, cameAt = append(pointing, t.Transaction), append(cameAt, t.CameAt)
 		}
@@ -63,7 +79,9 @@ func LikelyPaid(ctx context.Context, books *ledger.Ledger, orders ...ledger.Orde
 	suggested, err := Suggestions(ctx, books, pointing...)
 	for i := range suggested {
 		for _, s := range suggested[i] {
-			likely[s.Code] = likely[s.Code] || !cameAt[i].Before(s.PlacedAt)
+			if !cameAt[i].Before(s.PlacedAt) {
+				likely[s.Code] = LikelyMoney{TransactionID: pointing[i].ID}
+			}
 		}
 	}
 	return likely, err

@@ -58,7 +58,7 @@ func (p rulePages) orderSection(v *visit, order ledger.Order) (template.HTML, er
 	}
 	for _, stored := range rules {
 		switch event := run.EventByHand(stored.Rule); {
-		case !stored.Enabled || event == "" || !v.viewer().MayAct():
+		case !stored.Enabled || event == "" || event == rule.Due && order.DueAt == nil || !v.viewer().MayAct():
 		case event == rule.Receipt:
 			for _, payment := range run.Payments(order) {
 				section.ByHand = append(section.ByHand, byHand{p.card(stored), &payment})
@@ -85,7 +85,7 @@ func (p rulePages) concerns(c runCard) bool {
 			kinds = append(kinds, do.Kind)
 		}
 	}
-	return c.NeedsPerson || slices.ContainsFunc(kinds, func(kind string) bool { return p.traits(kind).Audience.ActsOnOrder() })
+	return c.NeedsPerson || c.Status == run.Waiting && c.Why != nil || slices.ContainsFunc(kinds, func(kind string) bool { return p.traits(kind).Audience.ActsOnOrder() })
 }
 
 func (p rulePages) runByHand(v *visit) error {

@@ -13,6 +13,7 @@ import (
 	"github.com/tingting/tingting/shared/automation/run"
 	"github.com/tingting/tingting/shared/base/cause"
 	"github.com/tingting/tingting/shared/base/fault"
+	"github.com/tingting/tingting/shared/books/find"
 	"github.com/tingting/tingting/shared/staff"
 	"github.com/tingting/tingting/shared/web/page"
 )
@@ -29,13 +30,19 @@ func (p rulePages) runRoutes() {
 func runPath(id int64) string { return fmt.Sprint("/console/rules/runs/", id) }
 
 // why is the template "why": a cause in the shop's words, and what another system said.
-type why struct{ Words, Detail string }
+type why struct {
+	Words, Detail string
+	Money         find.LikelyMoney // that holds the action up
+}
 
 func (p rulePages) why(w run.Why) *why {
 	if w.Reason == "" {
 		return nil
 	}
-	return &why{cause.Words(p.Language, w.Code), w.Detail}
+	if money, held := w.HeldBy(); held {
+		return &why{Words: cause.Words(p.Language, w.Code), Money: money}
+	}
+	return &why{Words: cause.Words(p.Language, w.Code), Detail: w.Detail}
 }
 
 // runCard is the template "run".

@@ -102,6 +102,7 @@ func TestEveryRecipeMakesARuleThatWorks(t *testing.T) {
 
 	paid, _ := s.booking("a", "0911111111"), s.booking("b", "")
 	s.Pay(t, standin.Payment{ID: 1, Amount: 6_000_000, Memo: paid.Code})
+	s.rest()
 	s.Pay(t, standin.Payment{ID: 2, Amount: 1000, Memo: "khong ma"})
 	s.rest()
 	ruletest.Pass(t, s.PG.Superuser(t), 4*24*time.Hour+12*time.Hour)
