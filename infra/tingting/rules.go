@@ -27,7 +27,7 @@ type rulesCmd struct {
 	Runs    runsCmd         `cmd:"" help:"List the runs that need a person, or others."`
 	Retry   retryRunCmd     `cmd:"" help:"Try what has failed in a run again."`
 	Run     runByHandCmd    `cmd:"" help:"Run a rule on one order now, if its condition holds."`
-	Resume  resumeRulesCmd  `cmd:"" help:"Let a rule that is held at its hourly limit go on."`
+	Resume  resumeRulesCmd  `cmd:"" help:"Let rules go on that are held after a restore, or at their hourly limit."`
 	Dismiss dismissRunCmd   `cmd:"" help:"Stop the alert about a run."`
 	Notices noticesCmd      `cmd:"" help:"Turn the built-in Telegram notices of money on or off."`
 }
@@ -209,7 +209,7 @@ func (c noticesCmd) Run(ctx context.Context) error {
 }
 
 type resumeRulesCmd struct {
-	Rule string `arg:"" optional:"" help:"Without it, every rule."`
+	Rule string `arg:"" optional:"" help:"Only this rule, at its hourly limit."`
 }
 
 func (c resumeRulesCmd) Run(ctx context.Context) error {
@@ -225,8 +225,16 @@ func (c resumeRulesCmd) Run(ctx context.Context) error {
 			}
 			fmt.Printf("%s goes on.\n", one.Name)
 		}
-		if len(held) == 0 {
-			fmt.Println("No such rule is held.")
+		var restored bool
+		if c.Rule == "" {
+			if restored, err = rules.ResumeAfterRestore(ctx, byCommand); err != nil {
+				return err
+			}
+		}
+		if restored {
+			fmt.Println("Messages to customers and cancellations go on.")
+		} else if len(held) == 0 {
+			fmt.Println("No such rule is at its hourly limit. Without a name, this also ends the wait after a restore.")
 		}
 		return nil
 	})

@@ -29,7 +29,10 @@ func WithAlerts(a *App) error {
 	if s.SMTPURL != "" && len(a.host.Channels) == 0 { // on AWS they have e-mail that needs no setting
 		channels = append(channels, email.Owner{Settings: s})
 	}
-	checks := append([]alert.Check{alert.DatabaseRoom(a.DatabasePlan()), alert.FreePlanEnding(), alert.Runs(), alert.SavedSettings(s, a.settingsUnread)}, a.wooChecks()...)
+	checks := append([]alert.Check{
+		alert.Restore(), alert.Backups(a.Backups()), alert.DatabaseRoom(a.DatabasePlan()), alert.FreePlanEnding(), alert.Runs(),
+		alert.SavedSettings(s, a.settingsUnread),
+	}, a.wooChecks()...)
 	if s.ZaloBotToken != "" {
 		checks = append(checks, alert.ZaloBotQuota(a.zaloBot()))
 	}

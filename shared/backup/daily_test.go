@@ -1,6 +1,9 @@
 package backup_test
 
 import (
+	"context"
+	"errors"
+	"io"
 	"slices"
 	"strings"
 	"sync"
@@ -9,6 +12,8 @@ import (
 	"time"
 
 	"github.com/tingting/tingting/infra/test/pgtest"
+	"github.com/tingting/tingting/infra/test/rig"
+	"github.com/tingting/tingting/shared/app"
 	"github.com/tingting/tingting/shared/backup"
 	"github.com/tingting/tingting/shared/base/blob"
 	"github.com/tingting/tingting/shared/base/fault"
@@ -165,6 +170,71 @@ func TestSevenDaysAndTwelveMonthsAreKept(t *testing.T) {
 	}
 	if slices.Sort(want); err != nil || !slices.Equal(kept, want) {
 		t.Errorf("kept %v, %v\nwant %v", kept, err, want)
+	}
+}
+
+// failing is a store that takes a whole backup, and then fails or panics.
+type failing struct {
+	blob.Store
+	end func() error
+}
+
+func (f *failing) Upload(ctx context.Context, name string, write func(io.Writer) error) (int64, error) {
+	return f.Store.Upload(ctx, name, func(w io.Writer) error { return errors.Join(write(w), f.end()) })
+}
+
+func TestAFailureAndALongSilenceAreAlerts(t *testing.T) {
+	t.Parallel()
+	r := rig.New(t, pgtest.New(t))
+	r.Settings["TINGTING_LANGUAGE"] = "en"
+	bucket := &failing{blob.Folder{Dir: r.Dir}, func() error { return errors.New("no room for " + r.Settings["TINGTING_API_KEY"]) }}
+	a := r.App(t, app.Host{Store: bucket})
+	s := &shop{a.Backups(), t, r.PG}
+	alerted := func(want string) {
+		t.Helper()
+		status, err := a.Alerts.Status(t.Context())
+		must(t, err)
+		var said string
+		for _, p := range status.Problems {
+			said += p.Subject + " " + p.Text
+		}
+		if !strings.Contains(said, want) || want == "" && said != "" {
+			t.Fatalf("the alerts say %q, want %q", said, want)
+		}
+	}
+	s.sell(1)
+	must(t, a.BackUpIfDue(t.Context()))
+	alerted("The backup has failed")
+	if problem := s.state().Problem; !strings.Contains(problem, "no room") || strings.Contains(problem, r.Settings["TINGTING_API_KEY"]) {
+		t.Errorf("the stored cause is %q", problem)
+	}
+	bucket.end = func() error { return nil }
+	s.hourly(false, "at once, as when Lambda repeats an event")
+	s.pass(time.Hour)
+	s.hourly(true, "an hour later")
+	alerted("")
+
+	s.sell(1)
+	s.pass(bank.Day)
+	bucket.end = func() error { panic("killed") }
+	func() {
+		defer func() { _ = recover() }()
+		_, _ = s.Daily(t.Context())
+	}()
+	alerted("")
+	s.pass(time.Hour)
+	alerted("stopped half way")
+
+	bucket.end = func() error { return nil }
+	s.hourly(true, "after that")
+	s.pass(49 * time.Hour)
+	alerted("not been backed up for over two days")
+
+	r.Settings["TINGTING_DATABASE_PLAN"] = "neon-free"
+	a = r.App(t, app.Host{})
+	s.pg.Exec(t, `UPDATE tingting.backups SET traffic = 200e6, spent_until = now() + interval '1 day'`)
+	if alerted("only every 4 days"); (&shop{a.Backups(), t, r.PG}).state().Overdue() {
+		t.Error("a backup that waits for the allowance is not overdue")
 	}
 }
 
