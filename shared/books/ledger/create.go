@@ -89,17 +89,25 @@ func (l *Ledger) draft(reference, key, code string, change Change) (_ *orderRow,
 	if o.Order, err = l.apply(change, o.Order); err != nil {
 		return nil, err
 	}
-	if o.Code, err = l.newCode(code, o.Order); err != nil {
+	if o.Generated {
+		o.Code = l.generateCode(o.Reference)
+	} else if o.Code, err = l.ownCode(code, o.Order); err != nil {
 		return nil, err
 	}
 	o.Reference, o.FirstAmount, o.FirstDeposit = cmp.Or(o.Reference, o.Code), o.Amount, o.Deposit
 	return o, nil
 }
 
-func (l *Ledger) newCode(typed string, order Order) (string, error) {
-	if typed == "" {
-		return memo.NewCode(), nil
+// generateCode gives a reference the same code each time. An order that a restore has lost
+// is then made again as it was: its QR code and pay link work, and its money finds it.
+func (l *Ledger) generateCode(reference string) string {
+	if reference == "" || l.options.Codes.IsZero() {
+		return memo.NewCode()
 	}
+	return memo.CodeFrom(l.options.Codes.Sign(reference))
+}
+
+func (l *Ledger) ownCode(typed string, order Order) (string, error) {
 	code, err := memo.ParseCode(typed)
 	if err == nil {
 		_, err = l.PayeeOf(order).Memo(code)
@@ -122,9 +130,7 @@ func (b *books) readAboutDrafts(ctx context.Context, drafts ...*orderRow) ([]*mo
 		if o.RequestKey != "" {
 			q.requestKeys = append(q.requestKeys, o.RequestKey)
 		}
-		if !o.Generated {
-			q.early.patterns = append(q.early.patterns, "%"+o.Code+"%")
-		}
+		q.early.patterns = append(q.early.patterns, "%"+o.Code+"%")
 		if since := o.PlacedAt.Add(-earlyLimit); !o.PlacedAt.IsZero() && since.Before(q.early.bookedSince) {
 			q.early.bookedSince = since
 		}
@@ -147,8 +153,8 @@ func (b *books) readAboutDrafts(ctx context.Context, drafts ...*orderRow) ([]*mo
 func (b *books) renewTakenCodes(drafts []*orderRow) (q question) {
 	taken := map[string]bool{}
 	for _, o := range drafts {
-		if o.Generated && (taken[o.Code] || b.orders[o.Code] != nil) {
-			if o.Code = memo.NewCode(); o.RequestKey != "" {
+		if o.Generated && (taken[o.Code] || b.orders[o.Code] != nil) && b.knownAs(o) == nil {
+			if o.Code = b.generateCode(o.Reference + " " + o.Code); o.RequestKey != "" {
 				o.Reference = o.Code
 			}
 			q.codes, q.references = append(q.codes, o.Code), append(q.references, o.Reference)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/tingting/tingting/shared/base/seal"
 	"github.com/tingting/tingting/shared/base/store"
 	"github.com/tingting/tingting/shared/vietnam/vietqr"
 )
@@ -20,6 +21,8 @@ type Options struct {
 	CounterSales CounterSales
 	// PayURL gives an order's pay link. It may be nil.
 	PayURL func(code string) string
+	// Codes derives an order's code from its reference. With the zero Signer, codes are random.
+	Codes seal.Signer
 	// Wake is called after a change that was made outside the drainer. It may be nil.
 	Wake func(context.Context)
 	// Erase adds statements that take a customer's details out of tables that are not the ledger's. It may be nil.

@@ -74,7 +74,7 @@ func (s *Shop) create(ctx context.Context, there woocommerce.Order) (ledger.Orde
 
 // isToCollect reports whether an order that is new to us should become ours.
 // One that was paid or cancelled before we heard of it has no money to wait for.
-func (p *pair) isToCollect() bool { return p.asksUs() && p.there.Total > 0 }
+func (p *pair) isToCollect() bool { return (p.asksUs() || p.lost) && p.there.Total > 0 }
 
 // follow returns what has changed in the shop since the link was saved, and notes it in the link.
 func (p *pair) follow() (w ledger.Wanted, differs bool) {
@@ -86,6 +86,7 @@ func (p *pair) follow() (w ledger.Wanted, differs bool) {
 		return w, false
 	case p.here == nil:
 		w.PlacedAt, w.Metadata = there.Placed, map[string]string{"woo_number": there.Number}
+		w.Code, w.WasGenerated = p.formerCode(), true
 	}
 	if there.Key != "" {
 		link.Identity = digest(there.Key)

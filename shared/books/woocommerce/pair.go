@@ -10,6 +10,7 @@ type pair struct {
 	methods methods
 	there   woocommerce.Order
 	deleted bool          // for good; there is then an empty order in the trash
+	lost    bool          // paid, and new to us only because of a restore
 	here    *ledger.Order // nil if we have none
 	before  link          // as the last task left it
 	link    link          // as this one will

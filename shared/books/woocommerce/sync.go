@@ -1,6 +1,7 @@
 package woocommerce
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -61,7 +62,7 @@ func (s *Shop) sync(ctx context.Context, ids []int64, outcomes map[int64]queue.O
 	if len(pairs) == 0 {
 		return nil
 	}
-	if err := s.readHere(ctx, pairs); err != nil {
+	if err := cmp.Or(s.readHere(ctx, pairs), s.findLost(ctx, pairs)); err != nil {
 		return fmt.Errorf("read our orders: %w", err)
 	}
 	if err := s.follow(ctx, pairs); err != nil {
