@@ -12,9 +12,11 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/tingting/tingting/infra/tingting/setup"
 	"github.com/tingting/tingting/shared/app"
 	"github.com/tingting/tingting/shared/backup"
 	"github.com/tingting/tingting/shared/base/fault"
+	"github.com/tingting/tingting/shared/config"
 )
 
 type backupCmd struct {
@@ -49,9 +51,17 @@ func (c backupNowCmd) Run(ctx context.Context) error {
 	})
 }
 
+// findSettings is loadSettings, also in a folder where the release archive has only just been unpacked.
+func findSettings(ctx context.Context) (*config.Settings, app.Host, error) {
+	if err := setup.FindShop(ctx, dotenvPath, os.Stderr); err != nil {
+		return nil, app.Host{}, err
+	}
+	return loadSettings(ctx)
+}
+
 // withAppAsItIs is withApp, but migrates nothing. A database that is given takes the place of the shop's.
 func withAppAsItIs(ctx context.Context, database string, run func(*app.App) error) error {
-	settings, host, err := loadSettings(ctx)
+	settings, host, err := findSettings(ctx)
 	if err != nil {
 		return err
 	}
@@ -65,7 +75,7 @@ type backupListCmd struct{}
 
 // Run opens no database: the list is wanted most when that is lost.
 func (backupListCmd) Run(ctx context.Context) error {
-	settings, host, err := loadSettings(ctx)
+	settings, host, err := findSettings(ctx)
 	if err != nil {
 		return err
 	}

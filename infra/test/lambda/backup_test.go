@@ -53,3 +53,29 @@ func (s *stack) afterARestore(t *testing.T) {
 		t.Errorf("woken: %v", woken)
 	}
 }
+
+func TestAShopWhoseDatabaseIsLostIsRestoredFromAnEmptyCloudShell(t *testing.T) {
+	t.Parallel()
+	d := emptyDesk(t, pgtest.New(t))
+	shell := d.shell()
+	shell.run(1, "restore latest", "", "none was found on AWS", "--recovery-key")
+	shell.run(0, "setup --language en --where aws --email owner@example.com --stack "+stackName+" --database "+d.line.URL, "")
+	d.PG.Exec(t, `INSERT INTO tingting.import_layouts (headers, choices) VALUES ('kept', '{}')`)
+	shell.forget()
+	shell.run(0, "backup", "", "Found the shop", "Backed up as")
+
+	d.line.Cut(1000)
+	shell.forget()
+	shell.variables = []string{"AWS_REGION=us-east-1"}
+	next := pgtest.Empty(t)
+	shell.run(0, "restore latest --into "+next.URL, "", "Restored the backup", "setup --set DATABASE_URL=")
+	d.takeWakes()
+	shell.run(0, "setup --set DATABASE_URL="+next.URL, "", "the shop is running")
+	if d.current()["TINGTING_DATABASE_URL"] != next.URL || next.Int(t, `SELECT count(*) FROM tingting.import_layouts`) != 1 {
+		t.Error("the shop does not run on what was restored")
+	}
+	if woken := d.takeWakes(); !slices.Contains(woken, "drain-queue") {
+		t.Errorf("nothing starts the recovery: %v were woken", woken)
+	}
+	shell.run(0, "rules resume", "", "go on")
+}
