@@ -45,7 +45,7 @@ func TestACommandThatCannotBeDoneSaysWhyAndMakesNoOrder(t *testing.T) {
 	t.Parallel()
 	s := newTeam(t)
 	for text, cause := range map[string]string{
-		"/don": "thiếu số tiền", "/don 500 Chị Mai": "thêm k", "/don Chị Mai 500k": "không đọc được", "/don 1tr 2 áo": "hai cách",
+		"/don": "thiếu số tiền", "/don 500 Chị Mai": "thêm k", "/don Chị Mai 500k": "không đọc được", "/don 1tr 2 áo": "chưa rõ số tiền",
 		"/don 0901234567 chị Mai": "số điện thoại", "/don 2 500k áo": "\n/don 2.500.000đ, áo\n/don 500.000đ, 2 áo\n", "/don 1tr hai": "\n/don 1.200.000đ\n",
 		"/don 500k " + strings.Repeat("a", 3000): "quá dài",
 	} {

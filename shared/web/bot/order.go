@@ -58,7 +58,7 @@ func (b *Bot) explainAmount(err error, readings []reading) string {
 	case "amount_small":
 		cause = b.Say("số này có thể là nghìn, hãy thêm k (350k) hoặc đ (5000đ)", "that may be meant in thousands, so add k (350k) or d (5000d)")
 	case "amount_ambiguous":
-		cause = b.Say("số tiền hiểu được theo hai cách", "the amount can be read in two ways")
+		cause = b.Say("chưa rõ số tiền là bao nhiêu", "it is not clear what the amount is")
 	}
 	lines := []string{b.Say("Chưa tạo đơn: %s.", "No order was made: %s.", cause)}
 	if len(readings) > 0 {

@@ -19,6 +19,7 @@ func TestACommandWithOneReadingIsUnderstood(t *testing.T) {
 		"1tr Linh": {1_000_000, "Linh"}, "500k 0901234567": {500_000, "0901234567"}, "150000 2 áo": {150_000, "2 áo"}, "150000 0901234567": {150_000, "0901234567"},
 		"500k cọc 200k": {500_000, "cọc 200k"}, "500k đồng hồ": {500_000, "đồng hồ"}, "500 nghìn đồng chị Mai": {500_000, "chị Mai"},
 		"150000 2m vải": {150_000, "2m vải"}, "500000000 nhà": {500_000_000, "nhà"}, "500k , áo": {500_000, "áo"},
+		"900k vải 4m5": {900_000, "vải 4m5"}, "200k, cọc đơn 2tr": {200_000, "cọc đơn 2tr"},
 	} {
 		if got, err := understand(typed); err != nil || len(got) != 1 || got[0] != want {
 			t.Errorf("%q gave %v, %v; want %v", typed, got, err, want)
@@ -51,7 +52,13 @@ func TestADoubtfulCommandIsAskedAboutWithWhatItMayMean(t *testing.T) {
 		"1tr 2 áo":              "ambiguous [1.000.000đ, 2 áo 1.200.000đ, áo]",
 		"1tr 50 Mai":            "ambiguous [1.000.000đ, 50 Mai]",
 		"500000 Ngan":           "ambiguous [500.000đ, Ngan 500.000.000đ]",
-		"500k x2":               "ambiguous [500.000đ, x2]",
+		"500k x2":               "ambiguous [500.000đ, x2 1.000.000đ, 500k x2]",
+		"500k + 30k ship":       "ambiguous [500.000đ, + 30k ship 530.000đ, 500k + 30k ship]",
+		"100k + 50k x 2 áo":     "ambiguous [100.000đ, + 50k x 2 áo 200.000đ, 100k + 50k x 2 áo]",
+		"500k + 2 áo":           "ambiguous [500.000đ, + 2 áo]",
+		"1m8 nệm 3tr2":          "ambiguous [1.800.000đ, nệm 3tr2 3.200.000đ, 1m8 nệm]",
+		"4m5 vải lụa 900k":      "ambiguous [4.500.000đ, vải lụa 900k 900.000đ, 4m5 vải lụa]",
+		"18k nhẫn vàng 5tr":     "ambiguous [18.000đ, nhẫn vàng 5tr 5.000.000đ, 18k nhẫn vàng]",
 		"Mai 500k":              "unreadable [500.000đ, Mai]",
 		"":                      "missing []",
 		"500 Mai":               "small []",
@@ -68,7 +75,7 @@ func TestADoubtfulCommandIsAskedAboutWithWhatItMayMean(t *testing.T) {
 
 func TestEveryLineThatIsOfferedIsUnderstoodAsItReads(t *testing.T) {
 	t.Parallel()
-	words := strings.Fields("2 12 500 000 500k 1tr 1tr5 150000 0901234567 triệu k đ đồng hồ hai trăm rưỡi áo Mai x2 2m , 1tr,")
+	words := strings.Fields("2 12 500 000 500k 1tr 1tr5 150000 0901234567 triệu k đ đồng hồ hai trăm rưỡi áo Mai x2 + 1m8 2m , 1tr,")
 	random := rand.New(rand.NewPCG(3, 2027))
 	for range 3000 {
 		var typed []string

@@ -39,9 +39,10 @@ var (
 
 	phoneWithoutZero = regexp.MustCompile(`^[35789]\d{8}$`)
 	spacedGroups     = regexp.MustCompile(`^[1-9]\d{0,2} [1-9]\d\d`)
-	arithmetic       = regexp.MustCompile(`^[x×*+] ?\d`)
+	term             = regexp.MustCompile(`^ ?([x×*+]) ?(\d[^ x×*+]*)`)
 	// A count, a length or a number of some other thing can be written like this too.
-	weakAmount = regexp.MustCompile(`^[\d., ]+(m|ngan|d|đồng|dong)?$`)
+	weakAmount = regexp.MustCompile(`^[\d., ]+(m\d*|ngan|d|đồng|dong)?$`)
+	metres     = regexp.MustCompile(`m\d*$`)
 	// These start with the word for đồng, and are goods or places.
 	notCurrency = regexp.MustCompile(`^(đồng|dong) (hồ|ho|phục|phuc|xu|nai|tháp|thap)(\PL|$)`)
 
@@ -70,6 +71,9 @@ func understand(text string) ([]reading, error) {
 		if spoken, ok := p.spoken(end); ok {
 			readings = withReading(readings, spoken)
 		}
+		if total, ok := p.workedOut(end); ok {
+			readings = withReading(readings, total)
+		}
 		if doubt = p.doubt(end); doubt == nil && len(readings) > 1 {
 			doubt = errTwoReadings
 		}
@@ -83,7 +87,7 @@ func understand(text string) ([]reading, error) {
 	if amount, err := bank.ReadAmount(p.word(0) + p.word(1)); err == nil && len(ends) == 0 && spacedGroups.MatchString(p.text(0, 2)) {
 		readings = withReading(readings, reading{amount, title(p[2:])}) // "2 500k"
 	}
-	if from, to, found := p.laterAmount(1); found && (len(ends) == 0 || p.isWeak(ends[0])) {
+	if from, to, found := p.laterAmount(1); found && (len(ends) == 0 || p.isWeak(ends[0]) || p.isOutbid(ends[len(ends)-1])) {
 		if readings = withReading(readings, p.reading(from, to)); fault.Code(doubt) == "amount_small" {
 			doubt = errTwoReadings
 		}
@@ -145,7 +149,7 @@ func (p phrase) laterAmount(start int) (from, to int, found bool) {
 			continue
 		}
 		to = ends[len(ends)-1]
-		if !weakAmount.MatchString(p.text(from, to)) || p.reading(from, to).amount%1000 == 0 && !strings.HasSuffix(p.text(from, to), "m") {
+		if !weakAmount.MatchString(p.text(from, to)) || p.reading(from, to).amount%1000 == 0 && !metres.MatchString(p.text(from, to)) {
 			return from, to, true
 		}
 	}
@@ -153,6 +157,36 @@ func (p phrase) laterAmount(start int) (from, to int, found bool) {
 }
 
 func (p phrase) isWeak(end int) bool { return weakAmount.MatchString(p.text(0, end)) }
+
+// isOutbid reports whether a larger amount follows, as in "18k nhẫn vàng 5tr". A smaller one is a deposit or a part.
+func (p phrase) isOutbid(end int) bool {
+	from, to, found := p.laterAmount(end)
+	return found && !p.stopsAt(end) && p.reading(from, to).amount > p.reading(0, end).amount
+}
+
+// workedOut reads "500k + 30k ship" and "150k x2 áo" as their result, and keeps the working as the title.
+func (p phrase) workedOut(end int) (reading, bool) {
+	rest := p.text(end, mostWords)
+	if p.stopsAt(end) || !term.MatchString(rest) {
+		return reading{}, false
+	}
+	sum, last := int64(0), p.reading(0, end).amount
+	for found := term.FindStringSubmatch(rest); found != nil; found = term.FindStringSubmatch(rest) {
+		rest = rest[len(found[0]):]
+		number := strings.TrimRight(found[2], stops)
+		if amount, err := bank.ReadAmount(number); err == nil && found[1] == "+" {
+			sum, last = sum+last, amount
+		} else if count, err := strconv.ParseUint(number, 10, 10); err == nil && found[1] != "+" && count > 0 {
+			last *= int64(count)
+		} else {
+			return reading{}, false
+		}
+		if sum+last > bank.MaxAmount {
+			return reading{}, false
+		}
+	}
+	return reading{sum + last, title(p)}, true
+}
 
 // whyNoAmount explains a start that is no amount. A phone number may be typed in groups.
 func (p phrase) whyNoAmount() error {
@@ -180,7 +214,7 @@ func (p phrase) doubt(end int) error {
 	_, _, another := p.laterAmount(end)
 	_, longer := bank.ReadAmount(p.text(0, end+1))
 	goesOn := fault.Code(longer) == "amount_ambiguous" && !strings.HasSuffix(written, "k") // "1tr 50"
-	if goesOn || another && p.isWeak(end) || p.goesOnInWords(end) || arithmetic.MatchString(p.text(end, end+2)) {
+	if goesOn || another && p.isWeak(end) || p.isOutbid(end) || p.goesOnInWords(end) || term.MatchString(p.text(end, end+2)) {
 		return errTwoReadings
 	}
 	return nil
