@@ -78,23 +78,43 @@ func (c corrected) matters(e ledger.Event) bool {
 func (n Notices) correction(e ledger.Event, c corrected) string {
 	t := *e.Transaction
 	text := n.Say("↩️ Khoản %s: %s", "↩️ %s: %s", bank.Format(t.Amount), WhoDidWhat(n.Language, actorOf(e), t))
-	for _, share := range t.Allocations[:min(len(t.Allocations), sharesShown)] {
-		if !slices.Contains(lost(e), share.OrderCode) {
-			text += n.stateLine(share.OrderCode, c)
-		}
+	holding := slices.DeleteFunc(slices.Clone(t.Allocations), func(share ledger.Allocation) bool { return slices.Contains(lost(e), share.OrderCode) })
+	for _, share := range holding[:min(len(holding), sharesShown)] {
+		text += n.stateLine(share.OrderCode, c)
 	}
-	return text + n.losses(e, c)
+	return text + n.notShown(len(holding)) + n.losses(e, c)
 }
 
 // losses has a line for each order that has lost money, and says if its customer was told otherwise.
 func (n Notices) losses(e ledger.Event, c corrected) (text string) {
-	codes := lost(e)
+	// Those with a receipt come first, since a long list is cut.
+	var codes, others []string
+	for _, code := range lost(e) {
+		if slices.Contains(c.receipts, code) {
+			codes = append(codes, code)
+		} else {
+			others = append(others, code)
+		}
+	}
+	unseen := len(codes) - sharesShown
+	codes = append(codes, others...)
 	for _, code := range codes[:min(len(codes), sharesShown)] {
 		if text += n.stateLine(code, c); slices.Contains(c.receipts, code) {
 			text += n.Say(". ⚠️ Khách đã được gửi biên nhận: hãy báo lại cho khách.", ". ⚠️ Its receipt has gone: tell the customer.")
 		}
 	}
+	if text += n.notShown(len(codes)); unseen > 0 {
+		text += n.Say(". ⚠️ %d đơn trong số đó đã có biên nhận gửi cho khách.", ". ⚠️ Receipts have gone for %d of them.", unseen)
+	}
 	return text
+}
+
+// notShown ends a list of so many orders, if it was cut.
+func (n Notices) notShown(orders int) string {
+	if orders <= sharesShown {
+		return ""
+	}
+	return n.Say("\n… và %d đơn khác", "\n… and %d more", orders-sharesShown)
 }
 
 func (n Notices) stateLine(code string, c corrected) string {

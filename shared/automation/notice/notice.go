@@ -114,6 +114,7 @@ func (n Notices) matched(e ledger.Event) string {
 		for _, share := range t.Allocations[:min(len(t.Allocations), sharesShown)] {
 			lines = append(lines, share.OrderCode+": "+bank.Format(share.Amount))
 		}
+		lines[len(lines)-1] += n.notShown(len(t.Allocations))
 	}
 	if redecided(e) {
 		lines = append(lines, n.Say("Giao dịch số %d đã về từ trước, nay mới được tính vào đơn.", "Transaction %d came earlier, and only now counts towards the order.", t.ID))

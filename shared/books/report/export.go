@@ -10,6 +10,7 @@ import (
 	"github.com/tingting/tingting/shared/books/find"
 	"github.com/tingting/tingting/shared/books/spreadsheet"
 	"github.com/tingting/tingting/shared/vietnam/bank"
+	"github.com/tingting/tingting/shared/vietnam/memo"
 )
 
 const exportChunk = 2000
@@ -35,11 +36,12 @@ func (r *Reports) Export(ctx context.Context, w io.Writer, format spreadsheet.Fo
 	sheet := spreadsheet.NewWriter(w, format, exportHeader)
 	defer sheet.Discard()
 	for chunk := range slices.Chunk(ids, exportChunk) {
-		picked, args := addendsOf(filter, chunk)
+		picked, args := addendsOf(filter, chunk, memo.Compact(filter.OrderCode))
 		found, err := store.All[exportRow](ctx, r.db, `
 			SELECT t.id, t.booked_at, t.booked_until - t.booked_at > interval '1 hour', t.amount, money_in, money_out, takings, fee,
 			       t.direction, t.status, t.review_reason, t.gateway, t.account, t.reference, t.memo, t.label, t.virtual_account,
-			       coalesce((SELECT ARRAY[code, reference] FROM tingting.orders WHERE id = t.order_id), '{"", ""}'),
+			       coalesce((SELECT ARRAY[code, reference] FROM tingting.orders WHERE code = $2::text),
+			                (SELECT ARRAY[code, reference] FROM tingting.orders WHERE id = t.order_id), '{"", ""}'),
 			       coalesce((SELECT string_agg(code || ': ' || share, ', ' ORDER BY code) FROM (
 			           SELECT (SELECT code FROM tingting.orders WHERE id = a.order_id), abs(sum(a.amount)) AS share
 			           FROM tingting.allocations a WHERE a.transaction_id = t.id GROUP BY order_id) shares WHERE share > 0), '')
@@ -78,7 +80,7 @@ type exportRow struct {
 
 	Direction, Status, Reason, Gateway, Account, Reference, Memo, Label, VirtualAccount string
 
-	Order       []string // the code and the reference of the first
+	Order       []string // the code and the reference of the one that was asked for, or else of the first
 	Allocations string
 }
 

@@ -68,7 +68,7 @@ func TestSplitGivesEachOrderItsDepositBeforeAnyGetsMore(t *testing.T) {
 		codes = append(codes, s.NewOrder(t, fmt.Sprintf(`{"reference":"%d","amount":1000000,"deposit":500000}`, i)).Code)
 		draft = s.press(s.press(draft, `id="find"`, "q", codes[i]), `value="`+codes[i])
 	}
-	s.do(draft.hides("It is a fee"), "Save the split")
+	s.do(draft.shows("500.000đ of deposit due, 1.000.000đ owed in all").hides("It is a fee"), "Save the split")
 	s.wantPaid(codes[0], 500_000)
 	s.wantPaid(codes[1], 500_000)
 }
@@ -136,6 +136,9 @@ func TestManyAreLabelledAtOnceWithOneUndo(t *testing.T) {
 	first := s.transfer(30_000, "ca phe")
 	s.transfer(31_000, "tra da")
 	s.transfer(32_000, "bac xiu")
+	s.NewOrder(t, `{"reference":"Hà","amount":45000,"customer":{"name":"Phạm Thu Hà","phone":"0987654321"}}`)
+	s.transfer(45_000, "PHAM THU HA chuyen tien")
+	s.transfer(55_000, "0987654321")
 	label := func(p page) page {
 		var ticked []string
 		for _, box := range tickedBox.FindAllStringSubmatch(p.body, -1) {
@@ -145,7 +148,7 @@ func TestManyAreLabelledAtOnceWithOneUndo(t *testing.T) {
 	}
 	list := s.follow(s.get(review), "Select many")
 	label(list).is(http.StatusBadRequest).shows("Tick 1 to")
-	list = s.press(list, "Tick all", "up_to", "100k").shows(">3</b> ticked")
+	list = s.press(list, "Tick all", "up_to", "100k").shows(">3</b> ticked").inTurn("0987654321", "May be for an order", "PHAM THU HA", "May be for an order")
 
 	s.do(s.get(first), ">Private<")
 	list = label(list).is(http.StatusConflict).shows("none was labelled", ">2</b> ticked")
@@ -199,6 +202,9 @@ func TestTheBackArrowAndExportKeepTheListsFilter(t *testing.T) {
 
 	const orders, money = "/console/orders?q=vest&show=owing", "/console/transactions?q=vest&show=in"
 	order := s.do(s.follow(s.get(orders), "vest</bdi>"), "Book the cash", "cash", "50k")
+	if itsOrder := s.follow(s.follow(s.get(money), code+"</bdi>"), "vest</bdi>"); up(s.get(up(itsOrder))) != money {
+		t.Errorf("from the transaction's order, the arrow leads to %s", up(itsOrder))
+	}
 	transaction := s.do(s.press(s.follow(s.get(money), code+"</bdi>"), "Search", "q", "x"), ">Unassign<")
 	if up(order) != orders || up(transaction) != money || up(s.get(up(s.follow(transaction, `id="split"`)))) != money {
 		t.Errorf("the arrows lead to %s and %s", up(order), up(transaction))

@@ -22,12 +22,13 @@ type manyView struct {
 type pick struct {
 	ledger.Transaction
 	Ticked bool
+	Clued  bool // its memo points to an order, so Tick all has passed it over
 }
 
 // Value is what its box sends.
 func (p pick) Value() string { return fmt.Sprint(p.ID, ".", p.Version) }
 
-// manyPage leaves out what may not be real money. Its button ticks only what names no order.
+// manyPage leaves out what may not be real money. Its button ticks only what points to no order.
 func (c *Console) manyPage(v *visit) error {
 	waiting, next, err := find.Transactions(v.ctx, c.Ledger, find.Filter{Waiting: true, Direction: bank.In},
 		find.Page{Before: v.before(), Limit: ledger.MaxLabelled, ByBooking: true})
@@ -44,10 +45,21 @@ func (c *Console) manyPage(v *visit) error {
 	for _, value := range v.posted["pick"] {
 		sent[value] = true
 	}
+	var asked []ledger.Transaction
+	if tickAll {
+		asked = slices.DeleteFunc(slices.Clone(waiting), func(t ledger.Transaction) bool { return t.Status != ledger.Unmatched || upTo > 0 && t.Amount > upTo })
+	}
+	clued, err := find.Clued(v.ctx, c.Ledger, c.DB, asked)
+	if err != nil {
+		return err
+	}
 	var view manyView
 	for _, t := range slices.DeleteFunc(waiting, isDoubtful) {
 		row := pick{Transaction: t}
-		row.Ticked = sent[row.Value()] || tickAll && t.Status == ledger.Unmatched && (upTo == 0 || t.Amount <= upTo)
+		row.Ticked = sent[row.Value()]
+		if i := slices.IndexFunc(asked, func(other ledger.Transaction) bool { return other.ID == t.ID }); i >= 0 {
+			row.Ticked, row.Clued = !clued[i], clued[i]
+		}
 		if view.Rows = append(view.Rows, row); row.Ticked {
 			view.Ticked++
 		}

@@ -46,8 +46,7 @@ func (c *Console) splitPage(v *visit) error {
 	for _, s := range shares {
 		amount, fee := s.Share.Amount, s.Share.Fee
 		if surplus := s.Surplus(); t.Direction == bank.In && surplus > 0 {
-			// A fee that was not needed goes first: it is no money that another order could get.
-			amount, fee, view.Trimmed = max(amount-max(surplus-fee, 0), 0), max(fee-surplus, 0), true
+			amount, view.Trimmed = max(amount-surplus, 0), true // the shipper took its fee all the same
 		}
 		view.Rows = append(view.Rows, splitRow{Code: s.Code, Version: s.Version, Order: s.Order, Amount: formatOrBlank(amount), Fee: formatOrBlank(fee)})
 	}
@@ -83,7 +82,7 @@ func (c *Console) split(v *visit) error {
 		view.proposeShares()
 	}
 	if v.posted.Has("fees") {
-		view.proposeFees()
+		view.proposeFees(v.posted.Get("fees") == "all")
 	}
 	return c.showSplit(v, view)
 }

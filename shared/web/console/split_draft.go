@@ -122,57 +122,6 @@ func (d splitDraft) proposeShares() {
 	}
 }
 
-// aimOf is what a row is evidently meant to pay: the deposit if it does not go beyond that, or else all. A row that was blanked aims at nothing.
-func (d splitDraft) aimOf(row splitRow) int64 {
-	switch now, all := d.needOf(row); {
-	case row.amount() == 0 && !row.isProposed():
-		return 0
-	case row.amount()+row.fee() <= now:
-		return now
-	default:
-		return all
-	}
-}
-
-// Shortfall is what the orders still lack once all of a payment is shared out, and so what a fee would make up.
-func (d splitDraft) Shortfall() (short int64) {
-	if d.Direction == bank.Out || d.Rest() != 0 {
-		return 0
-	}
-	for _, row := range d.Rows {
-		short += max(d.aimOf(row)-row.amount()-row.fee(), 0)
-	}
-	return short
-}
-
-// proposeFees books the Shortfall as fees. A typed row gets what it lacks. The others bear theirs in equal parts, as a shipper charges by the parcel.
-func (d splitDraft) proposeFees() {
-	if d.Shortfall() == 0 {
-		return
-	}
-	type parcel struct {
-		row *splitRow
-		aim int64
-	}
-	var parcels []parcel
-	var short int64
-	for i := range d.Rows {
-		row := &d.Rows[i]
-		if aim := d.aimOf(*row); aim > 0 && row.isProposed() {
-			parcels, short = append(parcels, parcel{row, aim}), short+aim-row.amount()
-		} else if aim > row.amount() {
-			row.Fee = bank.Format(aim - row.amount())
-		}
-	}
-	// The smallest first: what one of them cannot bear falls on the others.
-	slices.SortStableFunc(parcels, func(a, b parcel) int { return cmp.Compare(a.aim, b.aim) })
-	for i, p := range parcels {
-		fee := min(max(short, 0)/int64(len(parcels)-i), p.aim-1)
-		p.row.propose(p.aim-fee, fee)
-		short -= fee
-	}
-}
-
 // shares leaves out a row whose amount is blank or zero.
 func (d splitDraft) shares() ([]ledger.Share, error) {
 	var shares []ledger.Share
