@@ -7,6 +7,7 @@ import (
 
 	"github.com/chromedp/chromedp/kb"
 
+	"github.com/tingting/tingting/infra/standin"
 	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/infra/test/rig"
 	"github.com/tingting/tingting/shared/base/outbound"
@@ -81,6 +82,15 @@ func TestAnOwnerTurnsAGoogleFormIntoOrdersWithNoExpressionTyped(t *testing.T) {
 	b.inspect("hook-done")
 	b.follow(".action a")
 	b.sees("lan@example.com")
+
+	course := r.NewOrder(t, `{"reference":"course","amount":600000,"deposit":300000,"return_url":"`+r.URL+`/console"}`)
+	for i, name := range []string{"back-after-deposit", "back-when-overpaid"} {
+		r.Pay(t, standin.Payment{ID: int64(i + 1), Amount: 400_000, Memo: course.Code})
+		r.Settle(t)
+		b.open(course.PayURL)
+		b.await(`document.querySelector('#back') !== null`)
+		b.inspect(name)
+	}
 
 	for name, path := range map[string]string{"email-step": "/setup/email", "email-recipe": "/rules/recipes/email-receipt", "checklist-either": "/setup", "haravan": "/rules/hooks/dat_phong?for=haravan-order"} {
 		b.open(r.URL + "/console" + path)

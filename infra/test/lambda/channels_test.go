@@ -1,6 +1,7 @@
 package lambda_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"math"
 	"net/http"
@@ -11,7 +12,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/chromedp"
+
 	"github.com/tingting/tingting/infra/standin"
+	"github.com/tingting/tingting/infra/test/chromium"
 	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/infra/test/rig"
 	"github.com/tingting/tingting/infra/test/ruletest"
@@ -39,7 +43,8 @@ func (s *stack) turnOn(rule string) {
 	}
 }
 
-func TestAFormSentThreeTimesIsOneOrderWithOnePayLinkOneReceiptOneNoticeAndOneRow(t *testing.T) {
+// The two stories share a stack, whose start costs more than either.
+func TestFormsAndSitesNeedNoOtherTool(t *testing.T) {
 	t.Parallel()
 	s := newStack(t, pgtest.Empty(t))
 	mail, zalo, sheets := s.AddMail(), s.AddZaloBot(), s.AddSheets()
@@ -48,6 +53,11 @@ func TestAFormSentThreeTimesIsOneOrderWithOnePayLinkOneReceiptOneNoticeAndOneRow
 	delete(s.Settings, "TINGTING_TELEGRAM_CHAT_ID")
 	s.start()
 
+	aFormSentThreeTimesIsOneOrder(t, s, mail, zalo, sheets)
+	aBuyerPaysAndLandsBackOnTheSite(t, s)
+}
+
+func aFormSentThreeTimesIsOneOrder(t *testing.T, s *stack, mail *standin.Mail, zalo *standin.ZaloBot, sheets *standin.Sheets) {
 	const hooks = "/console/rules/hooks"
 	address := regexp.MustCompile(`/webhooks/in/booking\?key=\w+`).FindString(s.submit(t, hooks, hooks, url.Values{"hook_name": {"booking"}}))
 	send := func(name, email string) {
@@ -102,4 +112,32 @@ func TestAFormSentThreeTimesIsOneOrderWithOnePayLinkOneReceiptOneNoticeAndOneRow
 	if rows := sheets.Rows(ruletest.Spreadsheet, "Orders"); len(rows) != 2 || !slices.Equal(rows[1][3:8], []string{"Nguyễn Thị Lan", "0901234567", "1500000", "450000", "1050000"}) {
 		t.Errorf("the sheet holds %q", rows)
 	}
+}
+
+func aBuyerPaysAndLandsBackOnTheSite(t *testing.T, s *stack) {
+	// The site believes only the signed call to its endpoint, which s.Shop is.
+	site := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		granted := slices.ContainsFunc(s.Shop.Events(ledger.OrderSettled), func(e standin.ShopEvent) bool {
+			var order ledger.Order
+			return json.Unmarshal(e.Data, &order) == nil && order.Code == r.FormValue("order_code")
+		})
+		fmt.Fprintf(w, "course %s, access %t", r.FormValue("course"), granted)
+	}))
+	order := s.NewOrder(t, `{"reference":"course-7","amount":990000,"return_url":"`+site+`/learn?course=7"}`)
+	phone := chromium.NewPhone(t)
+	sees := func(want string) {
+		t.Helper()
+		var text string
+		for deadline := time.Now().Add(30 * time.Second); !strings.Contains(text, want); time.Sleep(50 * time.Millisecond) {
+			if time.Now().After(deadline) {
+				t.Fatalf("the buyer does not see %q, but %q", want, text)
+			}
+			text, _ = chromedp.Run(phone, chromedp.Evaluate[string]("document.body.innerText")) // it fails while a page is replaced
+		}
+	}
+	must(t, chromedp.Do(phone, chromedp.Navigate(order.PayURL)))
+	sees("990.000đ")
+	s.Pay(t, standin.Payment{ID: 2, Amount: 990_000, Memo: order.Code, At: time.Now()})
+	s.runWakes()
+	sees("course 7, access true")
 }

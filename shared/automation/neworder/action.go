@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -68,11 +69,23 @@ func (Action) Check(c *rule.Checker) {
 // inOrder leaves the line breaks to the ledger, which keeps them only in metadata.
 var inOrder = rule.Medium{TimeLayout: time.RFC3339, Flat: true}
 
+// inAddress keeps a customer's text from adding a parameter. A value at the very start is the address itself.
+var inAddress = rule.Medium{TimeLayout: time.RFC3339, Flat: true, Escape: func(before, value string) string {
+	if before == "" {
+		return value
+	}
+	return strings.ReplaceAll(url.QueryEscape(value), "+", "%20")
+}}
+
 // Fill leaves the values as they came if one cannot be read, so that a person sees them.
 func (Action) Fill(f *rule.Filler) {
 	f.SkipIf(f.Data.Test != nil, onlyATest)
 	for _, field := range f.Fields.Fields() {
-		f.Tree(field.Name, inOrder)
+		if field.Name == "return_url" {
+			f.Tree(field.Name, inAddress)
+		} else {
+			f.Tree(field.Name, inOrder)
+		}
 	}
 	for name, text := range f.Data.Corrections {
 		f.Fields = with(f.Fields, name, rule.Text(text))

@@ -13,6 +13,7 @@ import (
 	"github.com/tingting/tingting/shared/base/i18n"
 	"github.com/tingting/tingting/shared/base/plain"
 	"github.com/tingting/tingting/shared/books/importer"
+	"github.com/tingting/tingting/shared/books/ledger"
 	"github.com/tingting/tingting/shared/vietnam/bank"
 )
 
@@ -25,6 +26,8 @@ var (
 	badDue   = cause.New("order_due", "không đọc được ngày hẹn; hãy ghi ngày trước tháng, như 25/3/2027, rồi thử lại", "the due date cannot be read; correct it, then retry")
 	badCode  = cause.New("order_code", "mã đơn không dùng được, hoặc đã là của đơn khác; hãy sửa hoặc để trống, rồi thử lại",
 		"the code cannot be used, or is another order's; correct or empty it, then retry")
+	badReturn = cause.New("order_return_url", "địa chỉ quay về phải bắt đầu bằng https://; hãy sửa return_url trong quy tắc, rồi thử lại",
+		"the return address must start with https://; correct return_url in the rule, then retry")
 	tooLong = cause.New("order_text", "có ô dài quá giới hạn (200 ký tự; thông tin thêm là 500); hãy rút ngắn rồi thử lại", "a text is too long; shorten it, then retry")
 )
 
@@ -57,7 +60,7 @@ var fields = []field{
 	{name: "reference", vietnamese: "Mã của shop", english: "Reference"},
 	{name: "code", vietnamese: "Mã đơn", english: "Code", wrong: badCode, codes: []string{"invalid_code", "code_taken"}},
 	{name: "account", vietnamese: "Tài khoản nhận", english: "Account", fixed: true},
-	{name: "return_url", vietnamese: "Trang quay về", english: "Return to", fixed: true},
+	{name: "return_url", vietnamese: "Trang quay về", english: "Return to", read: readReturnURL, wrong: badReturn, fixed: true},
 }
 
 func metadataOf(order rule.Value) (all []field) {
@@ -83,6 +86,13 @@ func readDue(text string, so soFar) (rule.Value, error) {
 	}
 	due, err := importer.ReadDate(text, so.at)
 	return rule.Text(due.Format(time.RFC3339)), err
+}
+
+func readReturnURL(text string, _ soFar) (_ rule.Value, err error) {
+	if text != "" {
+		text, err = ledger.ReadReturnURL(text)
+	}
+	return rule.Text(text), err
 }
 
 func asText(read func(string) (string, error)) func(string, soFar) (rule.Value, error) {

@@ -194,3 +194,15 @@ func FuzzValuesGiveAnOrderThatTheLedgerCanJudgeOrACause(f *testing.F) {
 		}
 	})
 }
+
+func TestAReturnAddressTakesNoParameterFromACustomer(t *testing.T) {
+	s := newShop(t, nil, `{name: course, when: custom.form, do: [{create_order: {amount: 1tr, return_url: "{{ event.data.site }}/thanks?name={{ event.data.name }}"}}]}`)
+	s.submit(`{"site":"https://example.com","name":"Lê An&admin=1#"}`)
+	s.submit(`{"site":"javascript:alert(1)"}`)
+	if orders := s.orders(); len(orders) != 1 || orders[0].ReturnURL != "https://example.com/thanks?name=L%C3%AA%20An%26admin%3D1%23" {
+		t.Errorf("the orders are %+v", orders)
+	}
+	if failed := s.Expect("status=failed", "failed"); failed[0].Code != "order_return_url" {
+		t.Errorf("the run is %+v", failed[0])
+	}
+}

@@ -65,14 +65,18 @@ func sapoOrder(f *form) rule.Rule {
 
 // platformOrder takes the orders that wait for a transfer. One that is paid by card, or on delivery, would be owed here for ever.
 func platformOrder(f *form, platform, method, email string) rule.Rule {
-	either := func(field string) string {
-		return fmt.Sprintf("{{ event.data.billing_address?.%[1]s ?? event.data.shipping_address?.%[1]s }}", field)
-	}
+	name := firstFilled("billing_address?.name", "shipping_address?.name")
+	phone := firstFilled("billing_address?.phone", "phone", "shipping_address?.phone")
 	return rule.Rule{
 		When: f.onCall(),
 		If:   fmt.Sprintf(`event.data.financial_status == "pending" && lower(%s) contains %s`, method, strconv.Quote(strings.ToLower(f.text("method")))),
 		Do: do("create_order",
 			text("amount", "{{ event.data.total_price }}"), text("reference", "{{ event.data.name }}"), text("title", platform+" {{ event.data.name }}"),
-			object("customer", text("name", either("name")), text("phone", either("phone")), text("email", "{{ "+email+" }}"))),
+			object("customer", text("name", name), text("phone", phone), text("email", "{{ "+email+" }}"))),
 	}
+}
+
+// firstFilled is the template of the first of a call's fields that is neither missing nor empty.
+func firstFilled(fields ...string) string {
+	return `{{ find([event.data.` + strings.Join(fields, ", event.data.") + `], (# ?? "") != "") }}`
 }

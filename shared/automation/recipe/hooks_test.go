@@ -54,6 +54,7 @@ func TestAPlatformsOrderIsTakenOnlyWhileItAwaitsATransfer(t *testing.T) {
 		{1, strings.Replace(haravan, "pending", "paid", 1), "is false"},
 		{1, `{"financial_status":"pending"}`, "is false"},
 		{2, sapo, `{"amount":409000,"title":"Sapo #1001","customer":{"name":"","phone":"","email":""},"reference":"#1001"}`},
+		{2, strings.Replace(sapo, `"email"`, `"billing_address":{"phone":""},"phone":"+84901234567","email"`, 1), `"phone":"0901234567"`},
 		{2, strings.Replace(sapo, `"gateway":null`, `"gateway":"COD"`, 1), "is false"},
 		{2, `{"financial_status":"pending"}`, "is false"},
 	} {

@@ -58,6 +58,7 @@ type Order struct {
 	DueAt        *time.Time        `json:"due_at" expr:"due_at"`
 	Metadata     map[string]string `json:"metadata" expr:"metadata"`
 	Account      string            `json:"account" expr:"account"`
+	ReturnURL    string            `json:"return_url" expr:"return_url"`
 	QR           string            `json:"qr" expr:"qr"`
 	PayURL       string            `json:"pay_url" expr:"pay_url"`
 	Transactions []Transaction     `json:"transactions" expr:"transactions"`

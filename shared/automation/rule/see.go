@@ -30,7 +30,8 @@ func (b Books) See(e Event, s Subject) Data {
 			Amount: o.Amount, Deposit: o.Deposit, Paid: o.Paid, Returned: o.Returned, Refunded: o.Refunded, Fees: o.Fees, Kept: o.Kept,
 			Owed: o.Owed, DueNow: o.DueNow(),
 			Status: string(o.Status), Version: o.Version, CreatedAt: o.CreatedAt, PlacedAt: o.PlacedAt, UpdatedAt: o.UpdatedAt, DueAt: o.DueAt,
-			Metadata: o.Metadata, Account: o.Account, QR: o.QR, PayURL: o.PayURL, PayToken: b.PayLinks.Token(o.Code), Transactions: []Transaction{},
+			Metadata: o.Metadata, Account: o.Account, ReturnURL: o.ReturnURL,
+			QR: o.QR, PayURL: o.PayURL, PayToken: b.PayLinks.Token(o.Code), Transactions: []Transaction{},
 		}
 		d.Order.Memo, _ = b.Ledger.PayeeOf(*o).Memo(o.Code) // empty if the code no longer fits beside the prefix, as the QR is
 		for _, t := range o.Transactions {

@@ -35,7 +35,7 @@ func (o *orderRow) checkVersion(seen int) error {
 // it refuses if the order has moved on, unless the change has been made already.
 func (l *Ledger) ChangeOrder(ctx context.Context, actor Actor, code string, version int, change Change) (Order, error) {
 	if change.isEmpty() {
-		return Order{}, fault.Invalid("nothing_to_change", "give at least one of amount, deposit, title, customer, due_at, metadata and account")
+		return Order{}, fault.Invalid("nothing_to_change", "give at least one of amount, deposit, title, customer, due_at, metadata, account and return_url")
 	}
 	return l.amend(ctx, actor, code, func(b *books, order *orderRow) error {
 		next, invalid := l.apply(change, order.Order)

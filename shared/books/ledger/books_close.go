@@ -167,6 +167,7 @@ func (o Order) changedFields(old Order) (fields []string) {
 		{"due_at", sameTime(o.DueAt, old.DueAt)},
 		{"metadata", maps.Equal(o.Metadata, old.Metadata)},
 		{"account", o.Account == old.Account},
+		{"return_url", o.ReturnURL == old.ReturnURL},
 	} {
 		if !field.same {
 			fields = append(fields, field.name)

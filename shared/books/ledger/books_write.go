@@ -102,10 +102,10 @@ func (o *orderRow) stored() storedOrder {
 const insertOrders = `
 	INSERT INTO tingting.orders (code, generated, reference, request_key, first_amount, first_deposit, placed_at, created_at, updated_at, version,
 	                             amount, deposit, paid, cancelled, settled, title, customer_name, customer_phone, customer_email,
-	                             metadata, account, due_at, awaits_due, folded, clues)
+	                             metadata, account, return_url, due_at, awaits_due, folded, clues)
 	SELECT code, generated, reference, nullif(request_key, ''), first_amount, first_deposit, placed_at, created_at, updated_at, version,
 	       amount, deposit, paid, cancelled, settled, title, customer_name, customer_phone, customer_email,
-	       metadata, account, due_at, awaits_due, folded, clues
+	       metadata, account, return_url, due_at, awaits_due, folded, clues
 	FROM json_populate_recordset(NULL::tingting.orders, $1::json)`
 
 // The updates state their keys twice. The planner cannot count the rows of a
@@ -116,7 +116,7 @@ const updateOrders = `
 	SET updated_at = new.updated_at, version = new.version, amount = new.amount, deposit = new.deposit, paid = new.paid, returned = new.returned,
 	    kept = new.kept, cancelled = new.cancelled, settled = new.settled, erased = new.erased, title = new.title, customer_name = new.customer_name,
 	    customer_phone = new.customer_phone, customer_email = new.customer_email, metadata = new.metadata, account = new.account,
-	    due_at = new.due_at, awaits_due = new.awaits_due, folded = new.folded, clues = new.clues
+	    return_url = new.return_url, due_at = new.due_at, awaits_due = new.awaits_due, folded = new.folded, clues = new.clues
 	FROM new WHERE o.code = new.code AND o.code = ANY (ARRAY(SELECT code FROM new))`
 
 // storedMoney is what a change may write of a transaction.

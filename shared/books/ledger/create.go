@@ -26,6 +26,7 @@ type NewOrder struct {
 	DueAt     string            `json:"due_at"`
 	Metadata  map[string]string `json:"metadata"`
 	Account   string            `json:"account"`
+	ReturnURL string            `json:"return_url"`
 	// Key makes a repeat harmless when Reference is blank; the code then serves as the reference.
 	Key string `json:"-"`
 	// By is the person who makes it, for the audit log. A program's orders get no line there.
@@ -70,7 +71,7 @@ func (l *Ledger) CheckOrder(request NewOrder) error {
 
 func (l *Ledger) draftOf(request NewOrder) (*orderRow, error) {
 	customer := CustomerChange{&request.Customer.Name, &request.Customer.Phone, &request.Customer.Email}
-	change := Change{&request.Amount, &request.Deposit, &request.Title, customer, DueOn(request.DueAt), request.Metadata, &request.Account}
+	change := Change{&request.Amount, &request.Deposit, &request.Title, customer, DueOn(request.DueAt), request.Metadata, &request.Account, &request.ReturnURL}
 	return l.draft(request.Reference, request.Key, request.Code, change)
 }
 

@@ -23,7 +23,7 @@ type Erased struct {
 	Entries  []int64 // the cash and the refunds whose notes go, for tingting.without_notes
 }
 
-// EraseCustomer takes the customer, the title and the metadata out of an order,
+// EraseCustomer takes the customer, the title, the metadata and the return address out of an order,
 // out of every other with the same phone or e-mail address, and out of their
 // events and tasks. The notes of their entries go too. The money and the bank's memos stay. It returns the orders' codes.
 func (l *Ledger) EraseCustomer(ctx context.Context, actor Actor, code string) (codes []string, err error) {
@@ -61,7 +61,7 @@ func (l *Ledger) EraseCustomer(ctx context.Context, actor Actor, code string) (c
 func (b *books) erase(o *orderRow, erased *Erased) error {
 	contacts := []string{o.Customer.Email, o.Customer.Phone, phone.International(o.Customer.Phone)}
 	details := slices.AppendSeq(append([]string{o.Title, o.Customer.Name}, contacts...), maps.Values(o.Metadata))
-	o.Title, o.Customer, o.Metadata, o.Erased = "", Customer{}, nil, true
+	o.Title, o.Customer, o.Metadata, o.ReturnURL, o.Erased = "", Customer{}, nil, "", true
 	changed := o.changedItself()
 	for _, t := range slices.Concat(o.money, o.former) {
 		if !t.IsEntry() || t.Memo == "" {
@@ -83,7 +83,7 @@ func (b *books) erase(o *orderRow, erased *Erased) error {
 }
 
 func (l *Ledger) queueErasure(batch *pgx.Batch, erased Erased) {
-	const blank = `{"title": "", "customer": {"name": "", "phone": "", "email": ""}, "metadata": {}}`
+	const blank = `{"title": "", "customer": {"name": "", "phone": "", "email": ""}, "metadata": {}, "return_url": ""}`
 	batch.Queue(`
 		UPDATE tingting.snapshots SET data = (data::jsonb || $2::text::jsonb)::json
 		WHERE holds = 'order' AND data ->> 'code' = ANY ($1::text[])`, erased.Codes, blank)

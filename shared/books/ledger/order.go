@@ -57,6 +57,7 @@ type Order struct {
 	DueAt     *time.Time        `json:"due_at"`
 	Metadata  map[string]string `json:"metadata"`
 	Account   string            `json:"account"` // the one that its QR code pays
+	ReturnURL string            `json:"return_url"`
 	PlacedAt  time.Time         `json:"placed_at"`
 	CreatedAt time.Time         `json:"created_at"`
 	UpdatedAt time.Time         `json:"updated_at"`
@@ -70,7 +71,7 @@ type Order struct {
 const OrderFields = `
 	o.code, o.reference, o.title, json_build_object('name', o.customer_name, 'phone', o.customer_phone, 'email', o.customer_email) AS customer,
 	o.amount, o.deposit, o.paid, o.returned, o.kept, o.owed, o.status, o.version, o.due_at, o.metadata, o.account,
-	o.placed_at, o.created_at, o.updated_at`
+	o.return_url, o.placed_at, o.created_at, o.updated_at`
 
 // onOrder picks the transactions t of which the order o has a share.
 const onOrder = `t.id = ANY (ARRAY(

@@ -23,13 +23,14 @@ const (
 
 // Change sets an order's fields. A nil field keeps its value.
 type Change struct {
-	Amount   *int64            `json:"amount"`
-	Deposit  *int64            `json:"deposit"`
-	Title    *string           `json:"title"`
-	Customer CustomerChange    `json:"customer"`
-	DueAt    Due               `json:"due_at"`
-	Metadata map[string]string `json:"metadata"` // replaces all of it
-	Account  *string           `json:"account"`
+	Amount    *int64            `json:"amount"`
+	Deposit   *int64            `json:"deposit"`
+	Title     *string           `json:"title"`
+	Customer  CustomerChange    `json:"customer"`
+	DueAt     Due               `json:"due_at"`
+	Metadata  map[string]string `json:"metadata"` // replaces all of it
+	Account   *string           `json:"account"`
+	ReturnURL *string           `json:"return_url"`
 }
 
 // CustomerChange sets a customer's details, as they were typed. A nil field keeps its value.
@@ -61,7 +62,8 @@ func (d *Due) UnmarshalJSON(text []byte) error {
 }
 
 func (c Change) isEmpty() bool {
-	return c.Amount == nil && c.Deposit == nil && c.Title == nil && c.Customer == CustomerChange{} && !c.DueAt.given && c.Metadata == nil && c.Account == nil
+	return c.Amount == nil && c.Deposit == nil && c.Title == nil && c.Customer == CustomerChange{} && !c.DueAt.given && c.Metadata == nil &&
+		c.Account == nil && c.ReturnURL == nil
 }
 
 // apply returns the order as the change would leave it, or what is wrong with the change.
@@ -74,6 +76,7 @@ func (l *Ledger) apply(c Change, o Order) (Order, error) {
 		setText(&o.Customer.Phone, c.Customer.Phone, readPhone),
 		setText(&o.Customer.Email, c.Customer.Email, readEmail),
 		setText(&o.Account, c.Account, l.storedAccount),
+		setText(&o.ReturnURL, c.ReturnURL, ReadReturnURL),
 		c.DueAt.set(&o.DueAt),
 		setMetadata(&o.Metadata, c.Metadata),
 	)

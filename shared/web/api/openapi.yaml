@@ -72,6 +72,7 @@ paths:
                 due_at: { $ref: "#/components/schemas/Due" }
                 metadata: { $ref: "#/components/schemas/Metadata" }
                 account: { type: string, description: "Which of the shop's account numbers the QR code pays. Left out, the first." }
+                return_url: { $ref: "#/components/schemas/ReturnURL" }
             example:
               reference: web-1042
               amount: 1500000
@@ -121,6 +122,7 @@ paths:
                 due_at: { $ref: "#/components/schemas/Due" }
                 metadata: { $ref: "#/components/schemas/Metadata" }
                 account: { type: string, description: "Which of the shop's account numbers the QR code pays. Left out, the first." }
+                return_url: { $ref: "#/components/schemas/ReturnURL" }
                 version: { $ref: "#/components/schemas/Seen" }
             example: { amount: 1800000 }
       responses:
@@ -206,7 +208,7 @@ paths:
       tags: [Orders]
       operationId: eraseCustomer
       summary: Erase the order's customer
-      description: Clears the customer, title, metadata and entries' notes of this order and of each order with the same phone or email. The money stays.
+      description: Clears the customer, title, metadata, return address and entries' notes of this order and of each order with the same phone or email. The money stays.
       responses:
         "200":
           description: The orders that were cleared.
@@ -1190,9 +1192,13 @@ components:
     Gateway: { type: string, enum: [sepay, casso, payos, cash, refund, opening] }
     Label: { type: string, enum: ["", sale, expense, private], description: Empty for none. }
     Seen: { type: integer, format: int64, description: "The `version` that you last saw. If it has changed since, nothing is done and the reply is 409." }
-    Title: { type: string, maxLength: 200, description: Shown on the pay page. }
+    Title: { type: string, maxLength: 200, description: What the order is for. }
     Due: { type: string, nullable: true, description: "A time, or a day, which means 09:00 in Vietnam. Null for none." }
     Metadata: { type: object, maxProperties: 20, additionalProperties: { type: string, maxLength: 500 } }
+    ReturnURL:
+      type: string
+      maxLength: 2000
+      description: Where the pay page sends a customer who has paid, with `order_code` added. HTTPS, or loopback. Empty for none. A visit there proves no payment.
     RunStatus: { type: string, enum: [waiting, done, skipped, failed, unknown] }
     ReasonCode: { type: string, description: "A name for the reason that does not change, such as `no_phone`. It may be empty." }
     TaskStatus: { type: string, enum: [pending, processing, completed, failed] }
@@ -1209,7 +1215,7 @@ components:
       type: object
       required:
         [code, reference, title, customer, amount, deposit, paid, returned, refunded, fees, kept, owed, status, version, due_at,
-         metadata, account, placed_at, created_at, updated_at, qr, pay_url, transactions]
+         metadata, account, return_url, placed_at, created_at, updated_at, qr, pay_url, transactions]
       properties:
         code: { type: string }
         reference: { type: string }
@@ -1228,6 +1234,7 @@ components:
         due_at: { type: string, format: date-time, nullable: true }
         metadata: { $ref: "#/components/schemas/Metadata" }
         account: { type: string, description: The account that its QR code pays. }
+        return_url: { $ref: "#/components/schemas/ReturnURL" }
         placed_at: { type: string, format: date-time, description: "When the customer ordered, which for WooCommerce is before `created_at`." }
         created_at: { $ref: "#/components/schemas/Time" }
         updated_at: { $ref: "#/components/schemas/Time" }

@@ -62,3 +62,34 @@ func TestThePayPageNamesTheShopAndItsOwnAccountButNotTheCustomer(t *testing.T) {
 	newBrowser(t, order.PayURL).get("").shows("Tiệm may Ngọc Lan", "TRAN NGOC LAN", "Vietcombank", `data-copy="0011223344"`).
 		hides(standin.ShopAccount, "secret gift", "lotus", "Yến", "0901234567", "example.com")
 }
+
+func TestThePayPageLeadsBackToTheSiteOnlyAfterPayment(t *testing.T) {
+	s := newShop(t)
+	order := s.NewOrder(t, `{"reference":"a","amount":900000,"deposit":300000,"return_url":"https://example.com/học?z=1&order_code=X&a=%2f#top"}`)
+	customer, back := newBrowser(t, order.PayURL), "https://example.com/h%E1%BB%8Dc?z=1&a=%2f&order_code="+order.Code+"#top"
+	pay := func(id, amount int64) page {
+		s.Pay(t, standin.Payment{ID: id, Amount: amount, Memo: order.Code})
+		s.Settle(t)
+		return customer.get("")
+	}
+	pay(1, 100_000).hides("example.com")
+	pay(2, 200_000).shows(`href="` + back).hides("http-equiv")
+	pay(3, 600_000).shows(`href="`+back, `content="3;url=`+back)
+
+	change := func(address string) int {
+		return s.Call(t, http.MethodPatch, "/v1/orders/"+order.Code, `{"return_url":"`+address+`"}`).Status
+	}
+	for _, bad := range []string{
+		"http://example.com", "example.com", "//example.com", "https:example.com", "javascript:alert(1)",
+		"https://shop.vn@example.com", "http://localhost.example.com", "https://example.com/" + strings.Repeat("a", 2000),
+	} {
+		if status := change(bad); status != http.StatusBadRequest {
+			t.Errorf("%.40s is answered %d", bad, status)
+		}
+	}
+	change("http://localhost:3000")
+	customer.get("").shows("url=http://localhost:3000?order_code=" + order.Code)
+	s.get("/console/orders/" + order.Code).shows("return address")
+	s.Call(t, http.MethodPost, "/v1/orders/"+order.Code+"/erase", "")
+	customer.get("").shows("Payment received").hides("localhost:3000", "http-equiv")
+}

@@ -37,10 +37,12 @@ func (b Bill) GoodsCameBack() bool { return b.Standing() != string(b.Status) }
 type billView struct {
 	Bill
 	Shop, Holder string
+	// Back is the shop's site, for a customer who has paid.
+	Back string
 }
 
 func (p *Pages) bill(w http.ResponseWriter, order ledger.Order) error {
-	view := billView{Bill: NewBill(p.Ledger, p.PayLinks, impersonal(order)), Shop: p.ShopName, Holder: p.BankHolder}
+	view := billView{Bill: NewBill(p.Ledger, p.PayLinks, impersonal(order)), Shop: p.ShopName, Holder: p.BankHolder, Back: order.WayBack()}
 	return p.site.Draw(w, http.StatusOK, "pay", view)
 }
 
