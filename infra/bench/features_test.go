@@ -41,7 +41,6 @@ var reads = [][2]string{
 	{"Order search, API, a common name", "GET /v1/orders?q=nguyen+thi+lan"},
 	{"Transaction search, console, a reference", "GET /console/transactions?q={bank_reference}"},
 	{"Transaction search, console, a word in every memo", "GET /console/transactions?q=mbvcb"},
-	{"Transaction search, the list alone, a word in every memo", `list {"Search":"mbvcb"}`},
 	{"Transaction search, API, a reference", "GET /v1/transactions?q={bank_reference}"},
 	{"Transaction search, API, an amount", "GET /v1/transactions?q=300000"},
 	{"Event feed, API, 100", "GET /v1/events"},

@@ -32,6 +32,9 @@ func (b *bench) withHistory(t *testing.T) {
 		large.expectComplete(t)
 		report(t, "worst_growth_10x", compare(t, small.readings, large.readings))
 	}
+	if wanted(t, "slowest_read_ratio") {
+		s.slowestRead(t)
+	}
 	if wanted(t, "features") {
 		s.features(t)
 	}

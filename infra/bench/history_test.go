@@ -59,6 +59,8 @@ func (c column) earlier(table string) string {
 	switch {
 	case table == "woo_orders" && c.Name == "read_at": // open orders are read again each day
 		return c.Name
+	case table == "events" && c.Name == "transaction_id": // it points into its snapshot, which is copied as it is
+		return c.Name
 	case c.Type == "uuid":
 		return fmt.Sprintf("md5(%s::text || ago)::uuid", c.Name)
 	case c.Name == "external_id" || c.Name == "entry_key":

@@ -47,6 +47,10 @@ func (u subjects) make(name string) string {
 		request := u.newOrder()
 		request.Amount = price
 		return u.create(t, request).Code
+	case "due_order":
+		request := u.newOrder()
+		request.DueAt = time.Now().AddDate(0, 0, 3).Format(time.DateOnly)
+		return u.create(t, request).Code
 	case "money":
 		return fmt.Sprint(u.money(t, "chuyen tien", price))
 	case "payment":
@@ -61,6 +65,10 @@ func (u subjects) make(name string) string {
 	case "debit":
 		u.get("refund")
 		return fmt.Sprint(u.money(t, "hoan tien", -price))
+	case "debit_version": // it is decided once more if another refund of its sum has the same second
+		u.get("debit")
+		u.settle(t)
+		return fmt.Sprint(u.db.Int(t, "SELECT version FROM tingting.transactions WHERE id = $1", u.get("debit")))
 	case "settled_order":
 		u.get("payment")
 		return u.get("order")

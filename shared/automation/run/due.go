@@ -25,7 +25,7 @@ func queueDueRunsOfRule(batch *pgx.Batch, name string) {
 	batch.Queue(`
 		DELETE FROM tingting.runs w USING tingting.rules r
 		WHERE r.name = $1 AND w.rule = $1 AND w.code = $2 AND w.event_at + r.delay > now()`, name, momentPassed.Code)
-	batch.Queue(insertDueRuns+`due.moment, due.moment, 'waiting', ''`+dueRuns+`AND r.name = $1 AND o.due_at > now() - r.delay
+	batch.Queue(insertDueRuns+`due.moment, due.moment, 'waiting', ''`+dueRuns+`AND r.name = $1 AND o.due_at > (SELECT now() - delay FROM tingting.rules WHERE name = $1)
 		ON CONFLICT (key) DO NOTHING`, name)
 }
 

@@ -3,6 +3,7 @@ package find
 import (
 	"context"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -72,6 +73,13 @@ func Where(books *ledger.Ledger, f Filter) (Condition, error) {
 		f.Statuses, f.Direction, f.Gateway, memo.Compact(f.OrderCode), bank.NormalAccount(plain.Line(f.Account)), f.Label, f.Waiting,
 		orNull(f.From), orNull(f.Until), searchQueries(books, f.Search),
 	}}, nil
+}
+
+// WhereNewest is Where for a reader that stops after so many rows, which lets a search stop there too.
+func WhereNewest(books *ledger.Ledger, f Filter, rows int) (Condition, error) {
+	where, err := Where(books, f)
+	where.SQL = filterSQL + ` AND ` + transactionMatches("$10", &window{filterSQL, "t.id DESC", strconv.Itoa(rows)})
+	return where, err
 }
 
 // Page asks for part of a list.

@@ -73,8 +73,11 @@ func (r *Reports) OrderTotals(ctx context.Context, filter find.OrderFilter, whol
 	if whole {
 		limit = "ALL"
 	}
-	err = r.readOnIndex(ctx, limit, &totals.Sum, `SELECT `+backlogUpTo(limit,
-		`SELECT CASE WHEN o.cancelled THEN o.paid - o.kept ELSE o.owed END FROM tingting.orders o WHERE `+where.SQL), where.Args)
+	amount := `o.owed` // which its index holds
+	if filter.Holding {
+		amount = `o.paid - o.kept`
+	}
+	err = r.readOnIndex(ctx, limit, &totals.Sum, `SELECT `+backlogUpTo(limit, `SELECT `+amount+` FROM tingting.orders o WHERE `+where.SQL), where.Args)
 	return totals, err
 }
 

@@ -90,7 +90,11 @@ var sums = `json_build_object('count', count(*), 'money_in', ` + sumOf("money_in
 
 // Totals adds up the transactions that a filter picks, however many they are.
 func (r *Reports) Totals(ctx context.Context, filter find.Filter) (Sums, error) {
-	return r.totals(ctx, filter, "ALL")
+	where, err := find.Where(r.books, filter)
+	if err != nil {
+		return Sums{}, err
+	}
+	return r.totals(ctx, filter, where, "ALL")
 }
 
 // QuickLimit is the most transactions that QuickTotals adds up.
@@ -98,18 +102,18 @@ const QuickLimit = 2000
 
 // QuickTotals is Totals at a cost that does not grow with the books. It returns nil if the filter picks too many.
 func (r *Reports) QuickTotals(ctx context.Context, filter find.Filter) (*Sums, error) {
-	totals, err := r.totals(ctx, filter, strconv.Itoa(QuickLimit+1))
+	where, err := find.WhereNewest(r.books, filter, QuickLimit+1)
+	if err != nil {
+		return nil, err
+	}
+	totals, err := r.totals(ctx, filter, where, strconv.Itoa(QuickLimit+1))
 	if err != nil || totals.Count > QuickLimit {
 		return nil, err
 	}
 	return &totals, nil
 }
 
-func (r *Reports) totals(ctx context.Context, filter find.Filter, limit string) (totals Sums, err error) {
-	where, err := find.Where(r.books, filter)
-	if err != nil {
-		return totals, err
-	}
+func (r *Reports) totals(ctx context.Context, filter find.Filter, where find.Condition, limit string) (totals Sums, err error) {
 	picked, args := addendsOf(filter, where.Args...)
 	err = r.readOnIndex(ctx, limit, &totals, `
 		SELECT `+sums+` FROM (SELECT * FROM tingting.transactions t WHERE `+where.SQL+` LIMIT `+limit+`) t, `+picked, args)
