@@ -37,6 +37,7 @@ func (doctorCmd) Run(ctx context.Context) error {
 	if deployed.stack != nil {
 		report.OK("AWS", "the stack %s is in %s", deployed.stack.Name, deployed.stack.Region())
 		report.Stack(ctx, *deployed.stack, deployed.secret["TINGTING_ALERT_EMAIL"])
+		host.Channels = deployed.stack.Host(slog.Default()).Channels
 		if deployed.stack.Bucket != "" {
 			host.Store = deployed.stack.Store()
 		}
@@ -44,7 +45,7 @@ func (doctorCmd) Run(ctx context.Context) error {
 		// A .env that only points at the secret has nothing to deploy.
 		changes := deploy.Changes(deployed.secret, deploy.Stored(local, deployed.stack.Name))
 		if len(changes) > 0 && local["TINGTING_ENCRYPTION_KEY"] != "" {
-			report.Note("AWS", "not in force until `make deploy`: %s", strings.Join(changes, ", "))
+			report.Note("AWS", "not in force until `tingting deploy`: %s", strings.Join(changes, ", "))
 		}
 	}
 	maps.Copy(given, deployed.secret)

@@ -34,7 +34,7 @@ func (r *Report) subscription(ctx context.Context, stack awsadmin.Stack, email s
 			"open the e-mail from AWS Notifications, which may be in spam, and confirm it within two days")
 	default:
 		r.Fault(topic, fmt.Errorf("%s has no subscription, so no alarm reaches it", email),
-			"run `make deploy`, which subscribes it again, and confirm the e-mail from AWS")
+			"run `tingting setup`, which subscribes it again, and confirm the e-mail from AWS")
 	}
 }
 

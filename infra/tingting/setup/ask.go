@@ -119,17 +119,13 @@ func (s *setup) chooseWhere(ctx context.Context, given string) (where string, er
 	return where, err
 }
 
-// chooseEmail lets a server do without, since it has no mail service until the shop gives it one.
-func (s *setup) chooseEmail(ctx context.Context, optional bool) error {
-	text := s.say("Gửi cảnh báo tới e-mail nào?", "Which e-mail address should alerts go to?")
-	if optional {
-		text += s.say(" Bấm Enter để bỏ qua.", " Press Enter for none.")
-	}
+func (s *setup) chooseEmail(ctx context.Context) error {
 	return s.ask(ctx, question{
-		text: text, flag: "--email", given: cmp.Or(s.flags.Email, s.values[alertEmail]),
+		text: s.say("Gửi cảnh báo tới e-mail nào?", "Which e-mail address should alerts go to?"),
+		flag: "--email", given: cmp.Or(s.flags.Email, s.values[alertEmail]),
 		take: func(answer string) error {
 			answer = strings.TrimPrefix(strings.Trim(answer, `<>"'`), "mailto:")
-			if _, err := config.From(config.Values{alertEmail: answer}); err != nil || answer == "" && !optional {
+			if _, err := config.From(config.Values{alertEmail: answer}); err != nil || answer == "" {
 				return errors.New(s.say("Hãy nhập một địa chỉ e-mail, ví dụ chushop@gmail.com", "Give one e-mail address, such as owner@example.com"))
 			}
 			s.set(alertEmail, answer)

@@ -81,7 +81,7 @@ func (a *account) run(ctx context.Context) (err error) {
 	if err := a.takeUpShop(ctx, &d); err != nil {
 		return deploy.Explain(d.Stack, a.language, err)
 	}
-	if err := errors.Join(a.takeSetFlags(), a.takeKeyFlags()); err != nil {
+	if err := a.takeFlags(a.values[encryptionKey]); err != nil {
 		return err
 	}
 	if err := a.chooseDatabase(ctx, databaseNeed{forLambda: true, inUse: a.shop.Running}); err != nil {
@@ -93,7 +93,7 @@ func (a *account) run(ctx context.Context) (err error) {
 	} else {
 		a.warn(far)
 	}
-	if err := a.chooseEmail(ctx, false); err != nil {
+	if err := a.chooseEmail(ctx); err != nil {
 		return err
 	}
 	a.makeKeys()

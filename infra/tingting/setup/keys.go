@@ -1,19 +1,90 @@
 package setup
 
 import (
+	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
+	"log/slog"
+	"path/filepath"
 	"strings"
 
+	"github.com/tingting/tingting/infra/tingting/deploy"
+	"github.com/tingting/tingting/infra/tingting/embeddedpg"
+	"github.com/tingting/tingting/shared/app"
+	"github.com/tingting/tingting/shared/app/oldkey"
+	"github.com/tingting/tingting/shared/base/blob"
 	"github.com/tingting/tingting/shared/base/seal"
+	"github.com/tingting/tingting/shared/config"
 )
 
-// takeKeyFlags comes before the questions, so that none is asked in vain.
+// takeFlags comes before the questions, so that none is asked in vain. It lets
+// go of no key that is in force: a new one must have it as its twin.
+func (s *setup) takeFlags(keyInForce string) error {
+	if err := errors.Join(s.takeSetFlags(), s.takeKeyFlags()); err != nil {
+		return err
+	}
+	if keyInForce != "" && (s.values[encryptionKey] == "" || !s.keeps(keyInForce)) {
+		return errors.New(s.say("Làm vậy sẽ mất khoá khôi phục đang mở các cài đặt và token Zalo của shop, nên không có gì bị thay đổi. "+
+			"Để đổi khoá, dùng --new-key; hoặc, cùng với khoá của bạn, thêm --set OLD_ENCRYPTION_KEY=KHOÁ-HIỆN-TẠI",
+			"That would lose the recovery key that opens the shop's settings and Zalo tokens, so nothing was changed. "+
+				"To change it, use --new-key; or, with a key of your own, add --set OLD_ENCRYPTION_KEY=THE-PRESENT-KEY"))
+	}
+	return nil
+}
+
+func (s *setup) keeps(key string) bool {
+	return key == s.values[encryptionKey] || key == s.values[oldKey]
+}
+
+// checkOldKeyUnneeded is for a server. It does not reseal: until serve has restarted, that knows only the old key, and seals with it.
+func (s *setup) checkOldKeyUnneeded(ctx context.Context, inForce config.Values, folder blob.Folder, inUse bool) error {
+	file, err := deploy.SavedIn(folder, inForce)
+	if err != nil {
+		return nil //nolint:nilerr // what is no key opens nothing
+	}
+	var use oldkey.Use
+	if use.Settings, err = file.NeedsOldKey(ctx); err == nil && !use.Settings && inUse {
+		use, err = oldKeyUse(ctx, inForce, folder)
+	}
+	if err != nil {
+		return fmt.Errorf("see whether %s is still needed: %w", oldKey, err)
+	}
+	if use.Settings || use.Backup || use.Pairs > 0 {
+		return errors.New(s.say("Dữ liệu của shop vẫn cần khoá cũ, nên không có gì bị thay đổi. Hãy khởi động lại Tingting (sudo systemctl restart tingting), "+
+			"rồi chạy lại lệnh này. `tingting status` cho biết những gì còn cần khoá cũ.",
+			"The shop's data still needs the old key, so nothing was changed. Restart Tingting (sudo systemctl restart tingting), "+
+				"and then run this again. `tingting status` says what still needs it."))
+	}
+	return nil
+}
+
+func oldKeyUse(ctx context.Context, inForce config.Values, folder blob.Folder) (use oldkey.Use, err error) {
+	settings, err := config.From(inForce)
+	if err != nil {
+		return use, err
+	}
+	if settings.DatabaseURL == "" {
+		server, openErr := embeddedpg.Open(ctx, filepath.Join(folder.Dir, "postgres"), embeddedpg.Options{})
+		if openErr != nil {
+			return use, openErr
+		}
+		defer func() { err = errors.Join(err, server.Close()) }()
+		settings.DatabaseURL = server.URL
+	}
+	shop, err := app.New(settings, slog.New(slog.DiscardHandler), app.Host{Store: folder})
+	if err != nil {
+		return use, err
+	}
+	defer shop.Close()
+	return shop.OldKeyUse(ctx)
+}
+
 func (s *setup) takeKeyFlags() error {
 	switch key, given := s.values[encryptionKey], strings.TrimSpace(s.flags.RecoveryKey); {
 	case s.flags.NewKey && s.values[oldKey] != "":
-		return errors.New(s.say("Lần đổi khoá trước chưa xong. Chạy lại lệnh không có --new-key; khi `tingting doctor` báo khoá cũ không còn cần, bỏ nó bằng --set OLD_ENCRYPTION_KEY=",
-			"The last change of key has not ended. Run this without --new-key; once `tingting doctor` says that the old key is not needed, remove it with --set OLD_ENCRYPTION_KEY="))
+		return errors.New(s.say("Lần đổi khoá trước chưa xong. Chạy lại lệnh không có --new-key; khi `tingting status` báo khoá cũ không còn cần, bỏ nó bằng --set OLD_ENCRYPTION_KEY=",
+			"The last change of key has not ended. Run this without --new-key; once `tingting status` says that the old key is not needed, remove it with --set OLD_ENCRYPTION_KEY="))
 	case s.flags.NewKey && key != "":
 		s.set(oldKey, key)
 		s.set(encryptionKey, seal.NewKey().Base64())

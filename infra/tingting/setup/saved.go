@@ -14,14 +14,16 @@ import (
 	"github.com/tingting/tingting/shared/config/saved"
 )
 
-// savedLanguage is "" if none is saved or it cannot be read.
-func savedLanguage(ctx context.Context, store blob.Store, keys config.Values) i18n.Language {
-	file, err := deploy.SavedIn(store, keys)
-	if err != nil {
-		return ""
+// readSaved is empty if nothing is saved or it cannot be read.
+func readSaved(ctx context.Context, store blob.Store, keys config.Values) (contents saved.Contents) {
+	if file, err := deploy.SavedIn(store, keys); err == nil {
+		contents, _ = file.Read(ctx)
 	}
-	contents, _ := file.Read(ctx)
-	return i18n.Language(contents.Values[language])
+	return contents
+}
+
+func savedLanguage(ctx context.Context, store blob.Store, keys config.Values) i18n.Language {
+	return i18n.Language(readSaved(ctx, store, keys).Values[language])
 }
 
 // saveLanguage gives a new shop the language of its set-up, where the console can change it.

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/user"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -17,6 +18,7 @@ import (
 	"github.com/tingting/tingting/infra/tingting/dotenv"
 	"github.com/tingting/tingting/shared/base/blob"
 	"github.com/tingting/tingting/shared/config"
+	"github.com/tingting/tingting/shared/config/saved"
 )
 
 // checkDomain returns the name in a typed address. One that is not found yet is
@@ -52,18 +54,31 @@ func (s *setup) onServer(ctx context.Context, where string) error {
 	}
 	_, missing := os.Stat(filepath.Join(s.folder().Dir, "postgres"))
 	inUse := s.values[encryptionKey] != "" && (s.values[databaseURL] != "" || missing == nil)
-	keysInForce := maps.Clone(s.values)
+	// The service has the keys of .env, whatever this shell has.
+	inForce, folder := maps.Clone(s.values), s.folder()
+	if s.file[encryptionKey] != "" {
+		inForce[encryptionKey], inForce[oldKey] = s.file[encryptionKey], s.file[oldKey]
+	}
 	if s.values[domain] = where; where == onServer {
 		s.values[domain] = ""
 	}
-	if err := errors.Join(s.takeSetFlags(), s.takeKeyFlags()); err != nil {
+	if err := s.takeFlags(inForce[encryptionKey]); err != nil {
 		return err
+	}
+	if old := inForce[oldKey]; old != "" && !s.keeps(old) {
+		if err := s.checkOldKeyUnneeded(ctx, inForce, folder, inUse); err != nil {
+			return err
+		}
+	}
+	if s.values[databaseURL] == "" && s.wasSetUpHere(ctx) {
+		s.flags.Database = cmp.Or(s.flags.Database, "embedded")
 	}
 	if err := s.chooseDatabase(ctx, databaseNeed{inUse: inUse}); err != nil {
 		return err
 	}
-	if !inUse || s.flags.Email != "" {
-		if err := s.chooseEmail(ctx, true); err != nil {
+	// It is not asked for, since a server sends no e-mail until the console gives it a mail server.
+	if s.flags.Email != "" {
+		if err := s.chooseEmail(ctx); err != nil {
 			return err
 		}
 	}
@@ -73,7 +88,7 @@ func (s *setup) onServer(ctx context.Context, where string) error {
 		return err
 	}
 	if inUse {
-		if _, err := s.offerMove(ctx, s.folder(), keysInForce); err != nil {
+		if _, err := s.offerMove(ctx, s.folder(), inForce); err != nil {
 			return err
 		}
 	}
@@ -89,12 +104,23 @@ func (s *setup) onServer(ctx context.Context, where string) error {
 		s.tell("\nLưu ý: máy chủ riêng không để cơ sở dữ liệu ngủ, nên sẽ dùng hết giờ của gói Neon miễn phí vào giữa tháng.",
 			"\nWarning: a server never lets its database sleep, so Neon's free hours would end in the middle of each month.")
 	}
+	if cmp.Or(settings.SMTPURL, readSaved(ctx, s.folder(), s.values).Values["TINGTING_SMTP_URL"]) == "" {
+		s.tell("\nMáy chủ này CHƯA gửi cảnh báo qua e-mail. Để bật, điền máy chủ e-mail trong trang quản lý, ở Cài đặt › E-mail.",
+			"\nThis server sends NO alerts by e-mail yet. For that, give it a mail server in the console, under Settings › E-mail.")
+	}
 	if err := s.showUnit(); err != nil {
 		return err
 	}
 	s.showConsole(s.say("Sau đó mở trang quản lý trên điện thoại, và làm tiếp theo danh sách ở đó.", "Then open the console on your phone, and follow its checklist."),
 		cmp.Or(settings.PublicURL, "http://"+settings.Listen))
 	return nil
+}
+
+// wasSetUpHere knows a server by what setup leaves on one, since without a domain its .env does not say.
+func (s *setup) wasSetUpHere(ctx context.Context) bool {
+	_, noUnit := os.Stat(filepath.Join(filepath.Dir(s.Dotenv), unitFile))
+	bySetup := func(e saved.Entry) bool { return e.By == saved.BySetup }
+	return s.file[encryptionKey] != "" && (noUnit == nil || slices.ContainsFunc(readSaved(ctx, s.folder(), s.values).History, bySetup))
 }
 
 // folder is where a server keeps its data.
@@ -105,6 +131,8 @@ func (s *setup) folder() blob.Folder {
 	}
 	return blob.Folder{Dir: dir}
 }
+
+const unitFile = "tingting.service"
 
 // With KillMode=mixed, serve is asked first and stops its own Postgres. The capability is for ports 443 and 80.
 const unit = `[Unit]
@@ -138,7 +166,7 @@ func (s *setup) showUnit() error {
 	}
 	literal := strings.NewReplacer("%", "%%").Replace
 	text := fmt.Sprintf(unit, owner.Username, literal(folder), literal(command))
-	if err := os.WriteFile(filepath.Join(folder, "tingting.service"), []byte(text), 0o644); err != nil {
+	if err := os.WriteFile(filepath.Join(folder, unitFile), []byte(text), 0o644); err != nil {
 		return err
 	}
 	s.tell("\nĐã lưu cài đặt vào .env, và dịch vụ systemd này vào tingting.service:", "\nThe settings are in .env, and this systemd unit is in tingting.service:")

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/url"
 	"os"
 	"os/exec"
@@ -20,6 +21,7 @@ import (
 	"github.com/tingting/tingting/shared/base/blob"
 	"github.com/tingting/tingting/shared/base/seal"
 	"github.com/tingting/tingting/shared/config"
+	"github.com/tingting/tingting/shared/token"
 	"github.com/tingting/tingting/shared/vietnam/bank"
 )
 
@@ -94,14 +96,14 @@ func must(t *testing.T, err error) {
 
 func prompts(output string) int { return len(regexp.MustCompile(`(?m)^> `).FindAllString(output, -1)) }
 
-func TestFourAnswersSetUpAServerAndARepeatChangesNothing(t *testing.T) {
+func TestThreeAnswersSetUpAServerAndARepeatChangesNothing(t *testing.T) {
 	s, pg := newServer(t), pgtest.Empty(t)
-	output := s.setup(true, setup.Flags{}, "2\nhttps://Pay.Shop.Example/\npsql '"+pg.URL+"'\r\n<owner@example.com>\n",
-		"leads to 203.0.113.7", "https://pay.shop.example/console", "WorkingDirectory="+s.dir)
+	output := s.setup(true, setup.Flags{Email: "<owner@example.com>"}, "2\nhttps://Pay.Shop.Example/\npsql '"+pg.URL+"'\r\n",
+		"leads to 203.0.113.7", "NO alerts by e-mail", "https://pay.shop.example/console", "WorkingDirectory="+s.dir)
 	first := s.dotenv()
 	settings, err := config.From(first)
 	must(t, err)
-	if prompts(output) != 4 || settings.Listen != ":443" || settings.DatabaseURL != pg.URL || settings.AlertEmail != "owner@example.com" || s.saved()["TINGTING_LANGUAGE"] != "en" {
+	if prompts(output) != 3 || settings.Listen != ":443" || settings.DatabaseURL != pg.URL || settings.AlertEmail != "owner@example.com" || s.saved()["TINGTING_LANGUAGE"] != "en" {
 		t.Errorf("%v:\n%s", first, output)
 	}
 	if analyze, err := exec.LookPath("systemd-analyze"); err == nil {
@@ -121,7 +123,55 @@ func TestFourAnswersSetUpAServerAndARepeatChangesNothing(t *testing.T) {
 		now["TINGTING_ADMIN_PASSWORD"] == settings.AdminPassword {
 		t.Errorf("after new keys: %v", now)
 	}
-	s.setup(false, setup.Flags{NewKey: true}, "", "has not ended")
+	s.setup(false, setup.Flags{NewKey: true}, "", "has not ended", "`tingting status`")
+}
+
+func TestAServerWithoutADomainIsRemembered(t *testing.T) {
+	s := newServer(t)
+	if output := s.setup(true, setup.Flags{}, "en\nserver\n\n"); prompts(output) != 3 {
+		t.Errorf("it asked for an e-mail address that it would not write to:\n%s", output)
+	}
+	for _, set := range [][]string{nil, {"SMTP_URL=smtp://mail.invalid", "EMAIL_FROM=shop@example.com"}} {
+		output := s.setup(true, setup.Flags{Set: set}, "", "systemd")
+		if prompts(output) != 0 || strings.Contains(output, "NO alerts by e-mail") != (set == nil) {
+			t.Errorf("with %v:\n%s", set, output)
+		}
+		must(t, os.Remove(filepath.Join(s.dir, "tingting.service")))
+	}
+}
+
+func TestNoKeyThatIsNeededIsThrownAway(t *testing.T) {
+	s, pg := newServer(t), pgtest.New(t)
+	s.setup(true, setup.Flags{Language: "en", Where: "server", Database: pg.URL}, "")
+	refused := func(phrase string, flags setup.Flags) {
+		t.Helper()
+		before := s.dotenv()
+		if s.setup(false, flags, "", phrase); !maps.Equal(s.dotenv(), before) {
+			t.Fatalf("%v changed .env", flags.Set)
+		}
+	}
+	refused("--new-key", setup.Flags{Set: []string{"ENCRYPTION_KEY="}})
+	refused("--new-key", setup.Flags{Set: []string{"ENCRYPTION_KEY=" + seal.NewKey().Base64()}})
+
+	first, err := seal.ParseKey(s.dotenv()["TINGTING_ENCRYPTION_KEY"])
+	must(t, err)
+	s.setup(true, setup.Flags{NewKey: true}, "")
+	drop := setup.Flags{Set: []string{"OLD_ENCRYPTION_KEY="}}
+	refused("still needs the old key", drop)
+	refused("still needs the old key", setup.Flags{Set: drop.Set, NewKey: true})
+
+	// As serve does when it starts. It has yet to reach a Zalo pair.
+	folder := blob.Folder{Dir: filepath.Join(s.dir, ".tingting")}
+	file, err := deploy.SavedIn(folder, s.dotenv())
+	must(t, err)
+	must(t, file.Reseal(t.Context()))
+	must(t, token.EscrowIn(folder).Put(t.Context(), "1", []byte(first.Seal("a pair", "1"))))
+	refused("still needs the old key", drop)
+
+	must(t, token.EscrowIn(folder).Delete(t.Context(), "1"))
+	if s.setup(true, drop, ""); s.dotenv()["TINGTING_OLD_ENCRYPTION_KEY"] != "" || s.saved()["TINGTING_LANGUAGE"] != "en" {
+		t.Errorf(".env has %v", s.dotenv())
+	}
 }
 
 func TestEachWrongAnswerIsExplainedInVietnameseAndAskedAgain(t *testing.T) {
@@ -136,9 +186,8 @@ func TestEachWrongAnswerIsExplainedInVietnameseAndAskedAgain(t *testing.T) {
 		"my shop", "203.0.113.7", "tiệm.example",
 		"https://console.neon.tech/app", with("[YOUR-PASSWORD]"), with("****************"), with("not-the-password"),
 		pg.URL + "&default_transaction_read_only=on", strings.Replace(pg.URL, "/test_", "/lost_", 1), "",
-		"owner at example.com", "", "",
 	}, "\n"), "gõ một tên miền", "Chưa tìm thấy xn--", "chưa phải địa chỉ", "chưa có mật khẩu thật", "Sai mật khẩu", "không có đủ quyền ghi",
-		"Không dùng được cơ sở dữ liệu", "Hãy nhập một địa chỉ e-mail", "Khoá khôi phục")
+		"Không dùng được cơ sở dữ liệu", "Khoá khôi phục")
 	if got := s.dotenv(); len(got) != 3 || strings.Contains(output, "not-the-password") {
 		t.Errorf("%v:\n%s", got, output)
 	}

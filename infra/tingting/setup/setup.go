@@ -22,7 +22,7 @@ type Flags struct {
 	Language string `help:"vi or en." placeholder:"vi"`
 	Where    string `help:"aws; or this server's domain, for which it gets a certificate; or server, behind a proxy of your own." placeholder:"aws"`
 	Database string `help:"The address of a Postgres; on a server, also embedded. TINGTING_DATABASE_URL keeps it out of the shell's history." placeholder:"URL"`
-	Email    string `help:"Where alerts go." placeholder:"ADDRESS"`
+	Email    string `help:"Where alerts go. A server is not asked: it e-mails none until it has a mail server." placeholder:"ADDRESS"`
 
 	Region string `help:"AWS's region. The default is where the shop is, or else the shell's." placeholder:"CODE"`
 	Stack  string `help:"Another name than tingting, for a second shop in one AWS account." placeholder:"NAME"`
@@ -86,6 +86,9 @@ func Run(ctx context.Context, flags Flags, shell Shell) (err error) {
 	where := cmp.Or(flags.Where, s.values[domain])
 	if s.values[secretID] != "" {
 		where = cmp.Or(flags.Where, onAWS)
+	}
+	if where == "" && s.wasSetUpHere(ctx) {
+		where = onServer
 	}
 	// A shop that is on AWS already is asked nothing. Keys in .env may be those of a server.
 	account := &account{setup: s}
