@@ -3,7 +3,9 @@ package config
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/joho/godotenv"
@@ -22,7 +24,7 @@ func ReadDotenv(path string) (Values, error) {
 	if err != nil {
 		return nil, err
 	}
-	values := Values{}
+	values, lineOf := Values{}, map[string]int{}
 	// Line by line, because godotenv's error quotes the rest of its input, secrets and all.
 	for i, line := range strings.Split(text, "\n") {
 		if strings.ContainsAny(line, "\uFFFD\x00") && !strings.HasPrefix(line, "#") {
@@ -36,8 +38,42 @@ func ReadDotenv(path string) (Values, error) {
 			if strings.HasPrefix(name, "TINGTING_") && strings.IndexAny(value, "“”‘’") == 0 {
 				return nil, fmt.Errorf("%s line %d: %s has curly quotes; use straight ones or none", path, i+1, name)
 			}
-			values[name] = strings.ReplaceAll(value, dollar, "$")
+			values[name], lineOf[name] = strings.ReplaceAll(value, dollar, "$"), i+1
 		}
 	}
+	var misnamed []error
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		// Beside the right name, it is another program's copy.
+		if meant := meantBy(name); meant != "" && values[name] != "" && values[meant] == "" {
+			misnamed = append(misnamed, fmt.Errorf("%s line %d: %s is not a setting; write %s, or move the line out if it is another program's", path, lineOf[name], name, meant))
+		}
+	}
+	if len(misnamed) > 0 {
+		return nil, errors.Join(misnamed...)
+	}
 	return values, nil
+}
+
+// anybodys are short names that other programs use too, as are those of a family, and those that only the environment gives.
+var anybodys = []string{"API_KEY", "EMAIL_FROM", "GOOGLE_KEY", "LANGUAGE", "PURPOSE", "SMTP_URL"}
+
+// meantBy returns the setting that a name plainly is but for a missing or misspelt prefix, or "".
+func meantBy(name string) string {
+	name = strings.ToUpper(name)
+	if strings.HasPrefix(name, namePrefix) {
+		return "" // Check judges these
+	}
+	if setting, _ := Describe(namePrefix + name); setting.Group != "" && setting.Member == "" && !slices.Contains(anybodys, name) {
+		return setting.Name
+	}
+	for end := range min(len(name), len(namePrefix)+2) {
+		var right int // of the eight letters of TINGTING
+		for _, letter := range "TING" {
+			right += min(strings.Count(name[:end], string(letter)), 2)
+		}
+		if setting, known := Describe(namePrefix + name[end:]); known && right >= 7 {
+			return setting.Name
+		}
+	}
+	return ""
 }
