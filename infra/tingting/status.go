@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"text/tabwriter"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/tingting/tingting/shared/app/oldkey"
 	"github.com/tingting/tingting/shared/base/plain"
 	"github.com/tingting/tingting/shared/base/store"
+	"github.com/tingting/tingting/shared/config"
 	"github.com/tingting/tingting/shared/queue"
 	"github.com/tingting/tingting/shared/token"
 	"github.com/tingting/tingting/shared/vietnam/bank"
@@ -121,7 +123,8 @@ func showBackup(ctx context.Context, out io.Writer, a *app.App) error {
 
 func showOldKeys(ctx context.Context, out io.Writer, a *app.App) error {
 	s := a.Settings
-	if s.OldEncryptionKey+s.OldAPIKey+s.OldZaloReadKey+s.OldForwardSecret == "" {
+	twins := slices.DeleteFunc(s.All(), func(setting config.Setting) bool { return !setting.IsTwin() || s.Text(setting.Name) == "" })
+	if len(twins) == 0 {
 		return nil
 	}
 	use, err := a.OldKeyUse(ctx)
@@ -129,15 +132,14 @@ func showOldKeys(ctx context.Context, out io.Writer, a *app.App) error {
 		return err
 	}
 	fmt.Fprintln(out, "\nOld keys")
-	for _, key := range []struct{ name, value, advice string }{
-		{"ENCRYPTION_KEY", s.OldEncryptionKey, oldKeyAdvice(use)},
-		{"API_KEY", s.OldAPIKey, "remove it once your programs send the new key"},
-		{"ZALO_READ_KEY", s.OldZaloReadKey, "remove it once the token's readers send the new key"},
-		{"FORWARD_SECRET", s.OldForwardSecret, "remove it once the receiver checks the new secret"},
-	} {
-		if key.value != "" {
-			fmt.Fprintf(out, "  TINGTING_OLD_%s\t%s\n", key.name, key.advice)
-		}
+	advice := map[string]string{
+		"TINGTING_OLD_ENCRYPTION_KEY": oldKeyAdvice(use),
+		"TINGTING_OLD_API_KEY":        "remove it once your programs send the new key",
+		"TINGTING_OLD_ZALO_READ_KEY":  "remove it once the token's readers send the new key",
+		"TINGTING_OLD_FORWARD_SECRET": "remove it once the receiver checks the new secret",
+	}
+	for _, twin := range twins {
+		fmt.Fprintf(out, "  %s\t%s\n", twin.Name, cmp.Or(advice[twin.Name], "remove it once the gateway's dashboard has the new key"))
 	}
 	return nil
 }

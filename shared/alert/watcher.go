@@ -60,10 +60,15 @@ func New(opts Options) *Watcher {
 	return &Watcher{opts: opts, db: opts.DB, log: cmp.Or(opts.Log, slog.Default())}
 }
 
+// RetriedWithin is how long after a change of settings the drainer has tried each paused destination again.
+const RetriedWithin = time.Minute
+
 // Run looks at everything and sends the alerts that are new or due again. It
 // returns how many a channel took. Having something to report is no error; being
 // unable to look or to send is.
-func (w *Watcher) Run(ctx context.Context) (sent int, err error) {
+// After a change of settings, the alerts of paused destinations wait until those
+// have been tried again: the change may be what mends them.
+func (w *Watcher) Run(ctx context.Context, changed time.Time) (sent int, err error) {
 	look, cancel := context.WithTimeout(ctx, lookTimeout)
 	defer cancel()
 	open, err := w.List(look)
@@ -83,13 +88,13 @@ func (w *Watcher) Run(ctx context.Context) (sent int, err error) {
 	if !slices.ContainsFunc(open, func(a Alert) bool { return a.AcknowledgedAt == nil }) {
 		return 0, nil
 	}
-	return w.sendDue(ctx)
+	return w.sendDue(ctx, time.Since(changed) < RetriedWithin)
 }
 
-func (w *Watcher) sendDue(ctx context.Context) (sent int, err error) {
+func (w *Watcher) sendDue(ctx context.Context, lanesWait bool) (sent int, err error) {
 	var errs []error
 	for after := int64(0); ; {
-		c, err := w.claim(ctx, after)
+		c, err := w.claim(ctx, after, lanesWait)
 		if errors.Is(err, pgx.ErrNoRows) {
 			return sent, errors.Join(errs...)
 		}
@@ -111,7 +116,7 @@ type claim struct {
 }
 
 // claim takes the next alert that is due, for long enough to send it.
-func (w *Watcher) claim(ctx context.Context, after int64) (claim, error) {
+func (w *Watcher) claim(ctx context.Context, after int64, lanesWait bool) (claim, error) {
 	return store.One[claim](ctx, w.db, `
 		UPDATE tingting.alerts SET claimed_until = now() + $2::interval
 		WHERE id = (
@@ -119,9 +124,10 @@ func (w *Watcher) claim(ctx context.Context, after int64) (claim, error) {
 			WHERE id > $1 AND resolved_at IS NULL AND acknowledged_at IS NULL
 			  AND (sent_at IS NULL OR sent_at <= now() - $3::interval)
 			  AND (claimed_until IS NULL OR claimed_until <= now())
+			  AND NOT ($4 AND key ~ '^tasks-(blocked|overdue):')
 			ORDER BY id LIMIT 1
 			FOR UPDATE)
-		RETURNING id, round, subject, body`, after, claimLife, repeatAfter)
+		RETURNING id, round, subject, body`, after, claimLife, repeatAfter, lanesWait)
 }
 
 // release ends a claim. News that came during the send is a new round, and stays unsent.

@@ -62,7 +62,7 @@ func (s *shop) watcher() *alert.Watcher { return alert.New(s.opts) }
 func (s *shop) expect(phrases ...string) {
 	s.t.Helper()
 	s.inbox.messages = nil
-	sent, err := s.watcher().Run(s.t.Context())
+	sent, err := s.watcher().Run(s.t.Context(), time.Time{})
 	if want := min(len(phrases), 1); err != nil || sent != want || len(s.inbox.messages) != want {
 		s.t.Fatalf("sent %d (%v), want %d: %q", sent, err, want, s.inbox.messages)
 	}
@@ -150,7 +150,7 @@ func TestConcurrentRunsSendEachAlertOnce(t *testing.T) {
 	var wg sync.WaitGroup
 	for range 12 {
 		wg.Go(func() {
-			if _, err := s.watcher().Run(t.Context()); err != nil {
+			if _, err := s.watcher().Run(t.Context(), time.Time{}); err != nil {
 				t.Error(err)
 			}
 		})
@@ -174,11 +174,11 @@ func TestAlertIsSentOnlyOnceAChannelTookIt(t *testing.T) {
 
 	broken := &inbox{refusal: errors.New("bot123:secret was refused")}
 	s.opts.Channels, s.opts.Secrets = []alert.Channel{broken}, []string{"bot123:secret"}
-	if sent, err := s.watcher().Run(t.Context()); sent != 0 || err == nil || strings.Contains(err.Error(), "secret") {
+	if sent, err := s.watcher().Run(t.Context(), time.Time{}); sent != 0 || err == nil || strings.Contains(err.Error(), "secret") {
 		t.Fatal(sent, err)
 	}
 	s.opts.Channels = []alert.Channel{broken, s.inbox}
-	if sent, err := s.watcher().Run(t.Context()); sent != 1 || err == nil || len(s.inbox.messages) != 1 {
+	if sent, err := s.watcher().Run(t.Context(), time.Time{}); sent != 1 || err == nil || len(s.inbox.messages) != 1 {
 		t.Fatal(sent, err)
 	}
 	s.expect()
@@ -221,7 +221,7 @@ func TestUnreachableDatabaseIsReportedByEveryRun(t *testing.T) {
 	in := &inbox{}
 	watcher := alert.New(alert.Options{DB: db, Tokens: token.New(token.Options{DB: db}), Channels: []alert.Channel{in}, Log: slog.New(slog.DiscardHandler)})
 	for range 2 {
-		if sent, err := watcher.Run(t.Context()); sent != 1 || err == nil {
+		if sent, err := watcher.Run(t.Context(), time.Time{}); sent != 1 || err == nil {
 			t.Fatal(sent, err)
 		}
 	}
@@ -231,7 +231,7 @@ func TestUnreachableDatabaseIsReportedByEveryRun(t *testing.T) {
 
 	stopping, stop := context.WithCancel(t.Context())
 	stop()
-	if sent, _ := watcher.Run(stopping); sent != 0 {
+	if sent, _ := watcher.Run(stopping, time.Time{}); sent != 0 {
 		t.Error("a run that was stopped blamed the database")
 	}
 }
@@ -295,7 +295,7 @@ func TestWithAConsoleAnAlertNamesItsButtonAndNoCommand(t *testing.T) {
 	s.Exec(t, `INSERT INTO tingting.task_lanes (kind, problem) VALUES ('telegram.send', 'kicked')`)
 	s.addOA(token.Held, 2*time.Hour)
 	s.addDeadLetter(token.CauseRefused, -14014)
-	if sent, err := s.watcher().Run(t.Context()); sent != 4 || err != nil {
+	if sent, err := s.watcher().Run(t.Context(), time.Time{}); sent != 4 || err != nil {
 		t.Fatal(sent, err)
 	}
 	for _, message := range s.inbox.messages {

@@ -49,6 +49,6 @@ func WithAlerts(a *App) error {
 
 // Alert is one run of the alert function.
 func (a *App) Alert(ctx context.Context) error {
-	_, err := a.Alerts.Run(ctx)
+	_, err := a.Alerts.Run(ctx, a.Saved.SavedAt())
 	return err
 }

@@ -78,5 +78,11 @@ func (a *App) payees() ([]vietqr.Payee, error) {
 	if err != nil {
 		return nil, blame("OTHER_ACCOUNTS", err)
 	}
-	return append([]vietqr.Payee{first}, others...), nil
+	payees := append([]vietqr.Payee{first}, others...)
+	if s.SepayAPIKey+s.SepayHMACSecret+s.SepayAPIToken != "" {
+		for i, payee := range payees {
+			payees[i] = payee.SeenBySePay()
+		}
+	}
+	return payees, nil
 }

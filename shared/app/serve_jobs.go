@@ -4,6 +4,8 @@ import (
 	"context"
 	"sync"
 	"time"
+
+	"github.com/tingting/tingting/shared/alert"
 )
 
 // job is one run of a function. It may ask for the next run before its period is over.
@@ -19,11 +21,20 @@ func (a *App) serveJobs(ctx context.Context) {
 	})
 	// A server's database does not sleep, so a lost chain or a failed task can be noticed sooner than on Lambda.
 	running.Go(func() { a.every(ctx, "refresh", 15*time.Minute, a.host.refreshWakes, (*App).serveRefresh) })
-	running.Go(func() {
-		a.every(ctx, "alert", 15*time.Minute, a.host.alertWakes, func(a *App, ctx context.Context) (time.Time, error) {
-			return time.Time{}, a.Alert(ctx)
-		})
-	})
+	running.Go(func() { a.every(ctx, "alert", 15*time.Minute, a.host.alertWakes, (*App).serveAlert) })
+}
+
+// serveAlert takes a restart for a change of settings too, and comes back for the alerts that wait after one.
+func (a *App) serveAlert(ctx context.Context) (next time.Time, err error) {
+	changed := a.Saved.SavedAt()
+	if changed.Before(a.host.startedAt) {
+		changed = a.host.startedAt
+	}
+	if time.Since(changed) < alert.RetriedWithin {
+		next = changed.Add(alert.RetriedWithin)
+	}
+	_, err = a.Alerts.Run(ctx, changed)
+	return next, err
 }
 
 func (a *App) serveSweep(ctx context.Context) (time.Time, error) {

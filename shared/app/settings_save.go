@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -24,7 +25,10 @@ func (a *App) SaveSettings(ctx context.Context, change saved.Change) (saved.Resu
 	if err != nil {
 		return saved.Result{}, err
 	}
-	before, after, err := file.Update(ctx, change.By, func(values config.Values) (config.Values, error) { return a.judge(values, change) })
+	before, after, err := file.Revise(ctx, change.By, func(found saved.Contents) (config.Values, error) { return a.judge(ctx, found, change) })
+	if errors.Is(err, saved.ErrStale) { // so that the page is drawn again with what it missed
+		return saved.Result{Receipt: a.succession.take(ctx, before).receipt()}, err
+	}
 	if err != nil {
 		return saved.Result{}, err
 	}
@@ -44,7 +48,12 @@ func (a *App) SaveSettings(ctx context.Context, change saved.Change) (saved.Resu
 	if a.host.WakeAfterSave != nil {
 		a.host.WakeAfterSave(ctx)
 	}
-	result.Unfinished = errors.Join(a.succession.buildWhatWorks(before).tellOfSave(ctx, change.By, result.Edits), now.followSave(ctx, result.Edits))
+	untold := a.succession.buildWhatWorks(before).tellOfSave(ctx, change.By, result.Edits)
+	if untold != nil && touches(result.Edits, "TINGTING_TELEGRAM_", "TINGTING_ZALO_BOT_", "TINGTING_SMTP_", "TINGTING_EMAIL_") {
+		now.Log.WarnContext(ctx, "a channel of before, which this save may have mended, was not told", "error", untold)
+		untold = a.succession.buildWhatWorks(after).tellOfSave(ctx, change.By, result.Edits)
+	}
+	result.Unfinished = errors.Join(untold, now.followSave(ctx, result.Edits))
 	if result.Unfinished != nil {
 		now.Log.WarnContext(ctx, "the settings are saved, but what follows a save is unfinished", "error", result.Unfinished)
 	}
@@ -52,13 +61,16 @@ func (a *App) SaveSettings(ctx context.Context, change saved.Change) (saved.Resu
 }
 
 // judge returns the saved values after a change, if every function can be built with them.
-func (a *App) judge(values config.Values, change saved.Change) (config.Values, error) {
+func (a *App) judge(ctx context.Context, found saved.Contents, change saved.Change) (config.Values, error) {
 	environment := a.succession.first.Settings
-	next, err := environment.Changed(values, change.Values)
+	next, err := environment.Changed(found.Values, change.Values, change.Ended...)
+	if change.Shown != nil && found.Crosses(*change.Shown, change.Values) && (err != nil || !maps.Equal(next, found.Values)) {
+		return nil, saved.ErrStale
+	}
 	if err != nil {
 		return nil, err
 	}
-	edits := saved.Edits(values, next)
+	edits := saved.Edits(found.Values, next)
 	var edited []string
 	for _, edit := range edits {
 		edited = append(edited, edit.Name)
@@ -81,6 +93,9 @@ func (a *App) judge(values config.Values, change saved.Change) (config.Values, e
 	}
 	if !change.Proof.Allows(edits) {
 		return nil, saved.ErrPasswordNeeded
+	}
+	if refused := askBots(ctx, environment.WithSaved(next), edited); refused != nil {
+		return nil, refused
 	}
 	return next, nil
 }
@@ -149,22 +164,30 @@ func followUps() []followUp {
 func (a *App) followSave(ctx context.Context, edits []saved.Edit) error {
 	var errs []error
 	for _, f := range followUps() {
-		if slices.ContainsFunc(edits, func(e saved.Edit) bool {
-			return slices.ContainsFunc(f.prefixes, func(prefix string) bool { return strings.HasPrefix(e.Name, prefix) })
-		}) {
+		if touches(edits, f.prefixes...) {
 			errs = append(errs, f.do(a, ctx))
 		}
 	}
 	return errors.Join(errs...)
 }
 
+func touches(edits []saved.Edit, prefixes ...string) bool {
+	return slices.ContainsFunc(edits, func(e saved.Edit) bool {
+		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(e.Name, prefix) })
+	})
+}
+
 func (a *App) connectBot(ctx context.Context) error {
-	if a.Settings.TelegramBotToken == "" || a.Settings.PublicURL == "" {
+	if a.Settings.TelegramBotToken == "" {
 		return nil
 	}
 	webhook, err := a.BotWebhook()
-	if err == nil {
+	if err == nil && a.Settings.PublicURL != "" {
 		_, err = webhook.SetUp(ctx)
+	}
+	// A new bot may be saved before it has joined the chat, but not in silence.
+	if refused := askBots(ctx, a.Settings, telegramChats); refused != nil {
+		return errors.Join(err, refused)
 	}
 	return err
 }

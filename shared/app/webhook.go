@@ -1,6 +1,7 @@
 package app
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/tingting/tingting/shared/base/fault"
 	"github.com/tingting/tingting/shared/base/inbound"
 	"github.com/tingting/tingting/shared/books/intake"
+	"github.com/tingting/tingting/shared/config/evidence"
 	"github.com/tingting/tingting/shared/service/gateway"
 	"github.com/tingting/tingting/shared/web/webhook"
 )
@@ -44,7 +46,7 @@ func WithWebhooks(a *App) error {
 		return err
 	}
 	gateways := webhook.New(webhook.Options{
-		Log: a.Log, Recorder: a.Recorder, Spool: a.Spool, Gateways: gateway.All(a.Settings), Wake: a.host.WakeDrainer,
+		Log: a.Log, Recorder: a.Recorder, Spool: a.Spool, Gateways: gateway.All(a.Settings), Wake: a.host.WakeDrainer, NewKeyUsed: a.notingNewKeys(),
 	})
 	others := map[string]http.Handler{}
 	for _, m := range mounts() {
@@ -88,4 +90,19 @@ func buildLate[T any](a *App, build func(*App) (T, error)) (built T, err error) 
 		}
 	}()
 	return build(a)
+}
+
+// notingNewKeys gives the checklist its evidence that a gateway's dashboard has its new key, once a process.
+func (a *App) notingNewKeys() func(context.Context, string) {
+	var noted sync.Map
+	return func(ctx context.Context, gateway string) {
+		if _, done := noted.Load(gateway); done {
+			return
+		}
+		if err := evidence.Note(ctx, a.DB, evidence.GatewayKey(gateway)); err != nil {
+			a.Log.WarnContext(ctx, "the use of a gateway's new key is not noted", "error", err)
+			return
+		}
+		noted.Store(gateway, true)
+	}
 }

@@ -13,8 +13,9 @@ import (
 )
 
 // Changed returns the saved layer after a change, or each Fault of the change.
-// In it a name may lack TINGTING_, and an empty value unsets.
-func (s *Settings) Changed(saved, change Values) (Values, error) {
+// In it a name may lack TINGTING_, and an empty value unsets. A key that is
+// replaced becomes its twin, unless it is among ended.
+func (s *Settings) Changed(saved, change Values, ended ...string) (Values, error) {
 	next, given := Values{}, Values{}
 	maps.Copy(next, saved)
 	var faults []*Fault
@@ -27,14 +28,15 @@ func (s *Settings) Changed(saved, change Values) (Values, error) {
 		}
 		given[name], next[name] = text, text
 	}
-	if len(faults) > 0 {
+	before := s.WithSaved(saved)
+	if faults = append(faults, before.keepReplacedKeys(next, given, ended)...); len(faults) > 0 {
 		return nil, join(faults)
 	}
 	keepReplacedAccount(saved, next)
 	maps.DeleteFunc(next, func(_, text string) bool { return text == "" })
 
 	// What was at fault before, and is left alone, does not stand in the way.
-	before, after := s.WithSaved(saved), s.WithSaved(next)
+	after := s.WithSaved(next)
 	for _, name := range slices.Sorted(maps.Keys(after.SetAside)) {
 		if before.SetAside[name] == nil || given[name] != "" {
 			faults = append(faults, after.SetAside[name])
@@ -84,6 +86,32 @@ func leftBehind(saved, next, given Values) (faults []*Fault) {
 		moved := head.Address && next[head.Name] != "" && next[head.Name] != saved[head.Name]
 		if moved && next[setting.Name] != "" && given[setting.Name] == "" {
 			faults = append(faults, &Fault{setting.Name, reason{"cần được nhập lại hoặc xoá khi %s thay đổi", "must be given again, or unset, when %s changes"}, head.Name})
+		}
+	}
+	return faults
+}
+
+// keepReplacedKeys makes each saved key that is replaced its twin, since nobody can
+// copy it there, and removes a twin with its key. No twin is pushed out unasked.
+func (s *Settings) keepReplacedKeys(next, given Values, ended []string) (faults []*Fault) {
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		setting, _ := Describe(name)
+		twin, was := setting.Twin(), s.saved[name]
+		_, twinGiven := given[twin]
+		head, _ := Describe(setting.with)
+		switch {
+		case twin == "" || twinGiven || was == "" || was == next[name]:
+		case next[name] == "":
+			next[twin] = ""
+		case slices.ContainsFunc(ended, func(typed string) bool { return FullName(typed) == name }):
+		case head.Address && next[head.Name] != s.saved[head.Name]: // the key was another address's
+		case next[twin] != "" && next[twin] != next[name]:
+			faults = append(faults, &Fault{name, reason{
+				"chưa đổi được khi %s còn đang dùng. Hãy xoá khoá cũ đó trong Cài đặt trước, hoặc chọn ngừng ngay khoá hiện tại",
+				"cannot be replaced while %s still works; remove that first, or end the present key at once",
+			}, twin})
+		default:
+			next[twin] = was
 		}
 	}
 	return faults

@@ -25,6 +25,11 @@ func Unusable(name, why string) *Fault {
 	return &Fault{Name: name, reason: reason{"không dùng được (" + why + ")", "cannot be used: " + why}}
 }
 
+// Refused is the Fault of a setting that its service does not take. The words follow the setting's name.
+func Refused(name, vietnamese, english string) *Fault {
+	return &Fault{Name: name, reason: reason{vietnamese, english}}
+}
+
 func (f *Fault) Error() string { return f.Name + " " + strings.Replace(f.english, "%s", f.other, 1) }
 
 // Say words the fault for a shop's owner.
@@ -136,6 +141,9 @@ func (s *Settings) sharedKeys(all []Setting) (faults []*Fault) {
 	for _, setting := range all {
 		if name := ShortName(setting.Name); setting.check == "key" && !slices.Contains(ours, name) {
 			theirs = append(theirs, name)
+			if twin := setting.Twin(); twin != "" {
+				theirs = append(theirs, ShortName(twin))
+			}
 		}
 	}
 	for i, name := range ours {

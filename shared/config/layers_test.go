@@ -138,3 +138,35 @@ func TestSplitLeavesInTheEnvironmentWhatCannotBeSaved(t *testing.T) {
 		t.Errorf("moves %v, and leaves %v", savable, rest)
 	}
 }
+
+func TestAReplacedKeyBecomesItsTwin(t *testing.T) {
+	t.Parallel()
+	const a, b, c = "the-first-key", "the-second-key", "the-third-key"
+	for _, key := range []string{"API_KEY", "ZALO_READ_KEY", "FORWARD_SECRET"} {
+		old := "OLD_" + key
+		for name, step := range map[string]struct {
+			twin, to, wantTwin string
+			ended              []string
+			refused            bool
+		}{
+			"replaced":           {to: c, wantTwin: b},
+			"leaked":             {to: c, ended: []string{key}},
+			"lost before use":    {twin: a, to: c, ended: []string{key}, wantTwin: a},
+			"undone":             {twin: a, to: a, wantTwin: b},
+			"saved again":        {twin: a, to: b, wantTwin: a},
+			"twin still at work": {twin: a, to: c, refused: true},
+		} {
+			saved := values(key+"="+b, old+"="+step.twin, "FORWARD_URL=https://a.invalid")
+			saved["TINGTING_FORWARD_SECRET"] = b + strings.TrimPrefix(key, "FORWARD_SECRET")
+			next, err := environment(t).Changed(saved, values(key+"="+step.to), step.ended...)
+			if (err != nil) != step.refused || next["TINGTING_"+old] != step.wantTwin {
+				t.Errorf("%s %s: %v, %v", key, name, next, err)
+			}
+		}
+	}
+	saved := values("API_KEY="+b, "OLD_API_KEY="+a, "FORWARD_URL=https://a.invalid", "FORWARD_SECRET="+a)
+	moved := values("FORWARD_URL=https://b.invalid", "FORWARD_SECRET="+c)
+	if next, err := environment(t).Changed(saved, config.Over(values("API_KEY="), moved)); err != nil || !maps.Equal(next, moved) {
+		t.Errorf("a removed key or another address's secret goes on: %v, %v", next, err)
+	}
+}

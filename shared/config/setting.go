@@ -58,6 +58,21 @@ func (s Setting) Page() string { return strings.TrimSuffix(s.Group+"-"+strings.T
 // head is the setting whose layer this one shares; for most, itself.
 func (s Setting) head() string { return cmp.Or(s.with, s.Name) }
 
+// TiedTo reports whether a value for one setting was chosen with the other's in mind. The
+// guarded ones of a page describe one account, bot or address, but two keys may each stand alone.
+func (s Setting) TiedTo(other Setting) bool {
+	return s.head() == other.head() || s.Page() == other.Page() && s.Guarded && other.Guarded && (!s.Secret || !other.Secret)
+}
+
+// Twin returns the name under which a key goes on working once it is replaced, or "".
+func (s Setting) Twin() string {
+	twin, _ := Describe(namePrefix + "OLD_" + ShortName(s.Name))
+	return twin.Name
+}
+
+// IsTwin reports whether the setting holds a key that was replaced.
+func (s Setting) IsTwin() bool { return strings.HasPrefix(s.Name, namePrefix+"OLD_") }
+
 // describeField reads a field's tags. The names in them lack stem.
 func describeField(field reflect.StructField, stem string) Setting {
 	tag := field.Tag.Get

@@ -55,6 +55,12 @@ type Settings struct {
 	CassoAPIKey      string `envconfig:"TINGTING_CASSO_API_KEY" group:"casso" secret:"true" label:"API key của Casso|Casso's API key"`
 	PayosChecksumKey string `envconfig:"TINGTING_PAYOS_CHECKSUM_KEY" group:"payos" secret:"true" label:"Checksum Key của payOS|payOS's Checksum Key"`
 
+	OldSepayAPIKey      string `envconfig:"TINGTING_OLD_SEPAY_API_KEY" group:"sepay" secret:"true" with:"SEPAY_API_KEY" needs:"SEPAY_API_KEY" label:"API Key cũ của webhook SePay|SePay's old webhook API Key"`
+	OldSepayHMACSecret  string `envconfig:"TINGTING_OLD_SEPAY_HMAC_SECRET" group:"sepay" secret:"true" with:"SEPAY_API_KEY" needs:"SEPAY_HMAC_SECRET" label:"Khoá HMAC cũ của webhook SePay|SePay's old webhook HMAC secret"`
+	OldCassoSecureToken string `envconfig:"TINGTING_OLD_CASSO_SECURE_TOKEN" group:"casso" secret:"true" with:"CASSO_SECURE_TOKEN" needs:"CASSO_SECURE_TOKEN" label:"Key bảo mật cũ của webhook Casso|Casso's old webhook key"`
+	OldCassoHMACSecret  string `envconfig:"TINGTING_OLD_CASSO_HMAC_SECRET" group:"casso" secret:"true" with:"CASSO_SECURE_TOKEN" needs:"CASSO_HMAC_SECRET" label:"Key cũ của Casso Webhook V2|The old key of Casso's Webhook V2"`
+	OldPayosChecksumKey string `envconfig:"TINGTING_OLD_PAYOS_CHECKSUM_KEY" group:"payos" secret:"true" with:"PAYOS_CHECKSUM_KEY" needs:"PAYOS_CHECKSUM_KEY" label:"Checksum Key cũ của payOS|payOS's old Checksum Key"`
+
 	TelegramBotToken    string `envconfig:"TINGTING_TELEGRAM_BOT_TOKEN" group:"telegram" secret:"true" awaits:"TELEGRAM_CHAT_ID" label:"Token của bot Telegram|The Telegram bot's token"`
 	TelegramChatID      string `envconfig:"TINGTING_TELEGRAM_CHAT_ID" group:"telegram" guarded:"true" needs:"TELEGRAM_BOT_TOKEN" label:"Nhóm Telegram của shop|The team's Telegram chat"`
 	TelegramAlertChatID string `envconfig:"TINGTING_TELEGRAM_ALERT_CHAT_ID" group:"telegram" guarded:"true" needs:"TELEGRAM_CHAT_ID" label:"Nhóm nhận cảnh báo|The chat for alerts"`

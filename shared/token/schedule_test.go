@@ -239,7 +239,7 @@ func (s *schedule) judge() {
 	var alerts alertLog
 	_, err := alert.New(alert.Options{
 		DB: s.stage.db, Tokens: keeper, Channels: []alert.Channel{&alerts}, Log: opts.Log,
-	}).Run(ctx)
+	}).Run(ctx, time.Time{})
 	wantFault(s.t, err, "")
 	var stored token.Handover
 	s.serves = "" // so that this export is not counted as the story's

@@ -132,6 +132,11 @@ func TestAnEmptyShopGetsItsFirstNoticeInTenTapsAndPastes(t *testing.T) {
 	o.open(r.URL + "/console")
 	o.await("!document.querySelector('#checklist')")
 
+	o.open(r.URL + "/console/setup/gateway")
+	o.fill("[name=password]", a.Settings.AdminPassword)
+	o.follow("#sepay")
+	r.Pay(t, standin.Payment{ID: 2, Amount: 10_000, Memo: "with the key that SePay still has"})
+
 	for _, path := range []string{
 		"setup/gateway", "setup/telegram", "setup/zalo", "setup/sheets", "setup/woo", "setup/api",
 		"settings", "settings/history", "settings/checks", "settings/shop", "settings/bank", "settings/sepay", "settings/zalo", "settings/sheets", "settings/endpoint-crm",

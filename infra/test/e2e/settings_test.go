@@ -3,6 +3,7 @@ package e2e_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -100,17 +101,32 @@ func TestACorrectedTokenSendsWhatWasHeldAndTheEarlierChatIsTold(t *testing.T) {
 	r.Settings["TINGTING_LANGUAGE"] = "en"
 	right := without(r, "TELEGRAM_BOT_TOKEN", "TELEGRAM_CHAT_ID")
 	a := r.Start(t)
-	save(t, a, config.Values{"TELEGRAM_BOT_TOKEN": "7000000001:AWrongOneAWrongOne", "TELEGRAM_CHAT_ID": standin.TeamChat})
+	save(t, a, right)
+	right["TELEGRAM_BOT_TOKEN"] = "7000000001:TheNextOneTheNextOne"
+	r.Telegram.SetToken(right["TELEGRAM_BOT_TOKEN"])
 	r.Pay(t, standin.Payment{ID: 1, Amount: 1000, Memo: "held a while"})
 	pgtest.Eventually(t, "the lane is held", func() bool { return r.PG.Int(t, `SELECT count(*) FROM tingting.task_lanes WHERE problem <> ''`) == 1 })
 	r.PG.Exec(t, `UPDATE tingting.task_lanes SET closed_until = now() + interval '1 hour' WHERE problem <> ''`)
-	save(t, a, right)
+	if alerts, err := a.Latest().Alerts.List(t.Context()); err != nil || !strings.Contains(fmt.Sprint(alerts), "ask @BotFather") {
+		t.Errorf("the alerts are %v, %v", alerts, err)
+	}
+	// An instance that does not drain sees the correction while the lane is still held.
+	other := r.App(t, app.Host{})
+	if result := save(t, other, right); result.Unfinished != nil {
+		t.Errorf("the correction is unfinished: %v", result.Unfinished)
+	}
+	if err := other.Latest().Alert(t.Context()); err != nil {
+		t.Error(err)
+	}
 	pgtest.Eventually(t, "the notice arrives", func() bool { return strings.Contains(r.Telegram.Transcript(), "held a while") })
-
-	// The bot is not in this chat, so only the earlier one can have been told.
-	save(t, a, config.Values{"TELEGRAM_CHAT_ID": "-1009"})
-	if told := r.Telegram.Transcript(); !strings.Contains(told, standin.TeamChat+" → -1009") {
+	if told := r.Telegram.Transcript(); strings.Contains(told, "refuses everything") || !strings.Contains(told, "token: replaced") {
 		t.Errorf("the team was told: %s", told)
+	}
+
+	r.Telegram.Join("-1009")
+	save(t, a, config.Values{"TELEGRAM_CHAT_ID": "-1009"})
+	if all := r.Telegram.Messages(); all[len(all)-1].Chat != standin.TeamChat || !strings.Contains(all[len(all)-1].Text, standin.TeamChat+" → -1009") {
+		t.Errorf("the team was told: %+v", all)
 	}
 }
 

@@ -88,7 +88,7 @@ func (a Action) Probe(ctx context.Context, to rule.Action) (action.Finding, erro
 	}
 	info, err := c.client.GetChat(ctx, c.chat)
 	if err != nil {
-		return action.Finding{}, errBlocked.With(fmt.Errorf("the bot cannot see the chat %s: %w", c.chat, err))
+		return action.Finding{}, whyBlocked(err).With(fmt.Errorf("the bot cannot see the chat %s: %w", c.chat, err))
 	}
 	return action.Finding{Text: fmt.Sprintf("the bot sees the %s %q", info.Type, info.Title), Proven: true}, nil
 }

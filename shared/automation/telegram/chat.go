@@ -13,6 +13,7 @@ import (
 	"github.com/tingting/tingting/shared/base/plain"
 	"github.com/tingting/tingting/shared/base/store"
 	"github.com/tingting/tingting/shared/config"
+	"github.com/tingting/tingting/shared/config/evidence"
 	"github.com/tingting/tingting/shared/service/telegram"
 )
 
@@ -22,6 +23,7 @@ type Chat struct {
 	client *telegram.Client
 	chat   telegram.Chat
 	log    *slog.Logger
+	proves string // the subject of evidence that a post gives; empty for a chat that no setting or rule names
 }
 
 // OpenChat returns the chat id, which the named setting gave. Its state is in
@@ -35,7 +37,7 @@ func OpenChat(s *config.Settings, setting, id string, db *store.DB, log *slog.Lo
 	if err != nil {
 		return nil, fmt.Errorf("TINGTING_%s: %w", setting, err)
 	}
-	return &Chat{db: db, client: client, chat: chat, log: log}, nil
+	return &Chat{db: db, client: client, chat: chat, log: log, proves: evidence.TelegramPost(client.BotID, chat.String())}, nil
 }
 
 // An alert is cut to about three messages, and sits out a 429 only if it is short.

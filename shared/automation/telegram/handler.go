@@ -29,6 +29,8 @@ var (
 	errUnreachable = cause.New("telegram_unreachable", "Telegram đang bận hoặc không trả lời; Tingting sẽ tự thử lại", "Telegram takes nothing for now")
 	errBlocked     = cause.New("telegram_blocked", "bot không nhắn được vào cuộc trò chuyện này; hãy thêm bot vào nhóm, hoặc gửi /start cho bot",
 		"the bot cannot post to this chat; add it there, or send it /start")
+	errToken = cause.New("telegram_token", "Telegram không nhận token của bot; hãy lấy token hiện tại từ @BotFather (/token), rồi dán ở Cài đặt › Các bước bắt đầu › Nhóm Telegram",
+		"Telegram refuses the bot's token; ask @BotFather for the current one (/token), and paste it under Settings › Getting started › The team's chat")
 	errBadMessage = cause.New("telegram_bad_message", "Telegram không nhận tin này", "Telegram refuses this message")
 )
 
@@ -135,10 +137,17 @@ func outcomeOfPost(err error) queue.Outcome {
 	case refusal.Code == http.StatusTooManyRequests:
 		return queue.Wait(cmp.Or(refusal.RetryAfter, unstatedWait), errUnreachable.With(err))
 	case refusal.Blocked():
-		return queue.Blocked(errBlocked.With(err))
+		return queue.Blocked(whyBlocked(err).With(err))
 	case refusal.BadMessage():
 		return queue.Fail(errBadMessage.With(err))
 	default:
 		return queue.Unreachable(errUnreachable.With(err)).NotBefore(refusal.RetryAfter)
 	}
+}
+
+func whyBlocked(err error) *cause.Cause {
+	if refusal, ok := errors.AsType[*telegram.Refusal](err); ok && refusal.BadToken() {
+		return errToken
+	}
+	return errBlocked
 }

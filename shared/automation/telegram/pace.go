@@ -55,12 +55,13 @@ func (c *Chat) remember(ctx context.Context, messages int, migratedTo int64) {
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()
 	_, err := c.db.Exec(ctx, `
+		WITH proven AS (INSERT INTO tingting.evidence (subject, seen_at) SELECT $5, now() WHERE $5 <> '' ON CONFLICT DO NOTHING)
 		INSERT INTO tingting.telegram_chats AS c (chat, migrated_to, sent_at)
 		VALUES ($1, nullif($2::bigint, 0), array_fill(now(), ARRAY[$3::int]))
 		ON CONFLICT (chat) DO UPDATE
 		SET migrated_to = coalesce(excluded.migrated_to, c.migrated_to),
 		    sent_at = ARRAY(SELECT at FROM unnest(c.sent_at) at WHERE at > now() - $4::interval) || excluded.sent_at`,
-		string(c.chat.ID), migratedTo, messages, window)
+		string(c.chat.ID), migratedTo, messages, window, c.proves)
 	if err != nil {
 		c.log.WarnContext(ctx, "a Telegram message was sent but not counted", "error", err)
 	}

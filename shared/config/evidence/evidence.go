@@ -15,6 +15,12 @@ import (
 // GatewayTest is the subject of a test call from a gateway's dashboard.
 func GatewayTest(gateway string) string { return "gateway " + gateway }
 
+// GatewayKey is the subject of a call with a gateway's present key, while its old one works too.
+func GatewayKey(gateway string) string { return "gateway key " + gateway }
+
+// TelegramPost is the subject of a message that a bot has posted in a chat.
+func TelegramPost(bot, chat string) string { return "chat " + bot + " " + chat }
+
 // APIKey is the subject of a call with the API key. It is noted only for APIKeyWatch
 // after the key was saved, since that costs each process a round trip.
 const (

@@ -12,7 +12,14 @@ type Change struct {
 	Values config.Values
 	By     Actor
 	Proof  Proof
+	// Shown is the revision that the form showed, if the change comes from one.
+	Shown *int64
+	// Ended names the keys that stop working as they are replaced. Any other becomes its twin.
+	Ended []string
 }
+
+// ErrStale refuses a change that would be mixed with one that its form did not show.
+var ErrStale = fault.Conflict("settings_stale", "these settings were changed after the page was opened")
 
 // Proof is how sure it is that the shop's owner is at the keyboard.
 type Proof int

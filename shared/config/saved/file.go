@@ -91,6 +91,11 @@ func (f File) read(ctx context.Context) (found stored, err error) {
 // Update saves what change makes of the values, and returns the file as it was
 // and as it is. change is called again if another writer came first.
 func (f File) Update(ctx context.Context, by Actor, change func(config.Values) (config.Values, error)) (before, after Contents, err error) {
+	return f.Revise(ctx, by, func(found Contents) (config.Values, error) { return change(found.Values) })
+}
+
+// Revise is Update for a change that also reads the history.
+func (f File) Revise(ctx context.Context, by Actor, change func(Contents) (config.Values, error)) (before, after Contents, err error) {
 	if f.Key.IsZero() {
 		return before, after, errNoKey
 	}
@@ -101,7 +106,7 @@ func (f File) Update(ctx context.Context, by Actor, change func(config.Values) (
 			return nil, nil
 		}
 		before, after = found.Contents, found.Contents
-		values, err := change(found.Values)
+		values, err := change(found.Contents)
 		if err != nil {
 			return nil, err
 		}

@@ -53,9 +53,11 @@ type Edit struct {
 const Hidden = "••••"
 
 // Guarded reports whether the edit is of a bank account, a key, a chat or an address.
-func (e Edit) Guarded() bool {
+func (e Edit) Guarded() bool { return e.setting().Guarded }
+
+func (e Edit) setting() config.Setting {
 	setting, _ := config.Describe(e.Name)
-	return setting.Guarded
+	return setting
 }
 
 // Say words the edit as one line.
@@ -125,4 +127,37 @@ func (c Contents) ChangedAt(prefixes ...string) time.Time {
 		}
 	}
 	return time.Time{}
+}
+
+// RemovedAt is when one of these settings was last unset, or zero.
+func (c Contents) RemovedAt(names ...string) time.Time {
+	for _, entry := range slices.Backward(c.History) {
+		if slices.ContainsFunc(entry.Edits, func(e Edit) bool { return e.To == "" && slices.Contains(names, e.Name) }) {
+			return entry.At
+		}
+	}
+	return time.Time{}
+}
+
+// Crosses reports whether a save after a revision has edited a setting to which one of these is tied.
+func (c Contents) Crosses(shown int64, change config.Values) bool {
+	if len(c.History) == historySize && c.History[0].Revision > shown {
+		return true // that save may be forgotten
+	}
+	for name := range change {
+		ours, _ := config.Describe(config.FullName(name))
+		tied := func(theirs Edit) bool { return theirs.setting().TiedTo(ours) }
+		if slices.ContainsFunc(c.History, func(e Entry) bool { return e.Revision > shown && slices.ContainsFunc(e.Edits, tied) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// SavedAt is the time of the last save, or zero.
+func (c Contents) SavedAt() time.Time {
+	if len(c.History) == 0 {
+		return time.Time{}
+	}
+	return c.History[len(c.History)-1].At
 }

@@ -19,7 +19,7 @@ type Refusal struct {
 func (r *Refusal) Error() string {
 	said := fmt.Sprintf("Telegram answered %d %s", r.Code, cmp.Or(r.Description, http.StatusText(r.Code)))
 	switch {
-	case r.Code == http.StatusUnauthorized, r.Code == http.StatusNotFound:
+	case r.BadToken():
 		return said + ": check the bot's token with @BotFather"
 	case r.Blocked():
 		return said + ": check the chat id, and that the bot is in the chat and may post"
@@ -33,6 +33,11 @@ var (
 	aboutTheTopic = regexp.MustCompile(`(?i)thread not found|TOPIC_(CLOSED|DELETED|ID_INVALID)`)
 	aboutTheChat  = regexp.MustCompile(`(?i)chat|rights|(PEER|CHANNEL|USER)_`)
 )
+
+// BadToken reports whether Telegram knows no such bot.
+func (r *Refusal) BadToken() bool {
+	return r.Code == http.StatusUnauthorized || r.Code == http.StatusNotFound
+}
 
 // TopicGone reports whether the forum topic is missing or closed.
 func (r *Refusal) TopicGone() bool {

@@ -19,6 +19,8 @@ type Payee struct {
 	MemoPrefix string
 }
 
+const prefixRoom = MaxMemo - memo.GeneratedLength - 1
+
 // NewPayee checks the shop's settings, so that every generated code gives a payable QR code.
 func NewPayee(bankNameOrBIN, account, memoPrefix string) (Payee, error) {
 	bin, name, err := findBank(bankNameOrBIN)
@@ -26,8 +28,8 @@ func NewPayee(bankNameOrBIN, account, memoPrefix string) (Payee, error) {
 		return Payee{}, err
 	}
 	p := Payee{BIN: bin, BankName: name, Account: bank.UngroupAccount(account), MemoPrefix: memo.Fold(memoPrefix)}
-	if room := MaxMemo - memo.GeneratedLength - 1; len(p.MemoPrefix) > room {
-		return Payee{}, fmt.Errorf("the memo prefix has %d characters; at most %d leave room for an order's code", len(p.MemoPrefix), room)
+	if len(p.MemoPrefix) > prefixRoom {
+		return Payee{}, fmt.Errorf("the memo prefix has %d characters; at most %d leave room for an order's code", len(p.MemoPrefix), prefixRoom)
 	}
 	if p.isMoMoWallet() {
 		return Payee{}, errors.New("a MoMo wallet takes money only through MoMo's own QR code: give a bank account that your gateway watches")
@@ -89,4 +91,17 @@ func (p Payee) Payload(amount int64, code string) (string, error) {
 		return "", err
 	}
 	return Request{BIN: p.BIN, Account: p.Account, SingleUse: amount > 0, Amount: amount, Memo: text}.Payload()
+}
+
+// SeenBySePay returns the payee with the word without which SePay never sees a
+// transfer to a personal account at VietinBank. The shop's own prefix stays if there is room.
+func (p Payee) SeenBySePay() Payee {
+	const word = "SEVQR"
+	if p.BankName != "VietinBank" || strings.Contains(p.MemoPrefix, word) {
+		return p
+	}
+	if p.MemoPrefix = strings.TrimSpace(word + " " + p.MemoPrefix); len(p.MemoPrefix) > prefixRoom {
+		p.MemoPrefix = word
+	}
+	return p
 }

@@ -26,7 +26,7 @@ func (c *Console) botName(ctx context.Context) (string, error) {
 		c.Log.WarnContext(ctx, "the bot's webhook could not be read", "error", err)
 		return "", fault.Unavailable("bot_unreachable", "Telegram did not answer")
 	case name == "":
-		return "", fault.Conflict("bot_not_set_up", "the bot has no webhook; run `tingting telegram setup`")
+		return "", fault.Conflict("bot_not_set_up", "the bot has no webhook")
 	}
 	return name, nil
 }

@@ -66,7 +66,7 @@ func TestAPersonLinksTelegramFromTheirOwnPage(t *testing.T) {
 	stranger := newBrowser(t, s.URL)
 	for _, elsewhere := range []string{"", "https://n8n.example/webhook"} {
 		s.Telegram.SetWebhook(elsewhere)
-		lan.then(lan.get("/console/me/telegram")).shows("telegram setup").hides("Link Telegram", "/start")
+		lan.then(lan.get("/console/me/telegram")).shows("Getting started").hides("Link Telegram", "/start")
 		stranger.get("/console/login").hides("t.me")
 	}
 	s.Telegram.SetWebhook(s.URL + "/webhooks/telegram")

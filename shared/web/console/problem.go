@@ -7,6 +7,7 @@ import (
 	"github.com/tingting/tingting/shared/base/cause"
 	"github.com/tingting/tingting/shared/base/fault"
 	"github.com/tingting/tingting/shared/base/inbound"
+	"github.com/tingting/tingting/shared/config/saved"
 )
 
 // problem is a refusal in the shop's language.
@@ -61,6 +62,9 @@ func (v *visit) refuse(err error) {
 func (v *visit) again(err error, page route) error {
 	if fault.Code(err) == "" {
 		return err // without the database, that page cannot be drawn either
+	}
+	if errors.Is(err, saved.ErrStale) { // what was typed is dropped, since it was chosen for other values
+		return v.confirm(v.r.URL.RequestURI(), confirmation{Act: "settings_stale", Pending: true})
 	}
 	v.refuse(err)
 	return page(v)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tingting/tingting/shared/config"
@@ -12,7 +13,8 @@ import (
 )
 
 // settingField is a setting in a form, for the template "setting". The form sends
-// NAME, and with it "was.NAME", "file.NAME", "remove.NAME", "make.NAME" and "fresh.NAME".
+// NAME, and with it "was.NAME", "file.NAME", "remove.NAME", "make.NAME" and "fresh.NAME";
+// also "revision", and NAME in "end".
 type settingField struct {
 	config.Setting
 	Field, Label, Hint string
@@ -20,7 +22,8 @@ type settingField struct {
 	IsSet, Locked      bool
 	Options            []option
 	Fresh              string // the key that "make" would save
-	Make, Remove       bool   // as a refused form had them
+	Make, Remove, End  bool   // as a refused form had them
+	Revision           string // of the settings that the form first showed
 	Plain              bool   // it offers neither
 	SetAside           string // why the saved value is not in force
 	Problem            *problem
@@ -48,8 +51,10 @@ func (f frame) Setting(name string) settingField {
 	if fault := c.Settings.SetAside[setting.Name]; fault != nil {
 		field.SetAside = fault.Say(c.Language)
 	}
-	field.Fresh = setting.Fresh()
+	field.Fresh, field.Revision = setting.Fresh(), strconv.FormatInt(c.setup.Saved.Revision, 10)
+	field.End = f.Problem != nil && slices.Contains(posted["end"], field.Field)
 	if f.Problem != nil && posted.Has(field.Field) {
+		field.Revision = cmp.Or(posted.Get("revision"), field.Revision)
 		field.Value, field.Was = posted.Get(field.Field), posted.Get("was."+field.Field)
 		field.Make, field.Remove = posted.Has("make."+field.Field), posted.Has("remove."+field.Field)
 		if f.Problem.Field == field.Field {
@@ -122,14 +127,19 @@ func (v *visit) edited(names ...string) config.Values {
 
 type settingsPageView struct {
 	Page, Title, Lead string
+	Only              string // the one setting that a link has asked for
 	Names             []string
 	Open              bool // some setting is not locked
 }
 
 func (c *Console) settingsPage(v *visit) error {
 	page := v.r.PathValue("page")
-	view := settingsPageView{Page: page, Title: c.pageTitle(page)}
+	view := settingsPageView{Page: page, Title: c.pageTitle(page), Only: v.query("only")}
 	for _, setting := range config.OnPage(page) {
+		noOldKey := setting.IsTwin() && c.Settings.Text(setting.Name)+c.setup.Saved.Values[setting.Name] == ""
+		if noOldKey || view.Only != "" && view.Only != config.ShortName(setting.Name) {
+			continue
+		}
 		view.Names, view.Open = append(view.Names, setting.Name), view.Open || !c.Settings.Locked(setting.Name)
 		view.Lead, _ = c.site.Find("settings.lead." + setting.Group)
 	}
@@ -155,8 +165,8 @@ func (c *Console) saveSettingsPage(v *visit) error {
 	if len(names) == 0 {
 		return errNoPage
 	}
-	v.here = ownPage(v.r.URL.Path)
-	return v.saveForm(v.edited(names...), c.settingsPage, v.here.Path)
+	v.here = ownPage(v.r.URL.RequestURI())
+	return v.saveForm(v.edited(names...), c.settingsPage, v.here.String())
 }
 
 // saveForm saves, and goes on to next; or shows the keys that it made, or the form's page with its refusal.

@@ -2,6 +2,7 @@ package console
 
 import (
 	"errors"
+	"strconv"
 	"strings"
 	"time"
 
@@ -21,14 +22,18 @@ func (v *visit) saveSettings(values config.Values) (saved.Result, error) {
 	if err != nil {
 		return saved.Result{}, err
 	}
-	result, err := v.console.SaveSettings(v.ctx, saved.Change{Values: values, By: saved.Actor{Via: "console", Person: v.who.Name}, Proof: proof})
+	change := saved.Change{Values: values, By: saved.Actor{Via: "console", Person: v.who.Name}, Proof: proof, Ended: v.posted["end"]}
+	if shown, err := strconv.ParseInt(v.posted.Get("revision"), 10, 64); err == nil {
+		change.Shown = &shown
+	}
+	result, err := v.console.SaveSettings(v.ctx, change)
 	if refused, ok := errors.AsType[*config.Fault](err); ok {
 		return result, v.blameField(fault.Invalid("invalid_setting", "%s", refused.Say(v.console.Language)), config.ShortName(refused.Name))
 	}
 	if errors.Is(err, saved.ErrPasswordNeeded) {
 		return result, v.blameField(err, "password")
 	}
-	if err == nil {
+	if result.Receipt != "" {
 		v.writeCookie(saved.ReceiptCookie, result.Receipt, int(time.Minute.Seconds()))
 	}
 	return result, err

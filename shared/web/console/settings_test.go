@@ -145,7 +145,7 @@ func TestAGatewayIsGreenOnlyForACallWithItsPresentKey(t *testing.T) {
 	for _, name := range []string{"gateway", "bank", "payment"} {
 		s.wantStage(name, "proven")
 	}
-	if s.settings().MemoPrefix != "SEVQR" {
+	if s.app.Latest().Ledger.Payee().MemoPrefix != "SEVQR" {
 		t.Error("SePay would never see a transfer to VietinBank")
 	}
 

@@ -36,18 +36,31 @@ func lookAtGateways(v *visit, batch *pgx.Batch) func(evidence.Seen) stage {
 				keys = append(keys, credential.Setting)
 			}
 			since := v.changedAt(keys...)
+			if hasNewKey := seen.Since(evidence.GatewayKey(g.ID), since); hasNewKey || g.Old.On() {
+				return hasNewKey
+			}
+			// Until an old key was removed, any other call may have come with it.
+			if removed := v.console.setup.Saved.RemovedAt(g.Twins()...); removed.After(since) {
+				since = removed
+			}
 			return called[g.ID].After(since) || seen.Since(evidence.GatewayTest(g.ID), since)
 		}))
 	}
 }
 
-// gatewayData says by id which gateways are on.
+type gatewaysView struct {
+	On      map[string]bool   // by id
+	WithOld []gateway.Gateway // those whose old key still works
+}
+
 func gatewayData(v *visit) (any, error) {
-	on := map[string]bool{}
+	view := gatewaysView{On: map[string]bool{}}
 	for _, g := range gateway.All(v.console.Settings) {
-		on[g.ID] = g.Webhook.On()
+		if view.On[g.ID] = g.Webhook.On(); g.Old.On() {
+			view.WithOld = append(view.WithOld, g)
+		}
 	}
-	return on, nil
+	return view, nil
 }
 
 // gatewayKeyView shows SePay's key, which Tingting made, this once.
@@ -57,13 +70,9 @@ type gatewayKeyView struct {
 }
 
 func saveGateway(v *visit) error {
-	c, s := v.console, gatewayStep()
+	s := gatewayStep()
 	values := v.edited("SEPAY_API_KEY", "CASSO_HMAC_SECRET", "PAYOS_CHECKSUM_KEY")
 	key := values["SEPAY_API_KEY"]
-	// SePay never sees a transfer to a personal account at VietinBank without it.
-	if key != "" && c.Ledger.Payee().BankName == "VietinBank" && c.Settings.MemoPrefix == "" {
-		values["MEMO_PREFIX"] = "SEVQR"
-	}
 	chosen := v.posted.Get("gateway")
 	if len(values) == 0 || !slices.Contains(gateway.IDs(), chosen) {
 		return v.again(errNothingPasted, s.page)

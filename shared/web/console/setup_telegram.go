@@ -23,21 +23,19 @@ func telegramStep() step {
 	return step{name: "telegram", payments: required, zalo: optional, or: "zalobot", look: lookAtTelegram, data: telegramData, act: actOnTelegram, news: telegramNews}
 }
 
-func greeted(client *telegram.Client, chat string) string { return "chat " + client.BotID + " " + chat }
-
 func lookAtTelegram(v *visit, batch *pgx.Batch) func(evidence.Seen) stage {
 	c := v.console
 	chat, err := telegram.ParseChat(c.Settings.TelegramChatID)
 	if c.setup.Bot == nil || err != nil {
 		return func(evidence.Seen) stage { return stageOf(c.setup.Bot != nil, false) }
 	}
-	// The news of the change itself goes out with the bot of before.
+	// This is for posts from before evidence was kept. The news of a change itself goes out with the bot of before.
 	since := v.changedAt("TINGTING_TELEGRAM_BOT_TOKEN", "TINGTING_TELEGRAM_CHAT_ID")
 	var posted bool
 	store.Row(pgx.RowTo[bool], `SELECT EXISTS (SELECT FROM tingting.telegram_chats WHERE chat = $1 AND $2 < ANY (sent_at))`,
 		string(chat.ID), since.Add(time.Minute)).In(batch, &posted)
 	return func(seen evidence.Seen) stage {
-		return stageOf(true, posted || seen.Since(greeted(c.setup.Bot.Client, chat.String()), since))
+		return stageOf(true, posted || seen.Since(evidence.TelegramPost(c.setup.Bot.Client.BotID, chat.String()), time.Time{}))
 	}
 }
 
@@ -195,5 +193,5 @@ func (v *visit) greet(id string) error {
 	if err != nil {
 		return telegramFault(err)
 	}
-	return evidence.Note(v.ctx, c.DB, greeted(client, chat.String()))
+	return evidence.Note(v.ctx, c.DB, evidence.TelegramPost(client.BotID, chat.String()))
 }

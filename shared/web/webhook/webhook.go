@@ -26,6 +26,8 @@ type Options struct {
 	// Wake wakes the drainer, and returns soon. A wake
 	// that is lost only leaves the work to the sweep.
 	Wake func(context.Context)
+	// NewKeyUsed hears of a call with the present key of a gateway that still has an old one.
+	NewKeyUsed func(ctx context.Context, gateway string)
 }
 
 type handler struct{ Options }
@@ -66,8 +68,9 @@ func (h *handler) receive(w http.ResponseWriter, r *http.Request) error {
 		return onlyPost(w)
 	}
 	body, err := inbound.Body(w, r)
+	var byNewKey bool
 	if err == nil {
-		err = g.Authenticate(r.Header, body)
+		byNewKey, err = authenticate(h.Gateways[i], r.Header, body)
 	}
 	if err != nil {
 		// A wrong key in a dashboard looks like no sales, so the log must show it.
@@ -76,18 +79,30 @@ func (h *handler) receive(w http.ResponseWriter, r *http.Request) error {
 	}
 
 	batch, unreadable := intake.Parse(h.Gateways[i], r.Header, body)
-	if err := h.store(r.Context(), name, body, batch); err != nil {
+	if err := h.store(r.Context(), name, body, batch, byNewKey); err != nil {
 		return err
 	}
 	return unreadable
 }
 
+// authenticate also reports whether the gateway has an old key, and has not used it.
+func authenticate(g gateway.Gateway, header http.Header, body []byte) (byNewKey bool, err error) {
+	err = g.Webhook.Authenticate(header, body)
+	if err != nil && g.Old.On() && g.Old.Authenticate(header, body) == nil {
+		return false, nil
+	}
+	return err == nil && g.Old.On(), err
+}
+
 // store wakes the drainer before the answer, because Lambda freezes after it.
-func (h *handler) store(ctx context.Context, name string, body []byte, batch bank.Batch) error {
+func (h *handler) store(ctx context.Context, name string, body []byte, batch bank.Batch, byNewKey bool) error {
 	var wake bool
 	err := h.Spool.CommitOrKeep(ctx, name, body, func(ctx context.Context) error {
 		recorded, err := h.Recorder.Record(ctx, name, batch)
 		wake = recorded.Wake && err == nil // otherwise the spool's own wake follows
+		if err == nil && byNewKey {
+			h.NewKeyUsed(ctx, name)
+		}
 		return err
 	})
 	if err != nil {
