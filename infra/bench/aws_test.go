@@ -13,14 +13,14 @@ import (
 
 // awsEnv starts the little of AWS that a function calls, and returns the
 // function's environment. Wakes and schedules are taken and dropped, so that a
-// count holds one function's work. The bucket takes only the published tokens, so a
+// count holds one function's work. The bucket takes only the published tokens and backups, so a
 // webhook that Postgres did not take in time is an error.
 func (s *shop) awsEnv(t *testing.T) []string {
 	secret := encode(t, map[string]string{"SecretString": encode(t, s.Settings)})
 	aws := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body) // the caller notices
 		switch {
-		case strings.Contains(r.URL.Path, "/token/"):
+		case strings.Contains(r.URL.Path, "/token/"), strings.Contains(r.URL.Path, "/backup/"):
 			s.serveEntry(w, r, body)
 		case r.Header.Get("X-Amz-Target") == "secretsmanager.GetSecretValue":
 			fmt.Fprint(w, secret)

@@ -109,9 +109,10 @@ func (b *bench) idleTrips(t *testing.T) {
 		s.db.pass(t, time.Hour)
 		return s.trips(t, "refresh", func() { refresh.invoke("{}") }) +
 			s.trips(t, "the sweep", func() { drainer.invoke(`{"sweep":true}`) }) +
+			s.trips(t, "the look for a backup", func() { drainer.invoke(`{"backup":true}`) }) +
 			s.trips(t, "alert", func() { alert.invoke("{}") })
 	}
-	hour() // connects, and may send the day's summary
+	hour() // connects, makes the day's backup, and may send its summary
 	listed := s.SePay.Requests()
 	worst := max(hour(), hour())
 	if s.SePay.Requests() == listed {
