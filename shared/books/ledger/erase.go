@@ -9,7 +9,6 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/tingting/tingting/shared/base/store"
 	"github.com/tingting/tingting/shared/queue"
 	"github.com/tingting/tingting/shared/vietnam/phone"
 )
@@ -32,14 +31,7 @@ func (l *Ledger) EraseCustomer(ctx context.Context, actor Actor, code string) (c
 		if err != nil {
 			return err
 		}
-		codes = []string{order.Code}
-		batch := &pgx.Batch{}
-		store.QueueJSON(batch, func(other string) { codes = append(codes, other) }, `
-			SELECT to_json(code) FROM tingting.orders o
-			WHERE `+OrderWords+` @@ $4::text::tsquery AND code <> $1
-			  AND (customer_phone = nullif($2, '') OR lower(customer_email) = lower(nullif($3, ''))) ORDER BY id`,
-			order.Code, order.Customer.Phone, order.Customer.Email, anyWordsOf(order.Code, order.Customer.Phone, order.Customer.Email))
-		if err := b.db.SendBatch(ctx, batch).Close(); err != nil {
+		if codes, err = b.sameCustomer(ctx, order.Order); err != nil {
 			return err
 		}
 		if _, err := b.read(ctx, question{asked: asked{codes: codes}}); err != nil {
@@ -59,7 +51,7 @@ func (l *Ledger) EraseCustomer(ctx context.Context, actor Actor, code string) (c
 
 // erase adds to erased the details that the order had.
 func (b *books) erase(o *orderRow, erased *Erased) error {
-	contacts := []string{o.Customer.Email, o.Customer.Phone, phone.International(o.Customer.Phone)}
+	contacts := []string{o.Customer.Email, o.contact().phone, phone.International(o.contact().phone)}
 	details := slices.AppendSeq(append([]string{o.Title, o.Customer.Name}, contacts...), maps.Values(o.Metadata))
 	o.Title, o.Customer, o.Metadata, o.ReturnURL, o.Erased = "", Customer{}, nil, "", true
 	changed := o.changedItself()

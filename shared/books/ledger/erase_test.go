@@ -57,3 +57,27 @@ func TestErasingTakesTheCustomerOutOfNotesEventsAndTasksThatNameNoOrder(t *testi
 	}
 	s.WantOrder("DH2", ledger.OrderPartial, 200)
 }
+
+func TestErasingFollowsAPhoneInATitleAndTheCustomersOtherContact(t *testing.T) {
+	t.Parallel()
+	for from, want := range map[string]string{"DH1": "DH1 DH2 DH3 DH4", "DH2": "DH2 DH1 DH3 DH4", "DH4": "DH4 DH3 DH5 DH1 DH2"} {
+		s := bookstest.New(t)
+		for i, order := range []ledger.NewOrder{
+			{Customer: ledger.Customer{Phone: "0966777888"}},
+			{Title: "Thảo 0966 777 888"},
+			{Customer: ledger.Customer{Phone: "0966777888", Email: "thao@example.com"}},
+			{Customer: ledger.Customer{Email: "Thao@example.com"}},
+			{Customer: ledger.Customer{Phone: "0900000002", Email: "thao@example.com"}},
+			{Title: "giao cho 0966777888", Customer: ledger.Customer{Phone: "0900000003"}},
+		} {
+			order.Code, order.Reference, order.Amount = fmt.Sprint("DH", i+1), fmt.Sprint(i), 900
+			s.NewOrder(order)
+		}
+		if found, _, err := find.Orders(t.Context(), s.Ledger, find.OrderFilter{Search: "7888", Limit: 9}); err != nil || len(found) != 4 {
+			t.Errorf("the phone's end finds %d orders: %v", len(found), err)
+		}
+		codes, err := s.EraseCustomer(t.Context(), lan, from)
+		s.Check(err)
+		s.Want("erased from "+from, codes, strings.Fields(want)...)
+	}
+}

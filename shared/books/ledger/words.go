@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tingting/tingting/shared/vietnam/memo"
+	"github.com/tingting/tingting/shared/vietnam/phone"
 )
 
 // The words of the order o and of the transaction t, as their indexes have them.
@@ -26,6 +27,9 @@ func (o Order) searchText() string {
 	words := strings.Fields(memo.Fold(o.Title + " " + o.Customer.Name + " " + o.Customer.Email))
 	if parts := strings.Fields(memo.Fold(o.Reference)); len(parts) > 1 {
 		words = append(words, parts...)
+	}
+	for _, number := range phone.Find(o.Title) {
+		words = append(words, Backwards(number))
 	}
 	slices.Sort(words)
 	return strings.Join(slices.Compact(words), " ")
