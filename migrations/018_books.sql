@@ -11,8 +11,11 @@ ALTER TABLE tingting.allocations
     DROP CONSTRAINT allocations_amount_check,
     ADD CONSTRAINT allocations_change_something CHECK (amount <> 0 OR fee <> 0 OR returned <> 0);
 
--- What its allocations' fees add up to.
-ALTER TABLE tingting.transactions ADD fees bigint NOT NULL DEFAULT 0;
+ALTER TABLE tingting.transactions
+    -- What its allocations' fees add up to.
+    ADD fees       bigint NOT NULL DEFAULT 0,
+    -- A person has said of this refund that the customer is to pay it again. That outlives its allocations.
+    ADD still_owed boolean NOT NULL DEFAULT false;
 
 ALTER TABLE tingting.orders
     -- The part of a cancelled order's paid that the shop has said it keeps.
@@ -104,6 +107,7 @@ CREATE TABLE tingting.reversals (
 
 DROP INDEX tingting.orders_holding, tingting.orders_created;
 CREATE INDEX orders_holding ON tingting.orders (id) WHERE cancelled AND paid > kept;
+CREATE INDEX orders_overpaid ON tingting.orders (id) WHERE NOT cancelled AND paid + returned > amount;
 CREATE INDEX orders_placed ON tingting.orders (placed_at);
 
 -- Guards -------------------------------------------------------------------------

@@ -76,7 +76,7 @@ func Refund(code string, amount int64, stillOwed bool) Act {
 		if !stillOwed {
 			share.Goods = b.goodsIn(code, amount)
 		}
-		b.Money = append(b.Money, Money{Amount: amount, Out: true, Handled: true, Shares: []Share{share}})
+		b.Money = append(b.Money, Money{Amount: amount, Out: true, Handled: true, StillOwed: stillOwed, Shares: []Share{share}})
 		return true
 	}
 }
@@ -97,7 +97,9 @@ func Split(i int, shares ...Share) Act {
 		m := old
 		m.Shares, m.Ignored, m.Handled = slices.Clone(shares), false, true
 		for n, share := range shares {
-			if was := old.shareOf(share.Order); m.Out && share.Amount > was.Amount {
+			if was := old.shareOf(share.Order); m.Out && share.Amount > was.Amount && m.StillOwed {
+				m.Shares[n].Goods = was.Goods
+			} else if m.Out && share.Amount > was.Amount {
 				m.Shares[n].Goods = was.Goods + b.goodsIn(share.Order, share.Amount-was.Amount)
 			} else if m.Out {
 				m.Shares[n].Goods = max(was.Goods-(was.Amount-share.Amount), 0)
@@ -108,6 +110,27 @@ func Split(i int, shares ...Share) Act {
 		}
 		b.Money[i] = m
 		return m.Rest() >= 0
+	}
+}
+
+// Restate says anew what the first share of the refund at index i is for.
+// For goods is all that the order owes because of it, unless the order is cancelled.
+func Restate(i int, stillOwed bool) Act {
+	return func(b *Books) bool {
+		m := &b.Money[i]
+		was := m.Shares[0]
+		m.Shares, m.Handled = slices.Clone(m.Shares), true
+		switch {
+		case stillOwed:
+			m.Shares[0].Goods = 0
+		case !b.Orders[was.Order].Cancelled:
+			m.Shares[0].Goods = 0
+			m.Shares[0].Goods = min(b.Of(was.Order).Owed, was.Amount)
+		}
+		if m.Shares[0] != was {
+			m.StillOwed = stillOwed
+		}
+		return true
 	}
 }
 

@@ -28,6 +28,7 @@ type Money struct {
 	Shares    []Share
 	Label     string
 	Ignored   bool
+	StillOwed bool // a person has said that this refund is to be paid again
 	Late      bool // it was left to a person because its order was cancelled
 	Handled   bool // a person has acted on it
 }

@@ -130,8 +130,8 @@ func (n Notices) sale(t ledger.Transaction) string {
 func (n Notices) state(order ledger.Order) string {
 	owed := bank.Format(order.Owed)
 	switch {
-	case order.Surplus() > 0:
-		return n.Say("Khách trả thừa %s", "Overpaid by %s", bank.Format(order.Surplus()))
+	case order.Spare() > 0:
+		return n.Say("Khách trả thừa %s", "Overpaid by %s", bank.Format(order.Spare()))
 	case order.Status == ledger.OrderCancelled:
 		return n.Say("Đơn đã huỷ", "The order is cancelled")
 	case order.Owed == 0 && order.Paid < order.Amount:

@@ -35,7 +35,8 @@ type Act struct {
 	ID int64     `json:"id"`
 	At time.Time `json:"at"`
 	Actor
-	// Act is create, change, cancel, reopen, keep, erase, cash, refund, opening, match, unmatch, assign, move, unassign, ignore or label.
+	// Act is create, change, cancel, reopen, keep, erase, cash, refund, opening, match, unmatch, assign, move, unassign, ignore or label,
+	// or returned or still_owed, which say anew what a refund is for.
 	Act           string   `json:"act"`
 	OrderCode     string   `json:"order_code,omitempty"`
 	FromOrderCode string   `json:"from_order_code,omitempty"`
@@ -54,7 +55,7 @@ func (b *books) auditMoney(t *moneyRow, actor Actor, lost, gained []Allocation) 
 		act.Actor, act.TransactionID = actor, t.ID
 		b.acts = append(b.acts, act)
 	}
-	if t.byPerson && len(lost) == 1 && len(gained) == 1 && lost[0].Amount == gained[0].Amount && lost[0].Fee+gained[0].Fee == 0 {
+	if t.byPerson && len(lost) == 1 && len(gained) == 1 && lost[0].Amount > 0 && lost[0].Amount == gained[0].Amount && lost[0].Fee+gained[0].Fee == 0 {
 		log(Act{Act: "move", FromOrderCode: lost[0].OrderCode, OrderCode: gained[0].OrderCode, Amount: gained[0].Amount})
 		return
 	}
@@ -68,9 +69,17 @@ func (b *books) auditMoney(t *moneyRow, actor Actor, lost, gained []Allocation) 
 		off = "ignore"
 	}
 	for _, share := range lost {
+		if share.Pays() == 0 {
+			log(Act{Act: "still_owed", OrderCode: share.OrderCode, Amount: share.Returned})
+			continue
+		}
 		log(Act{Act: off, FromOrderCode: share.OrderCode, Amount: share.Amount, Fee: share.Fee})
 	}
 	for _, share := range gained {
+		if share.Pays() == 0 {
+			log(Act{Act: "returned", OrderCode: share.OrderCode, Amount: share.Returned})
+			continue
+		}
 		log(Act{Act: on, OrderCode: share.OrderCode, Amount: share.Amount, Fee: share.Fee})
 	}
 	switch {

@@ -64,21 +64,6 @@ func (o *orderRow) add(t Transaction, share Allocation, times int64) {
 	o.recount()
 }
 
-// refundShare returns the order's share of a refund once that is amount. What the share
-// grows by is returned goods as far as it would put an order that owes nothing in debt.
-func (o *orderRow) refundShare(t *moneyRow, amount int64) Allocation {
-	share := t.AllocationOf(o.Code)
-	switch more := amount - share.Amount; {
-	case more < 0:
-		share.Returned = max(share.Returned+more, 0)
-	case o.Owed == 0 && !o.Cancelled:
-		surplus := o.Paid + o.Returned - o.Amount
-		share.Returned += max(more-surplus, 0)
-	}
-	share.Amount = amount
-	return share
-}
-
 // whole returns the order with the transactions that it has now.
 func (o *orderRow) whole() Order {
 	order := o.Order

@@ -135,6 +135,7 @@ type storedMoney struct {
 	Touched       bool     `json:"touched"`
 	Announced     bool     `json:"announced"`
 	NoteErased    bool     `json:"note_erased,omitempty"`
+	StillOwed     bool     `json:"still_owed,omitempty"`
 	*storedEntry
 }
 
@@ -152,7 +153,7 @@ type storedEntry struct {
 func (t *moneyRow) stored() storedMoney {
 	row := storedMoney{
 		t.ID, t.Version, t.Status, t.Reason, t.EarlierReason, t.RelatedID, t.OrderCode, t.Amount - t.Unallocated, t.Fees(),
-		t.Label, append([]string{}, t.Named...), t.Touched, t.changedVisibly(), t.before != nil && t.Memo != t.before.Memo, nil,
+		t.Label, append([]string{}, t.Named...), t.Touched, t.changedVisibly(), t.before != nil && t.Memo != t.before.Memo, t.StillOwed, nil,
 	}
 	if t.before == nil {
 		row.storedEntry = &storedEntry{t.Gateway, string(t.Direction), t.Memo, memo.Fold(t.Memo), t.EntryKey, t.BookedAt, t.DateOnly}
@@ -162,21 +163,23 @@ func (t *moneyRow) stored() storedMoney {
 
 const insertEntries = `
 	INSERT INTO tingting.transactions (id, version, status, order_id, amount, allocated, named, touched, gateway, road, direction,
-	                                   memo, folded, entry_key, booked_at, booked_until)
+	                                   memo, folded, entry_key, still_owed, booked_at, booked_until)
 	OVERRIDING SYSTEM VALUE
 	SELECT id, version, 'matched', (SELECT id FROM tingting.orders WHERE code = new.order_code), allocated, allocated, named, true, gateway, gateway, direction,
-	       memo, folded, entry_key, booked_at, booked_at + CASE WHEN date_only THEN interval '24 hours' ELSE interval '1 second' END
+	       memo, folded, entry_key, still_owed IS TRUE, booked_at,
+	       booked_at + CASE WHEN date_only THEN interval '24 hours' ELSE interval '1 second' END
 	FROM json_to_recordset($1::json) AS new (id bigint, version int, order_code text, allocated bigint, named text[], gateway text, direction text,
-	                                        memo text, folded text, entry_key text, booked_at timestamptz, date_only boolean)`
+	                                        memo text, folded text, entry_key text, still_owed boolean, booked_at timestamptz, date_only boolean)`
 
 const updateMoney = `
 	WITH new AS (SELECT * FROM json_to_recordset($1::json) AS new (
 		id bigint, version int, status text, review_reason text, earlier_reason text, related_id bigint, order_code text,
-		allocated bigint, fees bigint, label text, named text[], touched boolean, announced boolean, note_erased boolean))
+		allocated bigint, fees bigint, label text, named text[], touched boolean, announced boolean, note_erased boolean, still_owed boolean))
 	UPDATE tingting.transactions t
 	SET version = new.version, status = new.status, review_reason = new.review_reason, earlier_reason = new.earlier_reason,
 	    related_id = new.related_id, order_id = (SELECT id FROM tingting.orders WHERE code = new.order_code), allocated = new.allocated,
 	    fees = new.fees, label = new.label, named = new.named, touched = new.touched, revised = t.revised AND NOT new.announced,
+	    still_owed = new.still_owed IS TRUE,
 	    memo = CASE WHEN new.note_erased THEN '' ELSE t.memo END, folded = CASE WHEN new.note_erased THEN '' ELSE t.folded END
 	FROM new WHERE t.id = new.id AND t.id = ANY (ARRAY(SELECT id FROM new))`
 

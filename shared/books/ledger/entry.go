@@ -117,9 +117,8 @@ func (b *books) enter(id int64, order *orderRow, entry Entry) {
 	}
 	share := Allocation{OrderCode: order.Code, Amount: entry.Amount}
 	if entry.Kind == Refund {
-		if t.Direction = bank.Out; !entry.StillOwed {
-			share = order.refundShare(t, entry.Amount)
-		}
+		t.Direction, t.StillOwed = bank.Out, entry.StillOwed
+		share = order.refundShare(t.Transaction, entry.Amount)
 	}
 	b.money[id] = t
 	b.allocate(t, share)

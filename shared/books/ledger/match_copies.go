@@ -52,7 +52,7 @@ func (b *books) inheritPlace(heir *moneyRow) {
 	}
 	heir.Reason, heir.EarlierReason = "", "" // further copies are still compared with it
 	b.move(heir, *ignored.vacated)
-	heir.byPerson, ignored.vacated = false, nil
+	heir.byPerson, heir.StillOwed, ignored.vacated = false, ignored.StillOwed, nil
 }
 
 // originalStillCounts is asked of a copy that a person has returned to review. It stays there, unless its money would be in no sum.

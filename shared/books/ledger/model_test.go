@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -37,7 +38,7 @@ var steps = []func(*comparison) step{
 	(*comparison).transfer, (*comparison).transfer, (*comparison).transfer,
 	(*comparison).cash, (*comparison).refund, (*comparison).refund,
 	(*comparison).split, (*comparison).split, (*comparison).split, (*comparison).unassign, (*comparison).ignore, (*comparison).label,
-	(*comparison).reprice, (*comparison).reprice,
+	(*comparison).reprice, (*comparison).reprice, (*comparison).restate, (*comparison).restate,
 	(*comparison).cancel, (*comparison).cancel, (*comparison).reopen, (*comparison).reopen, (*comparison).reopen, (*comparison).keep,
 }
 
@@ -107,7 +108,7 @@ func (c *comparison) differences() (found []string) {
 	money, err := c.ReadTransactions(ctx, `ORDER BY t.id`)
 	c.Check(err)
 	for i, t := range money {
-		if m := c.model.Money[i]; t.Waits() != m.Waits() || t.Unallocated != m.Rest() || string(t.Label) != m.Label {
+		if m := c.model.Money[i]; t.Waits() != m.Waits() || t.Unallocated != m.Rest() || string(t.Label) != m.Label || t.StillOwed != m.StillOwed {
 			found = append(found, fmt.Sprintf("got %+v, want %+v", t, m))
 		}
 	}
@@ -138,9 +139,13 @@ func (c *comparison) anyAmount() int64 { return 100 * (1 + c.random.Int64N(6)) }
 // anyMoney returns an index in the model, and that transaction as it now stands.
 func (c *comparison) anyMoney() (int, ledger.Transaction) {
 	i := c.random.IntN(len(c.model.Money))
+	return i, c.moneyAt(i)
+}
+
+func (c *comparison) moneyAt(i int) ledger.Transaction {
 	money, err := c.ReadTransactions(c.T.Context(), `ORDER BY t.id OFFSET $1 LIMIT 1`, i)
 	c.Check(err)
-	return i, money[0]
+	return money[0]
 }
 
 func (c *comparison) undoOf(t ledger.Transaction) func() error {
@@ -207,6 +212,24 @@ func (c *comparison) split() step {
 		shares, same = append(shares, share), append(same, booksmodel.Share{Order: share.OrderCode, Amount: share.Amount, Fee: share.Fee})
 	}
 	return c.onMoney(fmt.Sprintf("split %d: %+v", i, same), t, booksmodel.Split(i, same...),
+		func(ctx context.Context, by ledger.Actor, target ledger.Target) (ledger.Transaction, error) {
+			return c.Split(ctx, by, target, shares)
+		})
+}
+
+// restate says what a refund is for or, if no order has one, makes one.
+func (c *comparison) restate() step {
+	i := slices.IndexFunc(c.model.Money, func(m booksmodel.Money) bool { return m.Out && len(m.Shares) > 0 })
+	if i < 0 {
+		return c.refund()
+	}
+	t, stillOwed := c.moneyAt(i), c.random.IntN(2) == 0
+	var shares []ledger.Share
+	for _, share := range c.model.Money[i].Shares {
+		shares = append(shares, ledger.Share{OrderCode: share.Order, Amount: share.Amount})
+	}
+	shares[0].StillOwed = &stillOwed
+	return c.onMoney(fmt.Sprint("restate ", i, ": still owed ", stillOwed), t, booksmodel.Restate(i, stillOwed),
 		func(ctx context.Context, by ledger.Actor, target ledger.Target) (ledger.Transaction, error) {
 			return c.Split(ctx, by, target, shares)
 		})

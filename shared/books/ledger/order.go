@@ -112,9 +112,12 @@ func (o Order) Holds() int64 {
 	return o.Paid - o.Kept
 }
 
-// Standing is the status, but "refunded" or "part_refunded" for an order that is short only because goods came back.
+// Standing is the status, but "refunded" or "part_refunded" for an order that is short only because goods came back,
+// and "overpaid" for one that has been paid for them again.
 func (o Order) Standing() string {
 	switch {
+	case o.Status != OrderCancelled && o.Spare() > 0:
+		return string(OrderOverpaid)
 	case o.Owed > 0, o.Paid >= o.Amount, o.Status == OrderCancelled:
 		return string(o.Status)
 	case o.Paid == 0:

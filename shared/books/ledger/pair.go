@@ -31,7 +31,7 @@ func (l *Ledger) Pair(ctx context.Context, actor Actor, target Target, entryID i
 		t.Reason, t.EarlierReason, entry.Reason, entry.EarlierReason = "", "", "", ""
 		b.move(t, placement{status: Matched, shares: entry.Allocations})
 		b.move(entry, placement{status: Ignored})
-		t.RelatedID, entry.RelatedID = entry.ID, t.ID
+		t.RelatedID, entry.RelatedID, t.StillOwed = entry.ID, t.ID, entry.StillOwed
 		return b.decide(ctx, t, entry)
 	})
 }
@@ -55,7 +55,7 @@ func (b *books) pairedEntry(ctx context.Context, t *moneyRow) (*moneyRow, error)
 }
 
 // unpair gives the entry its place back in the same commit, so that the order's sums never change.
-func (b *books) unpair(ctx context.Context, t *moneyRow, target Target, entry *moneyRow) error {
+func (b *books) unpair(ctx context.Context, t *moneyRow, target Target, entry *moneyRow, debitBecomes Status) error {
 	if err := t.checkVersion(target.Version); err != nil {
 		return err
 	}
@@ -63,6 +63,7 @@ func (b *books) unpair(ctx context.Context, t *moneyRow, target Target, entry *m
 		return err
 	}
 	b.move(entry, placement{status: Matched, shares: t.Allocations})
-	b.move(t, placement{status: Unmatched})
+	b.move(t, placement{status: debitBecomes})
+	entry.StillOwed = t.StillOwed
 	return b.decide(ctx, t, entry)
 }

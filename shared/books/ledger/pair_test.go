@@ -94,7 +94,7 @@ func TestAPairEndsWhenAPersonMovesEitherHalf(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			s, ctx := pairedShop(t), t.Context()
-			s.Did(s.Assign(ctx, lan, tx(half), "DH1", 0))
+			s.Did(s.Split(ctx, lan, tx(half), []ledger.Share{{OrderCode: "DH1", Amount: 100}}))
 			s.Did(s.Ignore(ctx, lan, tx(half)))
 			s.Did(s.Assign(ctx, lan, tx(pairedDebit), "DH1", 0))
 
@@ -106,4 +106,20 @@ func TestAPairEndsWhenAPersonMovesEitherHalf(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestIgnoringAPairedDebitLetsItsEntryCountAgain(t *testing.T) {
+	t.Parallel()
+	s, ctx := pairedShop(t), t.Context()
+	seen := asLeft(s.Did(s.Transaction(ctx, pairedDebit)))
+	s.Did(s.Ignore(ctx, lan, seen))
+	ignored := s.Did(s.Ignore(ctx, lan, seen)) // a second tap
+	s.Drain()
+	if wantSums(s, 200, 0, 200); ignored.Status != ledger.Ignored || s.Totals().Out.Amount != 200 {
+		t.Errorf("got %+v, with %+v", ignored, s.Totals())
+	}
+	if debit := s.Did(s.Undo(ctx, lan, asLeft(ignored))); !debit.IsPairedWith(s.Did(s.Transaction(ctx, pairedEntry))) || !debit.StillOwed {
+		t.Errorf("after undoing, the debit is %+v", debit)
+	}
+	wantSums(s, 200, 0, 200)
 }

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -24,6 +25,8 @@ type Share struct {
 	Amount    int64  `json:"amount"`
 	// Fee pays the order too, though it never reached the shop.
 	Fee int64 `json:"fee"`
+	// StillOwed says of a refund whether the customer is to pay it again. Nil leaves that to the order's sums.
+	StillOwed *bool `json:"still_owed"`
 	// OrderVersion is the one that the person saw, or zero.
 	OrderVersion int `json:"order_version"`
 }
@@ -40,11 +43,16 @@ type placement struct {
 
 // Assign puts a whole transaction on an order, taking it from any other. A debit that is assigned is a refund.
 func (l *Ledger) Assign(ctx context.Context, actor Actor, target Target, code string, orderVersion int) (Transaction, error) {
+	return l.AssignAs(ctx, actor, target, code, orderVersion, nil)
+}
+
+// AssignAs is Assign with a Share's StillOwed.
+func (l *Ledger) AssignAs(ctx context.Context, actor Actor, target Target, code string, orderVersion int, stillOwed *bool) (Transaction, error) {
 	if code == "" {
 		return Transaction{}, fault.Invalid("invalid_order_code", "give order_code or allocations")
 	}
 	return l.actOn(ctx, actor, target, func(b *books, t *moneyRow) error {
-		return b.share(ctx, t, target, []Share{{OrderCode: code, Amount: t.Amount, OrderVersion: orderVersion}})
+		return b.share(ctx, t, target, []Share{{OrderCode: code, Amount: t.Amount, StillOwed: stillOwed, OrderVersion: orderVersion}})
 	})
 }
 
@@ -57,9 +65,16 @@ func (l *Ledger) Split(ctx context.Context, actor Actor, target Target, shares [
 	return l.actOn(ctx, actor, target, func(b *books, t *moneyRow) error { return b.share(ctx, t, target, shares) })
 }
 
-// Ignore takes a transaction off its orders and out of every sum.
+// Ignore takes a transaction off its orders and out of every sum. If it was paired, its entry counts again.
 func (l *Ledger) Ignore(ctx context.Context, actor Actor, target Target) (Transaction, error) {
 	return l.actOn(ctx, actor, target, func(b *books, t *moneyRow) error {
+		entry, err := b.pairedEntry(ctx, t)
+		if err != nil {
+			return err
+		}
+		if entry != nil {
+			return b.unpair(ctx, t, target, entry, Ignored)
+		}
 		if t.Touched && t.placed() && !t.IsEntry() {
 			t.vacated = &placement{t.Status, t.Allocations, t.Label}
 		}
@@ -76,7 +91,7 @@ func (l *Ledger) Unassign(ctx context.Context, actor Actor, target Target) (Tran
 			return err
 		}
 		if entry != nil {
-			return b.unpair(ctx, t, target, entry)
+			return b.unpair(ctx, t, target, entry, Unmatched)
 		}
 		to := placement{status: Unmatched}
 		if t.Reason != "" || t.EarlierReason != "" {
@@ -132,6 +147,8 @@ func (b *books) share(ctx context.Context, t *moneyRow, target Target, shares []
 			return fault.Invalid("invalid_allocations", "each allocation needs an amount above zero")
 		case share.Fee < 0, share.Fee > bank.MaxAmount, share.Fee > 0 && t.Direction == bank.Out:
 			return fault.Invalid("invalid_fee", "a fee is an amount above zero, and only money in can have one")
+		case share.StillOwed != nil && t.Direction == bank.In:
+			return fault.Invalid("invalid_still_owed", "only a refund can be still owed, and transaction %d is money in", t.ID)
 		case share.Amount > rest:
 			return fault.Invalid("allocations_exceed_amount", "the allocations add up to more than the transaction's %s", bank.Format(t.Amount))
 		case slices.Contains(codesOf(to.shares), code):
@@ -151,7 +168,7 @@ func (b *books) share(ctx context.Context, t *moneyRow, target Target, shares []
 			return errUnknownOrder(shares[i].OrderCode)
 		}
 		if t.Direction == bank.Out {
-			to.shares[i] = order.refundShare(t, share.Amount)
+			to.shares[i] = order.statedShare(t.Transaction, share.Amount, shares[i].StillOwed)
 		}
 	}
 	if !t.isAt(to) {
@@ -162,6 +179,7 @@ func (b *books) share(ctx context.Context, t *moneyRow, target Target, shares []
 			if err := b.orders[memo.Compact(share.OrderCode)].checkVersion(share.OrderVersion); err != nil {
 				return err
 			}
+			t.StillOwed = *cmp.Or(share.StillOwed, &t.StillOwed)
 		}
 	}
 	return b.place(ctx, t, target, to)

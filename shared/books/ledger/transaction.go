@@ -87,13 +87,15 @@ type Transaction struct {
 	Unallocated    int64        `json:"unallocated"`
 	Label          Label        `json:"label"`
 	Version        int          `json:"version"` // rises with every change
+	// StillOwed says of a refund that the customer is to pay it again, on whichever order it is put.
+	StillOwed bool `json:"still_owed,omitempty"`
 }
 
 // transactionFields are the fields of Transaction, from the table t.
 const transactionFields = `
 	t.id, t.gateway, t.amount, t.direction, t.memo, t.booked_at, t.booked_until - t.booked_at > interval '1 hour' AS date_only, t.status,
 	(SELECT code FROM tingting.orders WHERE id = t.order_id) AS order_code, t.review_reason, t.related_id, t.account, t.virtual_account,
-	t.reference AS bank_reference, t.amount - t.allocated AS unallocated, t.label, t.version,
+	t.reference AS bank_reference, t.amount - t.allocated AS unallocated, t.label, t.version, t.still_owed,
 	ARRAY(SELECT json_build_object('order_code', code, 'amount', share, 'fee', fee, 'returned', returned) FROM (
 		SELECT order_id, (SELECT code FROM tingting.orders WHERE id = a.order_id), abs(sum(a.amount)) AS share,
 		       sum(a.fee) AS fee, sum(a.returned) AS returned

@@ -28,6 +28,7 @@ type earlierMoney struct {
 	Allocations   []Allocation `json:"allocations,omitempty"`
 	Named         []string     `json:"named,omitempty"`
 	Touched       bool         `json:"touched,omitzero"`
+	StillOwed     bool         `json:"still_owed,omitzero"`
 }
 
 type earlierOrder struct {
@@ -115,7 +116,7 @@ func (b *books) reverse(ctx context.Context, last reversal) error {
 		if t.isAt(was) && t.Reason == earlier.Reason && t.RelatedID == earlier.RelatedID {
 			continue // it was only touched
 		}
-		t.Status, t.Label, t.Named = was.status, was.label, earlier.Named
+		t.Status, t.Label, t.Named, t.StillOwed = was.status, was.label, earlier.Named, earlier.StillOwed
 		t.Reason, t.EarlierReason, t.RelatedID = earlier.Reason, earlier.EarlierReason, earlier.RelatedID
 		t.Touched, t.byPerson, t.undone = true, true, true
 		b.allocate(t, was.shares...)
@@ -169,9 +170,9 @@ func (t *moneyRow) canGoBack() bool {
 func (t *moneyRow) earlier() earlierMoney {
 	old := t.before
 	if old == nil { // nothing is ever deleted, so a new entry is undone by ignoring it
-		return earlierMoney{ID: t.ID, VersionAfter: t.Version, Status: Ignored, Named: t.Named, Touched: true}
+		return earlierMoney{ID: t.ID, VersionAfter: t.Version, Status: Ignored, Named: t.Named, Touched: true, StillOwed: t.StillOwed}
 	}
-	return earlierMoney{t.ID, t.Version, old.Status, old.Reason, old.EarlierReason, old.RelatedID, old.Label, old.Allocations, old.Named, old.Touched}
+	return earlierMoney{t.ID, t.Version, old.Status, old.Reason, old.EarlierReason, old.RelatedID, old.Label, old.Allocations, old.Named, old.Touched, old.StillOwed}
 }
 
 func (o *orderRow) earlier() earlierOrder {

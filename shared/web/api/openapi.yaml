@@ -355,7 +355,9 @@ paths:
                       order_code: { type: string }
                       amount: { $ref: "#/components/schemas/Amount" }
                       fee: { $ref: "#/components/schemas/Fee" }
+                      still_owed: { type: boolean, description: For this share alone. }
                       order_version: { $ref: "#/components/schemas/Seen" }
+                still_owed: { type: boolean, description: "For a refund, also one that is on the order already: true bills the money again, and false says that goods came back. Left out, the order's sums decide." }
                 version: { $ref: "#/components/schemas/Seen" }
             example: { order_code: DH1042 }
       responses:
@@ -1262,6 +1264,7 @@ components:
         memo: { type: string, description: Written by the payer. Treat it as text. }
         booked_at: { $ref: "#/components/schemas/Time" }
         date_only: { type: boolean, description: The bank gave no time of day. }
+        still_owed: { type: boolean, description: A person has said that the customer is to pay this refund again. }
         status: { type: string, enum: [pending, matched, unmatched, review, ignored] }
         order_code: { type: string, nullable: true, description: The first of `allocations`. }
         review_reason:
@@ -1331,7 +1334,7 @@ components:
         at: { $ref: "#/components/schemas/Time" }
         actor: { type: string, enum: [auto, api, console, telegram, command, rule, woocommerce] }
         person: { type: string, description: "A person's name, or a rule's." }
-        act: { type: string, enum: [create, change, cancel, reopen, keep, erase, cash, refund, opening, match, unmatch, assign, move, unassign, ignore, label] }
+        act: { type: string, enum: [create, change, cancel, reopen, keep, erase, cash, refund, opening, match, unmatch, assign, move, unassign, ignore, label, returned, still_owed] }
         order_code: { type: string }
         from_order_code: { type: string }
         transaction_id: { type: integer, format: int64 }

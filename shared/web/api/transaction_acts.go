@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 
@@ -28,17 +29,21 @@ func (a *API) assignTransaction(w http.ResponseWriter, r *http.Request) error {
 		seen
 		OrderCode   string         `json:"order_code"`
 		Allocations []ledger.Share `json:"allocations"`
+		StillOwed   *bool          `json:"still_owed"`
 	}](w, r)
 	if err != nil {
 		return err
 	}
 	target := ledger.Target{ID: id, Version: to.Version}
 	if to.Allocations == nil {
-		t, err := a.Ledger.Assign(r.Context(), ledger.ByAPI, target, to.OrderCode, 0)
+		t, err := a.Ledger.AssignAs(r.Context(), ledger.ByAPI, target, to.OrderCode, 0, to.StillOwed)
 		return reply(w, t, err)
 	}
 	if to.OrderCode != "" {
 		return fault.Invalid("invalid_allocations", "give order_code or allocations, not both")
+	}
+	for i, share := range to.Allocations {
+		to.Allocations[i].StillOwed = cmp.Or(share.StillOwed, to.StillOwed)
 	}
 	t, err := a.Ledger.Split(r.Context(), ledger.ByAPI, target, to.Allocations)
 	return reply(w, t, err)

@@ -33,6 +33,9 @@ type moment struct {
 
 // Kind names the act for its phrase. A debit on an order is a refund, and is worded as one.
 func (m moment) Kind() string {
+	if m.Restates() {
+		return m.Act.Act
+	}
 	if m.Money != nil && m.Money.Direction == bank.Out && cmp.Or(m.OrderCode, m.FromOrderCode) != "" && m.Act.Act != string(ledger.Refund) {
 		return m.Act.Act + "_refund"
 	}
@@ -41,6 +44,9 @@ func (m moment) Kind() string {
 	}
 	return m.Act.Act
 }
+
+// Restates reports whether the act moved no money, and only said what a refund is for.
+func (m moment) Restates() bool { return m.Act.Act == "returned" || m.Act.Act == "still_owed" }
 
 // Total is what the act added to its order's paid, or took from it.
 func (m moment) Total() int64 { return m.Amount + m.Fee }

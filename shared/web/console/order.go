@@ -20,6 +20,7 @@ type orderView struct {
 	Open     string               // the act whose form was refused
 	Changed  bool                 // that was because the order had moved on
 	Waiting  []ledger.Transaction // money that came for it, and is in review
+	Totals   []int64              // between which a change must choose
 	History  history
 	Sections []template.HTML
 }
@@ -42,6 +43,9 @@ func (c *Console) orderPage(v *visit) error {
 			v.posted = nil
 		}
 	}
+	if view.Open == "change" {
+		view.Totals = v.meantTotals(order)
+	}
 	view.Form = v.orderForm(order)
 	if view.History, err = c.orderHistory(v.ctx, order); err != nil {
 		return err
@@ -55,7 +59,7 @@ func (c *Console) orderPage(v *visit) error {
 // Excess returns the newest payment that could give up what was overpaid, or nil.
 func (o orderView) Excess() *ledger.Transaction {
 	for _, t := range slices.Backward(o.Transactions) {
-		if o.Surplus() > 0 && t.Direction == bank.In && t.ShareOf(o.Code) >= o.Surplus() {
+		if o.Spare() > 0 && t.Direction == bank.In && t.ShareOf(o.Code) >= o.Spare() {
 			return &t
 		}
 	}

@@ -82,6 +82,11 @@ func (c *Console) changeOrder(v *visit, code string) (confirmation, error) {
 	if err != nil {
 		return confirmation{}, blameOrderField(err)
 	}
+	if before.Version == v.seen("version") || v.posted.Has("total") { // or else it is refused as stale, or is a second tap
+		if err := v.settleTotal(before, &change); err != nil {
+			return confirmation{}, err
+		}
+	}
 	after, err := c.Ledger.ChangeOrder(v.ctx, v.actor(), code, v.seen("version"), change)
 	switch {
 	case err != nil:
@@ -130,8 +135,8 @@ func (c *Console) caveatOf(order ledger.Order) (string, error) {
 	switch {
 	case order.Holds() > 0:
 		return c.site.Say("caveat.cancelled", order.Code)
-	case order.Surplus() > 0:
-		return c.site.Say("caveat.overpaid", order.Code, bank.Format(order.Surplus()))
+	case order.Spare() > 0:
+		return c.site.Say("caveat.overpaid", order.Code, bank.Format(order.Spare()))
 	}
 	return "", nil
 }

@@ -30,7 +30,7 @@ var orderFilters = map[string]find.OrderFilter{
 	"overdue":   {Overdue: true},
 	"deposited": {Statuses: []ledger.OrderStatus{ledger.OrderDeposited}, Owing: true},
 	"paid":      {Statuses: []ledger.OrderStatus{ledger.OrderPaid, ledger.OrderOverpaid}},
-	"overpaid":  {Statuses: []ledger.OrderStatus{ledger.OrderOverpaid}},
+	"overpaid":  {Overpaid: true},
 	"cancelled": {Statuses: []ledger.OrderStatus{ledger.OrderCancelled}},
 	"holding":   {Holding: true},
 }

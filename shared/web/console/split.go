@@ -45,7 +45,7 @@ func (c *Console) splitPage(v *visit) error {
 	view := splitView{splitDraft: splitDraft{Transaction: t}}
 	for _, s := range shares {
 		amount, fee := s.Share.Amount, s.Share.Fee
-		if surplus := s.Surplus(); t.Direction == bank.In && surplus > 0 {
+		if surplus := s.Spare(); t.Direction == bank.In && surplus > 0 {
 			amount, view.Trimmed = max(amount-surplus, 0), true // the shipper took its fee all the same
 		}
 		view.Rows = append(view.Rows, splitRow{Code: s.Code, Version: s.Version, Order: s.Order, Amount: formatOrBlank(amount), Fee: formatOrBlank(fee)})

@@ -33,12 +33,15 @@ func (c *Console) settle(act settlement) route {
 	}
 }
 
-// explainMove says what to do when a payment cannot leave an order that has refunded it.
+// explainMove says what to do when a payment cannot leave an order that has refunded it, or a refund comes before its payment.
 func explainMove(err error, t ledger.Transaction) error {
-	if fault.Code(err) == "refund_exceeds_paid" && t.Direction == bank.In {
+	switch {
+	case fault.Code(err) != "refund_exceeds_paid":
+		return err
+	case t.Direction == bank.In:
 		return fault.Conflict("refund_first", "%v", err)
 	}
-	return err
+	return fault.Conflict("payment_first", "%v", err)
 }
 
 // confirmPlace says where the money now is, and offers to put it back.
@@ -55,7 +58,11 @@ func (c *Console) confirmPlace(v *visit, to string, before, after ledger.Transac
 	if acted && before.Status != ledger.Pending && !done.Undone {
 		done.Undo = undoOf(after)
 	}
-	if done.Caveat, err = c.caveatOfGain(v.ctx, before, after); err != nil {
+	caveatOf := c.caveatOfGain
+	if after.Direction == bank.Out {
+		caveatOf = c.caveatOfRefund
+	}
+	if done.Caveat, err = caveatOf(v.ctx, before, after); err != nil {
 		return err
 	}
 	return v.confirm(to, done)
@@ -65,7 +72,7 @@ func (c *Console) confirmPlace(v *visit, to string, before, after ledger.Transac
 func (c *Console) caveatOfGain(ctx context.Context, before, after ledger.Transaction) (string, error) {
 	var gained []string
 	for _, share := range after.Allocations {
-		if after.Direction == bank.In && share.Pays() > before.AllocationOf(share.OrderCode).Pays() {
+		if share.Pays() > before.AllocationOf(share.OrderCode).Pays() {
 			gained = append(gained, share.OrderCode)
 		}
 	}
@@ -97,6 +104,8 @@ func describePlace(t ledger.Transaction) confirmation {
 		return confirmation{Act: "split_fees", Args: []string{amount, strconv.Itoa(len(codes)), bank.Format(t.Fees())}}
 	case t.Label != "":
 		return confirmation{Act: string(t.Label), Args: []string{bank.Format(t.Unallocated)}}
+	case len(codes) == 0 && !t.Waits() && t.Direction == bank.Out:
+		return confirmation{Act: "unassigned_debit", Args: []string{amount}}
 	case len(codes) == 0:
 		return confirmation{Act: "unassigned", Args: []string{amount}}
 	case t.Unallocated > 0:
@@ -113,13 +122,14 @@ func describePlace(t ledger.Transaction) confirmation {
 func (c *Console) assign(v *visit, target ledger.Target, t ledger.Transaction) (ledger.Transaction, error) {
 	code := v.posted.Get("order")
 	if !v.posted.Has("share") {
-		return c.Ledger.Assign(v.ctx, v.actor(), target, code, v.seen("order_version"))
+		return c.Ledger.AssignAs(v.ctx, v.actor(), target, code, v.seen("order_version"), v.stillOwed())
 	}
 	amount, _ := strconv.ParseInt(v.posted.Get("share"), 10, 64) // the ledger refuses zero
-	if amount > 0 && t.ShareOf(code) == amount {
+	hasIt := amount > 0 && t.ShareOf(code) == amount
+	if hasIt && v.stillOwed() == nil {
 		return t, nil // the form came twice
 	}
-	if t.Version != target.Version {
+	if !hasIt && t.Version != target.Version {
 		return t, errSettledMeanwhile
 	}
 	var shares []ledger.Share
@@ -128,7 +138,7 @@ func (c *Console) assign(v *visit, target ledger.Target, t ledger.Transaction) (
 			shares = append(shares, ledger.Share{OrderCode: other.OrderCode, Amount: other.Amount, Fee: other.Fee})
 		}
 	}
-	shares = append(shares, ledger.Share{OrderCode: code, Amount: amount, Fee: t.AllocationOf(code).Fee, OrderVersion: v.seen("order_version")})
+	shares = append(shares, ledger.Share{OrderCode: code, Amount: amount, Fee: t.AllocationOf(code).Fee, StillOwed: v.stillOwed(), OrderVersion: v.seen("order_version")})
 	return c.Ledger.Split(v.ctx, v.actor(), target, shares)
 }
 
