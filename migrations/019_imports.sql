@@ -12,7 +12,7 @@ CREATE TABLE tingting.imports (
     file_name        text NOT NULL,
     tab              text NOT NULL,
     period           text NOT NULL,
-    headers          text NOT NULL,
+    months           text[] NOT NULL,  -- that the file named, as 2027-02
     order_references text[] NOT NULL,  -- in the order of the file's rows
     imported_at      timestamptz NOT NULL DEFAULT now()
 );

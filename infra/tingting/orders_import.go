@@ -22,14 +22,15 @@ type importOrdersCmd struct {
 	Sum          bool     `xor:"repeats" help:"Rows with one reference add up."`
 	Once         bool     `xor:"repeats" help:"Rows with one reference each repeat the order's sums."`
 	IgnoreTotals bool     `help:"Import the rows though a totals row disagrees with them."`
-	Update       bool     `help:"Let the file change the amount, title or due date of most of its known orders."`
+	Update       bool     `help:"The file corrects its known orders, though it looks like another month's or other people's."`
+	Again        bool     `help:"Bill references that were also imported with a period, or without one."`
 	DryRun       bool     `xor:"writes" help:"Show what would be made, changed or refused, and write nothing."`
 	RunRules     bool     `help:"Run the rules for these orders, as for ones made by hand. They may message customers."`
 	Links        string   `type:"path" xor:"writes" placeholder:"FILE" help:"Then write the file's orders with their pay links, as .xlsx or CSV by its name."`
 }
 
 func (c importOrdersCmd) choices() (importer.Choices, error) {
-	choices := importer.Choices{Tab: c.Tab, Columns: map[importer.Field]string{}, Period: c.Period, IgnoreTotals: c.IgnoreTotals, Update: c.Update}
+	choices := importer.Choices{Tab: c.Tab, Columns: map[importer.Field]string{}, Period: c.Period, IgnoreTotals: c.IgnoreTotals, Update: c.Update, Again: c.Again}
 	for _, choice := range c.Column {
 		name, column, ok := strings.Cut(choice, "=")
 		field := importer.Field(strings.ToLower(strings.TrimSpace(name)))

@@ -42,6 +42,12 @@ func refuseQuestions(o importer.Outcome, lang i18n.Language) error {
 				flag = "--column " + string(q.Field) + "=" + columnWord(o.Columns, a.Value)
 			case importer.AskTotals:
 				flag = "--ignore-totals"
+			case importer.AskPeriod:
+				if a.Value == "" {
+					flag = lang.Say("(bỏ --period)", "(without --period)")
+				} else if a.Value != importer.BillAgain {
+					flag = "--period " + a.Value
+				}
 			default:
 			}
 			fmt.Fprintf(answers, "  %s\t%s\n", flag, meaning)

@@ -55,4 +55,7 @@ func TestTheCommandImportsAFileAndExportsOneThatChangesNothing(t *testing.T) {
 	if links := r.MustRun(t, "", "orders", "export", "--import", "last"); strings.Count(links, "/pay/TT") != 1 || !strings.Contains(links, "7-2027-02") {
 		t.Errorf("the last import's links are %s", links)
 	}
+	run("Mã đơn,Số tiền\nP1,50000", "orders import - --period 2100-01", 0, "1 new")
+	run("Mã đơn,Số tiền\nP1,50000", "orders import -", 1, "--period 2100-01", "--again")
+	run("Mã đơn,Số tiền\nP1,50000", "orders import - --again", 0, "1 new")
 }

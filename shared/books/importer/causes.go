@@ -20,6 +20,8 @@ var (
 	errHuge        = fault.Invalid("amount_huge", "the sum is too large")
 	errUnit        = fault.Invalid("amount_in_full", "the sum seems to be written in full, under a title that says otherwise")
 	errShared      = fault.Invalid("amount_shared", "the cell is merged over several orders")
+	errOtherUnit   = fault.Invalid("paid_other_unit", "the sum seems to be in another unit than the amount")
+	errPaidLater   = fault.Invalid("paid_later", "the day of payment is still to come")
 	errPartlyPaid  = fault.Invalid("paid_partly", "the cell says that a part is paid, but not how much")
 )
 
@@ -51,6 +53,11 @@ func cause(err error, cell string, lang i18n.Language) string {
 		return lang.Say("ô %s được gộp chung cho nhiều đơn. Hãy tách ô, và ghi số tiền của từng đơn.", "the cell %s is merged over several orders. Split it, and give each order its own sum.", cell)
 	case "paid_partly":
 		return lang.Say("%s không cho biết đã trả bao nhiêu. Hãy ghi số tiền vào cột \"Đã trả\".", "%s does not say how much is paid. Write the sum in a column \"paid\".", cell)
+	case "paid_other_unit":
+		return lang.Say("không rõ %s tính bằng đồng hay nghìn đồng. Hãy ghi đơn vị vào tiêu đề của từng cột tiền, hoặc thêm k hay đ vào ô.",
+			"it is not clear whether %s is in đồng or in thousands. Write the unit in the header of each money column, or add k or đ to the cell.", cell)
+	case "paid_later":
+		return lang.Say("%s là một ngày chưa tới. Nếu đã trả, hãy ghi số tiền hoặc x; nếu chưa, hãy để trống.", "%s is a day still to come. If it is paid, write the sum or x; if not, leave it blank.", cell)
 	case "amount_huge":
 		return lang.Say("%s quá lớn.", "%s is too large.", cell)
 	case "amount_unreadable", "amount_grouping", "amount_fractional", "amount_ambiguous":

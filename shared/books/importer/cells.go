@@ -2,9 +2,11 @@ package importer
 
 import (
 	"strings"
+	"time"
 
 	"github.com/tingting/tingting/shared/base/fault"
 	"github.com/tingting/tingting/shared/books/spreadsheet/grid"
+	"github.com/tingting/tingting/shared/vietnam/bank"
 	"github.com/tingting/tingting/shared/vietnam/memo"
 	"github.com/tingting/tingting/shared/vietnam/phone"
 )
@@ -17,6 +19,7 @@ var (
 	cancelledWords = pattern(`^((DON (HANG )?)?(DA |BI |KHACH )?HUY( (DON|BO|DON HANG))?|CANCELL?ED|VOID(ED)?)$`)
 	// Words before or after a number: "0901234567 (mẹ)", "Bố: 0901 234 567".
 	phoneAmongWords = pattern(`^[^\d+]*(\+?\d[\d .()-]*\d)\D*$`)
+	noPhone         = pattern(`^(KHONG|KO?|CHUA|NO|NONE|N A|ZALO|FB|FACEBOOK)\b\D*$`)
 	oneEmail        = pattern(`^[^\s@,;<>()]+@[^\s@,;<>()]+\.[^\s@,;<>().]+$`)
 )
 
@@ -58,7 +61,7 @@ func (r *rowReader) setField(l *line, f Field, c *Column) (err error) {
 	case Ordered:
 		l.Ordered, err = r.readDate(l.Number, cell, f)
 	case Phone:
-		l.Phone, err = readPhone(cell.Text)
+		err = r.setPhone(l, cell, c)
 	case Code:
 		l.Code, err = readCode(cell.Text)
 	case Email:
@@ -67,6 +70,9 @@ func (r *rowReader) setField(l *line, f Field, c *Column) (err error) {
 		l.Title = readLiteral(r.book.Shown(cell))
 	case Name:
 		l.Name = readLiteral(r.book.Shown(cell))
+		if parts := r.nameParts; parts != nil {
+			l.Name = strings.TrimSpace(l.cells.Cell(parts[0].Index).Text + " " + l.cells.Cell(parts[1].Index).Text)
+		}
 	case Status:
 		l.Cancelled = cell.Text != "" && cancelledWords().MatchString(memo.Fold(cell.Text))
 	}
@@ -123,6 +129,9 @@ func (r *rowReader) setDeposit(l *line, cell grid.Cell, c *Column) (err error) {
 }
 
 func (r *rowReader) setPaid(l *line, cell grid.Cell, c *Column) error {
+	if err := r.checkDayPaid(cell, c); err != nil {
+		return err
+	}
 	// An item without a reference goes by its order's first row.
 	isItem := cell.Text == "" && r.cell(l.cells, Reference).Text == "" && l.Reference != ""
 	if l.saysPaid = r.saysPaid(cell, c) || isItem && r.lines[len(r.lines)-1].saysPaid; l.saysPaid {
@@ -135,6 +144,8 @@ func (r *rowReader) setPaid(l *line, cell grid.Cell, c *Column) error {
 	switch {
 	case paid < 0:
 		return errNegative
+	case l.Amount > 0 && (c.sharesUnit || r.source(Amount).Column.sharesUnit) && paid > 2*l.Amount:
+		return errOtherUnit
 	case err == nil:
 		l.Paid = &paid
 		return nil
@@ -148,6 +159,41 @@ func (r *rowReader) setPaid(l *line, cell grid.Cell, c *Column) error {
 		return nil
 	}
 	return err
+}
+
+// checkDayPaid refuses what reads as the day of payment, but may be a half or a promise.
+func (r *rowReader) checkDayPaid(cell grid.Cell, c *Column) error {
+	if c.isStatus || r.Program != "" || !startsWithDigit(cell.Text) || !r.saysPaid(cell, c) {
+		return nil
+	}
+	if cell.Text == "1/2" {
+		return errPartlyPaid
+	}
+	day, isSerial := r.fromSerial(cell.Text)
+	if !isSerial {
+		day, _ = ReadDate(cell.Text, r.near)
+	}
+	if bank.StartOfDay(day).After(time.Now()) {
+		return errPaidLater
+	}
+	return nil
+}
+
+// setPhone takes the first of two numbers, and words that say there is none.
+func (r *rowReader) setPhone(l *line, cell grid.Cell, c *Column) (err error) {
+	l.Phone, err = readPhone(cell.Text)
+	if err == nil {
+		return nil
+	}
+	if found := phone.Find(cell.Text); len(found) > 1 {
+		l.Phone = found[0]
+		r.warnOfCell(l, c, r.lang.Say("và chỉ số đầu được dùng.", "and only the first number is used."))
+	} else if noPhone().MatchString(memo.Fold(cell.Text)) {
+		r.warnOfCell(l, c, r.lang.Say("nên đơn không có số điện thoại.", "so the order has no phone number."))
+	} else {
+		return err
+	}
+	return nil
 }
 
 func readPhone(text string) (string, error) {

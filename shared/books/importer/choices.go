@@ -19,6 +19,8 @@ type Choices struct {
 	IgnoreTotals bool
 	// Update lets the file change most of the orders that it names.
 	Update bool
+	// Again bills references that were also imported with a period, or without one.
+	Again bool
 }
 
 // Repeats says what rows with one reference mean.
@@ -40,7 +42,11 @@ const (
 	AskRepeats Topic = "repeats"
 	AskTotals  Topic = "totals" // IgnoreTotals
 	AskUpdate  Topic = "update" // Update, or another Period
+	AskPeriod  Topic = "period" // Period, or Again
 )
+
+// BillAgain is the answer to AskPeriod that stands for Choices.Again. The others are periods.
+const BillAgain = "again"
 
 // A Question is what a person must say before a file is imported, in the shop's language.
 type Question struct {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
+	"github.com/tingting/tingting/shared/base/i18n"
 	"github.com/tingting/tingting/shared/base/plain"
 	"github.com/tingting/tingting/shared/books/spreadsheet/grid"
 	"github.com/tingting/tingting/shared/vietnam/memo"
@@ -19,10 +20,13 @@ type Column struct {
 	// Kept says that its cells go with their orders, as metadata under Key.
 	Kept bool
 
+	compact string // memo.Compact of Header
 	ownName string // the last row of a header that has several
 	meaning
 	unit    unit
 	isEmpty bool
+	// sharesUnit says that its header has no unit, while that of another money column has.
+	sharesUnit bool
 	// isStatus is true of a header such as "Trạng thái thanh toán", under which words may say what is paid.
 	isStatus bool
 }
@@ -79,13 +83,14 @@ func (s Sheet) cell(row grid.Row, f Field) grid.Cell {
 
 // fills reports whether a column is the source of any field.
 func (s Sheet) fills(c *Column) bool {
-	return slices.ContainsFunc(s.Sources, func(source Source) bool { return source.Column == c })
+	return slices.ContainsFunc(s.Sources, func(source Source) bool { return source.Column == c }) || slices.Contains(s.nameParts, c)
 }
 
 // findColumns gives each field its column: the one that a person chose, or that
 // a known program uses, or that its header names best. It asks where that is a guess.
 func (r *reading) findColumns(remembered map[Field]string) error {
 	r.listColumns()
+	r.shareUnit()
 	for _, f := range Fields() {
 		r.Sources = append(r.Sources, Source{Field: f})
 	}
@@ -111,6 +116,10 @@ func (r *reading) findColumns(remembered map[Field]string) error {
 	}
 	if err := cmp.Or(r.askReference(), r.findSums()); err != nil {
 		return err
+	}
+	r.findNameParts()
+	if r.isOurExport {
+		r.exportedStatusColumn = headed(r.Columns, computedHeaders(i18n.Vietnamese)[1]+", "+computedHeaders(i18n.English)[1])[0]
 	}
 	return r.checkHeaders()
 }
@@ -186,7 +195,7 @@ func (r *reading) columnCalled(name string, f Field) (*Column, error) {
 	for _, is := range []func(Column) bool{
 		func(c Column) bool { return c.Choice() == name },
 		func(c Column) bool { return name != "" && c.Header == name },
-		func(c Column) bool { return compact != "" && memo.Compact(c.Header) == compact },
+		func(c Column) bool { return compact != "" && c.compact == compact },
 		func(c Column) bool { return compact != "" && memo.Compact(c.ownName) == compact },
 		func(c Column) bool { return strings.EqualFold(c.Letter(), name) },
 	} {

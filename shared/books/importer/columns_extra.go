@@ -71,22 +71,25 @@ func (r *reading) extrasOf(row grid.Row) (extras map[string]string) {
 	return extras
 }
 
-var discount = pattern(`\b(GIAM|CHIET KHAU|HOC BONG|DISCOUNT)\b`)
+var familyName = pattern(`^HO( (VA )?(TEN |CHU )?(DEM|LOT))?$`)
 
-// warnOfUnused points at words in an extra column that bear on what is owed: a note
-// that says paid, or a discount that is no sum. Neither is enough to go by.
-func (r *reading) warnOfUnused(lines []line) {
-	for _, c := range r.columnsThat(func(c Column) bool { return c.Kept && !r.isOurExport }) {
-		isDiscount := r.source(Amount).Column.money == plainSum && !r.source(Amount).Chosen && c.money == partOfSum && discount().MatchString(memo.Fold(c.Header))
-		i := slices.IndexFunc(lines, func(l line) bool {
-			text := l.cells.Cell(c.Index).Text
-			mayBePaid := l.paid() == 0 && !l.Cancelled && (strings.HasPrefix(text, "đã ") || strings.HasPrefix(text, "Đã "))
-			return isDiscount && !isZero(text) || mayBePaid && paidWords().MatchString(memo.Fold(text))
-		})
-		if i >= 0 {
-			r.Warnings = append(r.Warnings, Problem{lines[i].Number, c.String(), r.lang.Say(
-				"ô ghi %s, nhưng cột này không được trừ vào số phải trả, ở dòng nào cũng vậy.",
-				"the cell says %s, but this column is not taken off what is owed, in any row.", quote(r.book.Shown(lines[i].cells.Cell(c.Index))))})
+// findNameParts finds a name that is split, as school lists have it: into
+// "Họ đệm" and "Tên", or into two columns under one header.
+func (r *reading) findNameParts() {
+	name := r.source(Name).Column
+	if name == nil {
+		return
+	}
+	for _, c := range r.columnsThat(func(c Column) bool { return !c.isEmpty }) {
+		switch {
+		case r.fills(c):
+		case c.Index == name.Index-1 && familyName().MatchString(memo.Fold(c.Header)):
+			r.nameParts = []*Column{c, name}
+		case c.Index == name.Index+1 && c.Header == "" && !slices.ContainsFunc(r.likelyOrders(), func(row grid.Row) bool {
+			given := row.Cell(c.Index).Text
+			return strings.ContainsAny(given, digits+" ") || given == "" && row.Cell(name.Index).Text != "" || len(given) == 1
+		}):
+			r.nameParts = []*Column{name, c}
 		}
 	}
 }

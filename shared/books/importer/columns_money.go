@@ -38,10 +38,14 @@ func (r *reading) findSums() error {
 			return err
 		}
 	}
-	switch {
+	r.amountIsNet = amount.Column != nil && amount.Column.money == owedSum
+	switch netness := f.netnessOf(amount.Column); {
 	case paid.Chosen:
-	case amount.Column != nil && (amount.Column.money == owedSum || f.isRest(amount.Column)):
-		paid.Column = nil // or it would be taken off twice
+		r.amountIsNet = r.amountIsNet || paid.Column == nil && slices.ContainsFunc(f.free, func(c *Column) bool { return c.money == paidSum })
+	case r.amountIsNet, netness == net:
+		paid.Column, r.amountIsNet = nil, true // or it would be taken off twice
+	case netness == perhapsNet:
+		f.askIfNet(amount.Column, paid.Column)
 	default:
 		f.checkPaid()
 	}
@@ -113,14 +117,6 @@ func (f *sumFinder) leaves(whole, rest *Column) bool {
 	return true
 }
 
-// isRest reports whether what was paid has been taken off a column already.
-func (f *sumFinder) isRest(c *Column) bool {
-	paid := f.source(Paid).Column
-	return paid != nil && slices.ContainsFunc(f.free, func(whole *Column) bool {
-		return whole != paid && f.differ(whole, c) && f.leaves(whole, c)
-	})
-}
-
 func (f *sumFinder) findAmount() error {
 	var best *Column
 	for _, c := range f.named(Amount) {
@@ -148,15 +144,18 @@ func (f *sumFinder) findAmount() error {
 	} else if len(rivals) > 1 {
 		text += f.addingHint()
 	}
-	// The last final sum is most often the one.
+	// The last final sum is most often the one; of the rest, the largest.
 	slices.SortStableFunc(rivals, func(a, b *Column) int {
-		return cmp.Or(cmp.Compare(likelihood[b.money], likelihood[a.money]), cmp.Compare(b.Index, a.Index))
+		if a.money == finalSum && b.money == finalSum {
+			return cmp.Compare(b.Index, a.Index)
+		}
+		return cmp.Or(cmp.Compare(likelihood[b.money], likelihood[a.money]), cmp.Compare(f.total(b), f.total(a)))
 	})
 	f.askColumn(Amount, f.answers(rivals), text)
 	return nil
 }
 
-var likelihood = map[moneyKind]int{finalSum: 4, plainSum: 3, unknownSum: 2, owedSum: 1}
+var likelihood = map[moneyKind]int{finalSum: 2, plainSum: 1}
 
 // rivals reports whether a column could be the amount in place of best, or puts it in doubt.
 func (f *sumFinder) rivals(c, best *Column) bool {
@@ -213,6 +212,11 @@ func (f *sumFinder) checkPaid() {
 			best == nil && (c.money == payment || amount != nil && f.mayBePaid(c, amount)):
 			rivals = append(rivals, c)
 		}
+	}
+	// A rest that has the deposit taken off suggests that the deposit has come.
+	if deposit := f.source(Deposit); best == nil && amount != nil && deposit.Column != nil && !deposit.Chosen &&
+		slices.ContainsFunc(f.free, func(c *Column) bool { return c.money == owedSum && f.differ(amount, c) && f.leaves(amount, c) }) {
+		rivals = append(rivals, deposit.Column)
 	}
 	if len(rivals) == 0 {
 		return

@@ -21,6 +21,8 @@ var (
 	dateSerial = pattern(`^([3-7]\d{4})(?:[.,](\d+))?$`)
 	// 10/1, perhaps with a time. Not 10.1, which may be the number 10.10.
 	withoutYear = pattern(`^(\d\d?)[/-](\d\d?)( .+)?$`)
+	dayAlone    = pattern(`^(?:TRUOC )?(?:NGAY|MUNG|MONG) (\d\d?)$`)
+	beforeDay   = pattern(`(?i)^(?:trước )?(?:ngày )?(\d\d?[/-])`)
 	inWords     = pattern(`^(?:NGAY )?(\d\d?) THANG (\d\d?)(?: (?:NAM )?(\d{4}))?$`)
 )
 
@@ -84,7 +86,7 @@ func (r *rowReader) readDate(row int, cell grid.Cell, f Field) (time.Time, error
 			near = time.Now().Add(bank.Day - halfYear) // an order was placed in the past
 		}
 		var err error
-		if at, err = ReadDate(cell.Text, near); err != nil {
+		if at, err = ReadDate(r.inFull(cell.Text, f), near); err != nil {
 			return time.Time{}, err
 		}
 	}
@@ -92,6 +94,21 @@ func (r *rowReader) readDate(row int, cell grid.Cell, f Field) (time.Time, error
 		r.dates[f].note(row, at, isSerial)
 	}
 	return at, nil
+}
+
+// inFull reads a due date such as "trước 10/1", or "ngày 5" in a list whose month is known.
+func (r *rowReader) inFull(text string, f Field) string {
+	if f != Due || startsWithDigit(text) {
+		return text
+	}
+	month := r.period.Format(periodLayout)
+	if r.period.IsZero() {
+		month = strings.Join(r.months, " ") // which is no date, unless there is just one
+	}
+	if day := dayAlone().FindStringSubmatch(memo.Fold(text)); day != nil {
+		return fmt.Sprintf("%s-%02s", month, day[1])
+	}
+	return beforeDay().ReplaceAllString(text, "$1")
 }
 
 func (r *rowReader) fromSerial(value string) (at time.Time, ok bool) {

@@ -76,8 +76,16 @@ func (f File) begin(choices Choices) (*reading, error) {
 			`Không thấy dòng tiêu đề. Tệp cần ít nhất hai cột "Mã đơn" và "Tổng tiền", như trong tệp mẫu.`,
 			`No header row was found. The file needs at least the columns "reference" and "amount", as in the sample file.`))
 	}
-	r.body, r.layout = rows[r.header.end:], r.header.digest()
-	r.readTitles(rows[:r.header.end-len(r.header.rows)], period)
+	above, whole := stack(rows, r.header)
+	if len(whole.columns) > grid.MaxColumns {
+		return nil, r.unreadable(grid.ErrTooManyCells)
+	}
+	if c, found := whole.secondTable(); found {
+		return nil, refuse("file_two_tables", r.lang.Say("Có một bảng thứ hai ở bên cạnh, từ cột %s. Hãy chuyển nó xuống dưới bảng đầu, hoặc sang trang tính khác.",
+			"A second table starts beside the first, at column %s. Move it below the first, or to another tab.", c))
+	}
+	r.header, r.body, r.layout = whole.header, whole.body, whole.digest()
+	r.readTitles(above, f.Name, period)
 	return r, nil
 }
 
@@ -125,11 +133,11 @@ func (r *reading) pickTab() (best grid.Tab, _ error) {
 			continue
 		}
 		answer := Answer{Value: tab.Name, Label: tab.Name, Detail: rowText(filled(rows[0]))}
-		if likely = append(likely, answer); h.isComplete() {
+		if likely = append(likely, answer); h.isComplete() || h.listsPeople(rows) {
 			complete = append(complete, answer)
 		}
 	}
-	if len(complete) > 0 {
+	if fittest.isComplete() {
 		likely = complete
 	}
 	if len(likely) > 1 && !r.book.IsCSV {

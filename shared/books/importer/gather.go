@@ -110,6 +110,9 @@ func (r *rowReader) decideRepeats(orders []lines) Repeats {
 // join makes one order of its lines. One that is cancelled counts for nothing.
 func (r *rowReader) join(o lines, repeats Repeats) Row {
 	row := Row{Number: o[0].Number, Reference: o[0].Reference, Cancelled: o[0].Cancelled}
+	if c := r.exportedStatusColumn; c != nil {
+		row.exportedStatus = r.exportedStatus(o[0].cells, c)
+	}
 	var titles []string
 	for _, l := range o {
 		// A status may stand only in an order's first row.
@@ -159,6 +162,9 @@ func joinExtras(all, more map[string]string) map[string]string {
 	return all
 }
 
+// deduction is an item that is no thing to pay for.
+var deduction = pattern(`^(KHACH )?(DA (COC|DAT COC|TRA|NOP|DONG|THU|THANH TOAN|TT|CK|UNG)|TAM UNG|TRA TRUOC|(MIEN )?GIAM( (GIA|TRU|ANH|CHI|HOC PHI|\d+)\b.*)?$|CHIET KHAU|KHUYEN MAI$|TRU TIEN|DISCOUNT)`)
+
 // check finds what is wrong with an order as a whole.
 func (r *rowReader) check(o lines, row Row, repeats Repeats, eachHasPrice bool) {
 	if row.Cancelled {
@@ -168,6 +174,10 @@ func (r *rowReader) check(o lines, row Row, repeats Repeats, eachHasPrice bool) 
 	for _, l := range o {
 		if !l.hasAmount && !l.Cancelled && (eachHasPrice || !hasAmount && l == o[0]) {
 			r.problem(l.Number, Amount, cause(errNoAmount, "", r.lang))
+		}
+		if len(o) > 1 && repeats == AddUp && l.Amount > 0 && !l.Cancelled && deduction().MatchString(memo.Fold(l.Title)) {
+			r.problem(l.Number, Amount, r.lang.Say("dòng %s sẽ bị cộng thêm vào đơn. Nếu là khoản trừ, hãy ghi số âm (-%s).",
+				"the row %s would be added to its order. If it is to be taken off, write it as -%s.", quote(l.Title), bank.Format(l.Amount)))
 		}
 		if !l.Cancelled {
 			r.checkAlike(row, l, Name, row.Name, l.Name)

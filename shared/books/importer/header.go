@@ -29,14 +29,10 @@ type header struct {
 // findHeader returns the rows near the top that are most like a header.
 func findHeader(rows []grid.Row) (best header) {
 	for i := range rows[:min(len(rows), headerWithin)] {
-		if isNote(rows[i]) {
-			continue
+		if best.known > 1 && slices.ContainsFunc(filled(rows[i]), isSum) {
+			continue // one of its orders
 		}
-		end := i + 1
-		for end < len(rows) && end-i < maxHeaderRows && continuesHeader(rows[i], rows[end]) {
-			end++
-		}
-		h := newHeader(rows[i:end], end)
+		h := headerAt(rows, i)
 		// A row that names as many fields without the one above it has only a title there.
 		if h.isBetterThan(best) || h.end == best.end && h.known == best.known && h.known > 0 && len(h.rows) == 1 {
 			best = h
@@ -44,6 +40,20 @@ func findHeader(rows []grid.Row) (best header) {
 	}
 	return best
 }
+
+// headerAt reads the header that starts at a row, if one does.
+func headerAt(rows []grid.Row, start int) header {
+	if isNote(rows[start]) {
+		return header{}
+	}
+	end := start + 1
+	for end < len(rows) && end-start < maxHeaderRows && continuesHeader(rows[start], rows[end]) {
+		end++
+	}
+	return newHeader(rows[start:end], end)
+}
+
+func (h header) start() int { return h.end - len(h.rows) }
 
 func (h header) isBetterThan(other header) bool {
 	if h.isComplete() != other.isComplete() {
@@ -124,7 +134,7 @@ func columnUnder(rows []grid.Row, index int, path []string) Column {
 	}
 	names := slices.DeleteFunc(slices.Clone(path), func(name string) bool { return name == "" })
 	c := Column{Index: index, Header: strings.Join(names, " ")}
-	c.meaning = meaningOf(c.Header)
+	c.meaning, c.compact = meaningOf(c.Header), memo.Compact(c.Header)
 	if len(names) > 1 {
 		c.ownName = names[len(names)-1]
 		if own := meaningOf(c.ownName); own.field != "" && !own.field.isMoney() || c.meaning == (meaning{}) {
@@ -141,13 +151,26 @@ func (h header) names(f Field) bool {
 	return slices.ContainsFunc(h.columns, func(c Column) bool { return c.field == f })
 }
 
+// namesWho reports whether some column says which order or customer a row is.
+func (h header) namesWho() bool { return h.names(Reference) || h.names(Name) }
+
 func (h header) isComplete() bool { return h.names(Reference) && h.names(Amount) }
 
 // digest is the same for files with the same headers in the same places.
 func (h header) digest() string {
 	var names []string
 	for _, c := range h.columns {
-		names = append(names, cmp.Or(memo.Compact(c.Header), c.Header))
+		names = append(names, c.digest())
 	}
 	return fmt.Sprintf("%x", sha256.Sum256([]byte(strings.TrimRight(strings.Join(names, "\n"), "\n"))))
+}
+
+func (c Column) digest() string { return cmp.Or(c.compact, c.Header) }
+
+// listsPeople is true of a table with a code, a name and sums, whatever those are called.
+func (h header) listsPeople(rows []grid.Row) bool {
+	hasKey := slices.ContainsFunc(h.columns, func(c Column) bool { return namesAKey().MatchString(memo.Fold(c.Header)) })
+	return hasKey && h.names(Name) && slices.ContainsFunc(h.columns, func(c Column) bool {
+		return c.money != notASum && slices.ContainsFunc(rows[h.end:], func(row grid.Row) bool { return isSum(row.Cell(c.Index).Text) })
+	})
 }

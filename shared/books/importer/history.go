@@ -31,17 +31,9 @@ type Past struct {
 	At                        time.Time
 }
 
-// memory is what is known of files with the same headers.
-type memory struct {
-	Columns map[Field]string
-	// Period is that of the last one. It is only mentioned, never applied.
-	Period string
-}
-
-func (im Importer) recall(ctx context.Context, layout string) (memory, error) {
-	return store.Row(pgx.RowToStructByPos[memory], `
-		SELECT coalesce((SELECT choices FROM tingting.import_layouts WHERE headers = $1), '{}'),
-		       coalesce((SELECT period FROM tingting.imports WHERE headers = $1 ORDER BY imported_at DESC LIMIT 1), '')`, layout).From(ctx, im.Books.DB())
+// recall returns the columns that were chosen for files with the same headers.
+func (im Importer) recall(ctx context.Context, layout string) (map[Field]string, error) {
+	return store.Row(pgx.RowTo[map[Field]string], `SELECT coalesce((SELECT choices FROM tingting.import_layouts WHERE headers = $1), '{}')`, layout).From(ctx, im.Books.DB())
 }
 
 // record keeps an import and the columns that were chosen for it, and returns
@@ -69,9 +61,10 @@ func (im Importer) record(ctx context.Context, name, period string, sheet Sheet)
 	}
 	if len(references) > 0 {
 		batch.Queue(`
-			INSERT INTO tingting.imports (id, file_name, tab, period, headers, order_references) VALUES ($1, $2, $3, $4, $5, $6::text[])
-			ON CONFLICT (id) DO UPDATE SET file_name = excluded.file_name, tab = excluded.tab, headers = excluded.headers, imported_at = now()`,
-			id, name, tab, period, sheet.layout, references)
+			INSERT INTO tingting.imports (id, file_name, tab, period, months, order_references) VALUES ($1, $2, $3, $4, coalesce($5::text[], '{}'), $6::text[])
+			ON CONFLICT (id) DO UPDATE SET file_name = excluded.file_name, tab = excluded.tab, imported_at = now(),
+				months = coalesce($5::text[], imports.months)`,
+			id, name, tab, period, sheet.months, references)
 	} else {
 		id = ""
 	}

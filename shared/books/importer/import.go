@@ -34,15 +34,17 @@ func (im Importer) Import(ctx context.Context, actor ledger.Actor, file File, op
 		return o, err
 	}
 	// The good rows of a bad sheet are still checked, so that one correction is enough.
-	rows := o.goodRows()
-	known, err := im.knownOrders(ctx, referencesOf(rows, o.Void))
+	known, err := im.knownOrders(ctx, referencesOf(o.goodRows(), o.Void))
 	if err != nil {
 		return Outcome{}, err
 	}
-	if !options.Update && len(o.Problems) == 0 && o.askUpdate(known, im.Language) {
-		return o, nil
+	if len(o.Problems) == 0 {
+		if err := im.askOfEarlier(ctx, &o, known, options.Choices); err != nil || len(o.Questions) > 0 {
+			return o, err
+		}
 	}
-	rows = append(rows, o.voided(known, im.Language)...)
+	o.keepPaidAmounts(known, im.Language)
+	rows := append(o.goodRows(), o.voided(known, im.Language)...)
 	wanted := make([]ledger.Wanted, len(rows))
 	for i := range rows {
 		wanted[i] = o.wanted(&rows[i], known[rows[i].Reference])
@@ -73,15 +75,14 @@ func (im Importer) read(ctx context.Context, file File, choices Choices) (o Outc
 	if err != nil {
 		return o, err
 	}
-	past, err := im.recall(ctx, r.layout)
+	remembered, err := im.recall(ctx, r.layout)
 	if err != nil {
 		return o, err
 	}
 	if !r.period.IsZero() {
 		o.Period = r.period.Format(periodLayout)
 	}
-	o.Sheet, err = r.finish(past.Columns)
-	o.lastPeriod = past.Period
+	o.Sheet, err = r.finish(remembered)
 	return o, err
 }
 

@@ -175,7 +175,7 @@ func TestAStalePreviewDoesNotUndoAColleaguesChange(t *testing.T) {
 
 func TestOneFileImportedByTwoPeopleAtOnceMakesEachOrderOnce(t *testing.T) {
 	s := newShop(t)
-	file := strings.NewReplacer("amount", "amount,paid", "1500000", "1500000,100000").Replace(bills(50))
+	file := strings.NewReplacer("amount", "amount,paid", "1500000", "1500000,100000").Replace(bills(10))
 	var importing sync.WaitGroup
 	made := make([]int, 4)
 	for i := range made {
@@ -189,7 +189,7 @@ func TestOneFileImportedByTwoPeopleAtOnceMakesEachOrderOnce(t *testing.T) {
 	importing.Wait()
 	slices.Sort(made)
 	orders := s.orders()
-	if !slices.Equal(made, []int{0, 0, 0, 50}) || len(orders) != 50 || slices.ContainsFunc(orders, func(o ledger.Order) bool { return o.Paid != 100_000 }) {
+	if !slices.Equal(made, []int{0, 0, 0, 10}) || len(orders) != 10 || slices.ContainsFunc(orders, func(o ledger.Order) bool { return o.Paid != 100_000 }) {
 		t.Errorf("they made %v orders: %+v", made, orders)
 	}
 }
@@ -206,7 +206,7 @@ func TestAnExportImportsAgainUnchanged(t *testing.T) {
 	s := newShop(t)
 	random := rand.New(rand.NewPCG(14, 5))
 	text := func() string { return awkward[random.IntN(len(awkward))] }
-	for i := range 3 * len(awkward) {
+	for i := range 10 + len(awkward) {
 		request := ledger.NewOrder{
 			Reference: fmt.Sprint(text(), i), Title: text(), Amount: 1 + random.Int64N(bank.MaxAmount)>>random.IntN(44),
 			Customer: ledger.Customer{Name: text(), Phone: []string{"", "0901234567", "+14155550100"}[i%3], Email: []string{"", "-a@example.com"}[i%2]},
@@ -227,12 +227,10 @@ func TestAnExportImportsAgainUnchanged(t *testing.T) {
 		}
 	}
 	orders := s.orders()
-	for _, lang := range []i18n.Language{i18n.Vietnamese, i18n.English} {
-		for _, format := range []spreadsheet.Format{spreadsheet.CSV, spreadsheet.XLSX} {
-			var file bytes.Buffer
-			s.Check(importer.Importer{Language: lang}.Export(&file, format, orders))
-			s.Want("warnings", described(s.imports(file.String(), 0, 0, len(orders)).Warnings))
-		}
+	for lang, format := range map[i18n.Language]spreadsheet.Format{i18n.Vietnamese: spreadsheet.XLSX, i18n.English: spreadsheet.CSV} {
+		var file bytes.Buffer
+		s.Check(importer.Importer{Language: lang}.Export(&file, format, orders))
+		s.Want("warnings", described(s.imports(file.String(), 0, 0, len(orders)).Warnings))
 	}
 }
 

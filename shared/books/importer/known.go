@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -34,38 +33,17 @@ func (im Importer) knownOrders(ctx context.Context, references []string) (map[st
 	return known, err
 }
 
-// fewOrders is how many known orders a file may change, all of them, without a question.
-const fewOrders = 5
-
-// askUpdate asks about a file that changes most of its known orders. It may be
-// next month's list with the same codes, which would overwrite this month's debts.
-func (o *Outcome) askUpdate(known map[string]*ledger.Order, lang i18n.Language) bool {
-	changed, owed := 0, int64(0)
-	if o.isOurExport || len(known) <= fewOrders {
-		return false
-	}
-	for _, row := range slices.Concat(o.Rows, o.Void) {
-		if order := known[row.Reference]; order != nil && o.isAnotherBill(row, order) {
-			changed, owed = changed+1, owed+order.Owed
+// keepPaidAmounts stops a column of what is left to pay from lowering an order by money that the books have too.
+func (o *Outcome) keepPaidAmounts(known map[string]*ledger.Order, lang i18n.Language) {
+	for row, order := range o.withOrders(known) {
+		if o.amountIsNet && order.Paid > 0 && order.Owed > 0 && row.Amount > 0 && row.Amount < order.Amount {
+			if row.Amount != order.Owed {
+				o.Warnings = append(o.Warnings, Problem{row.Number, o.place(Amount), lang.Say("tệp ghi còn %s, còn sổ ghi đơn %s nợ %s. Sổ giữ nguyên.",
+					"the file says that %s is left, but in the books order %s owes %s. The books stay as they are.", bank.Format(row.Amount), quote(row.Reference), bank.Format(order.Owed))})
+			}
+			row.Amount = order.Amount
 		}
 	}
-	if 2*changed <= len(known) {
-		return false
-	}
-	o.Questions = append(o.Questions, Question{Topic: AskUpdate, Text: lang.Say(
-		"Tệp đổi số tiền, nội dung hoặc hạn của %d trong %d đơn đã có; các đơn đó còn nợ %s. Đây là khoản thu của tháng mới, hay bản sửa của các đơn cũ?",
-		"The file changes the amount, title or due date of %d of the %d orders that exist, and those owe %s. Is it a new month's bills, or a correction of the old ones?",
-		changed, len(known), bank.Format(owed))})
-	return true
-}
-
-func (s Sheet) isAnotherBill(row Row, known *ledger.Order) bool {
-	if row.Cancelled || row.Amount == 0 {
-		return !row.Cancelled && known.Status != ledger.OrderCancelled
-	}
-	return row.Amount != known.Amount ||
-		s.source(Title).Column != nil && row.Title != plain.Line(known.Title) ||
-		s.source(Due).Column != nil && !row.Due.Equal(*cmp.Or(known.DueAt, &time.Time{}))
 }
 
 // voided returns the cancelled and free rows whose orders are open, and are to be cancelled.

@@ -31,6 +31,8 @@ func (s shop) asks(file string, choices importer.Choices, topic importer.Topic) 
 	return o
 }
 
+var update = importer.Choices{Update: true}
+
 func TestAChoiceOfColumnsIsRememberedOnceItIsImported(t *testing.T) {
 	s := newShop(t)
 	due := choose(importer.Amount, "Phải nộp")
@@ -53,7 +55,7 @@ func TestAChoiceOfColumnsIsRememberedOnceItIsImported(t *testing.T) {
 func TestNextMonthsListDoesNotOverwriteThisMonthsDebts(t *testing.T) {
 	s := newShop(t)
 	s.importsWith(tuition(1, 6), choose(importer.Amount, "E"), 6, 0, 0)
-	if o := s.asks(tuition(2, 6), none, importer.AskUpdate); o.NewPeriod() != "2027-02" || !strings.Contains(o.Questions[0].Text, "6 of the 6 orders that exist, and those owe 5.700.000đ") {
+	if o := s.asks(tuition(2, 6), none, importer.AskUpdate); o.NewPeriod() != "2027-02" || !strings.Contains(o.Questions[0].Text, "a file of 2027-01, and those owe 5.700.000đ") {
 		t.Errorf("it suggests %s, and asks: %s", o.NewPeriod(), o.Questions[0].Text)
 	}
 	february := s.importsWith(tuition(2, 6), importer.Choices{Period: "2027-02"}, 6, 0, 0)
@@ -63,20 +65,96 @@ func TestNextMonthsListDoesNotOverwriteThisMonthsDebts(t *testing.T) {
 	s.imports(tuition(1, 6), 0, 0, 6) // January's are as they were, and the period is forgotten
 
 	s.imports(strings.Replace(tuition(1, 6), "950000", "800000", 3), 0, 3, 3) // half is not most
-	s.imports(tuition(2, 5), 0, 5, 0)                                         // five are few
-	s.asks(tuition(3, 6), none, importer.AskUpdate)
-	s.importsWith(tuition(3, 6), importer.Choices{Update: true}, 0, 6, 0)
+	untitled := func(month, n int) string { return strings.SplitN(tuition(month, n), "\n", 2)[1] }
+	s.imports(untitled(2, 5), 0, 5, 0) // five are few
+	s.asks(untitled(3, 6), none, importer.AskUpdate)
+	s.importsWith(untitled(3, 6), update, 0, 6, 0)
 
 	var exported bytes.Buffer
 	s.Check(s.files.Export(&exported, spreadsheet.CSV, s.orders()))
 	s.imports(strings.ReplaceAll(exported.String(), "950000", "990000"), 0, 12, 0)
 }
 
-func TestAForgottenPeriodIsPointedOut(t *testing.T) {
+func TestAListThatNamesAnotherMonthIsAskedAboutHoweverLittleItChanges(t *testing.T) {
 	s := newShop(t)
-	s.importsWith(bills(2), importer.Choices{Period: "2027-02"}, 2, 0, 0)
-	if notes := s.importWith(bills(2), importer.Options{DryRun: true}).Notes; len(notes) != 1 || !strings.Contains(notes[0], "for the period 2027-02") {
-		t.Errorf("the notes are %q", notes)
+	const list = "\nMã đơn,Số tiền\na,500000\nb,600000"
+	lower := strings.Replace(list, "600000", "400000", 1)
+	s.imports(list, 2, 0, 0)
+	s.asks("Tháng 1/2027"+lower, none, importer.AskUpdate) // of which month the orders are is not known
+	s.asks("Tháng 1/2027"+strings.Replace(list, "600000", "0", 1), none, importer.AskUpdate)
+	s.imports("Tháng 1/2027"+list, 0, 0, 2)
+	s.imports("Tháng 1/2027\nIn ngày 2 tháng 2 năm 2027"+lower, 0, 1, 1)
+	s.imports(lower, 0, 0, 2)
+
+	tabbed := rewritten(t, workbook(t, cellsOf("Tháng 1/2027"+lower)), "xl/workbook.xml", "Sheet1", "T3")
+	for file, want := range map[string]string{
+		"Học phí tháng 2/2027" + lower: "2027-02", "HP tháng 04" + lower: "-04", tabbed: "-03", strings.Replace(lower, "Số tiền", "Học phí tháng 5", 1): "-05",
+	} {
+		if got := s.asks(file, none, importer.AskUpdate).NewPeriod(); !strings.HasSuffix(got, want) {
+			t.Errorf("it suggests %s, want %s", got, want)
+		}
+	}
+	s.importsWith("Tháng 2/2027"+lower, update, 0, 0, 2)
+	s.imports("Tháng 2/2027"+list, 0, 1, 1)
+
+	march := importer.Choices{Period: "2027-03"}
+	s.importsWith("Tháng 3/2027"+list, march, 2, 0, 0)
+	s.asks("Tháng 4/2027"+list, march, importer.AskUpdate)
+}
+
+func TestAListIsNotBilledBothWithAPeriodAndWithout(t *testing.T) {
+	s := newShop(t)
+	february := importer.Choices{Period: "2027-02"}
+	s.importsWith(bills(2), february, 2, 0, 0)
+	if answers := s.asks(bills(3), none, importer.AskPeriod).Questions[0].Answers; answers[len(answers)-2].Value != "2027-02" {
+		t.Errorf("the answers are %v", answers)
+	}
+	s.importsWith(bills(3), importer.Choices{Again: true}, 3, 0, 0)
+
+	const titled = "Tháng 2/2027\nMã đơn,Số tiền\na,500000"
+	s.imports(titled, 1, 0, 0)
+	s.asks(titled, february, importer.AskPeriod)
+	s.importsWith(titled, importer.Choices{Period: "2027-03"}, 1, 0, 0)
+}
+
+func TestDebtsDoNotPassToOtherPeopleUnasked(t *testing.T) {
+	s := newShop(t)
+	class := func(names ...string) string {
+		file := "Mã đơn,Họ tên,Số tiền"
+		for i, name := range names {
+			file += fmt.Sprintf("\n%d,%s,500000", i+1, name)
+		}
+		return file
+	}
+	s.imports(class("An", "Bình", "Chi", "Dung", "Hà"), 5, 0, 0)
+	s.asks(class("Mai", "Nam", "Oanh"), none, importer.AskUpdate)
+	s.asks(class("An", "Bình", "Chi", "Hà", "Dung"), none, importer.AskUpdate)
+	s.Want("warnings", described(s.imports(class("Lê An", "Đỗ Bình (6A)", "Vũ Chí", "Yến", "Hà"), 0, 4, 1).Warnings),
+		`Row 5, column B (Họ tên): order "4" of "Dung" now names "Yến", with what it owes and has paid.`)
+	s.importsWith(class("Mai", "Nam", "Oanh"), update, 0, 3, 0)
+}
+
+func TestWhatIsLeftToPayDoesNotTakeAPaymentOffAgain(t *testing.T) {
+	s := newShop(t)
+	const head = "Mã đơn,Mã thanh toán,Tiền học,Tiền ăn,Đã đóng,Phải nộp\n"
+	s.imports(head+"a,DH1,900000,400000,,1300000", 1, 0, 0)
+	s.Enter("DH1", ledger.Cash, 500_000)
+	s.Want("warnings", described(s.imports(head+"a,DH1,900000,400000,500000,800000", 0, 1, 0).Warnings))
+	s.Want("warnings", described(s.imports(head+"a,DH1,900000,400000,600000,700000", 0, 1, 0).Warnings),
+		`Row 2, column F (Phải nộp): the file says that 700.000đ is left, but in the books order "a" owes 800.000đ. The books stay as they are.`)
+	if owed := s.orders()[0].Owed; owed != 800_000 {
+		t.Errorf("it owes %d", owed)
+	}
+}
+
+func TestAStatusTypedIntoAnExportIsPointedOut(t *testing.T) {
+	s := newShop(t)
+	s.imports(bills(3), 3, 0, 0)
+	var exported bytes.Buffer
+	s.Check(s.files.Export(&exported, spreadsheet.CSV, s.orders()))
+	edited := strings.Replace(strings.Replace(exported.String(), "pending", "Đã huỷ", 1), "pending", "paid", 1)
+	if got := described(s.imports(edited, 0, 0, 3).Warnings); len(got) != 2 || !strings.Contains(got[1], `order "HP-1" still owes 1.500.000đ`) {
+		t.Errorf("the warnings are %q", got)
 	}
 }
 
@@ -135,9 +213,9 @@ func TestAnImportsPayLinksCanBeFetchedAgain(t *testing.T) {
 	if orders, err := s.files.OrdersOf(t.Context(), importer.Newest); err != nil || len(orders) != 3 {
 		t.Errorf("the last import has %+v, %v", orders, err)
 	}
-	for i := range 49 {
-		s.imports(fmt.Sprintf("reference,amount\nx%d,50000", i), 1, 0, 0)
-	}
+	_, err = s.Ledger.DB().Exec(t.Context(), `INSERT INTO tingting.imports SELECT n, '', '', '', '{}', '{}' FROM generate_series(1, 48) n`)
+	s.Check(err)
+	s.imports("reference,amount\nx,50000", 1, 0, 0)
 	if _, err := s.files.OrdersOf(t.Context(), first.ID); fault.Code(err) != "unknown_import" {
 		t.Errorf("the 51st import back gives %v", err)
 	}

@@ -27,9 +27,8 @@ func (im Importer) effectNotes(o Outcome, rows []Row, results []ledger.Synced) (
 			opening, early = opening+paid, early+r.Order.Paid-paid
 		}
 	}
-	if o.Period == "" && o.lastPeriod != "" && len(o.Created) > 0 {
-		notes = append(notes, im.Language.Say("Tệp cùng mẫu lần trước được nhập cho kỳ %s; lần này không có kỳ nào. Nếu vẫn là kỳ đó, khách sẽ bị tính tiền hai lần.",
-			"The last file like this was imported for the period %s, and this one has none. If it is for that period again, each customer is billed twice.", o.lastPeriod))
+	if o.amountIsNet {
+		notes = append(notes, im.Language.Say("Cột %s được thu nguyên như ghi, không trừ thêm tiền đã trả.", "Column %s is billed as it stands, with no paid sum taken off.", o.place(Amount)))
 	}
 	switch o.source(Amount).Column.unit {
 	case thousand:

@@ -27,8 +27,6 @@ type Outcome struct {
 	Unchanged        int
 	// Notes say what follows from the import, and ReadingNotes what was kept aside or left out.
 	Notes, ReadingNotes []string
-
-	lastPeriod string // of the last file with these headers
 }
 
 // A Result is one order that is made or changed.
@@ -70,7 +68,7 @@ func (im Importer) describe(o *Outcome, rows []Row, results []ledger.Synced) {
 		}
 		o.Warnings = append(o.Warnings, im.warnings(o.Sheet, row, synced)...)
 	}
-	o.Notes, o.ReadingNotes = im.effectNotes(*o, rows, results), im.readingNotes(o.Sheet)
+	o.Notes, o.ReadingNotes = append(o.Notes, im.effectNotes(*o, rows, results)...), im.readingNotes(o.Sheet)
 }
 
 func (im Importer) changes(before, after *ledger.Order) (changes []string) {
@@ -124,6 +122,14 @@ func (im Importer) warnings(sheet Sheet, row Row, synced *ledger.Synced) (warnin
 	case order.Owed == 0 && (slices.Contains(synced.Changed, "title") || slices.Contains(synced.Changed, "due_at")):
 		warn(Reference, lang.Say("đơn %s không còn nợ. Nếu đây là khoản thu của kỳ mới, hãy đặt mã đơn mới.",
 			"order %s owes nothing. If this is the bill of a new period, give it a new reference.", name))
+	}
+	if row.exportedStatus != "" && order.Owed > 0 {
+		warnings = append(warnings, Problem{row.Number, sheet.exportedStatusColumn.String(), lang.Say(
+			"tệp ghi %s, nhưng cột này chỉ để xem: đơn %s vẫn nợ %s. Hãy huỷ đơn hoặc ghi thu ở trang của đơn.",
+			"the file says %s, but this column is only for reading: order %s still owes %s. Cancel it, or book the money, on its page.", quote(row.exportedStatus), name, bank.Format(order.Owed))})
+	}
+	if before := synced.Before; before != nil && isAnotherPerson(before.Customer.Name, order.Customer.Name) {
+		warn(Name, lang.Say("đơn %s của %s nay mang tên %s, cùng với nợ và tiền đã trả.", "order %s of %s now names %s, with what it owes and has paid.", name, quote(before.Customer.Name), quote(order.Customer.Name)))
 	}
 	if synced.PaidDiffers {
 		warn(Paid, lang.Say("tệp ghi %s, còn sổ ghi đơn %s đã trả %s. Sổ giữ nguyên.",

@@ -58,7 +58,7 @@ func headed(columns []Column, list string) (found []*Column) {
 	for name := range strings.SplitSeq(list, ", ") {
 		name = memo.Compact(name)
 		for i := len(columns) - 1; i >= 0 && name != ""; i-- {
-			if c := &columns[i]; memo.Compact(c.Header) == name && c.Header != shopeeItemPrice {
+			if c := &columns[i]; c.compact == name && c.Header != shopeeItemPrice {
 				found = append(found, c)
 			}
 		}

@@ -72,12 +72,40 @@ func TestAColumnThatIsOnlyGuessedRefusesNoFile(t *testing.T) {
 	}
 }
 
-func TestWordsThatBearOnWhatIsOwedArePointedOut(t *testing.T) {
+func TestWhatBearsOnTheDebtButIsNotFollowedIsPointedOut(t *testing.T) {
 	t.Parallel()
-	sheet, err := read("Mã đơn,Học phí,Giảm (%),Ghi chú\na,500000,,đã gọi\nb,600000,10%\nc,700000,,đã nộp")
-	got := fmt.Sprint(described(sheet.Warnings))
-	if err != nil || len(sheet.Warnings) != 2 || !strings.Contains(got, `Row 3, column C (Giảm (%)): the cell says "10%"`) || !strings.Contains(got, `Row 4, column D (Ghi chú)`) {
-		t.Errorf("got %s, %v", got, err)
+	for file, want := range map[string]string{
+		"Mã đơn,Học phí,Giảm (%),Ghi chú|a,500000,,đã gọi|b,600000,10%|c,700000,,đã nộp":                                                                     "3C 4D",
+		"Mã đơn,Tổng tiền,Giảm giá,Phí ship|a,500000,50000,30000":                                                                                            "2C 2D",
+		"Mã đơn,Giảm giá,Tổng tiền|a,50000,500000":                                                                                                           "",
+		"Mã đơn,Số tiền,Ngày nộp,Đóng tiền,Ngày trả phòng|a,500000,5/1/2026,,5/1/2026|b,500000,,x|c,500000":                                                  "2C 3D",
+		"Mã đơn,Số tiền,Trạng thái|a,50000,Đã đóng 20k|b,50000,Miễn phí|c,50000,Đã hoàn tiền|d,50000,Không giao được|e,50000,Đã hoàn thành|f,50000,Chưa trả": "2C 3C 4C 5C",
+		"Mã đơn,Số tiền,SĐT|a,50000,chưa có|b,50000,0901234567 / 0912345678|c,50000,0901234567":                                                              "2C 3C",
+		"Mã đơn,Số tiền|P1,50000|Tổng,50000|Đã thu,20000|Tiền rác,30000":                                                                                     "5 4",
+	} {
+		sheet, err := read(strings.ReplaceAll(file, "|", "\n"))
+		var places []string
+		for _, w := range sheet.Warnings {
+			letter, _, _ := strings.Cut(w.Column, " ")
+			places = append(places, fmt.Sprint(w.Row, letter))
+		}
+		if err != nil || len(sheet.Questions)+len(sheet.Problems) > 0 || strings.Join(places, " ") != want {
+			t.Errorf("%s:\ngot %s and %q, want warnings at %s", file, gist(sheet, err), described(sheet.Warnings), want)
+		}
+	}
+}
+
+func TestSplitNamesTwoPhonesAndADayAloneAreRead(t *testing.T) {
+	t.Parallel()
+	for _, names := range []string{"Họ đệm,Tên", "Họ và tên,"} {
+		rows := rowsOf(t, names, "THÁNG 3/2027\nMã đơn,"+names+",SĐT,Hạn,Số tiền\na,Lê Văn,Tú,0901234567 - 0912345678,ngày 5,50000\nb,Hồ,Ly,,trước 10/3,50000")
+		if len(rows) != 2 || rows[0].Name != "Lê Văn Tú" || rows[0].Phone != "0901234567" || rows[0].Metadata != nil ||
+			rows[0].Due.Format(time.DateOnly) != "2027-03-05" || rows[1].Due.Format(time.DateOnly) != "2027-03-10" {
+			t.Errorf("%s: got %+v", names, rows)
+		}
+	}
+	if got := refusal("Mã đơn,Số tiền,Hạn\na,50000,ngày 5"); !strings.Contains(got, `"ngày 5" is not a date`) {
+		t.Errorf("with no month: %s", got)
 	}
 }
 

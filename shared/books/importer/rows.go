@@ -43,6 +43,9 @@ func (r *reading) readOrders() error {
 		return r.noOrders()
 	}
 	rows.checkDateOrder()
+	if len(r.months) == 0 {
+		r.noteMonth(r.source(Amount).Column.Header)
+	}
 	r.keepExtras(rows.lines)
 	r.warnOfUnused(rows.lines)
 	rows.gather()

@@ -46,6 +46,12 @@ type Sheet struct {
 	Warnings  []Problem // cells that were left out
 	Skipped   []Skipped
 
+	months []string // all that its tab, titles or name give
+	// amountIsNet says that what was paid has been taken off the amounts.
+	amountIsNet          bool
+	exportedStatusColumn *Column
+	nameParts            []*Column // of a name that is split in two
+
 	layout      string // a digest of its headers
 	isOurExport bool
 }
@@ -61,6 +67,9 @@ type Row struct {
 	Due, Ordered       time.Time
 	Cancelled          bool
 	Metadata           map[string]string // the cells that are not blank
+
+	// exportedStatus is that of our own export, if it says that nothing is owed.
+	exportedStatus string
 }
 
 func (r Row) paid() int64 {

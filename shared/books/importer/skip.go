@@ -27,7 +27,13 @@ func (r *rowReader) skip(row grid.Row) bool {
 		r.totals.endGroup(len(r.lines))
 	case row.Number == r.unitRow:
 	case r.isFooter(reference, amount):
-		r.totals.footer = append(r.totals.footer, row.Number)
+		r.totals.footer = append(r.totals.footer, Problem{row.Number, r.place(Amount), cause(errNoAmount, "", r.lang)})
+	case r.isUnlikeTheOrders(row):
+		r.totals.footer = append(r.totals.footer, Problem{row.Number, r.place(Reference), r.lang.Say(
+			"%s nằm dưới dòng tổng, và không giống các đơn khác. Nếu là đơn, hãy chuyển lên trên dòng tổng; nếu không, hãy xóa.",
+			"%s stands below a total, and is unlike the orders. If it is one, move it above the total; if not, delete it.", quote(reference))})
+		r.Warnings = append(r.Warnings, Problem{row.Number, "", r.lang.Say(
+			"%s nằm dưới dòng tổng, nên không được thu.", "%s stands below the total, and is not billed.", quote(rowText(cells)))})
 	default:
 		r.endFooter()
 		return false
@@ -88,10 +94,18 @@ func (r *rowReader) isFooter(reference, amount string) bool {
 	return r.totals.seen && !hasSum && !hasReference
 }
 
+// isUnlikeTheOrders is true of a row below the totals, such as a cost, that has
+// words for a reference and names nobody, while the order above has a code.
+func (r *rowReader) isUnlikeTheOrders(row grid.Row) bool {
+	reference := r.cell(row, Reference).Text
+	if !r.totals.seen || reference == "" || r.namesSomebody(row) || !strings.ContainsAny(r.lastReference(), digits) {
+		return false
+	}
+	return !strings.ContainsAny(reference, digits) || !strings.Contains(r.lastReference(), " ") && strings.Count(reference, " ") > 1
+}
+
 // endFooter refuses the rows that were taken for a footer, now that an order follows them.
 func (r *rowReader) endFooter() {
-	for _, number := range r.totals.footer {
-		r.problem(number, Amount, cause(errNoAmount, "", r.lang))
-	}
+	r.Problems = append(r.Problems, r.totals.footer...)
 	r.totals.seen, r.totals.footer = false, nil
 }

@@ -22,6 +22,7 @@ var (
 	// What says in any column that all is paid, and what says so only under a header such as "Đã nộp".
 	paidWords  = pattern(`^((DA )?(THANH TOAN|TT|NOP|DONG|THU|TRA)( (DU|HET|XONG|ROI|TOAN BO))|DA (THANH TOAN|TT|NOP|DONG|THU|TRA|CK|CHUYEN KHOAN)( (TIEN|HOC PHI))?|(FULLY )?PAID)$`)
 	ticks      = pattern(`^(X|V|R|OK|ROI|XONG|DU|CO|YES|TRUE)$`)
+	payMethod  = pattern(`^(CK|TM|CHUYEN KHOAN|TIEN MAT|CASH)$`)
 	notYet     = pattern(`^(CHUA|KHONG|CHO|NO|FALSE|UNPAID|PENDING)\b\D*$`)
 	partlyPaid = pattern(`\b(MOT PHAN|1 PHAN|COC|THIEU|PARTIAL\w*|PARTLY)\b`)
 )
@@ -153,7 +154,7 @@ func (r *reading) saysPaid(cell grid.Cell, c *Column) bool {
 		return isTick(cell.Text)
 	}
 	_, err := ReadDate(cell.Text, r.near)
-	return err == nil || isTick(cell.Text)
+	return err == nil || isTick(cell.Text) || c.field == Paid && payMethod().MatchString(memo.Fold(cell.Text))
 }
 
 func isTick(text string) bool {

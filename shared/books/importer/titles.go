@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -40,6 +39,9 @@ var (
 	unitRemark = pattern(`(?:^|\b(?:DON VI(?: TINH)?|DVT|IN|VND) )` + unitName + `(?: VND)?$`)
 	unitEnding = pattern(`\b(?:(NGHIN|NGAN|1 ?000)|(TRIEU)|(USD|EUR)) ?(?:DONG|VND|D)?$`)
 	monthNamed = pattern(`(?:^|\b(?:THANG|KY|T) ?)(\d\d?) (?:NAM )?(20\d\d)\b`)
+	monthAlone = pattern(`\b(?:THANG ?|T)(\d\d?)\b()`)
+	// The day on which a list was printed is not the month that it is for.
+	dayNamed = pattern(`\bNGAY \d\d? THANG \d\d?( NAM \d+)?`)
 )
 
 func unitIn(text string, where *regexp.Regexp) unit {
@@ -72,17 +74,24 @@ type titles struct {
 	near time.Time
 }
 
-func (r *reading) readTitles(above []grid.Row, period time.Time) {
-	month := monthIn(r.Tab)
-	for _, row := range above {
-		month = cmp.Or(month, monthIn(strings.Join(filled(row), " ")))
-	}
+func (r *reading) readTitles(above []grid.Row, fileName string, period time.Time) {
 	r.period, r.near = period, time.Now().In(bank.Vietnam)
-	if known := cmp.Or(period, month); !known.IsZero() {
-		r.near = known.AddDate(0, 0, 14)
+	texts := []string{r.Tab}
+	for _, row := range above {
+		cells := filled(row)
+		if texts = append(texts, strings.Join(cells, " ")); len(cells) > 1 && slices.ContainsFunc(cells, isSum) {
+			r.Skipped = append(r.Skipped, Skipped{row.Number, rowText(cells)})
+		}
 	}
-	if !month.IsZero() {
-		r.Month = month.Format(periodLayout)
+	known := period
+	for _, text := range texts {
+		known = cmp.Or(known, r.noteMonth(text))
+	}
+	if len(r.months) == 0 {
+		r.noteMonth(fileName)
+	}
+	if !known.IsZero() {
+		r.near = known.AddDate(0, 0, 14)
 	}
 	// The unit may also stand in a note below the header, or below the table.
 	notes := slices.DeleteFunc(slices.Clone(r.body), func(row grid.Row) bool { return !isNote(row) })
@@ -111,15 +120,48 @@ func isNote(row grid.Row) bool {
 	return cells == 1
 }
 
-func monthIn(text string) time.Time {
-	found := monthNamed().FindStringSubmatch(memo.Fold(text))
+// noteMonth keeps the month that a text names, and returns it if its year is named too.
+func (r *reading) noteMonth(text string) time.Time {
+	text = dayNamed().ReplaceAllString(memo.Fold(text), "")
+	found := monthNamed().FindStringSubmatch(text)
+	if found == nil {
+		found = monthAlone().FindStringSubmatch(text)
+	}
 	if found == nil {
 		return time.Time{}
 	}
-	month, _ := strconv.Atoi(found[1])
-	year, _ := strconv.Atoi(found[2])
-	if month < 1 || month > 12 {
+	month, err := ReadDate(strings.TrimSuffix("15/"+found[1]+"/"+found[2], "/"), cmp.Or(r.period, r.near))
+	if err != nil {
 		return time.Time{}
 	}
-	return time.Date(year, time.Month(month), 1, 0, 0, 0, 0, time.UTC)
+	if named := month.Format(periodLayout); !slices.Contains(r.months, named) {
+		r.months, r.Month = append(r.months, named), cmp.Or(r.Month, named)
+	}
+	if found[2] == "" {
+		return time.Time{}
+	}
+	return month.AddDate(0, 0, -14)
+}
+
+// shareUnit gives the unit in one money column's header to the others, unless their sums are plainly written in full.
+func (r *reading) shareUnit() {
+	said := r.columnsThat(func(c Column) bool { return c.field.isMoney() && c.unit > dong })
+	if len(said) == 0 {
+		return
+	}
+	largest := func(c *Column) (most int64) {
+		for _, row := range r.body {
+			if cell := row.Cell(c.Index); isNumeric(cell.Text) && !r.book.IsDate(cell) {
+				sum, _ := r.readSum(cell, dong)
+				most = max(most, sum)
+			}
+		}
+		return most
+	}
+	inFull := max(20*largest(said[0]), bank.MinBareAmount)
+	for _, c := range r.columnsThat(func(c Column) bool { return c.unit == unsaid && (c.money != notASum || c.field.isMoney()) }) {
+		if c.sharesUnit = true; largest(c) < inFull {
+			c.unit = said[0].unit
+		}
+	}
 }

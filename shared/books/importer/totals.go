@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -35,12 +36,13 @@ type totals struct {
 
 	seen bool // a totals row, with no order after it yet
 	// footer holds the rows after it that would be faulty orders if a real one followed.
-	footer []int
+	footer []Problem
 }
 
 type totalsRow struct {
 	number, after int // the row, and the lines above it
 	amount, paid  int64
+	label         string
 }
 
 func (t *totals) add(amount int64) { t.all, t.group = t.all+amount, t.group+amount }
@@ -115,7 +117,10 @@ func (r *rowReader) noteTotal(row grid.Row) {
 		}
 		return sum
 	}
-	total := totalsRow{row.Number, len(r.lines), sumOf(Amount), sumOf(Paid)}
+	total := totalsRow{row.Number, len(r.lines), sumOf(Amount), sumOf(Paid), ""}
+	if cells := r.ownCells(row); len(cells) > 0 {
+		total.label = cells[0]
+	}
 	if total.amount == 0 {
 		total.amount = r.straySum(row)
 	}
@@ -176,9 +181,16 @@ func (r *rowReader) compareTotals() {
 
 	var largest, subtotals int64
 	var doubt string
-	for _, t := range r.totals.rows {
-		largest, subtotals = max(largest, t.amount), subtotals+t.amount
+	for i, t := range r.totals.rows {
 		isSummary := t.after == len(r.lines) && (t.amount == paid[0].all() || t.amount == amounts[0].all()-paid[0].all())
+		if kind := meaningOf(t.label).money; i > 0 && (kind == paidSum || kind == owedSum) && t.paid == 0 && kind != r.source(Amount).Column.money {
+			if !isSummary && kind == paidSum && !agrees(t.amount, t.after, paid) {
+				r.Warnings = append(r.Warnings, Problem{t.number, "", r.lang.Say("tệp ghi đã thu %s, nhưng theo từng đơn thì là %s. Phần còn lại vẫn được thu.",
+					"the file says that %s is paid, but its orders say %s. The rest is still billed.", bank.Format(t.amount), bank.Format(paid[0].all()))})
+			}
+			continue
+		}
+		largest, subtotals = max(largest, t.amount), subtotals+t.amount
 		switch {
 		case doubt != "":
 		case !agrees(t.amount, t.after, amounts) && !isSummary:
@@ -187,6 +199,7 @@ func (r *rowReader) compareTotals() {
 			doubt = r.disagreement(t, Paid, t.paid, paid[0], ends)
 		}
 	}
+	doubt = cmp.Or(doubt, r.belowLastTotal(amounts[0]))
 	r.FileTotal = largest
 	if slices.ContainsFunc(amounts, func(sums run) bool { return near(subtotals, sums.all()) }) {
 		r.FileTotal = subtotals
@@ -196,6 +209,26 @@ func (r *rowReader) compareTotals() {
 			{Label: r.lang.Say("Các dòng là đúng: bỏ qua dòng tổng", "The rows are right: ignore the total")},
 		}})
 	}
+}
+
+// belowLastTotal doubts orders that follow a total of all above it, and that no total counts.
+// If that total may be a group's, the next group has only been given none, which is a warning.
+func (r *rowReader) belowLastTotal(sums run) string {
+	if len(r.totals.rows) == 0 {
+		return ""
+	}
+	t := r.totals.rows[len(r.totals.rows)-1]
+	below := sums.all() - sums[t.after]
+	if t.after == 0 || below == 0 || t.amount != sums[t.after] || t.amount == below && len(r.totals.rows) > 1 {
+		return ""
+	}
+	doubt := r.lang.Say("Các dòng từ %d trở xuống (%s) nằm dưới dòng tổng, và không được tính trong đó. Nếu không phải đơn, hãy xóa đi.",
+		"The rows from %d on (%s) stand below the total, which does not count them. If they are no orders, delete them.", r.lines[t.after].Number, bank.Format(below))
+	if r.totals.ends[0] == 0 || strings.ContainsAny(t.label, digits) || r.namesSomebody(r.lines[t.after].cells) {
+		r.Warnings = append(r.Warnings, Problem{t.number, "", doubt})
+		return ""
+	}
+	return doubt
 }
 
 // disagreement compares a total with the groups above it whose sum is closest.

@@ -45,13 +45,18 @@ type untidy struct {
 	want       string // all of the gist, or the start of a problem
 }
 
-// readAlike reads each file as CSV and as a workbook.
+// readAlike reads each file as CSV and as a tab of a workbook.
 func readAlike(t *testing.T, cases []untidy) {
 	t.Helper()
 	t.Parallel()
+	var tabs []cells
 	for _, c := range cases {
-		csv := strings.ReplaceAll(c.file, "|", "\n")
-		for format, file := range map[string]string{"CSV": csv, "xlsx": workbook(t, cellsOf(csv))} {
+		tabs = append(tabs, cellsOf(strings.ReplaceAll(c.file, "|", "\n")))
+	}
+	book := workbook(t, tabs...)
+	for i, c := range cases {
+		c.choices.Tab = fmt.Sprint(i + 1)
+		for format, file := range map[string]string{"CSV": strings.ReplaceAll(c.file, "|", "\n"), "xlsx": book} {
 			got := gist(readWith(file, c.choices))
 			if isProblem := strings.HasPrefix(c.want, "Row") && strings.HasPrefix(got, c.want); got != c.want && !isProblem {
 				t.Errorf("%s, as %s:\ngot  %s\nwant %s", c.name, format, got, c.want)
@@ -81,13 +86,14 @@ func TestTheAmountIsTakenOnlyWhenNoOtherColumnCouldBeIt(t *testing.T) {
 		{"twins", "Mã đơn,Số tiền,Số tiền|a,50000,60000", none, "amount? $C $B"},
 		{"twins by header", "Mã đơn,Số tiền,Số tiền|a,50000,60000", choose(importer.Amount, "Số tiền"), "file_column_twice"},
 		{"two that agree", "Mã đơn,Học phí,Phải nộp|a,900000,900000|b,600000,600000", none, "a 900000, b 600000"},
-		{"they differ only far down", "Mã đơn,Học phí,Phải nộp" + strings.Repeat("|a,900000,900000", 400) + "|b,600000,500000", none, "amount? $C $B"},
+		{"they differ only far down", "Mã đơn,Học phí,Phải nộp" + strings.Repeat("|a,900000,900000", 210) + "|b,600000,500000", none, "amount? $C $B"},
 		{"a name that we never listed", "Mã đơn,Số tiền phụ huynh cần đóng|a,750000", none, "a 750000"},
 		{"a rival in unknown words", "Mã đơn,Tổng tiền,Chốt|a,750000,700000", none, "amount? $B $C"},
 		{"a rival with no header", "Mã đơn,Học phí,,Lớp|a,750000,700000,6A", none, "amount? $B $C"},
 		{"only unknown words", "Mã đơn,Giá|a,750000", none, "amount? $B"},
 		{"a discount and no result", "Mã đơn,Số tiền,Giảm giá|a,750000,50000", none, "amount? $B $C"},
-		{"fees and no total", "Mã đơn,Học phí,Tiền ăn,Tiền xe|a,750000,600000,200000", none, "amount? $B $D $C"},
+		{"fees and no total", "Mã đơn,Học phí,Tiền ăn,Tiền xe|a,750000,600000,200000", none, "amount? $B $C $D"},
+		{"the largest part first", "Mã đơn,Tiền phòng,Điện,Wifi|a,2500000,350000,50000", none, "amount? $B $C $D"},
 		{"a fee after the result", "Mã đơn,Thành tiền,Phí ship|a,750000,30000", none, "amount? $B $C"},
 		{"a final sum after its parts", "Mã đơn,Tiền phòng,Chỉ số điện,Tiền điện,Tiền nước,Nợ cũ,Tổng cộng|P1,2500000,12300,350000,100000,,2950000", none, "P1 2950000"},
 		{"a price for each lesson", "Mã đơn,Số buổi,Học phí/buổi,Tổng học phí|a,8,150000,1200000", none, "a 1200000"},
@@ -111,16 +117,27 @@ func TestWhatWasPaidIsNeitherMissedNorTakenOffTwice(t *testing.T) {
 		{"the rest is billed", rest, choose(importer.Amount, "Còn lại"), "a 700000"},
 		{"the rest disagrees", strings.Replace(rest, "700000", "600000", 1), none, "amount? $B $D"},
 		{"a rest and nothing paid", "Mã đơn,Tổng tiền,Còn nợ|a,900000,700000", none, "amount? $B $C"},
-		{"the rest after a deposit", "Mã đơn,Tổng tiền,Tiền cọc,Còn lại|a,900000,200000,700000", none, "a 900000"},
+		{"the rest after a deposit", "Mã đơn,Tổng tiền,Tiền cọc,Còn lại|a,900000,200000,700000", none, "paid? $C"},
+		{"that deposit, paid", "Mã đơn,Tổng tiền,Tiền cọc,Còn lại|a,900000,200000,700000", choose(importer.Paid, "C"), "a 900000/200000"},
 		{"a due sum that is the rest", "Mã đơn,Học phí,Đã nộp,Phải nộp|a,900000,200000,700000", none, "a 900000/200000"},
 		{"that sum, chosen", "Mã đơn,Học phí,Đã nộp,Phải nộp|a,900000,200000,700000", choose(importer.Amount, "D"), "a 700000"},
+		{"a total of parts, less what was paid", "Mã đơn,Tiền nhà,Đã trả,Nợ cũ,Tổng phải trả|a,2000000,700000,300000,1600000|b,2000000,,,2000000", none, "a 1600000, b 2000000"},
+		{"and less a discount", "Mã đơn,Tiền học,Tiền ăn,Giảm,Đã đóng,Phải nộp|a,900000,400000,100000,1200000,0|b,900000,400000,,500000,800000", none, "b 800000"},
+		{"a total of parts alone", "Mã đơn,Tiền nhà,Đã trả,Nợ cũ,Tổng phải trả|a,2000000,700000,300000,2300000", none, "a 2300000/700000"},
+		{"both fit", "Mã đơn,Tiền học,Giảm,Phải nộp,Đã đóng|a,900000,100000,800000,100000", none, "paid?  $E"},
+		{"one row typed over", "Mã đơn,Tiền học,Tiền ăn,Tổng tiền,Đã đóng|a,900000,400000,1100000,200000|b,900000,400000,1000000,300000|c,900000,400000,50000,", none, "paid?  $E"},
+		{"a product, less what was paid", "Mã đơn,Số buổi,Đơn giá,Đã đóng,Phải nộp|a,8,100000,300000,500000", none, "paid?  $D"},
+		{"how it was paid", "Mã đơn,Học phí,Đã đóng|a,900000,CK|b,800000,tiền mặt", none, "a 900000/900000, b 800000/800000"},
+		{"how it will be paid", "Mã đơn,Học phí,Thanh toán|a,900000,x|b,800000,CK", none, "a 900000/900000, b 800000"},
+		{"a half", "Mã đơn,Học phí,Đã nộp|a,900000,1/2", none, `Row 2, column C (Đã nộp): "1/2" does not say how much`},
+		{"a promise", "Mã đơn,Học phí,Đã nộp|a,900000,5/1/2099", none, `Row 2, column C (Đã nộp): "5/1/2099" is a day still to come`},
 		{"a remark says paid", "Mã đơn,Học phí,Số tiền (đã nộp)|a,900000,200000", none, "a 900000/200000"},
 		{"two instalments", instalments, none, "paid? $C $D"},
 		{"none of them", instalments, choose(importer.Paid, ""), "a 900000"},
 		{"two paid sums", "Mã đơn,Tổng tiền,Đã trả,Đã thu|a,900000,200000,300000", none, "paid? $C $D"},
 		{"payments that add up", "Mã đơn,Tổng tiền,Tiền mặt,Chuyển khoản,Đã thu|a,900000,200000,100000,300000", none, "a 900000/300000"},
 		{"perhaps paid", "Mã đơn,Phải thu,Thực thu|a,900000,200000", choose(importer.Amount, "B"), "paid? $C"},
-		{"ticks", "Mã đơn,Học phí,Đã nộp|a,900000,x|b,800000,Chưa|c,700000,Rồi|d,600000,✓|e,500000,5/1|f,400000,100k|g,300000,FALSE", none,
+		{"ticks", "Mã đơn,Học phí,Đã nộp|a,900000,x|b,800000,Chưa|c,700000,Rồi|d,600000,✓|e,500000,5/1/2026|f,400000,100k|g,300000,FALSE", none,
 			"a 900000/900000, b 800000, c 700000/700000, d 600000/600000, e 500000/500000, f 400000/100000, g 300000"},
 		{"a part, unsaid", "Mã đơn,Học phí,Đã nộp|a,900000,một phần", none, `Row 2, column C (Đã nộp): "một phần" does not say how much`},
 		{"other words", "Mã đơn,Học phí,Đã nộp|a,900000,hẹn mai", none, "Row 2, column C (Đã nộp)"},
@@ -169,7 +186,12 @@ func TestTotalsAreComparedAndNeverBilled(t *testing.T) {
 		{"a paid total that disagrees", head + a + b + c + "|Tổng,,1500000,400000", none, "totals?"},
 		{"ignored", head + a + b + c + "|Tổng,,1200000", importer.Choices{IgnoreTotals: true}, all},
 		{"customers and jobs", "Mã đơn,Số tiền|Tổng công ty A,500000|Tổng vệ sinh,700000|Công Vinh,300000", none, "Tổng công ty A 500000, Tổng vệ sinh 700000, Công Vinh 300000"},
-		{"a second table, in another order", head + a + "|Mã đơn,Họ tên,Đã nộp,Học phí|HS2,Bình,100000,700000", none, "Row 3, column C (Học phí)"},
+		{"a second table, in another order", head + a + "|Mã đơn,Họ tên,Đã nộp,Học phí|HS2,Bình,100000,700000", none, "HS1 500000/100000, HS2 700000/100000"},
+		{"costs below the total", head + a + b + "|Tổng thu,,1200000|Chi phí|Thay bóng đèn,,150000|Mua 2 hộp phấn,,50000|Còn lại,,1000000", none, "HS1 500000/100000, HS2 700000"},
+		{"a cost among the orders", head + a + "|Cộng,,500000|Thay bóng đèn,,150000" + b, none, `Row 4, column A (Mã đơn): "Thay bóng đèn" stands below a total`},
+		{"costs that look like orders", "Mã đơn,Số tiền|Chị Lan,500000|Anh Ba,700000|Tổng,1200000|Tiền rác,50000", none, "totals?"},
+		{"a pupil added below the total", head + a + b + "|Tổng,,1200000" + c, none, all},
+		{"what came in, with no column for it", "Mã đơn,Số tiền|a,500000|b,700000|Tổng,1200000|Đã thu,300000|Còn nợ,900000", none, "a 500000, b 700000"},
 		{"free pupils", head + a + "|HS4,Dũng,0|HS5,Em,Miễn phí|HS6,Giang,-" + b + c + "|Tổng,,1500000", none, all},
 	})
 }
@@ -183,6 +205,10 @@ func TestAUnitAboveTheTableCounts(t *testing.T) {
 		{"in a title", "CÔNG NỢ THÁNG 1 (ngàn đồng)" + table, none, scaled},
 		{"in a note below", table[1:] + "|(Đơn vị: 1000đ)", none, scaled},
 		{"in the headers", "Mã đơn,Số tiền (nghìn đồng),Đã trả (k)|a,12000,500", none, "a 12000000/500000"},
+		{"in one header", "Mã đơn,Số tiền (nghìn đồng),Đã trả|a,25000,20000|b,900,400", none, "a 25000000/20000000, b 900000/400000"},
+		{"in the other", "Mã đơn,Số tiền,Đã trả (k)|a,25000,20000", none, "a 25000000/20000000"},
+		{"beside full sums", "Mã đơn,Số tiền (k),Đã trả|a,1500,500000", none, "a 1500000/500000"},
+		{"beside sums that may be either", "Mã đơn,Số tiền (k),Đã trả|a,15000,50000", none, "Row 2, column C (Đã trả): it is not clear whether"},
 		{"millions", "ĐVT: triệu đồng|Mã đơn,Số tiền|a,1.5|b,12", none, "a 1500000, b 12000000"},
 		{"an old title over full sums", "ĐVT: nghìn đồng|Mã đơn,Số tiền|a,350000", none, "Row 3, column B (Số tiền): the file counts in thousands"},
 		{"no unit", "Đơn vị: Ngân hàng ABC|Lớp:,K|Thưởng 5 triệu đồng|Mã đơn,Số tiền|a,12000", none, "a 12000"},
@@ -205,6 +231,9 @@ func TestRowsWithOneReferenceAreOneOrderOnlyWhenAPersonSaysHow(t *testing.T) {
 		{"those, added", firstRowOnly, addUp, "a 500000/500000, b 100000"},
 		{"the sum only in the first row", "Mã đơn,Sản phẩm,Tổng tiền|a,Áo,500000|a,Quần", addUp, "a 500000"},
 		{"a price left out", "Mã đơn,Sản phẩm,Thành tiền|a,Áo,200000|a,Quần,300000|a,Mũ", addUp, "Row 4, column C (Thành tiền): the amount is missing"},
+		{"a deposit as an item", "Mã đơn,Sản phẩm,Thành tiền|a,Áo,200000|a,Đã cọc,50000", addUp, `Row 3, column C (Thành tiền): the row "Đã cọc" would be added`},
+		{"a discount as an item", "Mã đơn,Sản phẩm,Thành tiền|a,Áo,200000|a,Giảm giá 10%,20000", addUp, "Row 3, column C (Thành tiền): the row"},
+		{"a shock absorber", "Mã đơn,Sản phẩm,Thành tiền|a,Lốp,200000|a,Giảm xóc,300000", addUp, "a 500000"},
 		{"a cancelled item", "Mã đơn,Thành tiền,Trạng thái|a,200000,Huỷ|a,300000,Mới", addUp, "a 300000"},
 		{"two people", "Mã đơn,Họ tên,Học phí|a,Lan,200000|a,Huệ,300000", addUp, `Row 3, column B (Họ tên): "Huệ" differs`},
 	})
@@ -214,7 +243,7 @@ func TestAHeaderMayHaveSeveralRows(t *testing.T) {
 	const subjects = "THÁNG 1|STT,Mã đơn,Học sinh,,Học phí,,,Hạn nộp|,,Họ tên,Lớp,Toán,Văn,Tổng|1,Z1,An,6A,800000,600000,1400000,10/1/2027"
 	const dueAndPaid = "Mã đơn,Phải thu,,,Đã thu,,|,Ăn,Học,Tổng,Ăn,Học,Tổng|a,100000,200000,300000,100000,50000,150000"
 	readAlike(t, []untidy{
-		{"subjects", subjects, none, "amount? $G $F $E"},
+		{"subjects", subjects, none, "amount? $G $E $F"},
 		{"by its whole name", subjects, choose(importer.Amount, "Học phí Tổng"), "Z1 1400000"},
 		{"by its own name", subjects, choose(importer.Amount, "Tổng"), "Z1 1400000"},
 		{"due and paid", dueAndPaid, choose(importer.Amount, "D"), "a 300000/150000"},
@@ -222,5 +251,21 @@ func TestAHeaderMayHaveSeveralRows(t *testing.T) {
 		{"a title in two cells", "Lớp: 6A,,,Tháng 3|Mã đơn,Họ tên,Học phí|a,An,50000", none, "a 50000"},
 		{"a letterhead", "Tên:,ABC,Điện thoại:,0281234567,Email:,a@b.vn|ma_hs,So_tien|1,50000", choose(importer.Reference, "A"), "1 50000"},
 		{"a translation", "Mã đơn,Số tiền|Reference,Amount|a,50000", none, "a 50000"},
+	})
+}
+
+func TestNoTableOfATabIsLost(t *testing.T) {
+	const upper = "Lớp 6|Mã đơn,Họ tên,Học phí|a,An,500000|b,Bình,600000|Cộng,,1100000|Lớp 7|"
+	const all = "a 500000, b 600000, c 700000"
+	readAlike(t, []untidy{
+		{"the lower has one more field", upper + "Mã đơn,Họ tên,Học phí,Hạn|c,Chi,700000,5/3/2027|Cộng,,700000", none, all},
+		{"in between", upper + "Mã đơn,SĐT,Họ tên,Đã nộp,Học phí|c,0901234567,Chi,x,700000", none, all + "/700000"},
+		{"the upper has", "Mã đơn,Họ tên,Hạn,Học phí|a,An,,500000|b,Bình,,600000|Mã đơn,Học phí|c,700000", none, all},
+		{"far down", "Mã đơn,Học phí|a,500000|b,600000" + strings.Repeat("|ghi chú", 60) + "|Mã đơn,Lớp,Học phí|c,7A,700000", none, all},
+		{"other words for paid", "Mã đơn,Học phí,Đã nộp|a,500000,x|Mã đơn,Học phí,Đã đóng|b,600000,x", none, "a 500000/500000, b 600000/600000"},
+		{"other words for the amount", upper + "Mã đơn,Họ tên,Hạn,Tổng tiền|c,Chi,,700000", none, "amount? $E $C"},
+		{"one of those chosen", upper + "Mã đơn,Họ tên,Hạn,Tổng tiền|c,Chi,,700000", choose(importer.Amount, "E"), "Row 3, column E (Tổng tiền): the amount is missing"},
+		{"a summary above", "Lớp,Sĩ số,Học phí|6A,2,1100000|Mã đơn,Họ tên,Học phí|a,An,500000|b,Bình,600000", none, "a 500000, b 600000"},
+		{"side by side", "Mã đơn,Họ tên,Học phí,,Mã đơn,Họ tên,Học phí|a,An,500000,,c,Chi,500000", none, "file_two_tables"},
 	})
 }

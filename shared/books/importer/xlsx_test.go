@@ -248,7 +248,7 @@ func TestANumberCountsAsItsFormatShowsIt(t *testing.T) {
 	t.Parallel()
 	got := gist(read(workbook(t, cells{
 		{"Mã đơn", "Số tiền", "Đã nộp"},
-		{"a", formatted{value: 12_000, custom: `#,##0"k"`}, formatted{value: 46397, id: 14}},
+		{"a", formatted{value: 12_000, custom: `#,##0"k"`}, formatted{value: 46032, id: 14}},
 		{"b", formatted{value: 1_500_000, custom: `#,##0,"k"`}, true},
 		{"c", formatted{value: 33_333.33, id: 3}, false},
 		{"d", formatted{value: 33_333.33, id: 3}},
@@ -266,6 +266,9 @@ func TestAPersonPicksAmongTabsOfOrders(t *testing.T) {
 		if got := gist(readWith(months, importer.Choices{Tab: tab})); got != want {
 			t.Errorf("%q: got %s, want %s", tab, got, want)
 		}
+	}
+	if got := gist(read(workbook(t, cellsOf("Mã đơn,Số tiền\na,50000"), cellsOf("Mã thẻ,Họ tên\nb,An"), cellsOf("Mã thẻ,Họ tên,HP\nb,An,50000")))); got != "tab? Sheet1 Sheet3" {
+		t.Errorf("with sums under a header that we do not know: %s", got)
 	}
 	pupils := cellsOf("Mã HS,Họ tên,Học phí\na,An,50000")
 	if got := gist(read(workbook(t, pupils, pupils))); got != "tab? Sheet1 Sheet2" {

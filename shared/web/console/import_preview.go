@@ -36,6 +36,13 @@ func postedChoices(form url.Values) importer.Choices {
 	if last("bills") == "new" {
 		choices.Period = last("new_period")
 	}
+	switch answer := last("twice"); answer {
+	case "":
+	case importer.BillAgain:
+		choices.Again = true
+	default:
+		choices.Period = strings.TrimPrefix(answer, noColumn)
+	}
 	choices.Columns = map[importer.Field]string{}
 	for _, f := range importer.Fields() {
 		if column := last(columnInput(f)); column != "" {
@@ -108,6 +115,7 @@ func (p orderFiles) outcomeView(o importer.Outcome, file carried, options import
 func askedViewOf(q importer.Question, columns []importer.Column) askedView {
 	view := askedView{Question: q, Input: map[importer.Topic]string{
 		importer.AskTab: "tab", importer.AskColumn: columnInput(q.Field), importer.AskRepeats: "repeats", importer.AskTotals: "ignore_totals", importer.AskUpdate: "bills",
+		importer.AskPeriod: "twice",
 	}[q.Topic]}
 	for i := range q.Answers {
 		q.Answers[i].Value = cmp.Or(q.Answers[i].Value, noColumn)

@@ -184,6 +184,15 @@ func TestAPersonAnswersEachQuestionOnceAndChangesAColumn(t *testing.T) {
 	s.get("/console/orders").shows("HS0-2100-02", "804.000đ", "802.000đ", "Cô Lan")
 }
 
+func TestAListSentAgainWithoutItsPeriodIsAskedAbout(t *testing.T) {
+	s := newShop(t)
+	const list = "Mã đơn,Số tiền\nP1,500000"
+	s.goOn(s.goOn(s.previewImport(list), "period", "2100-01")).shows("The orders are in the books")
+	p := s.previewImport(list).shows("imported for the period 2100-01").hides(`id="confirm"`)
+	s.goOn(p, "twice", "2100-01").counts(0, 0, 1)
+	s.goOn(s.goOn(p, "twice", "again").counts(1, 0, 0)).shows("The orders are in the books")
+}
+
 func TestARefusedFileIsExplainedAndImportsNothing(t *testing.T) {
 	s := newShop(t)
 	bad := strings.Replace(monthlyBills(3), "901200002", "<script>", 1)

@@ -1,0 +1,203 @@
+package importer
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tingting/tingting/shared/base/i18n"
+	"github.com/tingting/tingting/shared/base/plain"
+	"github.com/tingting/tingting/shared/base/store"
+	"github.com/tingting/tingting/shared/books/ledger"
+	"github.com/tingting/tingting/shared/vietnam/bank"
+	"github.com/tingting/tingting/shared/vietnam/memo"
+)
+
+// A list's codes often come again: next month, in another class, or with and without
+// a period. Taken as they stand, they would overwrite debts or bill them twice.
+
+// An earlierImport had some of a file's references, with its own period added.
+type earlierImport struct {
+	Period string
+	Months []string // that its file named
+}
+
+// earlierImports returns them, the newest first. A few references stand for all,
+// since Postgres compares two arrays pair by pair.
+func (im Importer) earlierImports(ctx context.Context, o Outcome, known map[string]*ledger.Order) ([]earlierImport, error) {
+	const few = 20
+	var sample []string
+	rows, knownTaken := referencesOf(o.Rows, o.Void), 0
+	for i, reference := range rows {
+		isKnown := known[reference] != nil && knownTaken < few
+		if isKnown {
+			knownTaken++
+		}
+		if isKnown || i%(len(rows)/few+1) == 0 {
+			sample = append(sample, strings.TrimSuffix(reference, periodSuffix(o.Period)))
+		}
+	}
+	return store.Rows[earlierImport](`
+		SELECT period, months FROM tingting.imports
+		WHERE order_references && ARRAY(SELECT concat_ws('-', r, nullif(period, '')) FROM unnest($1::text[]) r)
+		ORDER BY imported_at DESC`, sample).From(ctx, im.Books.DB())
+}
+
+func periodSuffix(period string) string {
+	if period == "" {
+		return ""
+	}
+	return "-" + period
+}
+
+// askOfEarlier asks at most one question about the orders that exist.
+func (im Importer) askOfEarlier(ctx context.Context, o *Outcome, known map[string]*ledger.Order, choices Choices) error {
+	if o.isOurExport {
+		return nil
+	}
+	earlier, err := im.earlierImports(ctx, *o, known)
+	if err != nil {
+		return err
+	}
+	lang := im.Language
+	if !choices.Update && len(known) > 0 {
+		if doubt := cmp.Or(o.anotherMonth(known, earlier, lang), o.otherPeople(known, lang), o.otherBills(known, lang)); doubt != "" {
+			o.Questions = append(o.Questions, Question{Topic: AskUpdate, Text: doubt + lang.Say(
+				" Đây là khoản thu của tháng mới, hay bản sửa của các đơn cũ?", " Is it a new month's bills, or a correction of the old ones?")})
+			return nil
+		}
+	}
+	if !choices.Again && 2*len(known) < len(o.Rows) {
+		o.askPeriod(earlier, lang)
+	}
+	return nil
+}
+
+// anotherMonth doubts a file that names a month which its orders' import did not.
+// If that one named none, or is forgotten, only a lowered debt is doubted.
+func (o *Outcome) anotherMonth(known map[string]*ledger.Order, earlier []earlierImport, lang i18n.Language) string {
+	if len(o.months) == 0 {
+		return ""
+	}
+	lowered, owed := 0, int64(0)
+	for row, order := range o.withOrders(known) {
+		if owed += order.Owed; order.Owed > 0 && (row.Cancelled || row.Amount < order.Amount) {
+			lowered++
+		}
+	}
+	i := slices.IndexFunc(earlier, func(e earlierImport) bool { return e.Period == o.Period && len(e.Months) > 0 })
+	if i < 0 {
+		if lowered == 0 || slices.Equal(o.months, []string{o.Period}) {
+			return ""
+		}
+		return lang.Say("Tệp ghi tháng %s, và giảm hoặc huỷ %d đơn còn nợ.", "The file names the month %s, and lowers or cancels unpaid orders: %d.", o.Month, lowered)
+	}
+	for _, month := range o.months {
+		if month != o.Period && !slices.Contains(earlier[i].Months, month) {
+			o.Month = month
+			return lang.Say("Tệp ghi tháng %s, nhưng %d đơn cùng mã đã được nhập từ tệp của tháng %s; các đơn đó còn nợ %s.",
+				"The file names the month %s, but %d orders with its references came from a file of %s, and those owe %s.", month, len(known), earlier[i].Months[0], bank.Format(owed))
+		}
+	}
+	return ""
+}
+
+// otherPeople doubts a file that gives several orders to other people: most of them, or to each other's.
+func (o *Outcome) otherPeople(known map[string]*ledger.Order, lang i18n.Language) string {
+	var example string
+	newNames, oldNames, renamed := map[string]bool{}, []string{}, 0
+	for row, order := range o.withOrders(known) {
+		if isAnotherPerson(order.Customer.Name, row.Name) {
+			if renamed++; example == "" {
+				example = quote(row.Reference) + ": " + quote(order.Customer.Name) + " → " + quote(row.Name)
+			}
+			newNames[row.Name], oldNames = true, append(oldNames, order.Customer.Name)
+		}
+	}
+	haveMoved := slices.ContainsFunc(oldNames, func(name string) bool { return newNames[name] })
+	if renamed < 2 || 2*renamed <= len(known) && !haveMoved {
+		return ""
+	}
+	return lang.Say("Tệp ghi tên người khác cho %d đơn đã có (%s), nên nợ và tiền đã trả sẽ sang người đó. Nếu là danh sách khác, hãy đặt mã khác.",
+		"The file names other people for %d orders that exist (%s), who would get their debts and payments. If it is another list, give it other references.", renamed, example)
+}
+
+// isAnotherPerson goes by the given name, which comes last. A name that is only written more fully is the same.
+func isAnotherPerson(before, after string) bool {
+	if before == after {
+		return false
+	}
+	a, b := strings.Fields(memo.Fold(before)), strings.Fields(memo.Fold(after))
+	return len(a) > 0 && len(b) > 0 && !slices.Contains(b, a[len(a)-1]) && !slices.Contains(a, b[len(b)-1])
+}
+
+// fewOrders is how many known orders a file may change, all of them, without a question.
+const fewOrders = 5
+
+// otherBills doubts a file that changes most of its known orders.
+func (o *Outcome) otherBills(known map[string]*ledger.Order, lang i18n.Language) string {
+	changed, owed := 0, int64(0)
+	for row, order := range o.withOrders(known) {
+		if o.isAnotherBill(row, order) {
+			changed, owed = changed+1, owed+order.Owed
+		}
+	}
+	if len(known) <= fewOrders || 2*changed <= len(known) {
+		return ""
+	}
+	return lang.Say("Tệp đổi số tiền, nội dung hoặc hạn của %d trong %d đơn đã có; các đơn đó còn nợ %s.",
+		"The file changes the amount, title or due date of %d of the %d orders that exist, and those owe %s.", changed, len(known), bank.Format(owed))
+}
+
+func (s Sheet) isAnotherBill(row *Row, known *ledger.Order) bool {
+	if row.Cancelled || row.Amount == 0 {
+		return !row.Cancelled && known.Status != ledger.OrderCancelled
+	}
+	return row.Amount != known.Amount ||
+		s.source(Title).Column != nil && row.Title != plain.Line(known.Title) ||
+		s.source(Due).Column != nil && !row.Due.Equal(*cmp.Or(known.DueAt, &time.Time{}))
+}
+
+// withOrders yields the rows whose orders exist, each with its order.
+func (s Sheet) withOrders(known map[string]*ledger.Order) iter.Seq2[*Row, *ledger.Order] {
+	return func(yield func(*Row, *ledger.Order) bool) {
+		for _, rows := range [][]Row{s.Rows, s.Void} {
+			for i := range rows {
+				if order := known[rows[i].Reference]; order != nil && !yield(&rows[i], order) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// askPeriod asks before a list is billed both with a period and without one.
+func (o *Outcome) askPeriod(earlier []earlierImport, lang i18n.Language) {
+	again := Answer{Value: BillAgain, Label: lang.Say("Là khoản thu khác: tạo thêm đơn mới", "They are other bills: make new orders")}
+	same := lang.Say("Vẫn là các đơn đó", "They are the same orders")
+	for i, e := range earlier {
+		switch {
+		case o.Period == "" && e.Period != "":
+			answers := []Answer{{e.Period, lang.Say("Kỳ %s", "The period %s", e.Period), same}, again}
+			if month := o.NewPeriod(); month != e.Period {
+				answers = slices.Insert(answers, 0, Answer{Value: month, Label: lang.Say("Kỳ %s", "The period %s", month)})
+			}
+			o.Questions = append(o.Questions, Question{Topic: AskPeriod, Answers: answers, Text: lang.Say(
+				"Các mã này đã được nhập cho kỳ %s, còn lần này không có kỳ nào, nên khách có thể bị thu hai lần. Tệp này của kỳ nào?",
+				"These references were imported for the period %s, and now have none, so customers may be billed twice. Which period is this file for?", e.Period)})
+			return
+		case o.Period == "" || e.Period != "":
+		case slices.Contains(e.Months, o.Period):
+			o.Questions = append(o.Questions, Question{Topic: AskPeriod, Answers: []Answer{{"", lang.Say("Không ghi kỳ", "No period"), same}, again}, Text: lang.Say(
+				"Danh sách tháng %s đã được nhập với các mã này, không kèm kỳ. Thêm kỳ thì khách bị thu hai lần.",
+				"The list of %s was imported with these references and no period. With one, customers are billed twice.", o.Period)})
+			return
+		case i == 0 && len(e.Months) == 0:
+			o.Notes = append(o.Notes, lang.Say("Các mã này đã được nhập một lần, không kèm kỳ. Các đơn đó vẫn còn, và đây là các đơn mới.",
+				"These references were imported before with no period. Those orders stay, and these are new ones."))
+		}
+	}
+}
