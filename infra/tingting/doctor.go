@@ -24,6 +24,9 @@ func (doctorCmd) Run(ctx context.Context) error {
 		return err
 	}
 	report := &doctor.Report{Out: os.Stdout}
+	for _, line := range config.Misnamed(dotenv) {
+		report.Note(dotenvPath, "%s", line)
+	}
 	local := config.Given(dotenv)
 	if inline, err := config.Inline(local); err == nil { // a missing file is reported with the settings
 		local = inline

@@ -26,6 +26,9 @@ func loadSettings(ctx context.Context) (*config.Settings, app.Host, error) {
 	if err != nil {
 		return nil, app.Host{}, err
 	}
+	for _, line := range config.Misnamed(dotenv) {
+		fmt.Fprintf(os.Stderr, "tingting: %s: %s\n", dotenvPath, line)
+	}
 	deployed, err := findDeployment(ctx, config.Given(dotenv))
 	if err != nil {
 		return nil, app.Host{}, err

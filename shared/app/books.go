@@ -79,7 +79,8 @@ func (a *App) payees() ([]vietqr.Payee, error) {
 		return nil, blame("OTHER_ACCOUNTS", err)
 	}
 	payees := append([]vietqr.Payee{first}, others...)
-	if s.SepayAPIKey+s.SepayHMACSecret+s.SepayAPIToken != "" {
+	// An account in the environment has the prefix that is given beside it.
+	if s.SepayAPIKey+s.SepayHMACSecret+s.SepayAPIToken != "" && !s.Locked("TINGTING_BANK_ACCOUNT") {
 		for i, payee := range payees {
 			payees[i] = payee.SeenBySePay()
 		}

@@ -74,19 +74,20 @@ func TestABrokenDotenvLineIsNamedAndNotQuoted(t *testing.T) {
 	}
 }
 
-func TestADotenvLineThatIsPlainlyOursIsNotIgnored(t *testing.T) {
+func TestADotenvLineThatIsPlainlyOursIsPointedOut(t *testing.T) {
 	for name, meant := range map[string]string{
 		"SEPAY_API_KEY": "SEPAY_API_KEY", "bank_account": "BANK_ACCOUNT", "TINGTNG_SHOP_NAME": "SHOP_NAME", "TINGTONG_DOMAIN": "DOMAIN",
 		"TING_TING_API_KEY": "API_KEY", "TINGTIGN_HOOK_FORM_KEY": "HOOK_FORM_KEY", "TINGTINGLANGUAGE": "LANGUAGE",
 	} {
-		_, err := dotenv(t, "TINGTING_"+meant+"=\n"+name+"=hush\n")
-		if err == nil || !strings.Contains(err.Error(), "line 2: "+name) || !strings.Contains(err.Error(), "write TINGTING_"+meant) || strings.Contains(err.Error(), "hush") {
-			t.Errorf("%s: got %v", name, err)
+		values, err := dotenv(t, "TINGTING_"+meant+"=\n"+name+"=hush\n")
+		said := strings.Join(config.Misnamed(values), "\n")
+		if err != nil || !strings.HasPrefix(said, name) || !strings.HasSuffix(said, "write TINGTING_"+meant) || strings.Contains(said, "hush") {
+			t.Errorf("%s: got %q, %v", name, said, err)
 		}
 	}
 	others := strings.Fields(`AWS_REGION=a AWS_PROFILE=a REGION=a DATABASE_URL=a TESTING_DATABASE_URL=a LANGUAGE=a API_KEY=a N8N_ENCRYPTION_KEY=a
 		ENDPOINT_S3_URL=a HTTPS_PROXY=a SHOP_NAME= TELEGRAM_BOT_TOKEN=a TINGTING_TELEGRAM_BOT_TOKEN=b`)
-	if _, err := dotenv(t, strings.Join(others, "\n")); err != nil {
-		t.Errorf("another program's lines: %v", err)
+	if values, err := dotenv(t, strings.Join(others, "\n")); err != nil || len(config.Misnamed(values)) > 0 {
+		t.Errorf("another program's lines: %q, %v", config.Misnamed(values), err)
 	}
 }

@@ -24,7 +24,7 @@ func ReadDotenv(path string) (Values, error) {
 	if err != nil {
 		return nil, err
 	}
-	values, lineOf := Values{}, map[string]int{}
+	values := Values{}
 	// Line by line, because godotenv's error quotes the rest of its input, secrets and all.
 	for i, line := range strings.Split(text, "\n") {
 		if strings.ContainsAny(line, "\uFFFD\x00") && !strings.HasPrefix(line, "#") {
@@ -38,20 +38,21 @@ func ReadDotenv(path string) (Values, error) {
 			if strings.HasPrefix(name, "TINGTING_") && strings.IndexAny(value, "“”‘’") == 0 {
 				return nil, fmt.Errorf("%s line %d: %s has curly quotes; use straight ones or none", path, i+1, name)
 			}
-			values[name], lineOf[name] = strings.ReplaceAll(value, dollar, "$"), i+1
+			values[name] = strings.ReplaceAll(value, dollar, "$")
 		}
-	}
-	var misnamed []error
-	for _, name := range slices.Sorted(maps.Keys(values)) {
-		// Beside the right name, it is another program's copy.
-		if meant := meantBy(name); meant != "" && values[name] != "" && values[meant] == "" {
-			misnamed = append(misnamed, fmt.Errorf("%s line %d: %s is not a setting; write %s, or move the line out if it is another program's", path, lineOf[name], name, meant))
-		}
-	}
-	if len(misnamed) > 0 {
-		return nil, errors.Join(misnamed...)
 	}
 	return values, nil
+}
+
+// Misnamed describes the lines of a .env that look like ours but for their prefix. They stop nothing, as they may be another program's.
+func Misnamed(dotenv Values) (lines []string) {
+	for _, name := range slices.Sorted(maps.Keys(dotenv)) {
+		// Beside the right name, it is another program's copy.
+		if meant := meantBy(name); meant != "" && dotenv[name] != "" && dotenv[meant] == "" {
+			lines = append(lines, fmt.Sprintf("%s is not a setting, and is ignored; if it is for Tingting, write %s", name, meant))
+		}
+	}
+	return lines
 }
 
 // anybodys are short names that other programs use too, as are those of a family, and those that only the environment gives.
