@@ -69,11 +69,18 @@ func (a *App) Summarise(ctx context.Context, now time.Time) error {
 	return queue.Add(ctx, a.DB, a.notices.Summary(morning)...)
 }
 
+// tidy also makes the plans' orders. It comes after the reconciliation, so that money paid ahead is credit by then.
 func (a *App) tidy(ctx context.Context) error {
-	batch := &pgx.Batch{}
+	var plansDue bool
+	batch, now := &pgx.Batch{}, time.Now()
+	ledger.QueuePlansDue(batch, now, &plansDue)
 	ledger.QueueChores(batch)
 	batch.Queue(`INSERT INTO tingting.sweeps (last_at) VALUES (now()) ON CONFLICT (only_row) DO UPDATE SET last_at = now()`)
-	return a.DB.SendBatch(ctx, batch).Close()
+	if err := a.DB.SendBatch(ctx, batch).Close(); err != nil || !plansDue {
+		return err
+	}
+	_, err := a.Ledger.BillPlans(ctx, now)
+	return err
 }
 
 // Backfill fetches and matches the transfers of some days, and tells the team in one notice.

@@ -29,7 +29,7 @@ func (b Books) After(act Act) (_ Books, done bool) {
 func (b Books) Undo(earlier Books) Books {
 	earlier.Money = slices.Clone(earlier.Money)
 	for _, m := range b.Money[len(earlier.Money):] {
-		m.Shares, m.Ignored = nil, true
+		m.Shares, m.Customer, m.Ignored = nil, "", true
 		earlier.Money = append(earlier.Money, m)
 	}
 	return earlier

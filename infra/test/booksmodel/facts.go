@@ -18,6 +18,7 @@ type Order struct {
 	Amount, Deposit int64
 	Cancelled       bool
 	Kept            int64
+	Customer        string
 }
 
 // Money is a transfer or an entry.
@@ -25,6 +26,7 @@ type Money struct {
 	Amount    int64
 	Out, Cash bool
 	Names     string // the order in its memo
+	Customer  string // whose it is; it then has no Shares
 	Shares    []Share
 	Label     string
 	Ignored   bool
@@ -130,7 +132,7 @@ func (m Money) Rest() int64 {
 
 // Waits reports whether a person must still say what some of it is. A debit on no order needs nobody.
 func (m Money) Waits() bool {
-	return !m.Ignored && m.Label == "" && m.Rest() > 0 && (!m.Out || len(m.Shares) > 0)
+	return !m.Ignored && m.Label == "" && m.Customer == "" && m.Rest() > 0 && (!m.Out || len(m.Shares) > 0)
 }
 
 func (m Money) shareOf(code string) Share {

@@ -239,7 +239,7 @@ func Unbalanced(t testing.TB, pg *pgtest.Database) []string {
 		UNION ALL
 		SELECT format('the %s transaction %s of %s has allocations of %s', status, id, amount, total)
 		FROM tingting.transactions LEFT JOIN (SELECT transaction_id AS id, sum(abs(amount)) AS total FROM share GROUP BY 1) s USING (id)
-		WHERE coalesce(total, 0) > amount OR coalesce(total, 0) <> allocated OR (total IS NOT NULL) <> (status = 'matched')
+		WHERE coalesce(total, 0) > amount OR coalesce(total, 0) <> allocated OR (total IS NOT NULL OR customer_code IS NOT NULL) <> (status = 'matched')
 		UNION ALL
 		SELECT format('transaction %s counts the wrong way on order %s', t.id, s.order_id)
 		FROM share s JOIN tingting.transactions t ON t.id = s.transaction_id WHERE (s.amount > 0) <> (t.direction = 'in')`)

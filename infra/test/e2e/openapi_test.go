@@ -76,7 +76,7 @@ func (d *description) request(pattern, parameter string) *http.Request {
 	path, query, body := route.Path, url.Values{}, []byte(nil)
 	if before, rest, ok := strings.Cut(path, "{"); ok {
 		_, after, _ := strings.Cut(rest, "}")
-		path = before + parameter + strings.Replace(after, "{path}", "v2.0/oa/getoa", 1)
+		path = before + parameter + strings.NewReplacer("{path}", "v2.0/oa/getoa", "{name}", "hoc-phi").Replace(after)
 	}
 	for _, p := range route.Operation.Parameters {
 		if p.Value.Example != nil {
@@ -212,7 +212,8 @@ func TestOpenAPIFitsTheRealReplies(t *testing.T) {
 	d.call("PATCH /v1/orders/{code}", "DH1042", 409, `{"amount":1}`)
 	d.callEvents()
 	d.callRules()
-	for _, list := range []string{"GET /v1/transactions", "GET /v1/orders", "GET /v1/audit", "GET /v1/export", "GET /v1/events", "GET /v1/runs"} {
+	d.callCustomers()
+	for _, list := range []string{"GET /v1/transactions", "GET /v1/orders", "GET /v1/customers", "GET /v1/audit", "GET /v1/export", "GET /v1/events", "GET /v1/runs"} {
 		d.call(list, "", 200) // with every filter, and so empty
 		request := d.request(list, "")
 		request.URL.RawQuery = ""
@@ -257,6 +258,26 @@ func (d *description) pairARefund(code string) {
 	d.Settle(d.t)
 	entry := d.id(`SELECT id FROM tingting.transactions WHERE gateway = 'refund'`)
 	d.call("POST /v1/transactions/{id}/pair", d.id(`SELECT id FROM tingting.transactions WHERE related_id = `+entry), 200, `{"entry_id":`+entry+`}`)
+}
+
+func (d *description) callCustomers() {
+	d.call("POST /v1/customers", "", 201)
+	d.call("POST /v1/customers", "", 200)
+	d.call("POST /v1/customers", "", 409, `{"reference":"HS018","code":"DH1042"}`)
+	d.call("POST /v1/customers", "", 201, `{"reference":"HS018","code":"HS018"}`)
+	d.call("POST /v1/orders", "", 201, `{"reference":"books","amount":150000,"customer_code":"HS018"}`)
+	d.call("POST /v1/orders", "", 404, `{"reference":"pens","amount":150000,"customer_code":"HS019"}`)
+	d.call("PUT /v1/customers/{code}/plans/{name}", "HS018", 200)
+	d.call("GET /v1/customers/{code}", "HS018", 200)
+	d.call("PATCH /v1/customers/{code}", "HS018", 200)
+	d.call("PATCH /v1/customers/{code}", "HS018", 409, `{"name":"Lan","version":1}`)
+	d.call("POST /v1/customers/{code}/entries", "HS018", 201)
+	d.call("POST /v1/customers/{code}/entries", "HS018", 200)
+	d.call("POST /v1/customers/{code}/entries", "HS018", 409, `{"kind":"refund","amount":50001,"idempotency_key":"back"}`)
+	d.call("POST /v1/transactions/{id}/assign", "3", 200, `{"customer_code":"HS018"}`)
+	d.call("POST /v1/transactions/{id}/assign", "3", 200, `{"customer_code":"HS018","only_rest":true}`)
+	d.call("DELETE /v1/customers/{code}/plans/{name}", "HS018", 200)
+	d.call("POST /v1/customers/{code}/erase", "HS018", 200)
 }
 
 func (d *description) callEvents() {

@@ -53,7 +53,7 @@ func (Action) Check(c *rule.Checker) {
 	}
 	to := c.Trimmed("to")
 	if to == "" {
-		c.NeedsOrder("to")
+		c.NeedsRecipient("to")
 	} else if c.Template("to") == to {
 		c.Require(smtp.IsAddress(to), "to", "must be one address, such as lan@example.com; give each recipient an action")
 	}
@@ -66,10 +66,8 @@ func (a Action) Fill(f *rule.Filler) {
 		to = strings.TrimSpace(f.Data.Test.To)
 	case f.Text("to") != "":
 		to = f.Line("to", rule.InMessage)
-	case f.Data.Order != nil:
-		to = f.Data.Order.Customer.Email
 	default:
-		f.Skip = rule.NoOrder
+		to = f.Recipient().Email
 	}
 	f.SkipIf(to == "" && f.Data.Test == nil, noAddress)
 	subject := f.Line("subject", rule.InMessage)

@@ -72,7 +72,8 @@ func (c corrected) matters(e ledger.Event) bool {
 	cameBack := func(share ledger.Allocation) bool {
 		return !c.payments[payment{share.OrderCode, t.ID}] && !slices.Contains(e.Correction.Before, share)
 	}
-	return len(lost(e)) > 0 || slices.ContainsFunc(t.Allocations, cameBack)
+	lostCredit := e.Correction.Customer != "" && e.Correction.Customer != t.CustomerCode
+	return len(lost(e)) > 0 || lostCredit || slices.ContainsFunc(t.Allocations, cameBack)
 }
 
 func (n Notices) correction(e ledger.Event, c corrected) string {
@@ -160,6 +161,8 @@ func WhoDidWhat(l i18n.Language, by ledger.Actor, t ledger.Transaction) string {
 	switch {
 	case t.Status == ledger.Ignored:
 		return l.Say("%s đã bỏ qua", "%s ignored it", who)
+	case t.CustomerCode != "" && (len(t.Allocations) != 1 || t.Unallocated > 0):
+		return l.Say("%s đã gán cho khách %s", "%s assigned it to customer %s", who, t.CustomerCode)
 	case len(t.Allocations) == 1:
 		return l.Say("%s đã gán vào đơn %s", "%s assigned it to order %s", who, t.Allocations[0].OrderCode)
 	case len(t.Allocations) > 1:

@@ -72,8 +72,11 @@ func (n Notices) Consume(ctx context.Context, events []ledger.Event, commit *pgx
 		return err
 	}
 	var drafts []queue.Draft
+	payments := paymentsOfCustomers(events)
 	for _, e := range events {
 		switch {
+		case announces(e) && e.Transaction.CustomerCode != "":
+			drafts = append(drafts, n.Team.Tell(n.ofCustomer(e, payments[e.Transaction.ID].Customer)+n.losses(e, corrected))...)
 		case announces(e) && e.Transaction.Status == ledger.Matched:
 			drafts = append(drafts, n.Team.Tell(n.matched(e)+n.losses(e, corrected))...)
 		case announces(e) && e.Transaction.Label == ledger.Sale:
@@ -94,7 +97,7 @@ func (n Notices) Consume(ctx context.Context, events []ledger.Event, commit *pgx
 			drafts = append(drafts, n.Team.Tell(n.Say(
 				"ℹ️ Đơn %s từng được trả đủ, và nay lại đủ tiền. Hãy kiểm tra để không giao hàng hai lần.",
 				"ℹ️ Order %s is paid in full again. Check that it is not shipped twice.", OrderName(*e.Order)))...)
-		case moved(e) && !e.Transaction.IsEntry() && len(e.Transaction.Allocations) > 0:
+		case moved(e) && !e.Transaction.IsEntry() && e.Transaction.Status == ledger.Matched:
 			drafts = append(drafts, n.Team.tellUnedited(n.correction(e, corrected))...)
 		}
 	}

@@ -34,7 +34,7 @@ func All(language i18n.Language) []Recipe {
 		{"zalo-pay-link", "zalo", []Question{
 			template, oa, name, code, {"zalo_due_now", "amount", "{{ order.due_now }}"}, {link.Name, "link", link.Parameter}, title, note,
 		}, sending(payLink, (*form).zalo)},
-	}, emails(language), []Recipe{
+	}, emails(language), forCustomers(language), []Recipe{
 		{"payments-sheet", "sheet", []Question{spreadsheet, {Name: "tab", Default: say("Tiền vào", "Payments")}}, paymentRows},
 		{"orders-sheet", "sheet", []Question{spreadsheet, {Name: "tab", Default: say("Đơn hàng", "Orders")}}, orderRows},
 		{"large-payments", "telegram", []Question{{Name: "least", Default: "5.000.000"}, {Name: "chat"}}, largePayments},
@@ -97,7 +97,7 @@ func orderRows(f *form) rule.Rule {
 }
 
 func noticeText(say func(string, string, ...any) string) string {
-	return "💰 +{{ money(transaction.amount) }} · " + say(`{{ order?.code ?? "chưa khớp đơn, cần xem lại" }}`, `{{ order?.code ?? "no order yet, needs a look" }}`) +
+	return "💰 +{{ money(transaction.amount) }} · " + say(`{{ order?.code ?? customer?.code ?? "chưa khớp đơn, cần xem lại" }}`, `{{ order?.code ?? customer?.code ?? "no order yet, needs a look" }}`) +
 		" {{ order?.customer.name }}\n{{ transaction.memo }}"
 }
 

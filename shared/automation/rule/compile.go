@@ -16,6 +16,8 @@ type Program struct {
 	Rule
 	// Offset is from the event to the rule's start: negative with Before.
 	Offset time.Duration
+	// WritesToCustomer says that an action goes to whoever the event is about.
+	WritesToCustomer bool
 
 	verbs     []Verb // of each action
 	condition *expression
@@ -83,7 +85,7 @@ func (c *compiler) checkWait() {
 	after, err := c.After.duration()
 	c.check(err, "after")
 	c.require(c.Before == "" || c.After == "", "before", "cannot be given together with after")
-	c.require(c.Before == "" || slices.Equal(c.When, Events{Due}), "before", "works only with when: order.due, the one event that is known ahead")
+	c.require(c.Before == "" || len(c.When) == 1 && IsDue(c.When[0]), "before", "works only with when: order.due or customer.due, the events that are known ahead")
 	c.Offset = after - before
 }
 
@@ -101,12 +103,15 @@ func (c *compiler) checkReads(e *expression, place string) {
 	if slices.Contains(e.reads, "order") {
 		c.requireOrder(place)
 	}
-	c.require(!slices.Contains(e.reads, "payment") || c.When.Has(Receipt), place, "reads payment, which only %s has", Receipt)
+	c.require(!slices.Contains(e.reads, "payment") || slices.ContainsFunc(c.When, IsReceipt), place, "reads payment, which only %s and %s have", Receipt, CustomerReceipt)
+	c.require(!slices.Contains(e.reads, "customer") || slices.ContainsFunc(c.When, func(event string) bool { return !IsCustom(event) }),
+		place, "reads customer, and a custom event has none; its values are in event.data")
 	c.require(!slices.Contains(e.reads, "transaction") || slices.ContainsFunc(c.When, mayHaveTransaction),
 		place, "reads transaction, and %s has none", strings.Join(c.When, ", "))
 }
 
 func (c *compiler) requireOrder(place string) {
+	c.require(slices.ContainsFunc(c.When, mayHaveOrder) || !slices.ContainsFunc(c.When, IsOfCustomer), place, "needs an order, and a customer's event has none; read customer")
 	c.require(slices.ContainsFunc(c.When, mayHaveOrder), place, "needs an order, and a custom event has none; its values are in event.data")
 }
 

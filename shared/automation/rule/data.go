@@ -14,6 +14,9 @@ type Data struct {
 	Event       Event
 	Order       *Order       // nil if the event has none
 	Transaction *Transaction // nil if the event has none
+	Customer    *Payer       // nil unless the event, its order or its money is a customer's
+	// ToldAsCustomer says that another rule writes to the customer in place of this one.
+	ToldAsCustomer bool
 	// Test is set when a person tries the rule. Nothing may then reach a customer, or pass for real.
 	Test *Test
 	// Corrections are what a person has given in place of the action's values, by the names of its Inputs.
@@ -42,6 +45,7 @@ type Order struct {
 	Reference    string            `json:"reference" expr:"reference"`
 	Title        string            `json:"title" expr:"title"`
 	Customer     Customer          `json:"customer" expr:"customer"`
+	CustomerCode string            `json:"customer_code,omitempty" expr:"customer_code"`
 	Amount       int64             `json:"amount" expr:"amount"`
 	Deposit      int64             `json:"deposit" expr:"deposit"`
 	Paid         int64             `json:"paid" expr:"paid"`
@@ -100,11 +104,12 @@ type Transaction struct {
 	BankReference  string       `json:"bank_reference" expr:"bank_reference"`
 	Allocations    []Allocation `json:"allocations" expr:"allocations"`
 	Unallocated    int64        `json:"unallocated" expr:"unallocated"`
+	CustomerCode   string       `json:"customer_code,omitempty" expr:"customer_code"`
 	Label          string       `json:"label" expr:"label"`
 	VirtualAccount string       `json:"virtual_account,omitempty" expr:"virtual_account"`
 	Version        int          `json:"version" expr:"version"`
 
-	// Share is the part that went to the event's order.
+	// Share is the part that went to the event's order or, if it has none, to its customer.
 	Share int64 `json:"-" expr:"share"`
 }
 
@@ -140,9 +145,9 @@ func IsCustom(eventType string) bool { return strings.HasPrefix(eventType, ledge
 // IsOfTransaction reports whether an event of this type is about a transaction.
 func IsOfTransaction(eventType string) bool { return strings.HasPrefix(eventType, "transaction.") }
 
-func mayHaveOrder(eventType string) bool { return !IsCustom(eventType) }
+func mayHaveOrder(eventType string) bool { return !IsCustom(eventType) && !IsOfCustomer(eventType) }
 
-func mayHaveTransaction(eventType string) bool { return !IsCustom(eventType) && eventType != Due }
+func mayHaveTransaction(eventType string) bool { return !IsCustom(eventType) && !IsDue(eventType) }
 
 // DecodeData reads a custom event's data. A whole number stays exact.
 func DecodeData(data json.RawMessage) any {
@@ -179,6 +184,8 @@ func (d Data) event() Event {
 	case IsCustom(e.Type):
 	case strings.HasPrefix(e.Type, "order."):
 		e.Data = d.Order
+	case IsOfCustomer(e.Type):
+		e.Data = d.Customer
 	default:
 		e.Data = d.Transaction
 	}

@@ -41,6 +41,7 @@ var ErrTooSlow = errors.New("the rule did too much work and was cut off")
 type scope struct {
 	Order       *Order       `expr:"order"`
 	Transaction *Transaction `expr:"transaction"`
+	Customer    *Payer       `expr:"customer"`
 	Payment     *Payment     `expr:"payment"`
 	Event       Event        `expr:"event"`
 	// Step is called before each expression and each turn of a loop. No rule can spell its name.
@@ -52,8 +53,10 @@ func newScope(d Data) scope {
 	var payment *Payment
 	if d.Order != nil {
 		payment = d.Order.Payment
+	} else if d.Customer != nil {
+		payment = d.Customer.Payment
 	}
-	return scope{d.Order, d.Transaction, payment, d.event(), func() (bool, error) {
+	return scope{d.Order, d.Transaction, d.Customer, payment, d.event(), func() (bool, error) {
 		if steps++; steps > maxSteps || time.Now().After(deadline) {
 			return false, ErrTooSlow
 		}
@@ -99,6 +102,8 @@ func (e *expression) evaluate(s scope) (any, error) {
 		return nil, ErrTooSlow
 	case s.Order == nil && slices.Contains(e.reads, "order"):
 		return nil, missing{NoOrder}
+	case s.Customer == nil && slices.Contains(e.reads, "customer"):
+		return nil, missing{NoCustomer}
 	case s.Transaction == nil && slices.Contains(e.reads, "transaction"), s.Payment == nil && slices.Contains(e.reads, "payment"):
 		return nil, missing{NoTransaction}
 	}
@@ -107,10 +112,11 @@ func (e *expression) evaluate(s scope) (any, error) {
 
 var (
 	noField   = regexp.MustCompile(`type \*?rule\.(\w+) has no field (\S+)`)
-	goNames   = strings.NewReplacer("*rule.", "", "rule.", "", "int64", "number", "float64", "number", "*time.Time", "time", "time.Time", "time", "interface {}", "any")
+	goNames   = strings.NewReplacer("*rule.Payer", "Customer", "rule.Payer", "Customer", "*rule.", "", "rule.", "", "int64", "number", "float64", "number", "*time.Time", "time", "time.Time", "time", "interface {}", "any")
 	ourShapes = map[string]reflect.Type{
 		"Order": reflect.TypeFor[Order](), "Customer": reflect.TypeFor[Customer](), "Event": reflect.TypeFor[Event](),
 		"Transaction": reflect.TypeFor[Transaction](), "Allocation": reflect.TypeFor[Allocation](), "Payment": reflect.TypeFor[Payment](),
+		"Payer": reflect.TypeFor[Payer](),
 	}
 )
 
@@ -125,10 +131,10 @@ func explain(err error) string {
 		for field := range ourShapes[parts[1]].Fields() {
 			names = append(names, field.Tag.Get("expr"))
 		}
-		return fmt.Sprintf("%s has no field %.40s; it has %s", strings.ToLower(parts[1]), parts[2], strings.Join(names, ", "))
+		return fmt.Sprintf("%s has no field %.40s; it has %s", strings.ToLower(goNames.Replace("rule."+parts[1])), parts[2], strings.Join(names, ", "))
 	}
 	if strings.HasPrefix(message, "unknown name") {
-		message += "; a rule reads order, transaction and event, and text needs quotes"
+		message += "; a rule reads order, transaction, customer and event, and text needs quotes"
 	}
 	return plain.Quote(goNames.Replace(message), 300)
 }

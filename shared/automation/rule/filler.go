@@ -98,7 +98,7 @@ func (f *Filler) tree(v Value, field string, in Medium) Value {
 	return filled
 }
 
-var proseFields = []string{"order.customer.name", "order.title", "transaction.memo"}
+var proseFields = []string{"order.customer.name", "customer.name", "order.title", "transaction.memo"}
 
 // isProse reports whether the template reads free text and nothing else.
 func (t *template) isProse() bool {

@@ -6,10 +6,12 @@ import (
 	"github.com/tingting/tingting/shared/vietnam/bank"
 )
 
-// Subject is what an event is about. Either may be nil.
+// Subject is what an event is about. Any may be nil.
 type Subject struct {
 	Order       *ledger.Order
 	Transaction *ledger.Transaction
+	Customer    *ledger.Statement
+	Paid        int64 // for CustomerReceipt: the customer's part of Transaction
 }
 
 // Books gives a rule its view of a shop's orders.
@@ -26,7 +28,7 @@ func (b Books) See(e Event, s Subject) Data {
 	if o := s.Order; o != nil {
 		code = o.Code
 		d.Order = &Order{
-			Code: o.Code, Reference: o.Reference, Title: o.Title, Customer: Customer(o.Customer),
+			Code: o.Code, Reference: o.Reference, Title: o.Title, Customer: Customer(o.Customer), CustomerCode: o.CustomerCode,
 			Amount: o.Amount, Deposit: o.Deposit, Paid: o.Paid, Returned: o.Returned, Refunded: o.Refunded, Fees: o.Fees, Kept: o.Kept,
 			Owed: o.Owed, DueNow: o.DueNow(),
 			Status: string(o.Status), Version: o.Version, CreatedAt: o.CreatedAt, PlacedAt: o.PlacedAt, UpdatedAt: o.UpdatedAt, DueAt: o.DueAt,
@@ -44,6 +46,11 @@ func (b Books) See(e Event, s Subject) Data {
 			d.Order.Payment = &Payment{d.Transaction.ID, s.Transaction.AllocationOf(code).Pays()}
 		}
 	}
+	if s.Customer != nil {
+		if d.Customer = b.seeCustomer(e, s); d.Customer.Payment != nil {
+			d.Transaction.Share = s.Paid
+		}
+	}
 	return d
 }
 
@@ -52,7 +59,7 @@ func seeTransaction(t ledger.Transaction, orderCode string) Transaction {
 		ID: t.ID, Gateway: t.Gateway, Amount: t.Amount, Direction: string(t.Direction), Memo: t.Memo, BookedAt: t.BookedAt,
 		Status: string(t.Status), OrderCode: t.OrderCode, ReviewReason: string(t.Reason), Account: t.Account, VirtualAccount: t.VirtualAccount,
 		BankReference: t.Reference, Unallocated: t.Unallocated, Label: string(t.Label), Version: t.Version, Share: t.ShareOf(orderCode),
-		Allocations: []Allocation{},
+		CustomerCode: t.CustomerCode, Allocations: []Allocation{},
 	}
 	for _, share := range t.Allocations {
 		seen.Allocations = append(seen.Allocations, Allocation(share))

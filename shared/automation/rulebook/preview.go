@@ -127,8 +127,9 @@ func (b Book) try(ctx context.Context, one rule.Rule, example Example) (t trial,
 			return t, fault.Invalid("invalid_event_id", "that event is %s, which does not start this rule", e.Type)
 		}
 		t.event.ID, t.event.Type, t.event.Timestamp, t.event.Data = e.ID, e.Type, e.Timestamp, rule.DecodeData(e.Data())
-		t.Subject = rule.Subject{Order: e.Order, Transaction: e.Transaction}
-		return t, nil
+		subjects, err := b.withCustomers(ctx, rule.SubjectOf(e))
+		t.Subject = subjects[0]
+		return t, err
 	case rule.IsCustom(t.event.Type):
 		if len(example.Data) == 0 {
 			example.Data, err = b.Ledger.LatestData(ctx, t.event.Type)
@@ -137,10 +138,17 @@ func (b Book) try(ctx context.Context, one rule.Rule, example Example) (t trial,
 		return t, err
 	}
 	subjects, err := b.subjects(ctx, t.event.Type, example)
-	if t.Subject, t.madeUp = madeUp(), len(subjects) == 0; !t.madeUp {
+	if err == nil {
+		subjects, err = b.withCustomers(ctx, subjects...)
+	}
+	if t.Subject = madeUp(); rule.IsOfCustomer(t.event.Type) {
+		t.Subject, subjects = madeUpCustomer(t.event.Type), asCustomers(subjects, t.event.Type)
+	}
+	if t.madeUp = len(subjects) == 0; !t.madeUp {
 		budget := rule.Budget{}
 		t.Subject = subjects[max(slices.IndexFunc(subjects, func(s rule.Subject) bool { return b.actsOn(t, s, budget) }), 0)]
 	}
+	t.event = eventOn(t.event, t.Subject)
 	return t, err
 }
 
@@ -149,7 +157,7 @@ func (b Book) actsOn(t trial, s rule.Subject, budget rule.Budget) bool {
 	if t.event.Type == rule.Due && s.Order.DueAt == nil {
 		return false
 	}
-	data := b.See(t.event, s)
+	data := b.See(eventOn(t.event, s), s)
 	return nil == budget.Spend(t.program, func() error {
 		skip, err := t.program.Test(data)
 		for i := 0; i < len(t.program.Do) && skip == nil && err == nil; i++ {
@@ -176,7 +184,7 @@ func (b Book) subjects(ctx context.Context, eventType string, example Example) (
 			return nil, err
 		}
 		return b.withOrders(ctx, t)
-	case rule.IsOfTransaction(eventType):
+	case rule.IsOfTransaction(eventType), eventType == rule.CustomerReceipt:
 		newest, _, err := find.Transactions(ctx, b.Ledger, find.Filter{}, find.Page{Limit: recent})
 		if err != nil {
 			return nil, err

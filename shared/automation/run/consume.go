@@ -26,11 +26,14 @@ func (r *Runner) Consume(ctx context.Context, events []ledger.Event, commit *pgx
 		return err
 	}
 	rules := slices.SortedFunc(maps.Values(p.rules), func(a, b Active) int { return cmp.Compare(a.Name, b.Name) })
+	if err := p.readCustomersOf(ctx, slices.Values(events)); err != nil {
+		return err
+	}
 	var runs []*row
 	for _, e := range events {
 		for _, a := range rules {
-			// The runs of order.due are placed ahead of it.
-			if e.RunRules && e.Type != rule.Due && a.When.Has(e.Type) && !e.Timestamp.Before(a.since) {
+			// The runs of order.due and customer.due are placed ahead of them.
+			if e.RunRules && !rule.IsDue(e.Type) && a.When.Has(e.Type) && !e.Timestamp.Before(a.since) {
 				runs = append(runs, p.newRun(a, e))
 			}
 		}
@@ -39,6 +42,9 @@ func (r *Runner) Consume(ctx context.Context, events []ledger.Event, commit *pgx
 	queueNew(commit, runs...)
 	if slices.ContainsFunc(rules, func(a Active) bool { return a.When.Has(rule.Due) }) {
 		queueDueRunsOfOrders(commit, events)
+	}
+	if slices.ContainsFunc(rules, func(a Active) bool { return a.When.Has(rule.CustomerDue) }) {
+		queueCustomersDueRunsOfOrders(commit, events)
 	}
 	queueBooksChanged(commit, events, slices.ContainsFunc(rules, func(a Active) bool { return a.When.Has(ledger.OrderSettled) }))
 	queueTimer(commit)
@@ -54,7 +60,7 @@ func (p *present) newRun(a Active, e ledger.Event) *row {
 	if rule.IsCustom(e.Type) {
 		run.Data = e.Data()
 	}
-	about := rule.Subject{Order: e.Order, Transaction: e.Transaction}
+	about := p.withCustomer(rule.SubjectOf(e))
 	if run.name(about); run.Waits {
 		run.LookAt = &run.StartAt
 		return run
@@ -82,19 +88,23 @@ func queueBooksChanged(commit *pgx.Batch, events []ledger.Event, anyMoney bool) 
 			for _, share := range e.Transaction.Allocations {
 				regained = append(regained, share.OrderCode)
 			}
+			if code := rule.SubjectOf(e).CustomerCode(); code != "" {
+				regained = append(regained, code, e.Transaction.CustomerCode)
+			}
 		}
 	}
 	if len(regained) > 0 {
+		const isAbout = `(order_code = ANY ($1::text[]) OR customer_code = ANY ($1))`
 		var wait time.Duration
 		if byPerson {
 			wait = UndoTime
 		}
 		commit.Queue(`
 			UPDATE tingting.runs r SET look_at = now()
-			WHERE order_code = ANY ($1::text[]) AND EXISTS (SELECT FROM tingting.run_actions WHERE run_id = r.id AND code = $2)`, regained, moneyLeft.Code)
+			WHERE `+isAbout+` AND EXISTS (SELECT FROM tingting.run_actions WHERE run_id = r.id AND code = $2)`, regained, moneyLeft.Code)
 		commit.Queue(`
 			UPDATE tingting.run_actions SET status = 'waiting', queued_at = now() + $3::interval
-			WHERE code = $2 AND run_id = ANY (ARRAY(SELECT id FROM tingting.runs WHERE order_code = ANY ($1::text[])))`, regained, moneyLeft.Code, wait)
+			WHERE code = $2 AND run_id = ANY (ARRAY(SELECT id FROM tingting.runs WHERE `+isAbout+`))`, regained, moneyLeft.Code, wait)
 	}
 	if byPerson { // the act may end a hold, and be undone
 		commit.Queue(`UPDATE tingting.run_actions SET queued_at = now() + $2::interval WHERE `+isParked+` AND code = $1`, moneyWaits.Code, UndoTime)

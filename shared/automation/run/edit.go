@@ -66,6 +66,9 @@ func (r *Runner) QueueEdit(batch *pgx.Batch, e Edit) {
 	if e.To.When.Has(rule.Due) {
 		queueDueRunsOfRule(batch, e.Name)
 	}
+	if e.To.When.Has(rule.CustomerDue) {
+		queueCustomersDueRunsOfRule(batch, e.Name)
+	}
 	queueTimer(batch)
 }
 

@@ -29,12 +29,13 @@ func QueueErasure(batch *pgx.Batch, erased ledger.Erased) {
 			UPDATE tingting.runs
 			SET detail = tingting.without_details(to_jsonb(detail), $2::text[]) #>> '{}',
 			    data = CASE WHEN event_id = ANY (`+makers+`) THEN '{}' ELSE tingting.without_details(data::jsonb, $2)::json END
-			WHERE order_code = ANY ($1) OR event_id = ANY (`+makers+`)
+			WHERE order_code = ANY ($1) OR customer_code = ANY ($4::text[]) OR event_id = ANY (`+makers+`)
 			   OR transaction_id IN (SELECT transaction_id FROM tingting.allocations a JOIN tingting.orders o ON o.id = a.order_id WHERE o.code = ANY ($1))
+			   OR transaction_id IN (SELECT id FROM tingting.transactions WHERE customer_code = ANY ($4))
 			   OR CASE WHEN EXISTS (SELECT FROM unnest($3::text[]) contact WHERE strpos(data::text, contact) > 0)
 			           THEN tingting.without_details(data::jsonb, $3) <> data::jsonb END
 			RETURNING id)
 		UPDATE tingting.run_actions SET sent = NULL, recipient = NULL, corrections = NULL, detail = tingting.without_details(to_jsonb(detail), $2) #>> '{}'
 		WHERE run_id = ANY (ARRAY(SELECT id FROM erased)) OR recipient = ANY ($2) OR made = ANY ($1)`,
-		erased.Codes, append([]string{}, erased.Details...), append([]string{}, erased.Contacts...))
+		erased.Codes, append([]string{}, erased.Details...), append([]string{}, erased.Contacts...), erased.Customers)
 }

@@ -45,6 +45,9 @@ func (p *present) finishDoubts(ctx context.Context) (err error) {
 			unpaid = append(unpaid, order.Order)
 		}
 	}
+	for _, customer := range p.statements {
+		unpaid = append(unpaid, customer.Bills...)
+	}
 	if len(unpaid) == 0 {
 		return nil
 	}
@@ -59,7 +62,7 @@ func (p *present) finishDoubts(ctx context.Context) (err error) {
 
 // doubting reports whether an action must first be sure that its order is unpaid.
 func doubting(run *row, traits action.Traits) bool {
-	return run.Origin != originTest && (run.Waits && run.EventType != rule.Receipt || traits.Audience == action.Books)
+	return run.Origin != originTest && (run.Waits && !rule.IsReceipt(run.EventType) || traits.Audience == action.Books)
 }
 
 // listPatience is how long a failing list holds messages up. It holds cancellations for as long as it fails.
@@ -73,10 +76,9 @@ func (p *present) hold(run *row, a *actionRow, traits action.Traits, listsSince 
 	if traits.MayLoop && p.rules[run.Rule].held {
 		return hourlyLimit
 	}
-	code := p.orderCodeOf(run)
-	likely := p.likelyPaid[code]
+	owed, likely := p.debtOf(run)
 	switch {
-	case !doubting(run, traits) || p.orders[code].Owed == 0:
+	case !doubting(run, traits) || owed == 0:
 		return nil
 	case likely.TransactionID != 0:
 		return moneyWaits.With(fmt.Errorf(heldByTransaction, likely.TransactionID))

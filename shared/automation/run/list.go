@@ -25,6 +25,7 @@ type Run struct {
 	EventID       string    `json:"event_id"`
 	EventType     string    `json:"event_type"`
 	OrderCode     *string   `json:"order_code"`
+	CustomerCode  string    `json:"customer_code,omitempty"`
 	TransactionID *int64    `json:"transaction_id"`
 	Test          bool      `json:"test"`
 	CreatedAt     time.Time `json:"created_at"`
@@ -91,6 +92,7 @@ func (l listed) run() Run {
 	run := Run{
 		ID: l.ID, Rule: l.Rule, Status: l.Status, Why: l.why(), EventID: l.EventID, EventType: l.EventType, Test: l.Origin == originTest,
 		CreatedAt: l.CreatedAt.In(bank.Vietnam), StartAt: l.StartAt.In(bank.Vietnam), NeedsPerson: l.NeedsPerson, Actions: []Action{}, Dropped: l.Key == "",
+		CustomerCode: l.CustomerCode,
 	}
 	if l.OrderCode != "" {
 		run.OrderCode = &l.OrderCode
@@ -129,7 +131,7 @@ const troubled = `SELECT run_id FROM tingting.run_actions WHERE status IN ('fail
 type Filter struct {
 	Rule        string
 	Status      Status
-	OrderCode   string
+	OrderCode   string // or a customer's code
 	NeedsPerson bool
 	Before      int64 // the cursor
 	Limit       int
@@ -157,7 +159,7 @@ func (r *Runner) ListAfter(ctx context.Context, batch *pgx.Batch, f Filter) (pag
 		among = `s.needs_person AND r.id = ANY (ARRAY(` + troubled + `))`
 	}
 	page, err = r.read(ctx, batch, `
-		WHERE `+among+` AND ($1 = '' OR r.rule = $1) AND ($2 = '' OR s.status = $2) AND ($3 = '' OR r.order_code = $3) AND ($4::bigint = 0 OR r.id < $4)
+		WHERE `+among+` AND ($1 = '' OR r.rule = $1) AND ($2 = '' OR s.status = $2) AND ($3 = '' OR r.order_code = $3 OR r.customer_code = $3) AND ($4::bigint = 0 OR r.id < $4)
 		ORDER BY r.id DESC LIMIT $5`, f.Rule, f.Status, cmp.Or(memo.Compact(f.OrderCode), f.OrderCode), f.Before, f.Limit+1)
 	page, next = store.Page(page, f.Limit, func(run Run) int64 { return run.ID })
 	return page, next, err

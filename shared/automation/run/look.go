@@ -51,7 +51,8 @@ func (r *Runner) readLists(ctx context.Context) error {
 	store.Row(pgx.RowTo[time.Time], `
 		SELECT coalesce(max(look_at), '0001-01-01Z') FROM tingting.runs r
 		WHERE look_at <= now() AND waited_long IN (false, true) AND waits
-		  AND coalesce((SELECT owed > 0 FROM tingting.orders WHERE code = r.order_code), transaction_id IS NOT NULL)
+		  AND coalesce((SELECT owed > 0 FROM tingting.orders WHERE code = r.order_code), transaction_id IS NOT NULL
+		               OR EXISTS (SELECT FROM tingting.orders WHERE customer_code = r.customer_code AND owed > 0))
 		  AND (state = 'waiting' OR EXISTS (SELECT FROM tingting.run_actions WHERE run_id = r.id AND `+isParked+` AND code <> ALL ($1)))`,
 		[]string{moneyWaits.Code, moneyPending.Code}).In(batch, &since)
 	if err := r.DB.SendBatch(ctx, batch).Close(); err != nil {
@@ -134,7 +135,7 @@ func (p *present) start(run *row, a Active, s rule.Subject, skip *cause.Cause) {
 	default:
 		run.State, run.Reason = started, Reason{}
 		for i, do := range a.Do {
-			receipt := p.Kinds.Named(do.Kind).Traits().Audience == action.Customer && run.TransactionID != 0 && (!run.Waits || run.EventType == rule.Receipt)
+			receipt := p.Kinds.Named(do.Kind).Traits().Audience == action.Customer && run.TransactionID != 0 && (!run.Waits || rule.IsReceipt(run.EventType))
 			run.Actions = append(run.Actions, &actionRow{Number: i, Slot: a.Slots[i], Kind: do.Kind, Status: Waiting, IsReceipt: receipt, QueuedAt: p.now})
 		}
 	}
@@ -229,5 +230,5 @@ func (p *present) wanted(run *row, a *actionRow) (rule.Action, *cause.Cause) {
 
 // tooLate reports whether something that was meant for before the due time would now come after it.
 func (p *present) tooLate(run *row, a *actionRow) bool {
-	return run.EventType == rule.Due && p.rules[run.Rule].Before != "" && run.AskedBy == "" && a.Retries == 0 && p.now.After(run.EventAt)
+	return rule.IsDue(run.EventType) && p.rules[run.Rule].Before != "" && run.AskedBy == "" && a.Retries == 0 && p.now.After(run.EventAt)
 }

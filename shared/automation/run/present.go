@@ -24,6 +24,7 @@ type present struct {
 
 	orders       map[string]ledger.PaidOrder
 	transactions map[int64]ledger.Transaction
+	customers
 	doubts
 }
 
@@ -66,7 +67,10 @@ func (p *present) readBooks(ctx context.Context, runs []*row, doubting bool) err
 		p.beginDoubts(ctx, batch)
 	}
 	p.Ledger.QueuePaidOrders(batch, func(o ledger.PaidOrder) { p.orders[o.Code] = o }, codes...)
-	if err := p.DB.SendBatch(ctx, batch).Close(); err != nil || !doubting {
+	if err := p.DB.SendBatch(ctx, batch).Close(); err != nil {
+		return err
+	}
+	if err := p.readCustomers(ctx, runs); err != nil || !doubting {
 		return err
 	}
 	return p.finishDoubts(ctx)
@@ -84,6 +88,9 @@ func (p *present) orderCodeOf(run *row) string {
 }
 
 func (p *present) subject(run *row) (s rule.Subject) {
+	if run.CustomerCode != "" {
+		return p.customerSubject(run)
+	}
 	if order, known := p.orders[p.orderCodeOf(run)]; known {
 		s = rule.Subject{Order: &order.Order, Transaction: order.Payment(run.TransactionID)}
 		// order.settled comes once, so other money that pays the order takes the place of money that has left.
@@ -94,7 +101,7 @@ func (p *present) subject(run *row) (s rule.Subject) {
 	if t, known := p.transactions[run.TransactionID]; known && rule.IsOfTransaction(run.EventType) {
 		s.Transaction = &t
 	}
-	return s
+	return p.withCustomer(s)
 }
 
 // test asks a rule's condition.
@@ -115,12 +122,17 @@ func (p *present) ruleOf(run *row) (Active, *cause.Cause) {
 		return a, RuleOff
 	case run.EventType == rule.Due && run.AskedBy == "" && (order.DueAt == nil || !order.DueAt.Equal(run.EventAt)):
 		return a, dueMoved
+	case run.EventType == rule.CustomerDue && run.AskedBy == "" && !p.isDueOn(run.CustomerCode, run.EventAt):
+		return a, dueMoved
 	}
 	return a, nil
 }
 
 // outdated says why a message about what happened would now be wrong, or returns nil.
 func outdated(run *row, s rule.Subject) *cause.Cause {
+	if run.EventType == rule.CustomerReceipt && s.Transaction == nil && run.Origin != originTest {
+		return moneyLeft
+	}
 	if s.Order == nil {
 		return nil
 	}

@@ -51,6 +51,7 @@ type row struct {
 	EventAt       time.Time       `json:"event_at"`
 	Origin        string          `json:"origin"`
 	OrderCode     string          `json:"order_code,omitempty"`
+	CustomerCode  string          `json:"customer_code,omitempty"` // of a customer's own event
 	TransactionID int64           `json:"transaction_id,omitempty"`
 	Data          json.RawMessage `json:"data,omitempty"`
 	Waits         bool            `json:"waits"`
@@ -125,6 +126,9 @@ func (run *row) name(s rule.Subject) {
 	if s.Order != nil {
 		run.OrderCode = s.Order.Code
 	}
+	if s.Customer != nil && rule.IsOfCustomer(run.EventType) {
+		run.CustomerCode = s.Customer.Code
+	}
 	if s.Transaction != nil {
 		run.TransactionID = s.Transaction.ID
 	}
@@ -143,7 +147,8 @@ func queueNew(batch *pgx.Batch, runs ...*row) {
 	if len(runs) == 0 {
 		return
 	}
-	const columns = `key, rule, event_id, event_type, event_at, origin, order_code, transaction_id, data, waits, asked_by, start_at, look_at, state, code, detail`
+	const columns = `key, rule, event_id, event_type, event_at, origin, order_code, customer_code, transaction_id, data, waits, asked_by,
+		start_at, look_at, state, code, detail`
 	batch.Queue(`
 		INSERT INTO tingting.runs (`+columns+`)
 		SELECT `+columns+` FROM json_populate_recordset(NULL::tingting.runs, $1::json) ON CONFLICT (key) DO NOTHING`, withoutActions(runs))

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -119,6 +120,9 @@ func (s sender) readSubjects(ctx context.Context, p *present, attempts []*attemp
 	if err != nil {
 		return nil, err
 	}
+	if err := p.readCustomersOf(ctx, maps.Values(events)); err != nil {
+		return nil, err
+	}
 	var runs []*row
 	var doubts bool
 	for _, a := range attempts {
@@ -138,10 +142,10 @@ func (s sender) word(p *present, a *attempt, events map[string]ledger.Event) {
 	a.ID, a.Rule, a.OrderCode = run.idOf(stored), run.Rule, p.orderCodeOf(run)
 	about := p.subject(run)
 	if e, kept := events[run.EventID]; kept && !run.Waits {
-		about = rule.Subject{Order: e.Order, Transaction: e.Transaction}
+		about = p.withCustomer(rule.SubjectOf(e))
 	}
 	if a.FoundAgain = p.foundAgain(about); stored.IsReceipt && about.Transaction != nil {
-		a.share = about.Transaction.ShareOf(a.OrderCode)
+		a.share = cmp.Or(about.Paid, about.Transaction.ShareOf(a.OrderCode))
 	}
 	if stored.AttemptedAt != nil {
 		if a.Earlier = stored.Sent; traits.AtMostOnce {
@@ -201,7 +205,7 @@ func (p *present) fill(run *row, stored *actionRow, traits action.Traits, about 
 	}
 	err := p.budget.Spend(active.Program, func() error {
 		data := p.See(run.event(), about)
-		data.Corrections = stored.Corrections
+		data.Corrections, data.ToldAsCustomer = stored.Corrections, stored.Retries == 0 && p.toldAsCustomer(run, about)
 		step = active.Fill(slices.Index(active.Slots, stored.Slot), data)
 		return step.Err
 	})

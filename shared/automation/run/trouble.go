@@ -98,6 +98,21 @@ func (r *Runner) ReceiptsWithoutMoney(ctx context.Context, codes ...string) (tol
 		WHERE order_code = ANY ($1::text[]) AND origin <> $2 ORDER BY 1, 2, attempted_at DESC`, codes, originTest).In(batch, &receipts)
 	r.Ledger.QueuePaidOrders(batch, func(o ledger.PaidOrder) { orders[o.Code] = o }, codes...)
 	err = r.DB.SendBatch(ctx, batch).Close()
+	if err != nil {
+		return nil, err
+	}
+	var customers []string
+	for _, o := range orders {
+		if o.CustomerCode != "" {
+			customers = append(customers, o.CustomerCode)
+		}
+	}
+	customers, err = r.customersToldOfMore(ctx, customers)
+	for _, o := range orders {
+		if slices.Contains(customers, o.CustomerCode) {
+			told = append(told, o.Code)
+		}
+	}
 	for _, sent := range receipts {
 		payment := orders[sent.Order].Payment(sent.Transaction)
 		if (payment == nil || payment.ShareOf(sent.Order) < sent.Share) && !slices.Contains(told, sent.Order) {

@@ -60,7 +60,7 @@ func (*Action) Check(c *rule.Checker) {
 		c.Literal("oa", IsID, "an Official Account's id")
 	}
 	if c.Trimmed("phone") == "" {
-		c.NeedsOrder("phone")
+		c.NeedsRecipient("phone")
 	}
 	c.Template("phone")
 	c.FlatObject("data", "the template's parameters")
@@ -73,10 +73,8 @@ func (*Action) Fill(f *rule.Filler) {
 		typed = f.Data.Test.To
 	case f.Text("phone") != "":
 		typed = f.Line("phone", inTemplate)
-	case f.Data.Order != nil:
-		typed = f.Data.Order.Customer.Phone
 	default:
-		f.Skip = rule.NoOrder
+		typed = f.Recipient().Phone
 	}
 	f.SkipIf(typed == "" && f.Data.Test == nil, noPhone)
 	f.Tree("data", inTemplate)

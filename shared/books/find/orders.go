@@ -11,12 +11,14 @@ import (
 	"github.com/tingting/tingting/shared/base/plain"
 	"github.com/tingting/tingting/shared/base/store"
 	"github.com/tingting/tingting/shared/books/ledger"
+	"github.com/tingting/tingting/shared/vietnam/memo"
 )
 
 // OrderFilter picks orders. A zero field does not filter.
 type OrderFilter struct {
 	Statuses     []ledger.OrderStatus
 	Reference    string
+	CustomerCode string
 	Search       string    // what a person typed or pasted
 	From, Until  time.Time // placed in [From, Until)
 	UpdatedAfter time.Time
@@ -35,7 +37,8 @@ const orderFilterSQL = hasStatus + ` AND ($2::text = '' OR o.reference = $2)
 	AND ($4::timestamptz IS NULL OR o.placed_at >= $4) AND ($5::timestamptz IS NULL OR o.placed_at < $5)
 	AND ($6::timestamptz IS NULL OR o.updated_at > $6) AND ($7::timestamptz IS NULL OR o.awaits_due AND o.due_at > $7)
 	AND (NOT $8::boolean OR sign(o.owed) <> 0 AND o.status <> 'paid') AND ($9::timestamptz IS NULL OR o.owed > 0 AND o.due_at < $9)
-	AND (NOT $10::boolean OR o.cancelled AND o.paid > o.kept) AND (NOT $11::boolean OR NOT o.cancelled AND o.paid + o.returned > o.amount)`
+	AND (NOT $10::boolean OR o.cancelled AND o.paid > o.kept) AND (NOT $11::boolean OR NOT o.cancelled AND o.paid + o.returned > o.amount)
+	AND ($12::text = '' OR o.customer_code = $12)`
 
 // WhereOrders is Where for orders, on the table o.
 func WhereOrders(books *ledger.Ledger, f OrderFilter) (Condition, error) {
@@ -48,7 +51,7 @@ func WhereOrders(books *ledger.Ledger, f OrderFilter) (Condition, error) {
 	}
 	return Condition{orderFilterSQL + ` AND ` + orderMatches("$3", nil), []any{
 		f.Statuses, plain.Line(f.Reference), searchQueries(books, f.Search), orNull(f.From), orNull(f.Until),
-		orNull(f.UpdatedAfter), orNull(f.DueAfter), f.Owing, orNull(dueBefore), f.Holding, f.Overpaid,
+		orNull(f.UpdatedAfter), orNull(f.DueAfter), f.Owing, orNull(dueBefore), f.Holding, f.Overpaid, memo.Compact(f.CustomerCode),
 	}}, nil
 }
 
@@ -62,7 +65,7 @@ func Orders(ctx context.Context, books *ledger.Ledger, f OrderFilter) (page []le
 		ledger.Order
 		ID int64 `json:"id"`
 	}
-	shown := window{orderFilterSQL + ` AND ($12::bigint = 0 OR o.id < $12)`, "o.id DESC", "$13::bigint"}
+	shown := window{orderFilterSQL + ` AND ($13::bigint = 0 OR o.id < $13)`, "o.id DESC", "$14::bigint"}
 	rows, err := store.ReadJSON[numbered](ctx, books.DB(), `
 		SELECT to_json(x) FROM (SELECT o.id, `+ledger.WholeOrderFields+` FROM tingting.orders o `+shown.clauses(orderMatches("$3", &shown))+`) x`,
 		append(where.Args, f.Before, f.Limit+1)...)

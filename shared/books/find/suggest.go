@@ -57,6 +57,13 @@ const suggestions = `
 		UNION ALL
 		SELECT unnest((ARRAY(SELECT id FROM tingting.orders WHERE owed > 0 AND clues && named.clues))[:100]), 'same_customer' FROM named
 		UNION ALL
+		-- Money on any of a customer's orders is theirs, so one that owes nothing is suggested by their last.
+		(SELECT last.id, CASE WHEN code = ANY ($2) THEN 'code' WHEN code = ANY ($3) THEN 'near_code' WHEN phone = ANY ($5) THEN 'phone'
+		                      WHEN replace(tingting.fold(name), ' ', '') = ANY ($5) THEN 'name' ELSE 'reference' END
+		 FROM tingting.customers c, LATERAL (
+			SELECT id FROM tingting.orders WHERE customer_code = c.code ORDER BY owed = 0, cancelled, CASE WHEN owed > 0 THEN id ELSE -id END LIMIT 1) last
+		 WHERE clues && $5 OR code = ANY ($2 || $3) LIMIT 100)
+		UNION ALL
 		(SELECT id, 'amount' FROM tingting.orders WHERE $6::bigint > 0 AND owed > 0 AND owed = $6 LIMIT 4)
 		UNION ALL
 		(SELECT id, 'amount' FROM tingting.orders WHERE $6 > 0 AND owed > 0 AND paid < deposit AND deposit - paid = $6 AND owed <> $6 LIMIT 4)
@@ -138,6 +145,9 @@ func best(t ledger.Transaction, found []Suggestion) (kept []Suggestion) {
 		}
 	}
 	for clue, group := range byClue {
+		if clue != ClueCode && clue != ClueAmount {
+			group = oneForEachCustomer(group, exact)
+		}
 		if len(group) > maxSuggestions && clue != ClueCode {
 			group = slices.DeleteFunc(group, func(s Suggestion) bool { return !exact(s) })
 		}
@@ -167,6 +177,20 @@ func best(t ledger.Transaction, found []Suggestion) (kept []Suggestion) {
 		return repeated
 	})
 	return kept[:min(len(kept), maxSuggestions)]
+}
+
+// oneForEachCustomer keeps, of a customer's orders, the oldest that owes the exact sum, or else the oldest.
+func oneForEachCustomer(group []Suggestion, exact func(Suggestion) bool) (kept []Suggestion) {
+	slices.SortStableFunc(group, func(a, b Suggestion) int { return a.PlacedAt.Compare(b.PlacedAt) })
+	for _, s := range group {
+		i := slices.IndexFunc(kept, func(other Suggestion) bool { return s.CustomerCode != "" && other.CustomerCode == s.CustomerCode })
+		if i < 0 {
+			kept = append(kept, s)
+		} else if exact(s) && !exact(kept[i]) {
+			kept[i] = s
+		}
+	}
+	return kept
 }
 
 const (

@@ -18,24 +18,25 @@ import (
 
 // Filter picks transactions. A zero field does not filter.
 type Filter struct {
-	Statuses    []ledger.Status
-	Direction   bank.Direction
-	Gateway     string
-	OrderCode   string
-	Account     string // real or virtual
-	Label       ledger.Label
-	Waiting     bool      // only what waits for a person
-	From, Until time.Time // booked in [From, Until)
-	Search      string    // what a person typed or pasted: of the memo, the bank's reference, the amount or the order
+	Statuses     []ledger.Status
+	Direction    bank.Direction
+	Gateway      string
+	OrderCode    string
+	CustomerCode string // their credit, and what is on their orders
+	Account      string // real or virtual
+	Label        ledger.Label
+	Waiting      bool      // only what waits for a person
+	From, Until  time.Time // booked in [From, Until)
+	Search       string    // what a person typed or pasted: of the memo, the bank's reference, the amount or the order
 }
 
 // IsZero reports whether the filter picks everything.
 func (f Filter) IsZero() bool {
 	return len(f.Statuses) == 0 && !f.Waiting && f.From.IsZero() && f.Until.IsZero() &&
-		string(f.Direction)+f.Gateway+f.OrderCode+f.Account+string(f.Label)+f.Search == ""
+		string(f.Direction)+f.Gateway+f.OrderCode+f.CustomerCode+f.Account+string(f.Label)+f.Search == ""
 }
 
-// Condition is a filter in SQL, with the parameters $1 to $10.
+// Condition is a filter in SQL, with the parameters $1 to $11.
 type Condition struct {
 	SQL  string
 	Args []any
@@ -54,7 +55,12 @@ const filterSQL = hasStatus + `
 		GROUP BY transaction_id HAVING sum(amount) <> 0)))
 	AND ($5::text = '' OR t.account = $5 OR t.virtual_account <> '' AND upper(t.virtual_account) = $5)
 	AND ($6::text = '' OR t.label = $6) AND (NOT $7::boolean OR t.waits)
-	AND ($8::timestamptz IS NULL OR t.booked_at >= $8) AND ($9::timestamptz IS NULL OR t.booked_at < $9)`
+	AND ($8::timestamptz IS NULL OR t.booked_at >= $8) AND ($9::timestamptz IS NULL OR t.booked_at < $9)
+	AND ($11::text = '' OR t.id = ANY (ARRAY(
+		SELECT id FROM tingting.transactions WHERE customer_code = $11
+		UNION ALL
+		SELECT transaction_id FROM tingting.allocations WHERE order_id = ANY (ARRAY(SELECT id FROM tingting.orders WHERE customer_code = $11))
+		GROUP BY transaction_id HAVING sum(amount) <> 0)))`
 
 // Where checks a filter and puts it in SQL on the table t, so that a list, its sums and its export pick the same rows.
 func Where(books *ledger.Ledger, f Filter) (Condition, error) {
@@ -71,7 +77,7 @@ func Where(books *ledger.Ledger, f Filter) (Condition, error) {
 	}
 	return Condition{filterSQL + ` AND ` + transactionMatches("$10", nil), []any{
 		f.Statuses, f.Direction, f.Gateway, memo.Compact(f.OrderCode), bank.NormalAccount(plain.Line(f.Account)), f.Label, f.Waiting,
-		orNull(f.From), orNull(f.Until), searchQueries(books, f.Search),
+		orNull(f.From), orNull(f.Until), searchQueries(books, f.Search), memo.Compact(f.CustomerCode),
 	}}, nil
 }
 
@@ -96,9 +102,9 @@ func Transactions(ctx context.Context, books *ledger.Ledger, f Filter, p Page) (
 	if err != nil {
 		return nil, 0, err
 	}
-	shown := window{filterSQL + ` AND ($11::bigint = 0 OR t.id < $11)`, "t.id DESC", "$12::bigint"}
+	shown := window{filterSQL + ` AND ($12::bigint = 0 OR t.id < $12)`, "t.id DESC", "$13::bigint"}
 	if p.ByBooking {
-		shown.filter = filterSQL + ` AND ($11::bigint = 0 OR (t.booked_at, t.id) < ((SELECT booked_at FROM tingting.transactions WHERE id = $11), $11))`
+		shown.filter = filterSQL + ` AND ($12::bigint = 0 OR (t.booked_at, t.id) < ((SELECT booked_at FROM tingting.transactions WHERE id = $12), $12))`
 		shown.order = "t.booked_at DESC, t.id DESC"
 	}
 	page, err = books.ReadTransactions(ctx, shown.clauses(transactionMatches("$10", &shown)), append(where.Args, p.Before, p.Limit+1)...)

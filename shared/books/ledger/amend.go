@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tingting/tingting/shared/base/fault"
+	"github.com/tingting/tingting/shared/vietnam/memo"
 )
 
 // amend runs an operator's act on an order, and returns the order as it then stands.
@@ -35,10 +36,15 @@ func (o *orderRow) checkVersion(seen int) error {
 // it refuses if the order has moved on, unless the change has been made already.
 func (l *Ledger) ChangeOrder(ctx context.Context, actor Actor, code string, version int, change Change) (Order, error) {
 	if change.isEmpty() {
-		return Order{}, fault.Invalid("nothing_to_change", "give at least one of amount, deposit, title, customer, due_at, metadata, account and return_url")
+		return Order{}, fault.Invalid("nothing_to_change", "give at least one of amount, deposit, title, customer, customer_code, due_at, metadata, account and return_url")
 	}
 	return l.amend(ctx, actor, code, func(b *books, order *orderRow) error {
-		next, invalid := l.apply(change, order.Order)
+		if change.CustomerCode != nil {
+			if err := b.needPayers(ctx, memo.Compact(*change.CustomerCode)); err != nil {
+				return err
+			}
+		}
+		next, invalid := b.changed(order, change)
 		if invalid == nil && len(next.changedFields(order.Order)) == 0 {
 			return nil
 		}
@@ -54,6 +60,15 @@ func (l *Ledger) ChangeOrder(ctx context.Context, actor Actor, code string, vers
 		b.update(order, next)
 		return nil
 	})
+}
+
+// changed returns a known order as a change would leave it. A customer that it joins must have been read.
+func (b *books) changed(o *orderRow, change Change) (Order, error) {
+	next, err := b.apply(change, o.Order)
+	if err != nil || next.CustomerCode == o.CustomerCode {
+		return next, err
+	}
+	return b.asCustomersOrder(next, o.CustomerCode)
 }
 
 // update gives an order new fields, and returns the names of those that differ.
@@ -72,6 +87,7 @@ func (b *books) update(o *orderRow, next Order) []string {
 		next.Metadata = o.Metadata // a large import has no room for a second copy
 	}
 	o.Order = next
+	b.payersOrders.add(o.CustomerCode, o)
 	o.recount()
 	return fields
 }

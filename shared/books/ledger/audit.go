@@ -35,11 +35,12 @@ type Act struct {
 	ID int64     `json:"id"`
 	At time.Time `json:"at"`
 	Actor
-	// Act is create, change, cancel, reopen, keep, erase, cash, refund, opening, match, unmatch, assign, move, unassign, ignore or label,
-	// or returned or still_owed, which say anew what a refund is for.
+	// Act is create, change, cancel, reopen, keep, erase, cash, refund, opening, match, unmatch, assign, move, unassign, ignore, label,
+	// credit or plan, or returned or still_owed, which say anew what a refund is for.
 	Act           string   `json:"act"`
 	OrderCode     string   `json:"order_code,omitempty"`
 	FromOrderCode string   `json:"from_order_code,omitempty"`
+	CustomerCode  string   `json:"customer_code,omitempty"` // of an act on a customer, or on their credit
 	TransactionID int64    `json:"transaction_id,omitempty"`
 	Amount        int64    `json:"amount,omitempty"` // the money that it moved
 	Fee           int64    `json:"fee,omitempty"`    // and the fee that went with it
@@ -83,6 +84,8 @@ func (b *books) auditMoney(t *moneyRow, actor Actor, lost, gained []Allocation) 
 		log(Act{Act: on, OrderCode: share.OrderCode, Amount: share.Amount, Fee: share.Fee})
 	}
 	switch {
+	case t.Unallocated > 0 && t.CustomerCode != "" && (t.before == nil || t.CustomerCode != t.before.CustomerCode || t.Unallocated > t.before.Unallocated):
+		log(Act{Act: "credit", CustomerCode: t.CustomerCode, Amount: t.Unallocated})
 	case len(lost)+len(gained) > 0, !t.byPerson && t.Label == t.before.Label:
 	case t.Label != "", t.Status == Matched, !t.byPerson:
 		log(Act{Act: "label", Amount: t.Unallocated, Detail: string(t.Label)})
@@ -94,6 +97,7 @@ func (b *books) auditMoney(t *moneyRow, actor Actor, lost, gained []Allocation) 
 // AuditFilter picks acts. A zero field does not filter.
 type AuditFilter struct {
 	OrderCode     string
+	CustomerCode  string // acts on the customer and their credit, and not those on their orders
 	TransactionID int64
 	Before        int64 // only smaller ids: the cursor
 	Limit         int
@@ -103,16 +107,16 @@ type AuditFilter struct {
 func (l *Ledger) Audit(ctx context.Context, f AuditFilter) (page []Act, next int64, err error) {
 	page, err = store.ReadJSON[Act](ctx, l.db, `
 		SELECT to_json(x) FROM (
-			SELECT a.id, a.at, a.actor, a.person, a.act, a.transaction_id, a.fee, a.undo, a.detail, a.before, a.after,
+			SELECT a.id, a.at, a.actor, a.person, a.act, a.customer_code, a.transaction_id, a.fee, a.undo, a.detail, a.before, a.after,
 			       (SELECT code FROM tingting.orders WHERE id = a.order_id) AS order_code,
 			       (SELECT code FROM tingting.orders WHERE id = a.from_order_id) AS from_order_code,
 			       coalesce(a.amount, (SELECT amount FROM tingting.transactions WHERE id = a.transaction_id AND a.fee IS NULL)) AS amount
 			FROM tingting.audit_log a
 			WHERE ($1::text = '' OR a.order_id = (SELECT id FROM tingting.orders WHERE code = $1)
 			                     OR a.from_order_id = (SELECT id FROM tingting.orders WHERE code = $1))
-			  AND ($2::bigint = 0 OR a.transaction_id = $2) AND ($3::bigint = 0 OR a.id < $3)
+			  AND ($2::bigint = 0 OR a.transaction_id = $2) AND ($3::bigint = 0 OR a.id < $3) AND ($5::text = '' OR a.customer_code = $5)
 			ORDER BY a.id DESC LIMIT $4) x`,
-		memo.Compact(f.OrderCode), f.TransactionID, f.Before, f.Limit+1)
+		memo.Compact(f.OrderCode), f.TransactionID, f.Before, f.Limit+1, memo.Compact(f.CustomerCode))
 	for i := range page {
 		page[i].At = page[i].At.In(bank.Vietnam)
 	}

@@ -28,6 +28,7 @@ type books struct {
 	now          time.Time
 	leastVersion int
 	newestOrder  int64
+	anyCustomers bool
 
 	orders      map[string]*orderRow // by code
 	byReference map[string]*orderRow
@@ -36,6 +37,11 @@ type books struct {
 	linksRead   bool
 	asked       asked
 	early       *earlyMoney
+
+	payers       map[string]*payerRow // by code
+	payersOrders belongings[*orderRow]
+	payersMoney  belongings[*moneyRow]
+	askedPayers  asked
 
 	// What the commit holds besides the rows that changed.
 	acts      []Act
@@ -69,6 +75,7 @@ func (l *Ledger) change(ctx context.Context, actor Actor, work func(*books) erro
 		b = &books{
 			Ledger: l, db: db, actor: actor, origin: Live,
 			orders: map[string]*orderRow{}, byReference: map[string]*orderRow{}, money: map[int64]*moneyRow{},
+			payers: map[string]*payerRow{}, payersOrders: belongings[*orderRow]{}, payersMoney: belongings[*moneyRow]{},
 		}
 		if err := work(b); err != nil {
 			return err

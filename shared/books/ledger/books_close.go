@@ -11,6 +11,7 @@ import (
 
 // changes is what a working copy has to write.
 type changes struct {
+	payers            []storedPayer
 	newOrders, orders []storedOrder
 	entries, money    []storedMoney
 	allocations       []allocationRow
@@ -33,6 +34,7 @@ func (b *books) close() (c changes, err error) {
 	for _, order := range b.orders {
 		order.notePayments()
 	}
+	ofCustomers := b.notePaymentsOfCustomers()
 	var withoutOrder []snapshotRow
 	for _, t := range b.sortedMoney() {
 		visible := t.changedVisibly()
@@ -72,6 +74,7 @@ func (b *books) close() (c changes, err error) {
 		}
 	}
 	c.snapshots = append(withoutOrder, c.snapshots...)
+	b.closeCustomers(&c, ofCustomers)
 	b.matchAgainForReopened()
 	for i := range b.acts {
 		b.acts[i].Undo = b.undoing && b.acts[i].Actor != ByMatching
@@ -82,7 +85,7 @@ func (b *books) close() (c changes, err error) {
 func (t *moneyRow) changedVisibly() bool {
 	old := t.before
 	return old == nil || t.Revised && t.considered || t.Status != old.Status || t.Reason != old.Reason || t.RelatedID != old.RelatedID ||
-		t.Label != old.Label || t.Memo != old.Memo || !slices.Equal(t.Allocations, old.Allocations)
+		t.Label != old.Label || t.CustomerCode != old.CustomerCode || t.Memo != old.Memo || !slices.Equal(t.Allocations, old.Allocations)
 }
 
 // changedOn reports whether an order's list of transactions changes by this one.
@@ -164,6 +167,7 @@ func (o Order) changedFields(old Order) (fields []string) {
 		{"deposit", o.Deposit == old.Deposit},
 		{"title", o.Title == old.Title},
 		{"customer", o.Customer == old.Customer},
+		{"customer_code", o.CustomerCode == old.CustomerCode},
 		{"due_at", sameTime(o.DueAt, old.DueAt)},
 		{"metadata", maps.Equal(o.Metadata, old.Metadata)},
 		{"account", o.Account == old.Account},

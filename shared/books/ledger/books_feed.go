@@ -18,14 +18,16 @@ type snapshotRow struct {
 	Events []eventRow      `json:"events"`
 
 	// One of these gives Data when the row is written, so that a large import does not hold all of it at once.
-	money *moneyRow
-	order *orderRow
+	money    *moneyRow
+	order    *orderRow
+	customer *customerSnapshot
 }
 
 // What a snapshot holds.
 const (
 	holdsOrder       = "order"
 	holdsTransaction = "transaction"
+	holdsCustomer    = "customer"
 	holdsCustom      = "custom"
 )
 
@@ -62,6 +64,8 @@ func withData(rows []snapshotRow) []snapshotRow {
 	for i, row := range rows {
 		if o := row.order; o != nil {
 			rows[i].Data = json.RawMessage(encode(orderSnapshot{Order: o.whole(), Deposit: o.Deposit, Returned: o.Returned, Kept: o.Kept, DueAt: o.DueAt}))
+		} else if row.customer != nil {
+			rows[i].Data = json.RawMessage(encode(row.customer))
 		} else {
 			rows[i].Data = json.RawMessage(encode(row.money.Transaction))
 		}
@@ -91,11 +95,13 @@ func (b *books) transactionEvents(t *moneyRow) (events []eventRow) {
 	event.TransactionID = t.ID
 	updated := event.as(TransactionUpdated)
 	if old := t.before; old != nil {
-		moved := t.Status != old.Status || t.Reason != old.Reason || !slices.Equal(t.Allocations, old.Allocations)
+		moved := t.Status != old.Status || t.Reason != old.Reason || t.CustomerCode != old.CustomerCode || !slices.Equal(t.Allocations, old.Allocations)
+		// Credit that pays an order, or that comes back from one, corrects nothing.
+		settled := !t.byPerson && !t.overtaken && old.Status == Matched && t.CustomerCode != ""
 		if old.Status == Pending {
 			events = append(events, event.as(TransactionReceived))
-		} else if moved || t.Label != old.Label {
-			updated.Correction = &Correction{Before: old.Allocations, ByPerson: t.byPerson}
+		} else if moved && !settled || t.Label != old.Label {
+			updated.Correction = &Correction{Before: old.Allocations, Customer: old.CustomerCode, ByPerson: t.byPerson}
 		}
 		if t.Status == Review && moved {
 			events = append(events, event.as(TransactionNeedsReview))

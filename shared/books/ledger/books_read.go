@@ -28,6 +28,10 @@ type asked struct{ codes, references, requestKeys []string }
 
 func (a asked) any() bool { return len(a.codes)+len(a.references)+len(a.requestKeys) > 0 }
 
+func (a asked) and(more asked) asked {
+	return asked{slices.Concat(a.codes, more.codes), slices.Concat(a.references, more.references), slices.Concat(a.requestKeys, more.requestKeys)}
+}
+
 // answers picks the orders o that the three lists of asked find.
 const answers = `(o.code = ANY ($1::text[]) OR o.reference = ANY ($2::text[]) OR o.request_key = ANY ($3::text[]))`
 
@@ -38,20 +42,23 @@ type orderWithMoney struct {
 	Former []*moneyRow `json:"former"`
 }
 
+const orderWithMoneyFields = orderRowFields + `,
+	ARRAY(SELECT to_json(m) FROM (SELECT ` + moneyRowFields + ` FROM tingting.transactions t WHERE ` + onOrder + `) m) AS money,
+	ARRAY(SELECT to_json(m) FROM (SELECT ` + moneyRowFields + ` FROM tingting.transactions t WHERE ` + wasOnOrder + `) m) AS former`
+
 // read asks q, and returns the transactions that came as answers to anything but an order.
+// If a code or an order turns out to be a customer's, a second round trip reads them.
 func (b *books) read(ctx context.Context, q question) (found []*moneyRow, err error) {
 	batch := &pgx.Batch{}
 	b.queueStart(batch)
 	var orders []*orderWithMoney
+	var payers []string
 	if q.any() {
-		store.QueueJSON(batch, func(o *orderWithMoney) { orders = append(orders, o) }, `
-			SELECT to_json(x) FROM (
-				SELECT `+orderRowFields+`,
-				       ARRAY(SELECT to_json(m) FROM (SELECT `+moneyRowFields+` FROM tingting.transactions t WHERE `+onOrder+`) m) AS money,
-				       ARRAY(SELECT to_json(m) FROM (SELECT `+moneyRowFields+` FROM tingting.transactions t WHERE `+wasOnOrder+`) m) AS former
-				FROM tingting.orders o WHERE `+answers+`) x`,
-			q.codes, q.references, q.requestKeys)
-		b.asked = asked{append(b.asked.codes, q.codes...), append(b.asked.references, q.references...), append(b.asked.requestKeys, q.requestKeys...)}
+		store.QueueJSON(batch, func(o *orderWithMoney) { orders = append(orders, o) },
+			`SELECT to_json(x) FROM (SELECT `+orderWithMoneyFields+` FROM tingting.orders o WHERE `+answers+`) x`, q.codes, q.references, q.requestKeys)
+		store.QueueJSON(batch, func(code string) { payers = append(payers, code) },
+			`SELECT to_json(code) FROM tingting.customers WHERE code = ANY ($1::text[])`, q.codes)
+		b.asked = b.asked.and(q.asked)
 	}
 	queueMoney := func(condition string, args ...any) {
 		store.QueueJSON(batch, func(t *moneyRow) { found = append(found, t) },
@@ -84,13 +91,16 @@ func (b *books) read(ctx context.Context, q question) (found []*moneyRow, err er
 		if err := b.keepOrder(order); err != nil {
 			return nil, err
 		}
+		if order.CustomerCode != "" {
+			payers = append(payers, order.CustomerCode)
+		}
 	}
 	for i, t := range found {
 		if found[i], err = b.keepMoney(t); err != nil {
 			return nil, err
 		}
 	}
-	return found, nil
+	return found, b.needPayers(ctx, payers...)
 }
 
 // queueStart begins a read. Long lists of codes make a statement look costly
@@ -100,8 +110,12 @@ func (b *books) queueStart(batch *pgx.Batch) {
 		batch.Queue(`SELECT set_config('jit', 'off', true)`)
 		return
 	}
-	batch.Queue(`SELECT set_config('jit', 'off', true), clock_timestamp(), tingting.notice_restore(), (SELECT coalesce(max(id), 0) FROM tingting.orders)`).
-		QueryRow(func(row pgx.Row) error { return row.Scan(nil, &b.now, &b.leastVersion, &b.newestOrder) })
+	batch.Queue(`
+		SELECT set_config('jit', 'off', true), clock_timestamp(), tingting.notice_restore(),
+		       (SELECT coalesce(max(id), 0) FROM tingting.orders), EXISTS (SELECT FROM tingting.customers)`).
+		QueryRow(func(row pgx.Row) error {
+			return row.Scan(nil, &b.now, &b.leastVersion, &b.newestOrder, &b.anyCustomers)
+		})
 }
 
 func (b *books) keepOrder(read *orderWithMoney) error {
@@ -119,6 +133,7 @@ func (b *books) keepOrder(read *orderWithMoney) error {
 		order.money = append(order.money, t)
 	}
 	b.orders[order.Code], b.byReference[order.Reference] = order, order
+	b.payersOrders.add(order.CustomerCode, order)
 	return nil
 }
 
@@ -133,6 +148,7 @@ func (b *books) keepMoney(t *moneyRow) (*moneyRow, error) {
 	}
 	t.before = new(*t)
 	b.money[t.ID] = t
+	b.payersMoney.add(t.CustomerCode, t)
 	return t, nil
 }
 

@@ -101,6 +101,8 @@ type moneyRow struct {
 	Revised        bool      `json:"revised"`
 	Backfilled     bool      `json:"quiet"`
 	RunRules       bool      `json:"run_rules"`
+	// ReceivedAs is to its customers what PaidBy is to an order.
+	ReceivedAs map[string]int64 `json:"received_as"`
 
 	before   *moneyRow // as it was read; nil for a new entry
 	mentions []memo.Mention
@@ -110,6 +112,8 @@ type moneyRow struct {
 	byPerson bool
 	// undone says that Undo has put it back, so it stands as if it had never been moved.
 	undone bool
+	// overtaken says that it is decided again, because earlier money of its customer was reported late.
+	overtaken bool
 	// vacated is where a person had it before this change ignored it. The copy that counts instead goes there.
 	vacated *placement
 }
@@ -117,7 +121,7 @@ type moneyRow struct {
 const moneyRowFields = transactionFields + `,
 	t.xmin::text AS stamp, t.booked_until, t.created_at, t.fingerprint, tingting.reference_key(t.reference) AS reference_key,
 	ARRAY(SELECT road FROM tingting.sightings WHERE transaction_id = t.id ORDER BY road) AS roads,
-	t.order_reference, t.entry_key, t.named, t.earlier_reason, t.touched, t.revised, t.quiet, t.run_rules`
+	t.order_reference, t.entry_key, t.named, t.earlier_reason, t.touched, t.revised, t.quiet, t.run_rules, t.received_as`
 
 // sign is what one đồng of the transaction adds to an order's paid.
 func (t Transaction) sign() int64 {
@@ -127,8 +131,10 @@ func (t Transaction) sign() int64 {
 	return 1
 }
 
-// placed reports whether it is on an order or has a label.
-func (t Transaction) placed() bool { return len(t.Allocations) > 0 || t.Label != "" }
+// placed reports whether it is on an order, is a customer's or has a label.
+func (t Transaction) placed() bool {
+	return len(t.Allocations) > 0 || t.CustomerCode != "" || t.Label != ""
+}
 
 // allocate makes shares the whole of a transaction's allocations. Every order
 // that gains or loses must have been read.
@@ -136,14 +142,23 @@ func (b *books) allocate(t *moneyRow, shares ...Allocation) {
 	for _, share := range t.Allocations {
 		b.orders[share.OrderCode].add(t.Transaction, share, -1)
 	}
+	for _, share := range shares {
+		b.orders[share.OrderCode].take(t, share)
+	}
+	t.setShares(shares)
+}
+
+func (o *orderRow) take(t *moneyRow, share Allocation) {
+	o.add(t.Transaction, share, +1)
+	if !slices.Contains(o.money, t) {
+		o.money = append(o.money, t)
+	}
+}
+
+func (t *moneyRow) setShares(shares []Allocation) {
 	t.Allocations, t.Unallocated, t.OrderCode = append([]Allocation{}, shares...), t.Amount, nil
 	for _, share := range shares {
-		order := b.orders[share.OrderCode]
-		order.add(t.Transaction, share, +1)
 		t.Unallocated -= share.Amount
-		if !slices.Contains(order.money, t) {
-			order.money = append(order.money, t)
-		}
 	}
 	if len(shares) > 0 {
 		t.OrderCode = &shares[0].OrderCode

@@ -27,6 +27,8 @@ type NewOrder struct {
 	Metadata  map[string]string `json:"metadata"`
 	Account   string            `json:"account"`
 	ReturnURL string            `json:"return_url"`
+	// CustomerCode makes it one of a customer's orders. Where Customer is blank, it has their details.
+	CustomerCode string `json:"customer_code"`
 	// Key makes a repeat harmless when Reference is blank; the code then serves as the reference.
 	Key string `json:"-"`
 	// By is the person who makes it, for the audit log. A program's orders get no line there.
@@ -71,7 +73,10 @@ func (l *Ledger) CheckOrder(request NewOrder) error {
 
 func (l *Ledger) draftOf(request NewOrder) (*orderRow, error) {
 	customer := CustomerChange{&request.Customer.Name, &request.Customer.Phone, &request.Customer.Email}
-	change := Change{&request.Amount, &request.Deposit, &request.Title, customer, DueOn(request.DueAt), request.Metadata, &request.Account, &request.ReturnURL}
+	change := Change{
+		Amount: &request.Amount, Deposit: &request.Deposit, Title: &request.Title, Customer: customer, CustomerCode: &request.CustomerCode,
+		DueAt: DueOn(request.DueAt), Metadata: request.Metadata, Account: &request.Account, ReturnURL: &request.ReturnURL,
+	}
 	return l.draft(request.Reference, request.Key, request.Code, change)
 }
 
@@ -126,8 +131,16 @@ const maxPatterns = 20
 // returns the waiting money that may name them.
 func (b *books) readAboutDrafts(ctx context.Context, drafts ...*orderRow) ([]*moneyRow, error) {
 	q := question{early: &earlyMoney{bookedSince: time.Now().Add(-earlyLimit)}}
+	for _, c := range b.payers {
+		if c.before == nil {
+			q.early.patterns = append(q.early.patterns, "%"+c.Code+"%")
+		}
+	}
 	for _, o := range drafts {
 		q.codes, q.references = append(q.codes, o.Code), append(q.references, o.Reference)
+		if o.CustomerCode != "" {
+			q.codes = append(q.codes, o.CustomerCode)
+		}
 		if o.RequestKey != "" {
 			q.requestKeys = append(q.requestKeys, o.RequestKey)
 		}
@@ -154,7 +167,7 @@ func (b *books) readAboutDrafts(ctx context.Context, drafts ...*orderRow) ([]*mo
 func (b *books) renewTakenCodes(drafts []*orderRow) (q question) {
 	taken := map[string]bool{}
 	for _, o := range drafts {
-		if o.Generated && (taken[o.Code] || b.orders[o.Code] != nil) && b.knownAs(o) == nil {
+		if o.Generated && (taken[o.Code] || b.hasCode(o.Code)) && b.knownAs(o) == nil {
 			if o.Code = b.generateCode(o.Reference + " " + o.Code); o.RequestKey != "" {
 				o.Reference = o.Code
 			}
@@ -181,16 +194,23 @@ func (b *books) knownAs(draft *orderRow) *orderRow {
 func (o *orderRow) checkRepeat(draft *orderRow) error {
 	asked := Amounts{draft.Amount, draft.Deposit}
 	sameAmounts := asked == Amounts{o.FirstAmount, o.FirstDeposit} || asked == Amounts{o.Amount, o.Deposit}
+	if draft.CustomerCode != "" && draft.CustomerCode != o.CustomerCode {
+		return fault.Conflict("reference_taken", "this reference belongs to order %s, which is not this customer's", o.Code)
+	}
 	if sameAmounts && (o.Code == draft.Code || o.Generated && draft.Generated) {
 		return nil
 	}
 	return fault.Conflict("reference_taken", "this reference belongs to order %s, which has another amount, deposit or code", o.Code)
 }
 
-func (b *books) insert(o *orderRow) error {
-	if b.orders[o.Code] != nil {
-		return fault.Conflict("code_taken", "another order has the code %s", o.Code)
+func (b *books) insert(o *orderRow) (err error) {
+	if b.hasCode(o.Code) {
+		return errCodeTaken(o.Code)
 	}
+	if o.Order, err = b.asCustomersOrder(o.Order, ""); err != nil {
+		return err
+	}
+	b.payersOrders.add(o.CustomerCode, o)
 	o.CreatedAt, o.place = b.now.In(bank.Vietnam), len(b.orders)
 	if o.PlacedAt.IsZero() || o.PlacedAt.After(b.now) {
 		o.PlacedAt = o.CreatedAt
@@ -201,15 +221,23 @@ func (b *books) insert(o *orderRow) error {
 	return nil
 }
 
-// takeEarlyMoney decides again on the waiting money that names a new order.
+// takeEarlyMoney decides again on the waiting money that names a new order or customer, or the customer of a new order.
 // Pending money needs nothing: its own commit checks for new orders.
 func (b *books) takeEarlyMoney(ctx context.Context, waiting []*moneyRow) error {
 	isNew := func(o *orderRow) bool { return o != nil && o.before == nil }
+	namesNew := func(m memo.Mention) bool {
+		return isNew(b.orders[m.Code]) || b.payers[m.Code] != nil && b.payers[m.Code].before == nil
+	}
 	var seen []int64
 	var early []*moneyRow
+	for _, c := range b.sortedPayers() {
+		if slices.ContainsFunc(b.payersOrders[c.Code], isNew) {
+			early = append(early, c.inReview...)
+		}
+	}
 	for _, t := range waiting {
 		seen = append(seen, t.ID)
-		if isNew(b.byReference[t.OrderReference]) || slices.ContainsFunc(b.mentionsOf(t), func(m memo.Mention) bool { return isNew(b.orders[m.Code]) }) {
+		if isNew(b.byReference[t.OrderReference]) || slices.ContainsFunc(b.mentionsOf(t), namesNew) {
 			early = append(early, t)
 		}
 	}

@@ -63,15 +63,17 @@ func (l *Ledger) AddEntry(ctx context.Context, actor Actor, code string, entry E
 			return err
 		}
 		if created = len(known) == 0; created {
-			return b.addEntry(ctx, order, entry)
+			return b.addOrderEntry(ctx, order, entry)
 		}
 		if !entry.repeats(known[0]) {
-			return fault.Conflict("idempotency_key_reused", "this idempotency key belongs to an entry of another kind, amount or day")
+			return errEntryKeyReused
 		}
 		return b.checkFresh(ctx, order)
 	})
 	return order, created && err == nil, err
 }
+
+var errEntryKeyReused = fault.Conflict("idempotency_key_reused", "this idempotency key belongs to an entry of another kind, amount or day")
 
 func (e Entry) repeats(known Transaction) bool {
 	at, err := bank.ParseMoment(e.BookedAt)
@@ -85,18 +87,23 @@ func (b *books) checkFresh(ctx context.Context, order *orderRow) error {
 	return err
 }
 
-func (b *books) addEntry(ctx context.Context, order *orderRow, entry Entry) error {
+func (b *books) addOrderEntry(ctx context.Context, order *orderRow, entry Entry) error {
 	if err := order.checkVersion(entry.Version); err != nil {
 		return err
 	}
 	if order.Cancelled && entry.Kind == Cash {
 		return errCancelled(order)
 	}
+	return b.addEntry(ctx, entry, func(id int64) { b.enter(id, order, entry) })
+}
+
+// addEntry is a person's act, in which enter makes the transaction.
+func (b *books) addEntry(ctx context.Context, entry Entry, enter func(id int64)) error {
 	ids, err := b.reserveIDs(ctx, 1)
 	if err != nil {
 		return err
 	}
-	b.enter(ids[0], order, entry)
+	enter(ids[0])
 	b.actedOn = b.money[ids[0]]
 	if err := b.actedOn.backdate(entry.BookedAt); err != nil {
 		return err
@@ -107,20 +114,28 @@ func (b *books) addEntry(ctx context.Context, order *orderRow, entry Entry) erro
 	return nil
 }
 
-func (b *books) enter(id int64, order *orderRow, entry Entry) {
+func (b *books) newEntry(id int64, key string, entry Entry) *moneyRow {
 	t := &moneyRow{
 		Transaction: Transaction{
 			ID: id, Gateway: string(entry.Kind), Amount: entry.Amount, Direction: bank.In, Memo: entry.Note,
 			BookedAt: b.now.Truncate(time.Second).In(bank.Vietnam), Status: Matched,
 		},
-		EntryKey: order.entryKeyPrefix() + entry.Key, Named: []string{order.Code}, byPerson: true,
+		EntryKey: key, Touched: true, byPerson: true,
 	}
-	share := Allocation{OrderCode: order.Code, Amount: entry.Amount}
 	if entry.Kind == Refund {
 		t.Direction, t.StillOwed = bank.Out, entry.StillOwed
-		share = order.refundShare(t.Transaction, entry.Amount)
 	}
 	b.money[id] = t
+	return t
+}
+
+func (b *books) enter(id int64, order *orderRow, entry Entry) {
+	t := b.newEntry(id, order.entryKeyPrefix()+entry.Key, entry)
+	t.Named = []string{order.Code}
+	share := Allocation{OrderCode: order.Code, Amount: entry.Amount}
+	if entry.Kind == Refund {
+		share = order.refundShare(t.Transaction, entry.Amount)
+	}
 	b.allocate(t, share)
 	order.touch()
 }

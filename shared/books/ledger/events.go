@@ -9,14 +9,16 @@ import (
 
 // The types of event, besides "order." and a status, and the shop's own.
 const (
-	OrderCreated           = "order.created"
-	OrderUpdated           = "order.updated"
-	OrderPaymentReceived   = "order.payment_received"
-	OrderSettled           = "order.settled"
-	OrderDue               = "order.due"
-	TransactionReceived    = "transaction.received"
-	TransactionNeedsReview = "transaction.needs_review"
-	TransactionUpdated     = "transaction.updated"
+	OrderCreated            = "order.created"
+	OrderUpdated            = "order.updated"
+	OrderPaymentReceived    = "order.payment_received"
+	OrderSettled            = "order.settled"
+	OrderDue                = "order.due"
+	CustomerPaymentReceived = "customer.payment_received"
+	CustomerDue             = "customer.due"
+	TransactionReceived     = "transaction.received"
+	TransactionNeedsReview  = "transaction.needs_review"
+	TransactionUpdated      = "transaction.updated"
 	// CustomPrefix starts the type of each of the shop's own events.
 	CustomPrefix = "custom."
 )
@@ -27,7 +29,7 @@ func EventTypes() []string {
 	for _, status := range OrderStatuses {
 		types = append(types, "order."+string(status))
 	}
-	return types
+	return append(types, CustomerPaymentReceived, CustomerDue)
 }
 
 // IsEventType reports whether an event can have this type.
@@ -61,6 +63,11 @@ type Event struct {
 	Order       *Order       `json:"-"`
 	Transaction *Transaction `json:"-"`
 	custom      json.RawMessage
+	// Customer is set only for a customer's own event, which has no Order.
+	Customer *Payer `json:"-"`
+	// Payment is the customer's part of Transaction, and DueOn the day of a customer.due.
+	Payment *Payment `json:"-"`
+	DueOn   string   `json:"-"`
 	// RunRules is true for a live event, and for a backfill or import that asked for it.
 	RunRules bool `json:"-"`
 	// By made the change. It is zero for a program's new order, and for an event of the shop's own.
@@ -71,14 +78,15 @@ type Event struct {
 
 // Correction is what the team must hear beyond an event's type.
 type Correction struct {
-	// Before is where a transaction was that has been placed anew, by a person or by the matching.
+	// Before and Customer are where a transaction was that has been placed anew, by a person or by the matching.
 	Before   []Allocation `json:"before,omitempty"`
+	Customer string       `json:"customer,omitempty"`
 	ByPerson bool         `json:"by_person,omitempty"`
 	// PaidAgain says that an order is paid in full for a second time, and so gets no order.settled.
 	PaidAgain bool `json:"paid_again,omitempty"`
 }
 
-// Payment is the money of an order.payment_received. Its amount is what the customer paid, and so includes a fee.
+// Payment is the money of an order.payment_received or a customer.payment_received. Its amount is what the customer paid, and so includes a fee.
 type Payment struct {
 	TransactionID int64 `json:"transaction_id"`
 	Amount        int64 `json:"amount"`
@@ -93,7 +101,7 @@ func (e Event) MarshalJSON() ([]byte, error) {
 	}{fields(e), e.Data()})
 }
 
-// Data is the order or the transaction as it then stood, or the shop's own JSON.
+// Data is the order, the customer or the transaction as it then stood, or the shop's own JSON.
 func (e Event) Data() json.RawMessage {
 	switch {
 	case e.Type == OrderPaymentReceived:
@@ -101,6 +109,8 @@ func (e Event) Data() json.RawMessage {
 			*Order
 			Payment Payment `json:"payment"`
 		}{e.Order, Payment{e.Transaction.ID, e.Transaction.AllocationOf(e.Order.Code).Pays()}}))
+	case e.Customer != nil:
+		return json.RawMessage(encode(customerSnapshot{Payer: *e.Customer, Payment: e.Payment, DueOn: e.DueOn}))
 	case strings.HasPrefix(e.Type, "order."):
 		return json.RawMessage(encode(e.Order))
 	case strings.HasPrefix(e.Type, "transaction."):

@@ -38,6 +38,10 @@ func (l *Ledger) open(rows ...snapshotRow) ([]Event, error) {
 			var order Order
 			err = json.Unmarshal(row.Data, &order)
 			shared.Order = new(l.Show(order))
+		case holdsCustomer:
+			var c customerSnapshot
+			err = json.Unmarshal(row.Data, &c)
+			shared.Customer, shared.Payment, shared.DueOn, shared.Transaction = new(l.ShowPayer(c.Payer)), c.Payment, c.DueOn, c.Transaction
 		case holdsTransaction:
 			err = json.Unmarshal(row.Data, &shared.Transaction)
 		default:

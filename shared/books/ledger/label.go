@@ -103,9 +103,13 @@ func (t *moneyRow) labelled(label Label, seen int) (placement, error) {
 	case label == Sale && t.Direction == bank.Out, label == Expense && t.Direction == bank.In:
 		return placement{}, fault.Invalid("invalid_label", "transaction %d cannot be %s: sale is for money in, and expense for money out", t.ID, label)
 	case t.Unallocated == 0:
-		return placement{}, cmp.Or(t.checkVersion(seen), fault.Conflict("fully_allocated", "all of transaction %d is on orders; unassign it first", t.ID))
-	case t.Status == Matched:
-		return placement{Matched, t.Allocations, label}, nil
+		return placement{}, cmp.Or(t.checkVersion(seen), errFullyAllocated(t.ID))
+	case len(t.Allocations) > 0:
+		return placement{status: Matched, shares: t.Allocations, label: label}, nil
 	}
 	return placement{status: Unmatched, label: label}, nil
+}
+
+func errFullyAllocated(id int64) error {
+	return fault.Conflict("fully_allocated", "all of transaction %d is on orders; unassign it first", id)
 }

@@ -76,7 +76,7 @@ func (b *books) decide(ctx context.Context, start ...*moneyRow) error {
 	}
 	for _, t := range money {
 		if !t.Touched {
-			t.Label = ""
+			t.Label, t.CustomerCode = "", ""
 			b.allocate(t)
 		}
 	}

@@ -37,7 +37,13 @@ func (b *books) gather(ctx context.Context, start []*moneyRow) (money []*moneyRo
 			}
 			t.Named = b.namedBy(t)
 			for _, code := range slices.Concat(t.Named, codesOf(t.Allocations)) {
-				named[code] = true
+				if payer := b.payerOf(code); payer == nil {
+					named[code] = true
+				} else {
+					for _, other := range b.decidedWith(payer, t) {
+						join(other)
+					}
+				}
 			}
 		}
 		for code := range named {
@@ -87,13 +93,13 @@ func (b *books) mentionsOf(t *moneyRow) []memo.Mention {
 	return t.mentions
 }
 
-// namedBy returns the orders that a transaction names, in the memo's order.
+// namedBy returns the orders and customers that a transaction names, in the memo's order.
 // Money that is on an order already is not claimed by one that was made later.
 func (b *books) namedBy(t *moneyRow) (codes []string) {
 	wasMatched := t.before.Status == Matched && t.Direction == bank.In
 	for _, mention := range b.mentionsOf(t) {
 		known := !wasMatched || slices.Contains(t.before.Named, mention.Code)
-		if b.orders[mention.Code] != nil && known && !slices.Contains(codes, mention.Code) {
+		if b.hasCode(mention.Code) && known && !slices.Contains(codes, mention.Code) {
 			codes = append(codes, mention.Code)
 		}
 	}

@@ -11,10 +11,11 @@ import (
 	"github.com/tingting/tingting/shared/vietnam/memo"
 )
 
-// claim is a transfer and the orders that it may pay.
+// claim is a transfer and the orders and customers that it may pay.
 type claim struct {
 	*moneyRow
 	orders []*orderRow
+	payers []*payerRow
 	turn   *moneyRow // the earliest of its reports
 }
 
@@ -22,14 +23,15 @@ type claim struct {
 func (b *books) payOrders(ctx context.Context, transfers []transfer) error {
 	var claims []claim
 	for _, one := range transfers {
-		if orders := b.ordersOpenTo(one.original); len(orders) > 0 {
-			claims = append(claims, claim{one.original, orders, slices.MinFunc(one.reports, inBookingOrder)})
+		if c, ok := b.claimOf(one.original); ok {
+			c.turn = slices.MinFunc(one.reports, inBookingOrder)
+			claims = append(claims, c)
 		}
 	}
 	if err := b.readSlips(ctx, claims); err != nil {
 		return err
 	}
-	claims = inTurn(claims)
+	claims = b.inTurn(claims)
 	// A balance that came before its deposit fits once the deposit is in.
 	for before := len(claims) + 1; len(claims) < before; {
 		before = len(claims)
@@ -38,32 +40,43 @@ func (b *books) payOrders(ctx context.Context, transfers []transfer) error {
 	return nil
 }
 
-// ordersOpenTo returns the named orders that a transfer's account and date let
+// claimOf returns the named orders and customers that a transfer's account and date let
 // it pay. If there are none, it has decided the transfer's place.
-func (b *books) ordersOpenTo(t *moneyRow) (orders []*orderRow) {
+func (b *books) claimOf(t *moneyRow) (c claim, ok bool) {
+	if b.stayWithCustomer(t) {
+		return c, false
+	}
+	c.moneyRow = t
 	t.leave()
 	ownership := b.ownership(t)
 	if t.before.Status == Matched {
 		ownership = Own // it was when it came, whatever the settings say now
 	}
 	for _, code := range t.Named {
-		if order := b.orders[code]; ownership == Own || t.namesSurely(order) {
-			orders = append(orders, order)
+		if order := b.orders[code]; order != nil && (ownership == Own || t.namesSurely(order)) {
+			c.orders = append(c.orders, order)
+		} else if payer := b.payers[code]; payer != nil && (ownership == Own || payer.Generated) {
+			c.payers = append(c.payers, payer)
 		}
 	}
-	named := len(orders)
-	orders = slices.DeleteFunc(orders, func(o *orderRow) bool { return t.BookedUntil.Before(o.PlacedAt.Add(-earlyLimit)) })
+	named := len(c.orders) + len(c.payers)
+	c.orders = slices.DeleteFunc(c.orders, func(o *orderRow) bool { return t.isLongBefore(o.PlacedAt) && (o.CustomerCode == "" || !o.Generated) })
+	open := len(c.orders) + len(c.payers)
 	switch {
 	case ownership == Foreign, ownership == Shared && t.Direction == bank.In && named == 0:
 		t.review(OtherAccount, 0)
 	case t.Direction == bank.Out:
 		// A debit's memo often quotes a code, and only a person knows that it is a refund.
-	case t.BookedAt.After(t.CreatedAt.Add(bank.Day)), named > 0 && len(orders) == 0:
+	case t.BookedAt.After(t.CreatedAt.Add(bank.Day)), named > 0 && open == 0:
 		t.review(OddDate, 0)
 	default:
-		return orders
+		return c, open > 0
 	}
-	return nil
+	return c, false
+}
+
+func (t *moneyRow) isLongBefore(placed time.Time) bool {
+	return t.BookedUntil.Before(placed.Add(-earlyLimit))
 }
 
 // namesSurely is false for a shop's own code, which one slip turns into another.
@@ -74,9 +87,15 @@ func (t *moneyRow) namesSurely(o *orderRow) bool {
 // inTurn sorts claims in the order of booking. Between claims that are the same
 // but for their time, the one that arrived first goes first: that changes no
 // sum, and spares the team a notice that one payment has replaced another.
-func inTurn(claims []claim) []claim {
+// A customer's keep their turn, as each may be for another month.
+func (b *books) inTurn(claims []claim) []claim {
 	slices.SortStableFunc(claims, func(a, b claim) int { return inBookingOrder(a.turn, b.turn) })
-	kindOf := func(c claim) string { return fmt.Sprint(c.Amount, c.Named, len(c.orders), c.OrderReference) }
+	kindOf := func(c claim) string {
+		if b.solePayer(c) != nil {
+			return fmt.Sprint(c.ID)
+		}
+		return fmt.Sprint(c.Amount, c.Named, len(c.orders), c.OrderReference)
+	}
 	kinds := map[string][]claim{}
 	for _, c := range slices.SortedFunc(slices.Values(claims), func(a, b claim) int { return cmp.Compare(a.ID, b.ID) }) {
 		kinds[kindOf(c)] = append(kinds[kindOf(c)], c)
@@ -90,15 +109,19 @@ func inTurn(claims []claim) []claim {
 
 // pay allocates a claim and returns true, or sends it to review.
 func (b *books) pay(c claim) bool {
+	if payer := b.solePayer(c); payer != nil {
+		return b.payCustomer(c, payer)
+	}
 	shares, reason := c.shares()
+	if len(c.payers) > 0 {
+		shares, reason = b.sharesOfSeveral(c)
+	}
 	var related int64
 	if reason == AlreadyPaid {
 		related = c.orders[0].lastPayment()
 	}
-	for _, order := range c.orders {
-		if opening := order.opening(); opening != nil && c.BookedAt.Before(opening.BookedAt) {
-			reason, related = OpeningBalance, opening.ID
-		}
+	if opening := c.openingAfter(c.orders); opening != nil {
+		reason, related = OpeningBalance, opening.ID
 	}
 	if reason == "" && c.isEarly() {
 		if rival := b.olderRival(c); rival != nil {
@@ -123,9 +146,9 @@ func (c claim) shares() ([]Allocation, Reason) {
 		return nil, AlreadyPaid
 	case len(open) == 0:
 		return nil, CancelledOrder
-	case !alone && slices.ContainsFunc(c.orders, func(o *orderRow) bool { return c.mention(o) == nil }):
+	case !alone && slices.ContainsFunc(c.orders, func(o *orderRow) bool { return c.mention(o.Code) == nil }):
 		return nil, SeveralOrders // the gateway names one, and the memo another
-	case c.overlap(open):
+	case c.overlap(codesOfOrders(open)):
 		return nil, SeveralOrders
 	case alone && c.namesSurely(open[0]):
 		return []Allocation{{OrderCode: open[0].Code, Amount: c.Amount}}, ""
@@ -146,23 +169,40 @@ func (c claim) shares() ([]Allocation, Reason) {
 	return nil, SeveralOrders
 }
 
-func (c claim) mention(o *orderRow) *memo.Mention {
-	if i := slices.IndexFunc(c.mentions, func(m memo.Mention) bool { return m.Code == o.Code }); i >= 0 {
+func (c claim) mention(code string) *memo.Mention {
+	if i := slices.IndexFunc(c.mentions, func(m memo.Mention) bool { return m.Code == code }); i >= 0 {
 		return &c.mentions[i]
 	}
 	return nil
 }
 
-// overlap reports whether two of the orders are two readings of the same letters, as DH20 and DH2057 are of "DH20 57".
-func (c claim) overlap(orders []*orderRow) bool {
-	for i, order := range orders {
-		for _, earlier := range orders[:i] {
-			if c.mention(order).Overlaps(*c.mention(earlier)) {
+// overlap reports whether two of the codes are two readings of the same letters, as DH20 and DH2057 are of "DH20 57".
+func (c claim) overlap(codes []string) bool {
+	for i, code := range codes {
+		for _, earlier := range codes[:i] {
+			if a, b := c.mention(code), c.mention(earlier); a != nil && b != nil && a.Overlaps(*b) {
 				return true
 			}
 		}
 	}
 	return false
+}
+
+func codesOfOrders(orders []*orderRow) (codes []string) {
+	for _, o := range orders {
+		codes = append(codes, o.Code)
+	}
+	return codes
+}
+
+// openingAfter returns an opening balance of one of the orders that may already count the claim's money.
+func (c claim) openingAfter(orders []*orderRow) *moneyRow {
+	for _, order := range slices.Backward(orders) {
+		if opening := order.opening(); opening != nil && c.BookedAt.Before(opening.BookedAt) {
+			return opening
+		}
+	}
+	return nil
 }
 
 func (o *orderRow) lastPayment() (id int64) {
@@ -193,8 +233,11 @@ func (c claim) cameAt() time.Time {
 
 // isEarly reports whether money with a shop's own code came before the order that has that code.
 func (c claim) isEarly() bool {
+	if len(c.orders) != 1 || len(c.payers) > 0 {
+		return false
+	}
 	order := c.orders[0]
-	return len(c.orders) == 1 && c.cameAt().Before(order.PlacedAt) && !c.namesSurely(order) && c.before.Status != Matched
+	return c.cameAt().Before(order.PlacedAt) && !c.namesSurely(order) && c.before.Status != Matched
 }
 
 // readSlips reads the orders that the payers of early money may have meant.

@@ -41,9 +41,11 @@ type Order struct {
 	Reference string   `json:"reference"`
 	Title     string   `json:"title"`
 	Customer  Customer `json:"customer"`
-	Amount    int64    `json:"amount"`
-	Deposit   int64    `json:"deposit"`
-	Paid      int64    `json:"paid"`
+	// CustomerCode is set if it is one of a Payer's orders.
+	CustomerCode string `json:"customer_code,omitempty"`
+	Amount       int64  `json:"amount"`
+	Deposit      int64  `json:"deposit"`
+	Paid         int64  `json:"paid"`
 	// Returned was refunded for goods that came back, and is not owed again.
 	Returned int64 `json:"returned"`
 	// Refunded is all that went back, and Fees is the part of Paid that never reached the shop. Both follow from Transactions.
@@ -70,7 +72,7 @@ type Order struct {
 // OrderFields are the fields of Order, but for its transactions, from the table o.
 const OrderFields = `
 	o.code, o.reference, o.title, json_build_object('name', o.customer_name, 'phone', o.customer_phone, 'email', o.customer_email) AS customer,
-	o.amount, o.deposit, o.paid, o.returned, o.kept, o.owed, o.status, o.version, o.due_at, o.metadata, o.account,
+	o.customer_code, o.amount, o.deposit, o.paid, o.returned, o.kept, o.owed, o.status, o.version, o.due_at, o.metadata, o.account,
 	o.return_url, o.placed_at, o.created_at, o.updated_at`
 
 // onOrder picks the transactions t of which the order o has a share.

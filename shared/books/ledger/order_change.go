@@ -10,6 +10,7 @@ import (
 	"github.com/tingting/tingting/shared/base/fault"
 	"github.com/tingting/tingting/shared/base/plain"
 	"github.com/tingting/tingting/shared/vietnam/bank"
+	"github.com/tingting/tingting/shared/vietnam/memo"
 	"github.com/tingting/tingting/shared/vietnam/phone"
 )
 
@@ -23,14 +24,16 @@ const (
 
 // Change sets an order's fields. A nil field keeps its value.
 type Change struct {
-	Amount    *int64            `json:"amount"`
-	Deposit   *int64            `json:"deposit"`
-	Title     *string           `json:"title"`
-	Customer  CustomerChange    `json:"customer"`
-	DueAt     Due               `json:"due_at"`
-	Metadata  map[string]string `json:"metadata"` // replaces all of it
-	Account   *string           `json:"account"`
-	ReturnURL *string           `json:"return_url"`
+	Amount   *int64         `json:"amount"`
+	Deposit  *int64         `json:"deposit"`
+	Title    *string        `json:"title"`
+	Customer CustomerChange `json:"customer"`
+	// CustomerCode moves the order, with what it has been paid, to a customer. With "" it is nobody's.
+	CustomerCode *string           `json:"customer_code"`
+	DueAt        Due               `json:"due_at"`
+	Metadata     map[string]string `json:"metadata"` // replaces all of it
+	Account      *string           `json:"account"`
+	ReturnURL    *string           `json:"return_url"`
 }
 
 // CustomerChange sets a customer's details, as they were typed. A nil field keeps its value.
@@ -63,7 +66,7 @@ func (d *Due) UnmarshalJSON(text []byte) error {
 
 func (c Change) isEmpty() bool {
 	return c.Amount == nil && c.Deposit == nil && c.Title == nil && c.Customer == CustomerChange{} && !c.DueAt.given && c.Metadata == nil &&
-		c.Account == nil && c.ReturnURL == nil
+		c.CustomerCode == nil && c.Account == nil && c.ReturnURL == nil
 }
 
 // apply returns the order as the change would leave it, or what is wrong with the change.
@@ -72,15 +75,22 @@ func (l *Ledger) apply(c Change, o Order) (Order, error) {
 	err := cmp.Or(
 		Amounts{o.Amount, o.Deposit}.check(),
 		setText(&o.Title, c.Title, func(text string) (string, error) { return text, checkLength("title", text) }),
-		setText(&o.Customer.Name, c.Customer.Name, func(text string) (string, error) { return text, checkLength("name", text) }),
-		setText(&o.Customer.Phone, c.Customer.Phone, readPhone),
-		setText(&o.Customer.Email, c.Customer.Email, readEmail),
+		c.Customer.set(&o.Customer),
+		setText(&o.CustomerCode, c.CustomerCode, func(text string) (string, error) { return cmp.Or(memo.Compact(text), text), nil }),
 		setText(&o.Account, c.Account, l.storedAccount),
 		setText(&o.ReturnURL, c.ReturnURL, ReadReturnURL),
 		c.DueAt.set(&o.DueAt),
 		setMetadata(&o.Metadata, c.Metadata),
 	)
 	return o, err
+}
+
+func (c CustomerChange) set(details *Customer) error {
+	return cmp.Or(
+		setText(&details.Name, c.Name, func(text string) (string, error) { return text, checkLength("name", text) }),
+		setText(&details.Phone, c.Phone, readPhone),
+		setText(&details.Email, c.Email, readEmail),
+	)
 }
 
 func setText(field, typed *string, read func(string) (string, error)) (err error) {

@@ -29,7 +29,7 @@ func (l *Ledger) Pair(ctx context.Context, actor Actor, target Target, entryID i
 		}
 		// Without a reason for review, each keeps its link only until it is next moved.
 		t.Reason, t.EarlierReason, entry.Reason, entry.EarlierReason = "", "", "", ""
-		b.move(t, placement{status: Matched, shares: entry.Allocations})
+		b.move(t, entry.placement())
 		b.move(entry, placement{status: Ignored})
 		t.RelatedID, entry.RelatedID, t.StillOwed = entry.ID, t.ID, entry.StillOwed
 		return b.decide(ctx, t, entry)
@@ -62,7 +62,7 @@ func (b *books) unpair(ctx context.Context, t *moneyRow, target Target, entry *m
 	if err := b.readOrdersOf(ctx, t); err != nil {
 		return err
 	}
-	b.move(entry, placement{status: Matched, shares: t.Allocations})
+	b.move(entry, t.placement())
 	b.move(t, placement{status: debitBecomes})
 	entry.StillOwed = t.StillOwed
 	return b.decide(ctx, t, entry)

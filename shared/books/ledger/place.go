@@ -36,9 +36,14 @@ const MaxShares = 500
 
 // placement is where a person wants a transaction.
 type placement struct {
-	status Status
-	shares []Allocation
-	label  Label
+	status   Status
+	shares   []Allocation
+	label    Label
+	customer string // whose credit the rest is
+}
+
+func (t *moneyRow) placement() placement {
+	return placement{t.Status, t.Allocations, t.Label, t.CustomerCode}
 }
 
 // Assign puts a whole transaction on an order, taking it from any other. A debit that is assigned is a refund.
@@ -49,7 +54,7 @@ func (l *Ledger) Assign(ctx context.Context, actor Actor, target Target, code st
 // AssignAs is Assign with a Share's StillOwed.
 func (l *Ledger) AssignAs(ctx context.Context, actor Actor, target Target, code string, orderVersion int, stillOwed *bool) (Transaction, error) {
 	if code == "" {
-		return Transaction{}, fault.Invalid("invalid_order_code", "give order_code or allocations")
+		return Transaction{}, fault.Invalid("invalid_order_code", "give order_code, allocations or customer_code")
 	}
 	return l.actOn(ctx, actor, target, func(b *books, t *moneyRow) error {
 		return b.share(ctx, t, target, []Share{{OrderCode: code, Amount: t.Amount, StillOwed: stillOwed, OrderVersion: orderVersion}})
@@ -57,7 +62,7 @@ func (l *Ledger) AssignAs(ctx context.Context, actor Actor, target Target, code 
 }
 
 // Split makes shares the whole of a transaction's allocations. What they leave over waits
-// for a person, but the rest of an earlier split keeps its label unless it has grown.
+// for a person, but the rest of an earlier split keeps its label, or stays credit, unless it has grown.
 func (l *Ledger) Split(ctx context.Context, actor Actor, target Target, shares []Share) (Transaction, error) {
 	if len(shares) == 0 || len(shares) > MaxShares {
 		return Transaction{}, fault.Invalid("invalid_allocations", "allocations must have 1 to %d entries; unassign takes a transaction off its orders", MaxShares)
@@ -76,7 +81,7 @@ func (l *Ledger) Ignore(ctx context.Context, actor Actor, target Target) (Transa
 			return b.unpair(ctx, t, target, entry, Ignored)
 		}
 		if t.Touched && t.placed() && !t.IsEntry() {
-			t.vacated = &placement{t.Status, t.Allocations, t.Label}
+			t.vacated = new(t.placement())
 		}
 		return b.place(ctx, t, target, placement{status: Ignored})
 	})
@@ -157,7 +162,7 @@ func (b *books) share(ctx context.Context, t *moneyRow, target Target, shares []
 		to.shares, rest = append(to.shares, Allocation{OrderCode: code, Amount: share.Amount, Fee: share.Fee}), rest-share.Amount
 	}
 	if t.Status == Matched && rest > 0 && rest <= t.Unallocated {
-		to.label = t.Label
+		to.label, to.customer = t.Label, t.CustomerCode
 	}
 	if _, err := b.read(ctx, question{asked: asked{codes: codesOf(slices.Concat(to.shares, t.Allocations))}}); err != nil {
 		return err
@@ -170,6 +175,10 @@ func (b *books) share(ctx context.Context, t *moneyRow, target Target, shares []
 		if t.Direction == bank.Out {
 			to.shares[i] = order.statedShare(t.Transaction, share.Amount, shares[i].StillOwed)
 		}
+	}
+	theirs := func(code string) bool { return b.orders[code].CustomerCode == t.CustomerCode }
+	if rest == 0 && slices.ContainsFunc(codesOf(to.shares), theirs) {
+		to.customer = t.CustomerCode
 	}
 	if !t.isAt(to) {
 		if err := t.checkVersion(target.Version); err != nil {
@@ -187,7 +196,8 @@ func (b *books) share(ctx context.Context, t *moneyRow, target Target, shares []
 
 func (t *moneyRow) isAt(to placement) bool {
 	differs := func(share Allocation) bool { return t.AllocationOf(share.OrderCode) != share }
-	return t.Status == to.status && t.Label == to.label && len(t.Allocations) == len(to.shares) && !slices.ContainsFunc(to.shares, differs)
+	return t.Status == to.status && t.Label == to.label && t.CustomerCode == to.customer &&
+		len(t.Allocations) == len(to.shares) && !slices.ContainsFunc(to.shares, differs)
 }
 
 // place moves a transaction, and then decides again on its possible copies: one may have to count in its stead.
@@ -221,6 +231,7 @@ func (b *books) move(t *moneyRow, to placement) {
 	if to.status == Review || to.status == Ignored {
 		t.Reason = t.EarlierReason
 	}
+	b.setCustomer(t, to.customer)
 	b.allocate(t, to.shares...)
 }
 

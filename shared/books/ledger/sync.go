@@ -10,6 +10,7 @@ import (
 
 	"github.com/tingting/tingting/shared/base/fault"
 	"github.com/tingting/tingting/shared/base/plain"
+	"github.com/tingting/tingting/shared/vietnam/memo"
 )
 
 // Wanted is an order as a file or another system has it. The reference is the key.
@@ -17,6 +18,8 @@ type Wanted struct {
 	Reference string
 	// A new order needs an amount. Metadata is merged into what is there, and "" takes an entry out.
 	Change
+	// For finds or makes the customer whose order it is, in place of CustomerCode.
+	For *WantedCustomer
 	// Cancelled cancels the order or, if false, opens it again. Nil leaves it as it is.
 	Cancelled *bool
 	// Paid is the opening balance of a new order. For a known one it is only compared.
@@ -46,7 +49,8 @@ type Synced struct {
 	Order   *Order // as it then stands; nil if Err is set
 	Before  *Order // a known order as it was, without its transactions and links
 	Created bool
-	Changed []string // the names of the fields that changed, and "cancelled"
+	Changed []string        // the names of the fields that changed, and "cancelled"
+	For     *SyncedCustomer // if it was asked for
 	// AmountKept says that its amounts were not followed, because the order is settled or cancelled.
 	AmountKept bool
 	// PaidDiffers and CodeDiffers say that the books have another value, which stays.
@@ -61,7 +65,7 @@ var ErrRefused = fault.Invalid("orders_refused", "some of the orders are wrong, 
 // It returns a result for each, in order. If any is wrong, nothing is written.
 func (l *Ledger) Sync(ctx context.Context, actor Actor, wanted []Wanted, options SyncOptions) (results []Synced, err error) {
 	var orders []*orderRow
-	_, err = l.changeAndWake(ctx, actor, func(b *books) error {
+	b, err := l.changeAndWake(ctx, actor, func(b *books) error {
 		b.origin, b.runRules, b.discard = cmp.Or(options.Origin, Live), options.RunRules, options.DryRun
 		orders, results, err = b.sync(ctx, wanted, options)
 		return err
@@ -70,6 +74,9 @@ func (l *Ledger) Sync(ctx context.Context, actor Actor, wanted []Wanted, options
 		return nil, err
 	}
 	for i, order := range orders {
+		if results[i].For != nil {
+			b.showSynced(results[i].For)
+		}
 		switch {
 		case results[i].Err != nil:
 		case options.Bare:
@@ -83,7 +90,14 @@ func (l *Ledger) Sync(ctx context.Context, actor Actor, wanted []Wanted, options
 
 func (b *books) sync(ctx context.Context, wanted []Wanted, options SyncOptions) ([]*orderRow, []Synced, error) {
 	orders, results := make([]*orderRow, len(wanted)), make([]Synced, len(wanted))
+	wanted, err := b.syncPayersOfOrders(ctx, wanted, results, options)
+	if err != nil {
+		return nil, nil, err
+	}
 	for i, w := range wanted {
+		if results[i].Err != nil {
+			continue
+		}
 		// The fields are checked once it is known whether the order is new.
 		if orders[i], results[i].Err = b.draft(w.Reference, "", w.Code, Change{Amount: new(int64(1))}); results[i].Err == nil {
 			orders[i].PlacedAt, orders[i].Generated = w.PlacedAt, w.Code == "" || w.WasGenerated
@@ -96,7 +110,7 @@ func (b *books) sync(ctx context.Context, wanted []Wanted, options SyncOptions) 
 	seen := map[string]bool{}
 	var opened []int
 	for i, w := range wanted {
-		reference := plain.Line(w.Reference)
+		reference, customer := plain.Line(w.Reference), results[i].For
 		switch known := b.byReference[reference]; {
 		case results[i].Err != nil:
 		case seen[reference]:
@@ -111,7 +125,7 @@ func (b *books) sync(ctx context.Context, wanted []Wanted, options SyncOptions) 
 				opened = append(opened, i)
 			}
 		}
-		seen[reference] = true
+		seen[reference], results[i].For = true, customer
 	}
 	if slices.ContainsFunc(results, func(r Synced) bool { return r.Err != nil }) {
 		return orders, results, ErrRefused
@@ -123,7 +137,7 @@ func (b *books) sync(ctx context.Context, wanted []Wanted, options SyncOptions) 
 	for n, i := range opened {
 		b.enter(ids[n], orders[i], Entry{Kind: Opening, Amount: *wanted[i].Paid, Key: string(Opening)})
 	}
-	if !slices.ContainsFunc(results, func(r Synced) bool { return r.Created }) {
+	if !slices.ContainsFunc(results, func(r Synced) bool { return r.Created || r.For != nil && r.For.Created }) {
 		return orders, results, nil
 	}
 	return orders, results, b.takeEarlyMoney(ctx, early)
@@ -131,6 +145,9 @@ func (b *books) sync(ctx context.Context, wanted []Wanted, options SyncOptions) 
 
 func (b *books) insertWanted(o *orderRow, w Wanted) (err error) {
 	o.Amount, w.Metadata = 0, merged(nil, w.Metadata)
+	if c := b.payers[memo.Compact(*cmp.Or(w.CustomerCode, new("")))]; c != nil && c.Erased {
+		o.Erased, w.Title, w.Customer, w.Metadata = true, nil, CustomerChange{}, nil
+	}
 	if o.Order, err = b.apply(w.Change, o.Order); err != nil {
 		return err
 	}
@@ -162,7 +179,7 @@ func (b *books) follow(o *orderRow, w Wanted, options SyncOptions) (result Synce
 	if w.Metadata != nil {
 		w.Metadata = merged(o.Metadata, w.Metadata)
 	}
-	next, err := b.apply(w.Change, o.Order)
+	next, err := b.changed(o, w.Change)
 	if err != nil {
 		return Synced{Err: err}
 	}

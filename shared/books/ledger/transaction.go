@@ -9,7 +9,7 @@ import (
 	"github.com/tingting/tingting/shared/vietnam/bank"
 )
 
-// Status says where a transaction stands. Only a matched one counts towards an order.
+// Status says where a transaction stands. Only a matched one counts towards an order or a customer.
 type Status string
 
 const (
@@ -89,13 +89,15 @@ type Transaction struct {
 	Version        int          `json:"version"` // rises with every change
 	// StillOwed says of a refund that the customer is to pay it again, on whichever order it is put.
 	StillOwed bool `json:"still_owed,omitempty"`
+	// CustomerCode says whose credit Unallocated is. For a debit, that is credit which was given back.
+	CustomerCode string `json:"customer_code,omitempty"`
 }
 
 // transactionFields are the fields of Transaction, from the table t.
 const transactionFields = `
 	t.id, t.gateway, t.amount, t.direction, t.memo, t.booked_at, t.booked_until - t.booked_at > interval '1 hour' AS date_only, t.status,
 	(SELECT code FROM tingting.orders WHERE id = t.order_id) AS order_code, t.review_reason, t.related_id, t.account, t.virtual_account,
-	t.reference AS bank_reference, t.amount - t.allocated AS unallocated, t.label, t.version, t.still_owed,
+	t.reference AS bank_reference, t.amount - t.allocated AS unallocated, t.label, t.version, t.still_owed, t.customer_code,
 	ARRAY(SELECT json_build_object('order_code', code, 'amount', share, 'fee', fee, 'returned', returned) FROM (
 		SELECT order_id, (SELECT code FROM tingting.orders WHERE id = a.order_id), abs(sum(a.amount)) AS share,
 		       sum(a.fee) AS fee, sum(a.returned) AS returned
@@ -125,7 +127,8 @@ func (t Transaction) Fees() (sum int64) {
 
 // Waits reports whether it waits for a person. It is the column waits, for a row in memory.
 func (t Transaction) Waits() bool {
-	return t.Status == Review || t.Label == "" && (t.Status == Unmatched && t.Direction == bank.In || t.Status == Matched && t.Unallocated > 0)
+	return t.Status == Review ||
+		t.Label == "" && t.CustomerCode == "" && (t.Status == Unmatched && t.Direction == bank.In || t.Status == Matched && t.Unallocated > 0)
 }
 
 // IsEntry reports whether a person or a file booked it, and no gateway.

@@ -29,6 +29,11 @@ type earlierMoney struct {
 	Named         []string     `json:"named,omitempty"`
 	Touched       bool         `json:"touched,omitzero"`
 	StillOwed     bool         `json:"still_owed,omitzero"`
+	CustomerCode  string       `json:"customer_code,omitzero"`
+}
+
+func (m earlierMoney) placement() placement {
+	return placement{m.Status, m.Allocations, m.Label, m.CustomerCode}
 }
 
 type earlierOrder struct {
@@ -49,7 +54,7 @@ func (l *Ledger) Undo(ctx context.Context, actor Actor, target Target) (Transact
 		if last == nil || target.Version != 0 && target.Version != last.Money[0].VersionAfter {
 			return errSettledMeanwhile(t.ID)
 		}
-		if own := last.Money[0]; t.Version != own.VersionAfter && t.isAt(placement{own.Status, own.Allocations, own.Label}) {
+		if own := last.Money[0]; t.Version != own.VersionAfter && t.isAt(own.placement()) {
 			return nil
 		}
 		return b.reverse(ctx, *last)
@@ -112,13 +117,14 @@ func (b *books) reverse(ctx context.Context, last reversal) error {
 		if err := t.checkVersion(earlier.VersionAfter); err != nil {
 			return err
 		}
-		was := placement{earlier.Status, earlier.Allocations, earlier.Label}
+		was := earlier.placement()
 		if t.isAt(was) && t.Reason == earlier.Reason && t.RelatedID == earlier.RelatedID {
 			continue // it was only touched
 		}
 		t.Status, t.Label, t.Named, t.StillOwed = was.status, was.label, earlier.Named, earlier.StillOwed
 		t.Reason, t.EarlierReason, t.RelatedID = earlier.Reason, earlier.EarlierReason, earlier.RelatedID
 		t.Touched, t.byPerson, t.undone = true, true, true
+		b.setCustomer(t, was.customer)
 		b.allocate(t, was.shares...)
 		moved = append(moved, t)
 	}
@@ -172,7 +178,10 @@ func (t *moneyRow) earlier() earlierMoney {
 	if old == nil { // nothing is ever deleted, so a new entry is undone by ignoring it
 		return earlierMoney{ID: t.ID, VersionAfter: t.Version, Status: Ignored, Named: t.Named, Touched: true, StillOwed: t.StillOwed}
 	}
-	return earlierMoney{t.ID, t.Version, old.Status, old.Reason, old.EarlierReason, old.RelatedID, old.Label, old.Allocations, old.Named, old.Touched, old.StillOwed}
+	return earlierMoney{
+		t.ID, t.Version, old.Status, old.Reason, old.EarlierReason, old.RelatedID, old.Label, old.Allocations, old.Named,
+		old.Touched, old.StillOwed, old.CustomerCode,
+	}
 }
 
 func (o *orderRow) earlier() earlierOrder {

@@ -51,7 +51,7 @@ func addendsOf(filter find.Filter, args ...any) (string, []any) {
 //
 // Real money is what has been decided on and is not ignored, a possible copy, a
 // test, on somebody else's account, or an opening balance. Takings are the real
-// money in, less what is private. Refunds are the real money out that is on an order.
+// money in, less what is private. Refunds are the real money out that is on an order, or gives back credit.
 func addends(part string) string {
 	return `
 	LATERAL (` + part + `) part,
@@ -60,7 +60,7 @@ func addends(part string) string {
 	LATERAL (SELECT CASE WHEN is_real AND t.direction = 'in' THEN on_orders + rest END AS money_in,
 	                CASE WHEN is_real AND t.direction = 'out' THEN on_orders + rest END AS money_out,
 	                CASE WHEN is_real AND t.direction = 'in' THEN nullif(on_orders + CASE t.label WHEN 'private' THEN 0 ELSE rest END, 0) END AS takings,
-	                CASE WHEN is_real AND t.direction = 'out' THEN nullif(on_orders, 0) END AS refund,
+	                CASE WHEN is_real AND t.direction = 'out' THEN nullif(on_orders + CASE WHEN t.customer_code IS NULL THEN 0 ELSE rest END, 0) END AS refund,
 	                CASE WHEN is_real THEN nullif(part.fees, 0) END AS fee,
 	                CASE WHEN is_real AND t.direction = 'in' AND t.waits THEN rest END AS waiting) addend,
 	LATERAL (SELECT CASE t.gateway WHEN 'cash' THEN takings END AS cash) in_cash`

@@ -48,6 +48,7 @@ func New(options Options) *API {
 	})
 	a.open("GET /openapi.yaml", describe)
 	a.orderRoutes()
+	a.customerRoutes()
 	a.transactionRoutes()
 	a.eventRoutes()
 	a.zaloRoutes()

@@ -12,6 +12,7 @@ security:
   - apiKey: []
 tags:
   - name: Orders
+  - name: Customers
   - name: Transactions
   - name: Events
   - name: Rules
@@ -31,6 +32,7 @@ paths:
         - { name: status, in: query, description: One status or several with commas., schema: { type: string }, example: "pending,partial" }
         - { name: reference, in: query, schema: { type: string }, example: web-1042 }
         - { name: q, in: query, description: "Words of the reference, title, customer or metadata; a sum; or the end of a code, reference or phone. Accents are optional.", schema: { type: string }, example: nguyen an }
+        - $ref: "#/components/parameters/customer_code"
         - { name: updated_after, in: query, schema: { type: string }, example: "2027-03-05T09:15:00+07:00" }
         - { name: overdue, in: query, description: Only orders that owe money after their due day has ended., schema: { type: boolean, enum: [true] }, example: true }
         - $ref: "#/components/parameters/limit"
@@ -69,6 +71,7 @@ paths:
                 code: { type: string, description: "What the payer writes in the memo: letters first, with a digit. Left out, one is generated, which is safer." }
                 title: { $ref: "#/components/schemas/Title" }
                 customer: { $ref: "#/components/schemas/Customer" }
+                customer_code: { $ref: "#/components/schemas/CustomerCode" }
                 due_at: { $ref: "#/components/schemas/Due" }
                 metadata: { $ref: "#/components/schemas/Metadata" }
                 account: { type: string, description: "Which of the shop's account numbers the QR code pays. Left out, the first." }
@@ -119,6 +122,7 @@ paths:
                 deposit: { $ref: "#/components/schemas/Deposit" }
                 title: { $ref: "#/components/schemas/Title" }
                 customer: { $ref: "#/components/schemas/Customer" }
+                customer_code: { $ref: "#/components/schemas/CustomerCode" }
                 due_at: { $ref: "#/components/schemas/Due" }
                 metadata: { $ref: "#/components/schemas/Metadata" }
                 account: { type: string, description: "Which of the shop's account numbers the QR code pays. Left out, the first." }
@@ -252,6 +256,199 @@ paths:
         "429": { $ref: "#/components/responses/Throttled" }
         default: { $ref: "#/components/responses/Error" }
 
+  /v1/customers:
+    get:
+      tags: [Customers]
+      operationId: listCustomers
+      summary: List customers, those who owe most first
+      parameters:
+        - { name: q, in: query, description: "Words of the name or e-mail address, or part of a code, reference or phone. Accents are optional.", schema: { type: string }, example: nguyen an }
+        - { name: reference, in: query, schema: { type: string }, example: HS017 }
+        - { name: owing, in: query, description: Only those who owe money., schema: { type: boolean, enum: [true] }, example: true }
+        - $ref: "#/components/parameters/limit"
+        - { name: cursor, in: query, description: The `next` of the page before., schema: { type: string } }
+      responses:
+        "200":
+          description: One page, with the sums of the whole list.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [customers, next, total]
+                properties:
+                  customers: { type: array, items: { $ref: "#/components/schemas/Payer" } }
+                  next: { $ref: "#/components/schemas/Next" }
+                  total:
+                    type: object
+                    required: [count, owed, overdue, credit]
+                    properties:
+                      count: { type: integer, format: int64 }
+                      owed: { type: integer, format: int64 }
+                      overdue: { type: integer, format: int64 }
+                      credit: { type: integer, format: int64 }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "429": { $ref: "#/components/responses/Throttled" }
+        default: { $ref: "#/components/responses/Error" }
+    post:
+      tags: [Customers]
+      operationId: createCustomer
+      summary: Create a customer with a permanent code
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [reference]
+              properties:
+                reference: { type: string, maxLength: 200, description: The shop's name for the customer. It makes a repeat harmless. }
+                code: { type: string, description: "As an order's, and no order may have it. Left out, one is generated, which is safer." }
+                name: { type: string, maxLength: 200 }
+                phone: { type: string }
+                email: { type: string }
+            example: { reference: HS017, name: Nguyễn Văn An, phone: "0901234567" }
+      responses:
+        "201": { $ref: "#/components/responses/Payer" }
+        "200": { $ref: "#/components/responses/Payer" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "409": { $ref: "#/components/responses/Conflict" }
+        "429": { $ref: "#/components/responses/Throttled" }
+        default: { $ref: "#/components/responses/Error" }
+
+  /v1/customers/{code}:
+    parameters: [{ $ref: "#/components/parameters/customer" }]
+    get:
+      tags: [Customers]
+      operationId: getCustomer
+      summary: Read a customer, with their open orders and plans
+      responses:
+        "200": { $ref: "#/components/responses/Payer" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "429": { $ref: "#/components/responses/Throttled" }
+        default: { $ref: "#/components/responses/Error" }
+    patch:
+      tags: [Customers]
+      operationId: changeCustomer
+      summary: Change a customer's details
+      description: Their orders follow, where they had the old ones.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                name: { type: string, maxLength: 200 }
+                phone: { type: string }
+                email: { type: string }
+                version: { $ref: "#/components/schemas/Seen" }
+            example: { phone: "0907654321" }
+      responses:
+        "200": { $ref: "#/components/responses/Payer" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "409": { $ref: "#/components/responses/Conflict" }
+        "429": { $ref: "#/components/responses/Throttled" }
+        default: { $ref: "#/components/responses/Error" }
+
+  /v1/customers/{code}/entries:
+    parameters: [{ $ref: "#/components/parameters/customer" }]
+    post:
+      tags: [Customers]
+      operationId: addCustomerEntry
+      summary: Book cash across a customer's orders, or refund their credit
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [kind, amount, idempotency_key]
+              properties:
+                kind: { type: string, enum: [cash, refund] }
+                amount: { $ref: "#/components/schemas/Amount" }
+                note: { type: string, maxLength: 200 }
+                idempotency_key: { type: string, maxLength: 200, description: Unique within the customer. Never forgotten. }
+                booked_at: { type: string, description: As for an order. }
+                version: { $ref: "#/components/schemas/Seen" }
+            example: { kind: cash, amount: 200000, idempotency_key: receipt-78 }
+      responses:
+        "201": { $ref: "#/components/responses/Payer" }
+        "200": { $ref: "#/components/responses/Payer" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "409": { $ref: "#/components/responses/Conflict" }
+        "429": { $ref: "#/components/responses/Throttled" }
+        default: { $ref: "#/components/responses/Error" }
+
+  /v1/customers/{code}/erase:
+    parameters: [{ $ref: "#/components/parameters/customer" }]
+    post:
+      tags: [Customers]
+      operationId: eraseCustomerByCode
+      summary: Erase a customer
+      description: As for an order, and for all of theirs. Their plans are paused. The code and the money stay.
+      responses:
+        "200":
+          description: The orders that were cleared.
+          content:
+            application/json:
+              schema: { type: object, required: [order_codes], properties: { order_codes: { type: array, items: { type: string } } } }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "429": { $ref: "#/components/responses/Throttled" }
+        default: { $ref: "#/components/responses/Error" }
+
+  /v1/customers/{code}/plans/{name}:
+    parameters:
+      - $ref: "#/components/parameters/customer"
+      - { name: name, in: path, required: true, description: "The plan's name. Case, accents and punctuation do not count.", schema: { type: string, maxLength: 40 } }
+    put:
+      tags: [Customers]
+      operationId: putPlan
+      summary: Make or replace a monthly plan
+      description: The hourly sweep makes one order for each month. Those that it has made stay as they are.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [amount]
+              properties:
+                amount: { $ref: "#/components/schemas/Amount" }
+                title: { type: string, maxLength: 200, description: "Its orders have this, or else its name, and the month." }
+                day: { type: integer, minimum: 1, maximum: 31, default: 1, description: The day on which it bills. 31 is the month's last. }
+                due_days: { type: integer, minimum: 0, maximum: 365, default: 0, description: From that day to the due day. }
+                from: { type: string, description: "The first month, such as 2027-02. Left out, as it is, or this month." }
+                until: { type: string, description: The last month. Empty for none. }
+                paused: { type: boolean, description: A month whose day passes meanwhile is never billed. }
+                confirm: { type: boolean, description: "Needed for a `from` before this month, since every month from it is billed." }
+            example: { amount: 800000, title: Học phí, day: 1, due_days: 9 }
+      responses:
+        "200": { $ref: "#/components/responses/Payer" }
+        "400": { $ref: "#/components/responses/Invalid" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "409": { $ref: "#/components/responses/Conflict" }
+        "429": { $ref: "#/components/responses/Throttled" }
+        default: { $ref: "#/components/responses/Error" }
+    delete:
+      tags: [Customers]
+      operationId: deletePlan
+      summary: Remove a plan
+      responses:
+        "200": { $ref: "#/components/responses/Payer" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "429": { $ref: "#/components/responses/Throttled" }
+        default: { $ref: "#/components/responses/Error" }
+
   /v1/transactions:
     get:
       tags: [Transactions]
@@ -262,6 +459,7 @@ paths:
         - $ref: "#/components/parameters/direction"
         - $ref: "#/components/parameters/gateway"
         - $ref: "#/components/parameters/order_code"
+        - $ref: "#/components/parameters/customer_code"
         - $ref: "#/components/parameters/account"
         - $ref: "#/components/parameters/label"
         - $ref: "#/components/parameters/waiting"
@@ -299,6 +497,7 @@ paths:
         - $ref: "#/components/parameters/direction"
         - $ref: "#/components/parameters/gateway"
         - $ref: "#/components/parameters/order_code"
+        - $ref: "#/components/parameters/customer_code"
         - $ref: "#/components/parameters/account"
         - $ref: "#/components/parameters/label"
         - $ref: "#/components/parameters/waiting"
@@ -334,8 +533,8 @@ paths:
     post:
       tags: [Transactions]
       operationId: assignTransaction
-      summary: Put a transaction on an order, or split it
-      description: Give `order_code` or `allocations`. They replace what it had. An assigned debit is a refund.
+      summary: Put a transaction on an order, split it, or give it to a customer
+      description: Give `order_code`, `allocations` or `customer_code`. They replace what it had. An assigned debit is a refund.
       requestBody:
         required: true
         content:
@@ -344,6 +543,8 @@ paths:
               type: object
               properties:
                 order_code: { type: string }
+                customer_code: { type: string }
+                only_rest: { type: boolean, description: "With `customer_code`: its orders keep their shares, and only the rest moves, which may be another's credit." }
                 allocations:
                   type: array
                   maxItems: 500
@@ -520,6 +721,7 @@ paths:
       summary: List what changed the books, newest first
       parameters:
         - $ref: "#/components/parameters/order_code"
+        - $ref: "#/components/parameters/customer_code"
         - { name: transaction_id, in: query, schema: { type: integer, format: int64 }, example: 1 }
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/cursor"
@@ -1112,6 +1314,8 @@ components:
 
   parameters:
     code: { name: code, in: path, required: true, description: The order's code., schema: { type: string } }
+    customer: { name: code, in: path, required: true, description: The customer's code., schema: { type: string } }
+    customer_code: { name: customer_code, in: query, schema: { type: string }, example: HS017 }
     id: { name: id, in: path, required: true, schema: { type: integer, format: int64 } }
     name: { name: name, in: path, required: true, description: The rule's name., schema: { type: string } }
     status: { name: status, in: query, description: One status or several with commas., schema: { type: string }, example: "unmatched,review" }
@@ -1150,6 +1354,9 @@ components:
     Order:
       description: The order.
       content: { application/json: { schema: { $ref: "#/components/schemas/Order" } } }
+    Payer:
+      description: The customer.
+      content: { application/json: { schema: { $ref: "#/components/schemas/Payer" } } }
     RepeatedOrder:
       description: A repeat, which changed nothing. This is the order as it now stands.
       content: { application/json: { schema: { $ref: "#/components/schemas/Order" } } }
@@ -1194,6 +1401,7 @@ components:
     Gateway: { type: string, enum: [sepay, casso, payos, cash, refund, opening] }
     Label: { type: string, enum: ["", sale, expense, private], description: Empty for none. }
     Seen: { type: integer, format: int64, description: "The `version` that you last saw. If it has changed since, nothing is done and the reply is 409." }
+    CustomerCode: { type: string, description: "The customer whose order it is. Where `customer` is blank, it has their details." }
     Title: { type: string, maxLength: 200, description: What the order is for. }
     Due: { type: string, nullable: true, description: "A time, or a day, which means 09:00 in Vietnam. Null for none." }
     Metadata: { type: object, maxProperties: 20, additionalProperties: { type: string, maxLength: 500 } }
@@ -1223,6 +1431,7 @@ components:
         reference: { type: string }
         title: { $ref: "#/components/schemas/Title" }
         customer: { $ref: "#/components/schemas/Customer" }
+        customer_code: { $ref: "#/components/schemas/CustomerCode" }
         amount: { $ref: "#/components/schemas/Amount" }
         deposit: { $ref: "#/components/schemas/Deposit" }
         paid: { type: integer, format: int64, minimum: 0, description: "Money in and fees, less refunds." }
@@ -1244,6 +1453,46 @@ components:
         pay_url: { type: string, description: The customer's page. Empty if that is off. }
         transactions: { type: array, items: { $ref: "#/components/schemas/Transaction" } }
         payment: { $ref: "#/components/schemas/Payment" }
+
+    Payer:
+      type: object
+      description: A customer with a permanent code. The list and events leave out `bills` and `plans`.
+      required: [code, reference, name, phone, email, owed, overdue, open_orders, credit, version, created_at, updated_at, qr, pay_url]
+      properties:
+        code: { type: string }
+        reference: { type: string }
+        name: { type: string, maxLength: 200 }
+        phone: { type: string }
+        email: { type: string }
+        owed: { type: integer, format: int64, minimum: 0 }
+        overdue: { type: integer, format: int64, minimum: 0, description: The part of `owed` whose due day has ended. }
+        open_orders: { type: integer }
+        credit: { type: integer, format: int64, minimum: 0, description: It pays their next order. }
+        version: { type: integer, format: int64, description: "Rises with every change, also of their orders and money." }
+        created_at: { $ref: "#/components/schemas/Time" }
+        updated_at: { $ref: "#/components/schemas/Time" }
+        qr: { type: string, description: "The VietQR payload for `owed`, or with no amount if that is 0." }
+        pay_url: { type: string, description: It never changes. }
+        bills: { type: array, description: "The open orders, oldest due first.", items: { $ref: "#/components/schemas/Order" } }
+        plans: { type: array, items: { $ref: "#/components/schemas/Plan" } }
+        transaction: { $ref: "#/components/schemas/Transaction" } # the entry, in the reply to one
+        payment: { $ref: "#/components/schemas/Payment" }
+        due_on: { type: string, format: date, description: Only in the `data` of `customer.due`. }
+
+    Plan:
+      type: object
+      required: [name, amount, title, day, due_days, from, until, paused, next_month, next_on]
+      properties:
+        name: { type: string }
+        amount: { $ref: "#/components/schemas/Amount" }
+        title: { type: string, maxLength: 200, description: "Its orders have this, or else its name, and the month." }
+        day: { type: integer, minimum: 1, maximum: 31, default: 1, description: The day on which it bills. 31 is the month's last. }
+        due_days: { type: integer, minimum: 0, maximum: 365, default: 0, description: From that day to the due day. }
+        from: { type: string, description: "The first month, such as 2027-02. Left out, as it is, or this month." }
+        until: { type: string, description: The last month. Empty for none. }
+        paused: { type: boolean, description: A month whose day passes meanwhile is never billed. }
+        next_month: { type: string, description: The first that is neither billed nor passed over. }
+        next_on: { type: string, format: date, nullable: true, description: The day of its next order. Null if it is paused or has ended. }
 
     Payment:
       type: object
@@ -1288,6 +1537,7 @@ components:
               fee: { $ref: "#/components/schemas/Fee" }
               returned: { type: integer, format: int64, description: The part of a refund that was for goods that came back. }
         unallocated: { type: integer, format: int64, minimum: 0, description: The part that is on no order. }
+        customer_code: { type: string, description: "Whose credit `unallocated` is. For a debit, that is credit which was refunded." }
         label: { $ref: "#/components/schemas/Label" }
         version: { type: integer, format: int64, description: Rises with every change. }
         likely_orders:
@@ -1334,7 +1584,8 @@ components:
         at: { $ref: "#/components/schemas/Time" }
         actor: { type: string, enum: [auto, api, console, telegram, command, rule, woocommerce] }
         person: { type: string, description: "A person's name, or a rule's." }
-        act: { type: string, enum: [create, change, cancel, reopen, keep, erase, cash, refund, opening, match, unmatch, assign, move, unassign, ignore, label, returned, still_owed] }
+        act: { type: string, enum: [create, change, cancel, reopen, keep, erase, cash, refund, opening, match, unmatch, assign, move, unassign, ignore, label, returned, still_owed, credit, plan] }
+        customer_code: { type: string }
         order_code: { type: string }
         from_order_code: { type: string }
         transaction_id: { type: integer, format: int64 }
@@ -1350,6 +1601,7 @@ components:
       oneOf:
         - $ref: "#/components/schemas/OrderEvent"
         - $ref: "#/components/schemas/TransactionEvent"
+        - $ref: "#/components/schemas/CustomerEvent"
         - $ref: "#/components/schemas/CustomEvent"
     EventID: { type: string, description: Also its `webhook-id` when it is forwarded. }
     Origin: { type: string, enum: [live, backfill, import] }
@@ -1380,6 +1632,17 @@ components:
         origin: { $ref: "#/components/schemas/Origin" }
         data: { $ref: "#/components/schemas/Transaction" }
 
+    CustomerEvent:
+      type: object
+      description: Holds the customer as they then stood.
+      required: [id, type, timestamp, origin, data]
+      properties:
+        id: { $ref: "#/components/schemas/EventID" }
+        type: { type: string, enum: [customer.payment_received, customer.due] }
+        timestamp: { $ref: "#/components/schemas/Time" }
+        origin: { $ref: "#/components/schemas/Origin" }
+        data: { $ref: "#/components/schemas/Payer" }
+
     CustomEvent:
       type: object
       description: Holds the shop's own data.
@@ -1400,7 +1663,7 @@ components:
         when:
           description: The type of event that starts it, or several.
           oneOf: [{ type: string }, { type: array, items: { type: string } }]
-        before: { type: string, description: "For `order.due`: how long before, such as 30m, 24h or 2d." }
+        before: { type: string, description: "For `order.due` and `customer.due`: how long before, such as 30m, 24h or 2d." }
         after: { type: string, description: How long to wait after the event. }
         if: { type: string, description: "A condition, checked when the run starts." }
         do: { type: array, minItems: 1, maxItems: 10, items: { $ref: "#/components/schemas/Action" } }
@@ -1496,6 +1759,7 @@ components:
         event_type: { type: string }
         order_code: { type: string, nullable: true }
         transaction_id: { type: integer, format: int64, nullable: true }
+        customer_code: { type: string, description: For a customer's own event. }
         test: { type: boolean, description: "A person asked for it, to try the rule." }
         created_at: { $ref: "#/components/schemas/Time" }
         start_at: { $ref: "#/components/schemas/Time" }
@@ -1573,11 +1837,11 @@ components:
 
                 | Status | Codes |
                 |---|---|
-                | 400 | `malformed_json`, `incomplete_body`, `missing_field`, `unknown_field`, `wrong_type`, `unknown_parameter`, `nothing_to_change`, `allocations_exceed_amount`, `unknown_kind`, `kind_off`, `invalid_rule` |
+                | 400 | `malformed_json`, `incomplete_body`, `missing_field`, `unknown_field`, `wrong_type`, `unknown_parameter`, `nothing_to_change`, `allocations_exceed_amount`, `too_many_plans`, `unknown_kind`, `kind_off`, `invalid_rule` |
                 | 401 | `unauthorized`, `not_authentic`, `stale_signature` |
-                | 404 | `unknown_route`, `unknown_order`, `unknown_transaction`, `unknown_event`, `unknown_rule`, `unknown_run`, `unknown_task`, `unknown_oa`, `feature_off`, `gateway_off`, `zalo_off` |
+                | 404 | `unknown_route`, `unknown_order`, `unknown_customer`, `unknown_transaction`, `unknown_event`, `unknown_rule`, `unknown_run`, `unknown_task`, `unknown_oa`, `feature_off`, `gateway_off`, `zalo_off` |
                 | 405 | `wrong_method` |
-                | 409 | `reference_taken`, `code_taken`, `idempotency_key_reused`, `order_changed`, `settled_meanwhile`, `order_cancelled`, `order_not_cancelled`, `nothing_to_keep`, `refund_exceeds_paid`, `fully_allocated`, `still_matching`, `wrong_state`, `rule_off`, `run_changed`, `confirmation_required` |
+                | 409 | `reference_taken`, `code_taken`, `idempotency_key_reused`, `order_changed`, `customer_changed`, `settled_meanwhile`, `order_cancelled`, `order_not_cancelled`, `nothing_to_keep`, `refund_exceeds_paid`, `refund_exceeds_credit`, `fully_allocated`, `still_matching`, `wrong_state`, `rule_off`, `run_changed`, `confirmation_required` |
                 | 413 | `body_too_large`, `export_too_large` |
                 | 500 | `internal_error` |
                 | 502 | `zalo_no_answer`, `answer_too_large` |

@@ -35,7 +35,7 @@ func (a *API) listOrders(w http.ResponseWriter, r *http.Request) error {
 	q := readQuery(r)
 	filter := find.OrderFilter{
 		Reference: q.text("reference"), Search: q.text("q"), UpdatedAfter: q.moment("updated_after"), Overdue: q.flag("overdue"),
-		Before: q.number("cursor"), Limit: q.limit(),
+		CustomerCode: q.text("customer_code"), Before: q.number("cursor"), Limit: q.limit(),
 	}
 	for _, status := range q.words("status") {
 		filter.Statuses = append(filter.Statuses, ledger.OrderStatus(status))

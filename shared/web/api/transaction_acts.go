@@ -27,25 +27,36 @@ func readAct[Body any](w http.ResponseWriter, r *http.Request) (id int64, body B
 func (a *API) assignTransaction(w http.ResponseWriter, r *http.Request) error {
 	id, to, err := readAct[struct {
 		seen
-		OrderCode   string         `json:"order_code"`
-		Allocations []ledger.Share `json:"allocations"`
-		StillOwed   *bool          `json:"still_owed"`
+		OrderCode    string         `json:"order_code"`
+		Allocations  []ledger.Share `json:"allocations"`
+		CustomerCode string         `json:"customer_code"`
+		OnlyRest     bool           `json:"only_rest"`
+		StillOwed    *bool          `json:"still_owed"`
 	}](w, r)
 	if err != nil {
 		return err
 	}
 	target := ledger.Target{ID: id, Version: to.Version}
-	if to.Allocations == nil {
-		t, err := a.Ledger.AssignAs(r.Context(), ledger.ByAPI, target, to.OrderCode, 0, to.StillOwed)
-		return reply(w, t, err)
+	var t ledger.Transaction
+	switch {
+	case to.OrderCode != "" && to.Allocations != nil, to.CustomerCode != "" && (to.OrderCode != "" || to.Allocations != nil):
+		err = fault.Invalid("invalid_allocations", "give only one of order_code, allocations and customer_code")
+	case to.OnlyRest && to.CustomerCode == "":
+		err = fault.Invalid("invalid_only_rest", "only_rest goes with customer_code")
+	case to.CustomerCode != "" && to.StillOwed != nil:
+		err = fault.Invalid("invalid_still_owed", "still_owed is for a refund on an order")
+	case to.OnlyRest:
+		t, err = a.Ledger.MoveCredit(r.Context(), ledger.ByAPI, target, to.CustomerCode)
+	case to.CustomerCode != "":
+		t, err = a.Ledger.AssignToCustomer(r.Context(), ledger.ByAPI, target, to.CustomerCode)
+	case to.Allocations != nil:
+		for i, share := range to.Allocations {
+			to.Allocations[i].StillOwed = cmp.Or(share.StillOwed, to.StillOwed)
+		}
+		t, err = a.Ledger.Split(r.Context(), ledger.ByAPI, target, to.Allocations)
+	default:
+		t, err = a.Ledger.AssignAs(r.Context(), ledger.ByAPI, target, to.OrderCode, 0, to.StillOwed)
 	}
-	if to.OrderCode != "" {
-		return fault.Invalid("invalid_allocations", "give order_code or allocations, not both")
-	}
-	for i, share := range to.Allocations {
-		to.Allocations[i].StillOwed = cmp.Or(share.StillOwed, to.StillOwed)
-	}
-	t, err := a.Ledger.Split(r.Context(), ledger.ByAPI, target, to.Allocations)
 	return reply(w, t, err)
 }
 

@@ -26,6 +26,7 @@ func (q *query) transactionFilter() find.Filter {
 	filter := find.Filter{
 		Direction: bank.Direction(q.word("direction")), Gateway: q.word("gateway"), OrderCode: q.text("order_code"),
 		Account: q.text("account"), Label: ledger.Label(q.word("label")), Waiting: q.flag("waiting"), Search: q.text("q"),
+		CustomerCode: q.text("customer_code"),
 	}
 	filter.From, filter.Until = q.days()
 	for _, status := range q.words("status") {
@@ -70,7 +71,7 @@ func (a *API) getTransaction(w http.ResponseWriter, r *http.Request) error {
 		Clue      find.Clue `json:"clue"`
 	}
 	likely, suggestions := []string{}, []suggestion{}
-	if t.Unallocated > 0 && t.Label == "" && t.Status != ledger.Pending && t.Status != ledger.Ignored {
+	if t.Unallocated > 0 && t.Label == "" && t.CustomerCode == "" && t.Status != ledger.Pending && t.Status != ledger.Ignored {
 		found, err := find.Suggestions(r.Context(), a.Ledger, t)
 		if err != nil {
 			return err
@@ -89,6 +90,7 @@ func (a *API) getTransaction(w http.ResponseWriter, r *http.Request) error {
 func (a *API) listActs(w http.ResponseWriter, r *http.Request) error {
 	q := readQuery(r)
 	filter := ledger.AuditFilter{OrderCode: q.text("order_code"), TransactionID: q.number("transaction_id"), Before: q.number("cursor"), Limit: q.limit()}
+	filter.CustomerCode = q.text("customer_code")
 	if err := q.done(); err != nil {
 		return err
 	}

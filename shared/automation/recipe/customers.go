@@ -1,0 +1,52 @@
+package recipe
+
+import (
+	"fmt"
+
+	"github.com/tingting/tingting/shared/automation/rule"
+	"github.com/tingting/tingting/shared/base/i18n"
+)
+
+// forCustomers are the receipt and the reminder for those who pay again and again: one message for all of their orders.
+func forCustomers(language i18n.Language) []Recipe {
+	say := language.Say
+	var (
+		template = Question{Name: "template"}
+		oa       = Question{Name: "oa"}
+		hours    = Question{Name: "hours", Default: "24"}
+		name     = Question{"zalo_name", "customer_name", fmt.Sprintf(`{{ customer.name != "" ? customer.name : %q }}`, say("Quý khách", "Customer"))}
+		code     = Question{"zalo_customer_code", "customer_code", "{{ customer.code }}"}
+	)
+	letter := func(subject, text string, first ...Question) []Question {
+		return append(first, Question{Name: "subject", Default: subject},
+			Question{Name: "letter", Default: say("Xin chào", "Hello") + " {{ customer.name }}\n\n" + text + say("\n\nCảm ơn bạn.", "\n\nThank you.")})
+	}
+	return []Recipe{
+		{"zalo-customer-receipt", "zalo", []Question{
+			template, oa, name, code, {"zalo_paid", "amount", "{{ payment.amount }}"},
+			{"zalo_paid_on", "", "{{ date(transaction.booked_at) }}"}, {"zalo_owed", "", "{{ customer.owed }}"}, {"zalo_credit", "", "{{ customer.credit }}"},
+		}, sending(customerReceipt, (*form).zalo)},
+		{"zalo-customer-reminder", "zalo", []Question{
+			hours, template, oa, name, code, {"zalo_owed", "amount", "{{ customer.owed }}"}, {"zalo_due", "due_date", "{{ date(event.timestamp) }}"},
+			{"zalo_link", "", "{{ customer.pay_token }}"}, {"zalo_note", "", "{{ customer.memo }}"},
+		}, sending(customerReminder, (*form).zalo)},
+		{"email-customer-receipt", "email", letter(
+			say("Đã nhận {{ money(payment.amount) }}", "We have received {{ money(payment.amount) }}"),
+			say("Shop đã nhận {{ money(payment.amount) }} ngày {{ date(transaction.booked_at) }}.\nCòn nợ: {{ money(customer.owed) }}\nCòn dư cho lần sau: {{ money(customer.credit) }}",
+				"We received {{ money(payment.amount) }} on {{ date(transaction.booked_at) }}.\nStill owed: {{ money(customer.owed) }}\nCredit for next time: {{ money(customer.credit) }}"),
+		), sending(customerReceipt, (*form).email)},
+		{"email-customer-reminder", "email", letter(
+			say("Bạn còn {{ money(customer.owed) }} cần thanh toán", "{{ money(customer.owed) }} is still owed"),
+			say("Ngày {{ date(event.timestamp) }} là hạn thanh toán. Tổng còn nợ: {{ money(customer.owed) }}.\nMở link này để xem từng khoản và quét mã QR:\n",
+				"A payment is due on {{ date(event.timestamp) }}, and {{ money(customer.owed) }} is owed in all.\nOpen this link for each bill and the QR code:\n")+"{{ customer.pay_url }}",
+			hours,
+		), sending(customerReminder, (*form).email)},
+	}
+}
+
+func customerReceipt(*form) rule.Rule { return rule.Rule{When: rule.Events{rule.CustomerReceipt}} }
+
+// customerReminder spares a customer who owes only for a later day.
+func customerReminder(f *form) rule.Rule {
+	return rule.Rule{When: rule.Events{rule.CustomerDue}, Before: f.hours(), If: "customer.due > 0"}
+}

@@ -1,0 +1,110 @@
+package run_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tingting/tingting/infra/test/ruletest"
+	"github.com/tingting/tingting/shared/automation/recipe"
+	"github.com/tingting/tingting/shared/automation/rulebook"
+	"github.com/tingting/tingting/shared/base/i18n"
+	"github.com/tingting/tingting/shared/books/ledger"
+)
+
+// centre has both recipes for customers on, beside the rules for orders, and one customer.
+func centre(t *testing.T, rules ...string) (s *ruletest.Shop, code string) {
+	s = ruletest.New(t, append(rules, ruletest.Receipt, ruletest.Reminder)...)
+	for name, amount := range map[string]string{"zalo-customer-receipt": "zalo_paid", "zalo-customer-reminder": "zalo_owed"} {
+		found, _ := recipe.Find(i18n.English, name)
+		made, err := found.Cook(i18n.English, name, map[string]string{"template": "412345", "hours": "24", "zalo_name": "name", amount: "amount"})
+		if err != nil {
+			t.Fatal(err)
+		}
+		made.Enabled = true
+		body, _ := json.Marshal(made)
+		s.OK(http.MethodPut, "/v1/rules/"+name, string(body))
+		if preview, err := s.Rules().Preview(t.Context(), made, rulebook.Example{}); err != nil || !preview.WouldRun || preview.Actions[0].Reason != "" {
+			t.Errorf("the preview of %s is %+v: %v", name, preview, err)
+		}
+	}
+	customer, _, err := s.Live.Ledger.CreateCustomer(t.Context(), ruletest.Owner,
+		ledger.NewCustomer{Reference: "HS1", Customer: ledger.Customer{Name: "Đặng Thuỳ Trâm", Phone: "0912345678", Email: "tram@example.com"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s, customer.Code
+}
+
+func billFor(s *ruletest.Shop, code string, amount int64, dueInDays int) ledger.Order {
+	s.Count++
+	return s.NewOrder(s.T, fmt.Sprintf(`{"reference":"bill %d","amount":%d,"customer_code":%q,"due_at":%q}`, s.Count, amount, code, ruletest.InDays(dueInDays)))
+}
+
+func TestACustomerGetsOneReminderAndOneReceiptForThreeBills(t *testing.T) {
+	s, code := centre(t)
+	for _, amount := range []int64{100_000, 200_000, 400_000} {
+		billFor(s, code, amount, 3)
+	}
+	s.After(49 * time.Hour)
+	s.ExpectZalo("700000")
+	s.Receive(code, 900_000)
+	s.Rest()
+	s.ExpectZalo("700000", "900000")
+
+	// Credit covers the next bill, and the one after it is not due yet.
+	billFor(s, code, 200_000, 5)
+	billFor(s, code, 300_000, 30)
+	s.After(97 * time.Hour)
+	s.ExpectZalo("700000", "900000")
+	s.Unassign(1)
+	if told := s.Telegram.Transcript(); !strings.Contains(told, "Its receipt has gone") {
+		t.Errorf("the team was told:\n%s", told)
+	}
+}
+
+func TestACustomersReminderWaitsForMoneyThatMayBeTheirsAndUndoStopsTheReceipt(t *testing.T) {
+	s, code := centre(t)
+	moved := billFor(s, code, 500_000, 9)
+	s.Rest()
+	s.MoveDue(moved, ruletest.InDays(3))
+	s.Receive("dang thuy tram nop hoc phi", 510_000)
+	s.After(49 * time.Hour)
+	s.Expect("rule=zalo-customer-reminder", "waiting: money that may be for this order")
+	assign := func() ledger.Transaction {
+		return s.Did(s.Live.Ledger.AssignToCustomer(t.Context(), ruletest.Owner, ledger.Target{ID: 1}, code))
+	}
+	s.Undo(assign())
+	s.After(time.Minute)
+	s.ExpectZalo()
+	assign()
+	s.After(time.Minute)
+	s.ExpectZalo("510000")
+}
+
+func TestTheSweepBillsPlansAndAnErasureLeavesNothingOfACustomer(t *testing.T) {
+	s, code := centre(t,
+		`{name: new-bill, when: order.created, do: [{http: {endpoint: crm, body: {who: "{{ customer.reference }}", owed: "{{ customer.owed }}"}}}]}`,
+		`{name: paid, when: customer.payment_received, do: [{telegram: {text: "{{ customer.name }} {{ customer.phone }}"}}]}`)
+	s.OK(http.MethodPut, "/v1/customers/"+code+"/plans/toan", `{"amount":800000,"title":"Toán của Trâm"}`)
+	if err := s.Live.Sweep(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	s.Rest()
+	if calls := s.CRM.Calls(); len(calls) != 1 || !strings.Contains(calls[0], `{"who":"HS1","owed":800000}`) {
+		t.Errorf("the calls are %q", calls)
+	}
+	s.Receive(code, 900_000)
+	s.OK(http.MethodPost, "/v1/customers/"+code+"/entries", `{"kind":"cash","amount":5000,"note":"mẹ Trâm đưa","idempotency_key":"1"}`)
+	s.After(time.Minute)
+	s.OK(http.MethodPost, "/v1/customers/"+code+"/erase", "")
+	s.Rest()
+	for _, table := range s.PG.Strings(t, `SELECT tablename::text FROM pg_tables WHERE schemaname = 'tingting'`) {
+		if left := s.PG.Strings(t, `SELECT x::text FROM tingting.`+table+` x WHERE x::text ~* 'Trâm|\mTRAM\M|912345678'`); len(left) > 0 {
+			t.Errorf("%s still has %q", table, left)
+		}
+	}
+}

@@ -1,0 +1,99 @@
+package ledger
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/tingting/tingting/shared/base/store"
+	"github.com/tingting/tingting/shared/vietnam/bank"
+	"github.com/tingting/tingting/shared/vietnam/memo"
+)
+
+// customersPerBilling bounds one commit of BillPlans.
+const customersPerBilling = 200
+
+// QueuePlansDue adds to a pipeline the question of whether BillPlans has anything to do.
+func QueuePlansDue(batch *pgx.Batch, now time.Time, due *bool) {
+	store.Row(pgx.RowTo[bool], `SELECT EXISTS (SELECT `+hasPlanDue+`)`, now.In(bank.Vietnam).Format(time.DateOnly)).In(batch, due)
+}
+
+const hasPlanDue = `FROM tingting.customers WHERE bills_on <= $1::text::date`
+
+// BillPlans makes the orders of every plan whose day has come by now, and returns how many.
+// Any number may run at once: each order's key is its plan and month.
+func (l *Ledger) BillPlans(ctx context.Context, now time.Time) (made int, err error) {
+	for {
+		codes, err := store.ReadJSON[string](ctx, l.db, `SELECT to_json(code) `+hasPlanDue+` ORDER BY id LIMIT $2`,
+			now.In(bank.Vietnam).Format(time.DateOnly), customersPerBilling)
+		if err != nil || len(codes) == 0 {
+			return made, err
+		}
+		var n int
+		if _, err := l.changeAndWake(ctx, ByMatching, func(b *books) (err error) {
+			n, err = b.billPlans(ctx, codes, now)
+			return err
+		}); err != nil {
+			return made, err
+		}
+		if made += n; len(codes) < customersPerBilling {
+			return made, nil
+		}
+	}
+}
+
+func (b *books) billPlans(ctx context.Context, codes []string, now time.Time) (made int, err error) {
+	if err := b.needPayers(ctx, codes...); err != nil {
+		return 0, err
+	}
+	var drafts []*orderRow
+	for _, c := range b.sortedPayers() {
+		c.Plans = slices.Clone(c.Plans)
+		for i := range c.Plans {
+			for p := &c.Plans[i]; p.billsOn() != nil && !p.NextMonth.day(p.Day).After(now); p.NextMonth = p.NextMonth.next() {
+				if !slices.Contains(p.Skipped, p.NextMonth) {
+					drafts = append(drafts, b.nextBill(c, p.Plan))
+				}
+			}
+		}
+	}
+	early, err := b.readAboutDrafts(ctx, drafts...)
+	if err != nil {
+		return 0, err
+	}
+	for _, o := range drafts {
+		if b.knownAs(o) != nil {
+			continue
+		}
+		if b.byReference[o.Reference] != nil { // the shop has given it to another order
+			o.Reference = o.Code
+		}
+		if err := b.insert(o); err != nil {
+			return 0, err
+		}
+		made++
+	}
+	return made, b.takeEarlyMoney(ctx, early)
+}
+
+// nextBill is the draft of a plan's order for its NextMonth.
+func (b *books) nextBill(c *payerRow, p Plan) *orderRow {
+	day := p.NextMonth.day(p.Day)
+	name := strings.ToLower(strings.ReplaceAll(memo.Fold(p.Name), " ", "-"))
+	o := &orderRow{
+		Order: Order{
+			Reference: fmt.Sprintf("%.150s-%.40s-%s", c.Reference, name, p.NextMonth), CustomerCode: c.Code, Amount: p.Amount,
+			Title:    fmt.Sprintf("%.190s %s", cmp.Or(p.Title, p.Name), day.Format(planTitleMonth)),
+			PlacedAt: day, DueAt: new(day.AddDate(0, 0, p.DueDays).Add(bank.OpeningTime)),
+		},
+		Generated: true, FirstAmount: p.Amount,
+		RequestKey: fmt.Sprintf("plan\n%s %s %s", c.Code, memo.Compact(p.Name), p.NextMonth),
+	}
+	o.Code = b.generateCode(o.RequestKey)
+	return o
+}
