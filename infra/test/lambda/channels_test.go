@@ -99,11 +99,12 @@ func aFormSentThreeTimesIsOneOrder(t *testing.T, s *stack, mail *standin.Mail, z
 		t.Fatalf("her link shows %s", page.Body)
 	}
 
+	toldBefore := len(zalo.Messages()) // of the new hook
 	for range 3 {
 		s.Pay(t, standin.Payment{ID: 1, Amount: 450_000, Memo: order.Code, At: time.Now()})
 		s.runWakes()
 	}
-	if told := zalo.Messages(); len(told) != 1 || !strings.Contains(told[0].Text, "+450.000đ · order "+order.Code+" (Nguyễn Thị Lan)") {
+	if told := zalo.Messages()[toldBefore:]; len(told) != 1 || !strings.Contains(told[0].Text, "+450.000đ · order "+order.Code+" (Nguyễn Thị Lan)") {
 		t.Errorf("the team heard %+v", told)
 	}
 	if letters = mail.Messages(); len(letters) != 2 || letters[1].To[0] != "lan@example.com" || !strings.Contains(letters[1].Subject, "received 450.000đ") {
