@@ -136,3 +136,16 @@ func TestASumThatStoppedEarlySaysSo(t *testing.T) {
 		}
 	}
 }
+
+func TestTheMorningSummaryHasTheFeesApartFromMoneyIn(t *testing.T) {
+	t.Parallel()
+	s, ctx := bookstest.New(t), t.Context()
+	s.Bill("DH1", 400)
+	s.Receive(credit(1, 370, "COD"))
+	s.Did(s.Split(ctx, ledger.ByAPI, ledger.Target{ID: 1}, []ledger.Share{{OrderCode: "DH1", Amount: 370, Fee: 30}}))
+	morning, err := s.Reports.Morning(ctx, time.Now())
+	s.Check(cmp.Or(err, queue.Add(ctx, s.PG.DB, s.Notices.Summary(morning)...)))
+	if told := s.Told(); !strings.HasSuffix(told[len(told)-1], "Money in: 370đ (1)\nMoney out: 0đ (0)\nFees deducted: 30đ (1)") {
+		t.Errorf("told %q", told)
+	}
+}
