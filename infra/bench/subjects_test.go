@@ -75,6 +75,11 @@ func (u subjects) make(name string) string {
 	case "cancelled_order":
 		u.web.call(t, "POST /v1/orders/"+u.get("settled_order")+"/cancel", "")
 		return u.get("order")
+	case "customer":
+		return decode[ledger.Payer](t, u.web.call(t, "POST /v1/customers", fmt.Sprintf(`{"reference":%q,"name":"Lê Văn An"}`, u.get("key")))).Code
+	case "customer_in_credit":
+		u.money(t, u.get("customer"), price)
+		return u.get("customer")
 	case "task":
 		return u.task(`"Sau"`, time.Now().Add(48*time.Hour))
 	case "failed_task":

@@ -1,11 +1,13 @@
 package sandbox
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"time"
 
 	"github.com/tingting/tingting/infra/standin"
+	"github.com/tingting/tingting/shared/base/fault"
 	"github.com/tingting/tingting/shared/books/find"
 	"github.com/tingting/tingting/shared/books/ledger"
 )
@@ -22,15 +24,15 @@ func (s *sandbox) handler() http.Handler {
 // playBank answers the pay page's buttons. It pays what is due, and the product
 // hears of it as it would of real money: from SePay's webhook.
 func (s *sandbox) playBank(w http.ResponseWriter, r *http.Request) {
-	code, books := r.PathValue("code"), s.app.Ledger
+	code := r.PathValue("code")
 	if !s.app.PayLinks.Verify(code, r.PathValue("signature")) {
 		http.NotFound(w, r)
 		return
 	}
-	order, err := books.Order(r.Context(), code)
+	due, err := s.dueOn(r.Context(), code)
 	next := s.app.PayLinks.Path(code)
-	if err == nil && order.DueNow() > 0 {
-		payment := standin.Payment{ID: s.lastID.Add(1), Amount: order.DueNow(), Memo: code + " chuyen tien", At: time.Now()}
+	if err == nil && due > 0 {
+		payment := standin.Payment{ID: s.lastID.Add(1), Amount: due, Memo: code + " chuyen tien", At: time.Now()}
 		if r.PostFormValue("memo") == "forgotten" {
 			payment.Memo, next = "KHACH HANG chuyen tien", "/console/review"
 		}
@@ -41,6 +43,16 @@ func (s *sandbox) playBank(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	http.Redirect(w, r, next, http.StatusSeeOther)
+}
+
+// dueOn is what the pay page of an order or a customer asks for.
+func (s *sandbox) dueOn(ctx context.Context, code string) (int64, error) {
+	order, err := s.app.Ledger.Order(ctx, code)
+	if fault.Code(err) != "unknown_order" {
+		return order.DueNow(), err
+	}
+	customer, err := s.app.Ledger.Customer(ctx, code)
+	return customer.Owed, err
 }
 
 // transfer returns once the product has matched the money, so that the next page shows the outcome.

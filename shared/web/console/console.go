@@ -91,6 +91,7 @@ func New(options Options) *Console {
 	c.peopleRoutes()
 	c.orderRoutes()
 	c.moneyRoutes()
+	c.customerRoutes()
 	c.alertRoutes()
 	c.queueRoutes()
 	c.zaloRoutes()

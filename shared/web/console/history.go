@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tingting/tingting/shared/books/ledger"
 	"github.com/tingting/tingting/shared/vietnam/bank"
@@ -35,6 +36,9 @@ type moment struct {
 func (m moment) Kind() string {
 	if m.Restates() {
 		return m.Act.Act
+	}
+	if m.Act.Act == "credit" && m.Money != nil && m.Money.Direction == bank.Out {
+		return "credit_refund"
 	}
 	if m.Money != nil && m.Money.Direction == bank.Out && cmp.Or(m.OrderCode, m.FromOrderCode) != "" && m.Act.Act != string(ledger.Refund) {
 		return m.Act.Act + "_refund"
@@ -76,6 +80,7 @@ func (c *Console) orderHistory(ctx context.Context, order ledger.Order) (history
 	}
 	h := history{Shortened: older != 0}
 	for _, act := range acts {
+		act.Act = creditsName(act, money[act.TransactionID], order)
 		h.Moments = append(h.Moments, moment{act, money[act.TransactionID], order.Code})
 	}
 	for _, t := range order.Transactions {
@@ -85,6 +90,18 @@ func (c *Console) orderHistory(ctx context.Context, order ledger.Order) (history
 		h.addUnlogged(order.Code, t)
 	}
 	return h, nil
+}
+
+// creditsName tells a customer's credit that came to an order, or left it, from a transfer that did.
+func creditsName(act ledger.Act, t *ledger.Transaction, order ledger.Order) string {
+	switch {
+	case t == nil || t.CustomerCode == "" || t.Direction == bank.Out:
+	case act.Act == "match" && act.At.Sub(order.CreatedAt).Abs() < time.Second:
+		return "from_credit"
+	case act.Act == "unmatch":
+		return "to_credit"
+	}
+	return act.Act
 }
 
 // moneyOf returns the transactions that acts name, some of which have left the order.

@@ -23,7 +23,7 @@ type listing[T any] struct {
 // list links to the neighbouring pages, and to each choice of the "show"
 // parameter, of which the first is the default.
 func list[T any](v *visit, rows []T, next int64, choices ...string) listing[T] {
-	l := listing[T]{Rows: rows, Filtered: v.query("q")+v.query("show")+v.query("from")+v.query("to") != ""}
+	l := listing[T]{Rows: rows, Filtered: v.query("q")+v.query("show")+v.query("from")+v.query("to")+v.query("customer") != ""}
 	for i, name := range choices {
 		value := name
 		if i == 0 {

@@ -31,7 +31,7 @@ func (f frame) Tabs() []tab {
 	}
 }
 
-var moreSections = []string{"counter", "alerts", "queue", "zalo", "rules", "woocommerce", "people", "settings", "backups", "me"}
+var moreSections = []string{"customers", "counter", "alerts", "queue", "zalo", "rules", "woocommerce", "people", "settings", "backups", "me"}
 
 // More are the other places that the person may open. A phone has them behind one tab.
 func (f frame) More() []tab {

@@ -43,26 +43,37 @@ func (c *Console) amend(act amendment) route {
 	}
 }
 
+// entry reads a form of cash or of a refund, whose fields are named for its kind.
+func (v *visit) entry(kind ledger.EntryKind) (ledger.Entry, error) {
+	field := string(kind)
+	amount, err := v.amount(field)
+	return ledger.Entry{
+		Kind: kind, Amount: amount, Note: v.posted.Get(field + "_note"), Key: v.posted.Get("key"),
+		BookedAt: v.posted.Get(field + "_day"), StillOwed: v.posted.Has("still_owed"), Version: v.seen("version"),
+	}, err
+}
+
+func blameEntryField(err error, field string) error {
+	err = blame(blame(err, "refund_exceeds_paid", field), "refund_exceeds_credit", field)
+	return blame(blame(err, "invalid_note", field+"_note"), "invalid_booked_at", field+"_day")
+}
+
 func (c *Console) entry(kind ledger.EntryKind) amendment {
 	field := string(kind)
 	return func(v *visit, code string) (confirmation, error) {
-		amount, err := v.amount(field)
+		entry, err := v.entry(kind)
 		if err != nil {
 			return confirmation{}, err
 		}
-		order, created, err := c.Ledger.AddEntry(v.ctx, v.actor(), code, ledger.Entry{
-			Kind: kind, Amount: amount, Note: v.posted.Get(field + "_note"), Key: v.posted.Get("key"),
-			BookedAt: v.posted.Get(field + "_day"), StillOwed: v.posted.Has("still_owed"), Version: v.seen("version"),
-		})
+		order, created, err := c.Ledger.AddEntry(v.ctx, v.actor(), code, entry)
 		if err != nil {
-			err = blame(blame(err, "refund_exceeds_paid", field), "invalid_note", field+"_note")
-			return confirmation{}, blame(err, "invalid_booked_at", field+"_day")
+			return confirmation{}, blameEntryField(err, field)
 		}
 		if !created {
 			return confirmation{Act: "entry_repeated"}, nil
 		}
 		booked := order.Transactions[len(order.Transactions)-1]
-		done := confirmation{Act: field, Args: []string{bank.Format(amount), order.Code}, Undo: undoOf(booked)}
+		done := confirmation{Act: field, Args: []string{bank.Format(entry.Amount), order.Code}, Undo: undoOf(booked)}
 		if booked.DateOnly {
 			done.Act, done.Args = field+"_earlier", append(done.Args, booked.BookedAt.Format("02/01/2006"))
 		}

@@ -24,6 +24,11 @@ type orderForm struct {
 	Payees           []vietqr.Payee // empty unless there is a choice
 	Account          string
 	Notes            []note
+
+	// Of a new order, on its own page.
+	For          *ledger.Payer
+	HasCustomers bool
+	Found        []ledger.Payer
 }
 
 // note is an entry of an order's metadata.
@@ -117,6 +122,9 @@ func (v *visit) orderChange(order ledger.Order) (change ledger.Change, err error
 	typed := v.customer()
 	change.Title = new(v.posted.Get("title"))
 	change.Customer = ledger.CustomerChange{Name: &typed.Name, Phone: &typed.Phone, Email: &typed.Email}
+	if v.posted.Has("customer_code") {
+		change.CustomerCode = new(plain.Line(v.posted.Get("customer_code")))
+	}
 	if v.posted.Has("amount") { // a cancelled order's form has none
 		amount, deposit, err := v.amounts()
 		if err != nil {
@@ -142,6 +150,7 @@ func (v *visit) orderChange(order ledger.Order) (change ledger.Change, err error
 var orderFieldAtFault = map[string]string{
 	"invalid_deposit": "deposit", "invalid_title": "title", "invalid_name": "name", "invalid_phone": "phone", "invalid_email": "email",
 	"invalid_due_at": "due", "invalid_reference": "reference", "reference_taken": "reference", "invalid_metadata": "notes",
+	"unknown_customer": "customer_code",
 }
 
 func blameOrderField(err error) error {

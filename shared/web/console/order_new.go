@@ -7,12 +7,36 @@ import (
 
 	"github.com/tingting/tingting/shared/base/fault"
 	"github.com/tingting/tingting/shared/base/plain"
+	"github.com/tingting/tingting/shared/books/find"
 	"github.com/tingting/tingting/shared/books/ledger"
 )
 
 func (c *Console) newOrderPage(v *visit) error {
-	return show(v, "new-order", v.orderForm(ledger.Order{}))
+	form := v.orderForm(ledger.Order{})
+	if err := c.pickCustomer(v, &form); err != nil {
+		return err
+	}
+	return show(v, "new-order", form)
 }
+
+// pickCustomer reads the customer that the address names, or those that it searches for.
+func (c *Console) pickCustomer(v *visit, form *orderForm) (err error) {
+	switch {
+	case v.query("customer") != "":
+		var customer ledger.Statement
+		customer, err = c.Ledger.Customer(v.ctx, v.query("customer"))
+		form.For = &customer.Payer
+	case v.query("q") != "":
+		form.HasCustomers = true
+		form.Found, err = c.searchCustomers(v.ctx, v.query("q"))
+	case v.reads(): // a refused form must be drawn even without the database
+		form.HasCustomers, err = find.HasCustomers().From(v.ctx, c.DB)
+	}
+	return err
+}
+
+// formKey is the whole form, so going back and typing something else asks for another of what it makes.
+func (v *visit) formKey() string { return fmt.Sprintf("%x", sha256.Sum256([]byte(v.posted.Encode()))) }
 
 func (c *Console) createOrder(v *visit) error {
 	order, created, err := c.orderFromForm(v)
@@ -24,6 +48,9 @@ func (c *Console) createOrder(v *visit) error {
 	if !created {
 		return v.done(orderPath(order.Code), "repeated")
 	}
+	if order.Owed == 0 {
+		return v.done(orderPath(order.Code), "created_paid", order.Code)
+	}
 	return v.done(orderPath(order.Code), "created", order.Code)
 }
 
@@ -33,9 +60,7 @@ func (c *Console) orderFromForm(v *visit) (order ledger.Order, created bool, err
 	}
 	request := ledger.NewOrder{
 		Reference: plain.Line(v.posted.Get("reference")), Title: plain.Line(v.posted.Get("title")), Account: v.posted.Get("account"),
-		Customer: v.customer(), By: v.actor(),
-		// The whole form is the key, so going back and typing something else asks for another order.
-		Key: fmt.Sprintf("%x", sha256.Sum256([]byte(v.posted.Encode()))),
+		Customer: v.customer(), CustomerCode: v.query("customer"), By: v.actor(), Key: v.formKey(),
 	}
 	if request.Amount, request.Deposit, err = v.amounts(); err != nil {
 		return order, false, err
@@ -56,5 +81,5 @@ func (c *Console) orderFromForm(v *visit) (order ledger.Order, created bool, err
 // sentTwice tells a form that came twice from a reference that is typed for another order.
 func sentTwice(request ledger.NewOrder, known ledger.Order) bool {
 	return time.Since(known.CreatedAt) < time.Minute && known.Status != ledger.OrderCancelled &&
-		known.Title == request.Title && known.Customer.Name == request.Customer.Name
+		known.Title == request.Title && (known.Customer.Name == request.Customer.Name || request.CustomerCode != "")
 }

@@ -43,7 +43,7 @@ func (v *visit) orderFilter() (filter find.OrderFilter, err error) {
 	if !ok {
 		return filter, errNoSuchFilter
 	}
-	filter.Search = v.query("q")
+	filter.Search, filter.CustomerCode = v.query("q"), v.query("customer")
 	filter.From, filter.Until, err = v.days()
 	return filter, err
 }

@@ -21,6 +21,7 @@ type decision struct {
 	Why        string
 	Related    *ledger.Transaction // what it resembles, or the payment that came before it
 	Candidates []candidate
+	Customers  []customerCandidate
 }
 
 // candidate is an order that money could go to.
@@ -76,7 +77,7 @@ func (d decision) Labels() []ledger.Label {
 	return slices.DeleteFunc(labels, func(label ledger.Label) bool { return label == d.Label || d.Unallocated == 0 })
 }
 
-// decisions costs two round trips, however many transactions there are.
+// decisions costs two round trips, however many transactions there are, and a third for customers.
 func (c *Console) decisions(v *visit, money ...ledger.Transaction) ([]decision, error) {
 	suggestions, err := find.Suggestions(v.ctx, c.Ledger, money...)
 	if err != nil {
@@ -99,7 +100,7 @@ func (c *Console) decisions(v *visit, money ...ledger.Transaction) ([]decision, 
 			decisions[i].Related = &related[at]
 		}
 	}
-	return decisions, nil
+	return decisions, c.suggestCustomers(v.ctx, decisions)
 }
 
 func (c *Console) suggested(suggestions []find.Suggestion) []candidate {

@@ -29,13 +29,15 @@ func (s shop) eachRoute(visit func(method, path string, least staff.Role)) {
 	order := s.NewOrder(s.t, `{"reference":"guarded","amount":100000}`)
 	s.Pay(s.t, standin.Payment{ID: 1, Amount: 50_000, Memo: "no code"})
 	s.Settle(s.t)
+	customer, _ := s.customer("Lan", "")
 	fill := strings.NewReplacer("{code}", order.Code, "{id}", "1", "{oa}", oaID, "{$}", "")
 	routes := s.app.Console.Routes()
 	if len(routes) < 30 {
 		s.t.Fatalf("only %d routes are guarded", len(routes))
 	}
 	for _, route := range routes {
-		method, path, _ := strings.Cut(regexp.MustCompile(`{.*?}`).ReplaceAllString(fill.Replace(route.Pattern), "1"), " ")
+		pattern := strings.Replace(route.Pattern, "customers/{code}", "customers/"+customer, 1)
+		method, path, _ := strings.Cut(regexp.MustCompile(`{.*?}`).ReplaceAllString(fill.Replace(pattern), "1"), " ")
 		visit(method, path, route.Least)
 	}
 }
@@ -53,7 +55,7 @@ func dueRole(method, path string) staff.Role {
 	switch {
 	case under("me|logout"):
 		return staff.Viewer
-	case under("people|settings|setup|backups|zalo/connect"), !reads && under("rules|zalo|woocommerce|orders/[^/]+/erase"):
+	case under("people|settings|setup|backups|zalo/connect"), !reads && under("rules|zalo|woocommerce|(orders|customers)/[^/]+/erase"):
 		return staff.Owner
 	case reads:
 		return staff.Viewer

@@ -64,6 +64,11 @@ func (d splitDraft) Rest() int64 {
 // Excess is how far the rows go beyond the transaction.
 func (d splitDraft) Excess() int64 { return max(-d.Rest(), 0) }
 
+// StaysCredit reports whether Rest would still be a customer's credit. One that has grown waits for a person.
+func (d splitDraft) StaysCredit() bool {
+	return d.CustomerCode != "" && d.Rest() > 0 && d.Rest() <= d.Unallocated
+}
+
 // AllFees adds up the rows' fees.
 func (d splitDraft) AllFees() (sum int64) {
 	for _, row := range d.Rows {

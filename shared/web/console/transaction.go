@@ -14,7 +14,8 @@ const searchSize = 10
 type transactionView struct {
 	Decision   decision
 	Shares     []share
-	MoreOrders string // the address of the search's next page
+	Customers  []ledger.Statement // whose credit or orders it is on
+	MoreOrders string             // the address of the search's next page
 	History    history
 }
 
@@ -42,9 +43,20 @@ func (c *Console) transactionPage(v *visit) error {
 		if next != 0 {
 			view.MoreOrders = v.linkWith("before", strconv.FormatInt(next, 10))
 		}
+		customers, err := c.searchCustomers(v.ctx, search)
+		if err != nil {
+			return err
+		}
+		view.Decision.Customers = nil
+		for _, customer := range customers {
+			view.Decision.offer(customer, "")
+		}
 	}
 	view.Decision.Candidates = slices.DeleteFunc(view.Decision.Candidates, func(o candidate) bool { return t.ShareOf(o.Code) == t.Amount })
 	if view.Shares, err = c.sharesOf(v.ctx, t); err != nil {
+		return err
+	}
+	if view.Customers, err = c.customersOf(v.ctx, t, view.Shares); err != nil {
 		return err
 	}
 	if view.History, err = c.transactionHistory(v.ctx, t); err != nil {

@@ -47,6 +47,11 @@ func explainMove(err error, t ledger.Transaction) error {
 // confirmPlace says where the money now is, and offers to put it back.
 func (c *Console) confirmPlace(v *visit, to string, before, after ledger.Transaction) (err error) {
 	done := describePlace(after)
+	if v.posted.Has("customer") {
+		if done, err = c.describeForCustomer(v.ctx, after, v.posted.Get("customer")); err != nil {
+			return err
+		}
+	}
 	if ownPage(to).Path != transactionPath(after.ID) {
 		done.Link = link{"review.look_again", transactionPath(after.ID)}
 	}
@@ -104,6 +109,12 @@ func describePlace(t ledger.Transaction) confirmation {
 		return confirmation{Act: "split_fees", Args: []string{amount, strconv.Itoa(len(codes)), bank.Format(t.Fees())}}
 	case t.Label != "":
 		return confirmation{Act: string(t.Label), Args: []string{bank.Format(t.Unallocated)}}
+	case t.CustomerCode != "" && t.Unallocated > 0 && t.Direction == bank.Out:
+		return confirmation{Act: "credit_refunded", Args: []string{bank.Format(t.Unallocated), t.CustomerCode}}
+	case t.CustomerCode != "" && len(codes) == 0:
+		return confirmation{Act: "credit", Args: []string{amount, t.CustomerCode}}
+	case t.CustomerCode != "" && t.Unallocated > 0:
+		return confirmation{Act: "split_credit", Args: []string{bank.Format(t.Amount - t.Unallocated), orders, bank.Format(t.Unallocated)}}
 	case len(codes) == 0 && !t.Waits() && t.Direction == bank.Out:
 		return confirmation{Act: "unassigned_debit", Args: []string{amount}}
 	case len(codes) == 0:

@@ -2,6 +2,7 @@ package console
 
 import (
 	"io"
+	"net/url"
 	"strconv"
 
 	"github.com/tingting/tingting/shared/base/inbound"
@@ -53,6 +54,7 @@ func (v *visit) transactionFilter() (filter find.Filter, err error) {
 		return filter, errNoSuchFilter
 	}
 	filter.Search, filter.Account, filter.Label = v.query("q"), v.query("account"), ledger.Label(v.query("label"))
+	filter.CustomerCode = v.query("customer")
 	filter.From, filter.Until, err = v.days()
 	return filter, err
 }
@@ -111,6 +113,11 @@ type transactionRow struct {
 // Row links a transaction to its page.
 func (f frame) Row(t ledger.Transaction) transactionRow {
 	return transactionRow{t, f.Down(transactionPath(t.ID))}
+}
+
+// RowFromHere is Row on a page that is not the list of transactions.
+func (f frame) RowFromHere(t ledger.Transaction) transactionRow {
+	return transactionRow{t, transactionPath(t.ID) + "?" + url.Values{"up": {f.Here}}.Encode()}
 }
 
 func (c *Console) export(v *visit) error {

@@ -55,11 +55,11 @@ func impersonal(o ledger.Order) ledger.Order {
 	}
 }
 
-func qrImage(w http.ResponseWriter, order ledger.Order) error {
-	if order.QR == "" {
+func qrImage(w http.ResponseWriter, payload string) error {
+	if payload == "" {
 		return fault.NotFound("nothing_due", "nothing is due on this order")
 	}
-	image, err := vietqr.PNG(order.QR)
+	image, err := vietqr.PNG(payload)
 	if err != nil {
 		return err
 	}
@@ -68,7 +68,7 @@ func qrImage(w http.ResponseWriter, order ledger.Order) error {
 	return nil
 }
 
-func state(w http.ResponseWriter, order ledger.Order) error {
-	page.State(w, order.Version)
+func state(w http.ResponseWriter, version int) error {
+	page.State(w, version)
 	return nil
 }

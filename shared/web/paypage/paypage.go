@@ -3,6 +3,7 @@
 package paypage
 
 import (
+	"cmp"
 	"embed"
 	"log/slog"
 	"net/http"
@@ -43,9 +44,13 @@ func New(options Options) *Pages {
 	p := &Pages{Options: options, mux: http.NewServeMux()}
 	p.site = page.NewSite(page.Options{Language: options.Language, Sandbox: options.Sandbox, Files: files})
 	p.mux.Handle(page.Assets.Pattern(), page.Assets)
-	p.route("GET /pay/{code}/{signature}", p.signed(p.bill))
-	p.route("GET /pay/{code}/{signature}/qr.png", p.signed(qrImage))
-	p.route("GET /pay/{code}/{signature}/state", p.signed(state))
+	p.route("GET /pay/{code}/{signature}", p.signed(p.bill, p.balance))
+	p.route("GET /pay/{code}/{signature}/qr.png", p.signed(
+		func(w http.ResponseWriter, order ledger.Order) error { return qrImage(w, order.QR) },
+		func(w http.ResponseWriter, customer ledger.Statement) error { return qrImage(w, customer.QR) }))
+	p.route("GET /pay/{code}/{signature}/state", p.signed(
+		func(w http.ResponseWriter, order ledger.Order) error { return state(w, order.Version) },
+		func(w http.ResponseWriter, customer ledger.Statement) error { return state(w, customer.Version) }))
 	p.route("/pay/", func(http.ResponseWriter, *http.Request) error { return errBadLink })
 	return p
 }
@@ -66,17 +71,24 @@ func (p *Pages) route(pattern string, handle handler) {
 	})
 }
 
-// signed reads the order of a pay link, but only once the link has proved to be ours.
-func (p *Pages) signed(handle func(http.ResponseWriter, ledger.Order) error) handler {
+// signed reads the order or the customer of a pay link, but only once the link has proved to be ours.
+func (p *Pages) signed(ofOrder func(http.ResponseWriter, ledger.Order) error, ofCustomer func(http.ResponseWriter, ledger.Statement) error) handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		code := r.PathValue("code")
 		if !p.PayLinks.Verify(code, r.PathValue("signature")) {
 			return errBadLink
 		}
 		order, err := p.Ledger.Order(r.Context(), code)
-		if err != nil {
+		if err == nil {
+			return ofOrder(w, order)
+		}
+		if fault.Code(err) != "unknown_order" {
 			return err
 		}
-		return handle(w, order)
+		customers, readErr := p.Ledger.CustomersByCode(r.Context(), code)
+		if len(customers) == 0 {
+			return cmp.Or(readErr, err)
+		}
+		return ofCustomer(w, customers[0])
 	}
 }
