@@ -191,7 +191,7 @@ func (r *rows) nextLine() {
 
 // end proves that the file stops where it was closed.
 func (r *reader) end() error {
-	if _, err := r.text.ReadByte(); err != io.EOF { //nolint:errorlint // a wrapped one is a cut file
+	if _, err := r.text.ReadByte(); err != io.EOF { // a wrapped one is a cut file
 		return r.source.blame(errDamaged)
 	}
 	return nil

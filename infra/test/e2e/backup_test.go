@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -18,10 +19,10 @@ import (
 	"github.com/tingting/tingting/shared/base/store"
 )
 
-func TestBackupAndRestoreWorkAsTheManualGivesThem(t *testing.T) {
+func TestPgDumpAndPgRestoreWorkAsTheManualGivesThem(t *testing.T) {
 	t.Parallel()
-	scripts := regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(readDoc(t, "docs/backup.md"), -1)
-	backUp, restore := scripts[0][1], scripts[1][1]
+	script := regexp.MustCompile("```sh\n(.*\n)(.*\n)(.*\n)```").FindStringSubmatch(readDoc(t, "docs/backup.md"))
+	backUp, restore := script[1]+script[2], script[1]+script[3]
 	urls, ca := pgtest.OverTLS(t, 2)
 	connect := func(url string) *pgtest.Database {
 		db, err := store.OpenWith(store.Options{URL: url, CA: ca})
@@ -106,4 +107,58 @@ func TestBackupAndRestoreWorkAsTheManualGivesThem(t *testing.T) {
 		page := rig.Decode[eventPage](t, s.Call(t, http.MethodGet, "/v1/events?type=transaction.received&after="+cursor, ""), http.StatusOK)
 		return len(page.Events) == 1
 	})
+}
+
+func TestAServerBacksItselfUpAndIsRestoredFromItsFolder(t *testing.T) {
+	t.Parallel()
+	s := zaloShop{rig.New(t, pgtest.Empty(t)), t}
+	delete(s.Settings, "TINGTING_DATABASE_URL")
+	s.say(0, "", "backup list", "no backup yet")
+	server := s.Serve(t)
+	code := s.NewOrder(t, `{"reference":"kept","amount":300000}`).Code
+	s.say(0, "", "settings set SHOP_NAME Lan")
+	server.Await(t, `"backed up"`)
+	s.say(1, "", "restore latest", "nothing was restored", "already holds shop data")
+	server.Signal(syscall.SIGTERM)
+
+	must(t, errors.Join(os.RemoveAll(filepath.Join(s.Dir, "postgres")), os.RemoveAll(filepath.Join(s.Dir, "settings"))))
+	// A shop that has run on its empty database has neither shop data nor a later backup.
+	server = s.Serve(t)
+	s.say(0, "", "run drain-queue")
+	s.say(1, "", "backup", "no shop data")
+	s.say(1, "", "restore yesterday", "no such backup")
+	s.say(0, "", "restore latest", "Orders: 1.", "TINGTING_SHOP_NAME")
+	if order := s.Order(t, code); order.Amount != 300_000 {
+		t.Errorf("restored: %+v", order)
+	}
+	pgtest.Eventually(t, "the team is told", func() bool { return strings.Contains(s.Telegram.Transcript(), "vừa được khôi phục") })
+	s.say(0, "", "rules resume", "go on")
+
+	server.Signal(syscall.SIGTERM)
+	s.say(0, "", "rules resume", "No such rule") // a restart is no restore
+	s.say(0, "", "restore --already-done")
+	s.say(0, "", "rules resume", "go on")
+}
+
+func TestBackupAndRestoreWorkBehindPgBouncerWhilePaymentsGoOn(t *testing.T) {
+	t.Parallel()
+	s := zaloShop{rig.New(t, pgtest.New(t)), t}
+	behindPgBouncer(t, s.Rig)
+	s.Start(t)
+	code := s.NewOrder(t, `{"reference":"pooled","amount":9000000}`).Code
+	backingUp := s.Spawn(t, s.Command(t, "backup", "-o", "shop.backup"))
+	for id := int64(1); !backingUp.Ended(); id++ {
+		s.Pay(t, standin.Payment{ID: id, Amount: 1000 + id, Memo: code})
+	}
+	backingUp.Await(t, "Backed up")
+
+	s.PG = pgtest.Empty(t)
+	behindPgBouncer(t, s.Rig)
+	whole, err := os.ReadFile(filepath.Join(s.Dir, "shop.backup"))
+	must(t, errors.Join(err, os.WriteFile(filepath.Join(s.Dir, "cut.backup"), whole[:len(whole)-1], 0o600)))
+	s.say(1, "", "restore cut.backup", "nothing was restored", "cut short")
+	s.say(0, "", "restore shop.backup", "Orders: 1.")
+	if gap := s.PG.Int(t, `SELECT (SELECT paid FROM tingting.orders) - (SELECT coalesce(sum(amount), 0) FROM tingting.allocations)::bigint`); gap != 0 {
+		t.Errorf("the order and its allocations are from different moments, %d apart", gap)
+	}
 }
