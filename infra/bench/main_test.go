@@ -42,6 +42,7 @@ var measurements = []measurement{
 	{[]string{"burst_300_20ms_s", "order_in_burst_20ms_ms"}, (*bench).farBurst},
 	{[]string{"backlog_150_75ms_s"}, (*bench).farBacklog},
 	{[]string{"casso_400_20ms_s", "casso_400_75ms_s"}, (*bench).farBatch},
+	{[]string{"backup_cpu_s", "backup_memory_mb"}, (*bench).backup},
 	{[]string{"worst_growth_10x", "slowest_read_ratio", "features"}, (*bench).withHistory}, // features is a table, and no figure
 }
 
