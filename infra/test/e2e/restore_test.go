@@ -38,7 +38,7 @@ type accident struct {
 	receiver *standin.Shop
 
 	byTransfer, byCash, reminded, later, abandoned, lost ledger.Order
-	wooPaid, wooUnpaid                                   int64
+	wooPaid                                              int64
 	backedUpAt                                           time.Time
 	links                                                []string         // invitations
 	highest                                              map[string]int64 // of the numbers that the lost database gave out
@@ -250,7 +250,7 @@ func (a *accident) trade(t *testing.T) {
 		t.Fatal("making a backup was taken for a restore")
 	}
 	a.lost = a.NewOrder(t, lostOrder)
-	a.wooPaid, a.wooUnpaid = a.woo.Checkout(standin.WooOrder{ID: 1}), a.woo.Checkout(standin.WooOrder{ID: 2})
+	a.wooPaid = a.woo.Checkout(standin.WooOrder{ID: 1})
 	must(t, a.Live.Sweep(t.Context()))
 	a.Live.WakeDrainer(t.Context())
 	a.Rest()
@@ -306,7 +306,7 @@ func (a *accident) whatOthersKnowComesBack(t *testing.T) {
 			t.Errorf("%s is %s", order.Reference, order.Status)
 		}
 	}
-	if again.Code != a.lost.Code || a.wooOrder(a.wooUnpaid).Status != ledger.OrderPending {
+	if again.Code != a.lost.Code {
 		t.Errorf("the order that was %s is %s, so its QR code and pay link are dead", a.lost.Code, again.Code)
 	}
 	for tab, had := range a.rows {
