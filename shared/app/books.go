@@ -1,6 +1,8 @@
 package app
 
 import (
+	"slices"
+
 	"github.com/jackc/pgx/v5"
 
 	"github.com/tingting/tingting/shared/automation/notice"
@@ -61,7 +63,7 @@ func withLedger(a *App) error {
 
 // erase takes a customer's details out of what is kept beside the books.
 func erase(batch *pgx.Batch, erased ledger.Erased) {
-	telegram.EraseIn(batch, erased.Codes, erased.Details)
+	telegram.EraseIn(batch, slices.Concat(erased.Codes, erased.Customers), erased.Details)
 	run.QueueErasure(batch, erased)
 }
 

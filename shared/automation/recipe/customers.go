@@ -2,6 +2,7 @@ package recipe
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/tingting/tingting/shared/automation/rule"
 	"github.com/tingting/tingting/shared/base/i18n"
@@ -42,6 +43,11 @@ func forCustomers(language i18n.Language) []Recipe {
 			hours,
 		), sending(customerReminder, (*form).email)},
 	}
+}
+
+// IsForCustomers reports whether a shop needs customers with codes for the recipe to do anything.
+func (r Recipe) IsForCustomers() bool {
+	return slices.ContainsFunc(r.build(&form{recipe: r}).When, rule.IsOfCustomer)
 }
 
 func customerReceipt(*form) rule.Rule { return rule.Rule{When: rule.Events{rule.CustomerReceipt}} }

@@ -36,9 +36,17 @@ func (f *form) email() []rule.Action {
 	return do("email", text("subject", f.answer("subject")), text("text", f.values["letter"]))
 }
 
-// LetterBlanks are the values that the forms of e-mails list.
-func LetterBlanks(language i18n.Language) []Blank {
+// LetterBlanks are the values that the form of an e-mail lists.
+func (r Recipe) LetterBlanks(language i18n.Language) []Blank {
 	say := language.Say
+	if r.IsForCustomers() {
+		return []Blank{
+			{say("Mã khách hàng", "The customer's code"), "{{ customer.code }}"},
+			{say("Mã của shop", "Their reference"), "{{ customer.reference }}"},
+			{say("Các khoản còn nợ", "Their open bills"), `{{ join(map(customer.bills, .title), ", ") }}`},
+			{say("Link thanh toán", "The pay link"), "{{ customer.pay_url }}"},
+		}
+	}
 	return []Blank{
 		{say("Nội dung đơn", "The order's title"), "{{ order.title }}"},
 		{say("Mã của shop", "Its reference"), "{{ order.reference }}"},

@@ -121,7 +121,7 @@ func (p rulePages) recipeForm(v *visit) error {
 		case "zalo_link":
 			view.PayAddress = v.origin() + "/pay/"
 		case "letter":
-			view.Blanks = recipe.LetterBlanks(p.Language)
+			view.Blanks = c.LetterBlanks(p.Language)
 		case "spreadsheet":
 			view.GoogleAccount = sheet.Account(p.settings)
 		}
