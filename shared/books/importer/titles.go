@@ -38,7 +38,7 @@ var (
 	// After a header's name, or in a title's brackets.
 	unitRemark = pattern(`(?:^|\b(?:DON VI(?: TINH)?|DVT|IN|VND) )` + unitName + `(?: VND)?$`)
 	unitEnding = pattern(`\b(?:(NGHIN|NGAN|1 ?000)|(TRIEU)|(USD|EUR)) ?(?:DONG|VND|D)?$`)
-	monthNamed = pattern(`(?:^|\b(?:THANG|KY|T) ?)(\d\d?) (?:NAM )?(20\d\d)\b`)
+	monthNamed = pattern(`(?:^|\b(?:THANG|KY|T) ?)(\d\d?) (?:NAM )?(2[01]\d\d)\b`)
 	monthAlone = pattern(`\b(?:THANG ?|T)(\d\d?)\b()`)
 	// The day on which a list was printed is not the month that it is for.
 	dayNamed = pattern(`\bNGAY \d\d? THANG \d\d?( NAM \d+)?`)
