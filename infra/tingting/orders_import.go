@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -18,19 +19,27 @@ type importOrdersCmd struct {
 	File         *os.File `arg:"" help:"The .xlsx or CSV file, or - for standard input."`
 	Tab          string   `placeholder:"NAME" help:"The workbook's tab, by its name or number."`
 	Column       []string `sep:"none" placeholder:"FIELD=COLUMN" help:"A field's column, by its header or letter, as amount=\"Phải nộp\". Nothing after = means none. Repeatable, and remembered for files with the same headers."`
-	Period       string   `placeholder:"MONTH" help:"Add a month, as 2027-02, to each reference, so that one list serves every month."`
+	Period       string   `xor:"period" placeholder:"MONTH" help:"Add a month, as 2027-02, to each reference, so that one list serves every month."`
 	Sum          bool     `xor:"repeats" help:"Rows with one reference add up."`
 	Once         bool     `xor:"repeats" help:"Rows with one reference each repeat the order's sums."`
 	IgnoreTotals bool     `help:"Import the rows though a totals row disagrees with them."`
 	Update       bool     `help:"The file corrects its known orders, though it looks like another month's or other people's."`
-	Again        bool     `help:"Bill references that were also imported with a period, or without one."`
+	Again        bool     `help:"Bill references that were also imported with a period or without one, or that a plan bills."`
+	Plan         string   `xor:"period,links" placeholder:"NAME" help:"Make no orders: give each row's customer a monthly plan with this name and the row's amount."`
+	Day          string   `placeholder:"N" help:"With --plan, the day of the month on which it bills. Default: 1."`
+	DueDays      string   `placeholder:"N" help:"With --plan, the days until a bill is due. Default: until the row's due day."`
+	From         string   `placeholder:"MONTH" help:"With --plan, a new plan's first month. Default: next month."`
 	DryRun       bool     `xor:"writes" help:"Show what would be made, changed or refused, and write nothing."`
 	RunRules     bool     `help:"Run the rules for these orders, as for ones made by hand. They may message customers."`
-	Links        string   `type:"path" xor:"writes" placeholder:"FILE" help:"Then write the file's orders with their pay links, as .xlsx or CSV by its name."`
+	Links        string   `type:"path" xor:"writes,links" placeholder:"FILE" help:"Then write the file's orders with their pay links, as .xlsx or CSV by its name."`
 }
 
 func (c importOrdersCmd) choices() (importer.Choices, error) {
 	choices := importer.Choices{Tab: c.Tab, Columns: map[importer.Field]string{}, Period: c.Period, IgnoreTotals: c.IgnoreTotals, Update: c.Update, Again: c.Again}
+	choices.Plan = importer.PlanChoice{Name: c.Plan, Day: c.Day, DueDays: c.DueDays, From: c.From}
+	if !choices.IsForPlans() && choices.Plan != (importer.PlanChoice{}) {
+		return choices, errors.New("--day, --due-days and --from need --plan with a name")
+	}
 	for _, choice := range c.Column {
 		name, column, ok := strings.Cut(choice, "=")
 		field := importer.Field(strings.ToLower(strings.TrimSpace(name)))
@@ -85,7 +94,7 @@ func (c importOrdersCmd) importFile(ctx context.Context, files importer.Importer
 	case len(outcome.Questions) > 0:
 		return false, refuseQuestions(outcome, lang)
 	}
-	printOutcome(outcome, lang)
+	printOutcome(outcome, choices.IsForPlans(), lang)
 	changed, id := outcome.Written && outcome.HasWork(), outcome.ID
 	if c.Links == "" {
 		return changed, nil

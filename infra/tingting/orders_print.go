@@ -52,10 +52,11 @@ func refuseQuestions(o importer.Outcome, lang i18n.Language) error {
 			}
 			fmt.Fprintf(answers, "  %s\t%s\n", flag, meaning)
 		}
+		if q.Period != "" {
+			fmt.Fprintf(answers, "  --period %s\t%s\n", q.Period, lang.Say("Khoản thu của một tháng mới: các đơn cũ giữ nguyên", "A new month's bills: the old ones stay as they are"))
+		}
 		if q.Topic == importer.AskUpdate {
-			fmt.Fprintf(answers, "  --period %s\t%s\n  --update\t%s\n", o.NewPeriod(),
-				lang.Say("Khoản thu của tháng mới: các đơn cũ giữ nguyên", "A new month's bills: the old ones stay as they are"),
-				lang.Say("Bản sửa: ghi đè các đơn cũ", "A correction: the old ones are overwritten"))
+			fmt.Fprintf(answers, "  --update\t%s\n", lang.Say("Bản sửa: ghi đè những gì đã có", "A correction: what exists is overwritten"))
 		}
 		_ = answers.Flush() // nobody can be told
 	}
@@ -108,7 +109,7 @@ func printSources(o importer.Outcome, lang i18n.Language) {
 	_ = table.Flush() // nobody can be told
 }
 
-func printOutcome(o importer.Outcome, lang i18n.Language) {
+func printOutcome(o importer.Outcome, forPlans bool, lang i18n.Language) {
 	printSources(o, lang)
 	// There may be a line for each of 20,000 rows.
 	out := bufio.NewWriter(os.Stdout)
@@ -127,6 +128,9 @@ func printOutcome(o importer.Outcome, lang i18n.Language) {
 	for _, r := range o.Changed {
 		fmt.Fprintf(out, "~ %s, %s\n", r.Order.Reference, strings.Join(r.Changes, "; "))
 	}
+	for _, p := range o.Plans {
+		fmt.Fprintf(out, "* %s, %s, %s\n", strings.TrimSpace(p.Reference+" "+p.Name), bank.Format(p.Amount), p.Terms)
+	}
 	for _, warning := range o.Warnings {
 		fmt.Fprintln(out, "!", warning.Describe(lang))
 	}
@@ -141,8 +145,12 @@ func printOutcome(o importer.Outcome, lang i18n.Language) {
 	if o.ID != "" {
 		fmt.Fprintln(out, lang.Say("Lấy link thanh toán: %s", "For the pay links: %s", "tingting orders export --import "+o.ID+" -o links.xlsx"))
 	}
-	fmt.Fprintln(out, lang.Say("%d đơn mới (%s), %d thay đổi, %d giữ nguyên.", "%d new (%s), %d changed, %d unchanged.",
-		len(o.Created), bank.Format(o.CreatedAmount()), len(o.Changed), o.Unchanged))
+	if forPlans {
+		fmt.Fprintln(out, lang.Say("Khoản thu hằng tháng: %d mới hoặc thay đổi, %d giữ nguyên.", "Monthly plans: %d new or changed, %d unchanged.", len(o.Plans), o.Unchanged))
+	} else {
+		fmt.Fprintln(out, lang.Say("%d đơn mới (%s), %d thay đổi, %d giữ nguyên.", "%d new (%s), %d changed, %d unchanged.",
+			len(o.Created), bank.Format(o.CreatedAmount()), len(o.Changed), o.Unchanged))
+	}
 	if !o.Written {
 		fmt.Fprintln(out, lang.Say("Đây là bản xem trước: chưa ghi gì.", "This is a dry run: nothing was written."))
 	}

@@ -58,4 +58,9 @@ func TestTheCommandImportsAFileAndExportsOneThatChangesNothing(t *testing.T) {
 	run("Mã đơn,Số tiền\nP1,50000", "orders import - --period 2100-01", 0, "1 new")
 	run("Mã đơn,Số tiền\nP1,50000", "orders import -", 1, "--period 2100-01", "--again")
 	run("Mã đơn,Số tiền\nP1,50000", "orders import - --again", 0, "1 new")
+
+	const pupils = "Mã HS,Học phí\nHS1,50000"
+	run(pupils, "orders import -", 1, "--period 2")
+	run(pupils, "orders import - --day 5", 1, "need --plan")
+	run(pupils, "orders import - --plan Toán --day 5 --due-days 3 --from 2100-01", 0, "* HS1, 50.000đ, from 2100-01, on day 5, due after 3 days", "1 new or changed")
 }

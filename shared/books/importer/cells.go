@@ -32,7 +32,7 @@ func isRounded(text string) bool { return strings.Contains(text, "E+") && rounde
 // cannot be read is left out with a warning, and refuses no file.
 func (r *reading) isLenient(f Field) bool {
 	c := r.source(f).Column
-	if c == nil || f.IsNeeded() || f == Deposit || f == Code {
+	if c == nil || f.IsNeeded() || f == Deposit || f == Code || f == Customer {
 		return false
 	}
 	if f == Paid {
@@ -50,6 +50,8 @@ func (r *rowReader) setField(l *line, f Field, c *Column) (err error) {
 	switch f {
 	case Reference:
 		err = r.setReference(l, cell)
+	case Customer:
+		err = r.setCustomer(l, cell)
 	case Amount:
 		err = r.setAmount(l, cell, c)
 	case Deposit:
@@ -79,22 +81,36 @@ func (r *rowReader) setField(l *line, f Field, c *Column) (err error) {
 	return err
 }
 
-// setReference gives a number the same text whether or not its cell groups the digits.
-func (r *rowReader) setReference(l *line, cell grid.Cell) error {
-	text := r.book.Shown(cell)
+func (r *rowReader) setReference(l *line, cell grid.Cell) (err error) {
 	switch {
 	case isBlank(cell.Text) && r.isItemOfLastOrder(l.cells):
 		l.Reference = r.lastReference()
-		return nil
 	case isBlank(cell.Text):
 		return errNoReference
+	default:
+		l.Reference, err = r.readKey(cell)
+	}
+	return err
+}
+
+// setCustomer takes a 0, which a look-up gives for a blank, for none.
+func (r *rowReader) setCustomer(l *line, cell grid.Cell) (err error) {
+	if !isBlank(cell.Text) && cell.Text != "0" {
+		l.Customer, err = r.readKey(cell)
+	}
+	return err
+}
+
+// readKey gives a number the same text whether or not its cell groups the digits.
+func (r *rowReader) readKey(cell grid.Cell) (string, error) {
+	text := r.book.Shown(cell)
+	switch {
 	case isRounded(cell.Text):
-		return errRounded
+		return "", errRounded
 	case isRounded(text), strings.ReplaceAll(text, ",", "") == cell.Text:
 		text = cell.Text
 	}
-	l.Reference = readLiteral(text)
-	return nil
+	return readLiteral(text), nil
 }
 
 // ownSum reads a sum once, though its cell is merged down its order's rows. Two orders cannot share one.

@@ -19,9 +19,13 @@ type Choices struct {
 	IgnoreTotals bool
 	// Update lets the file change most of the orders that it names.
 	Update bool
-	// Again bills references that were also imported with a period, or without one.
+	// Again bills references that were also imported with a period or without one, or that a plan bills.
 	Again bool
+	Plan  PlanChoice
 }
+
+// IsForPlans says that the rows are to be monthly plans, and not orders.
+func (c Choices) IsForPlans() bool { return strings.TrimSpace(c.Plan.Name) != "" }
 
 // Repeats says what rows with one reference mean.
 type Repeats string
@@ -54,6 +58,8 @@ type Question struct {
 	Field   Field // of AskColumn
 	Text    string
 	Answers []Answer // the likeliest first
+	// Period is one to suggest, if giving a period is an answer too.
+	Period string
 }
 
 // An Answer is one way to go on.

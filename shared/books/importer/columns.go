@@ -114,7 +114,7 @@ func (r *reading) findColumns(remembered map[Field]string) error {
 	if len(r.body) == 0 {
 		return r.noOrders()
 	}
-	if err := cmp.Or(r.askReference(), r.findSums()); err != nil {
+	if err := cmp.Or(r.askKeys(), r.findSums()); err != nil {
 		return err
 	}
 	r.findNameParts()
@@ -145,6 +145,14 @@ func (r *reading) listColumns() {
 		// "Học phí/tháng" is a price if there is a "Số tháng".
 		if _, per, _ := strings.Cut(c.Header, "/"); c.field == Amount && per != "" && headed(r.header.columns, "Số "+per) != nil {
 			c.meaning = meaning{money: unitPrice}
+		}
+		// A bare "Customer" has always been a name, and is one unless it holds codes or the names stand elsewhere.
+		if c.field == Name && c.compact == "CUSTOMER" && (len(slices.DeleteFunc(slices.Clone(r.header.columns), func(c Column) bool { return c.field != Name })) > 1 || r.holdsCodes(c)) {
+			c.field = Customer
+		}
+		// A shop's program numbers every passer-by, who is no lasting customer.
+		if c.field == Customer && r.Program != "" {
+			c.field = ""
 		}
 		c.isStatus = !r.isOurExport && paymentStatus().MatchString(memo.Fold(c.Header))
 		if r.Program != "" {
@@ -229,10 +237,10 @@ func listed(columns []*Column) string {
 	return strings.Join(names, ", ")
 }
 
-// named returns the free columns whose headers name a field, the surest first. A name or a phone may be the reference too.
+// named returns the free columns whose headers name a field, the surest first. A name or a phone may be the reference, or the customer's, too.
 func (r *reading) named(f Field) []*Column {
 	found := slices.DeleteFunc(r.columnsThat(func(c Column) bool { return c.field == f }), func(c *Column) bool {
-		return r.fills(c) && (f.isMoney() || c != r.source(Reference).Column)
+		return r.fills(c) && (f.isMoney() || c != r.source(Reference).Column && c != r.source(Customer).Column)
 	})
 	slices.SortStableFunc(found, func(a, b *Column) int { return cmp.Compare(a.rank, b.rank) })
 	return found

@@ -22,6 +22,8 @@ func (r *reading) keepExtras(lines []line) {
 		c := &r.Columns[i]
 		// A status is only glanced at, and an item is only a part of the title: rules may want both as they stand.
 		isSpare := !r.fills(c) || c == r.source(Status).Column || r.isLenient(Title) && c == r.source(Title).Column || c.isStatus
+		// A customer's code stays in the metadata too, where an export and older rules find it.
+		isSpare = isSpare || c == r.source(Customer).Column && c.field == Customer && c != r.source(Reference).Column
 		if r.Program != "" {
 			isSpare = slices.Contains(worthKeeping, c) && !r.fills(c) && !c.isEmpty
 		}

@@ -14,6 +14,47 @@ const maxReferenceAnswers = 4
 
 var namesAKey = pattern(`^(MA|ID|SO (PHONG|NHA|THE|HOP DONG)|PHONG|CAN HO|MS\w*|ROOM)\b|\b(ID|CODE|NUMBER)$`)
 
+// askKeys sees that orders have a reference, and plans a customer. In a period, the customer's code will do for a reference.
+func (r *reading) askKeys() error {
+	reference, customer := r.source(Reference), r.source(Customer)
+	if r.choices.IsForPlans() && customer.Column == nil {
+		keys := r.likelyKeys()
+		if reference.Column != nil && !slices.Contains(keys, reference.Column) {
+			keys = append(keys, reference.Column)
+		}
+		if len(keys) == 0 {
+			return refuse("file_no_column", r.lang.Say(`Thiếu cột "Mã KH": mỗi khách cần một mã riêng.`, `The column "customer" (Mã KH) is missing: each customer needs a code of their own.`))
+		}
+		r.askColumn(Customer, r.keyAnswers(keys), r.lang.Say("Cột nào là mã riêng của từng khách?", "Which column tells one customer from another?"))
+		return nil
+	}
+	if reference.Column == nil && customer.Column != nil && (!r.period.IsZero() || r.choices.IsForPlans()) {
+		reference.Column = customer.Column
+		return nil
+	}
+	return r.askReference()
+}
+
+// holdsCodes is true of a column whose cells are mostly like HS001.
+func (r *reading) holdsCodes(c Column) bool {
+	lead := 0
+	for _, row := range r.body {
+		if text := row.Cell(c.Index).Text; strings.ContainsAny(text, digits) && !strings.ContainsAny(text, " @") {
+			lead++
+		} else if text != "" {
+			lead--
+		}
+	}
+	return lead > 0
+}
+
+func (r *reading) keyAnswers(columns []*Column) (answers []Answer) {
+	for _, c := range columns {
+		answers = append(answers, r.answerOf(c, strings.Join(r.firstCells(c), " · ")))
+	}
+	return answers
+}
+
 // askReference asks unless one column is plainly the reference. A pupil's code
 // is not: it comes again next month, with another bill.
 func (r *reading) askReference() error {
@@ -36,11 +77,7 @@ func (r *reading) askReference() error {
 			`thiếu cột "Mã đơn". Mỗi đơn cần một mã riêng (như HP-03-001), để lần nhập sau không tạo đơn trùng.`,
 			`the column "reference" (Mã đơn) is missing. Each order needs its own (such as HP-03-001), so that a later import makes no copy.`)}.Describe(r.lang))
 	}
-	var answers []Answer
-	for _, c := range candidates {
-		answers = append(answers, r.answerOf(c, strings.Join(r.firstCells(c), " · ")))
-	}
-	r.askColumn(Reference, answers, r.lang.Say("Cột nào là mã riêng của từng đơn? Nhờ mã này, lần nhập sau không tạo đơn trùng.",
+	r.askColumn(Reference, r.keyAnswers(candidates), r.lang.Say("Cột nào là mã riêng của từng đơn? Nhờ mã này, lần nhập sau không tạo đơn trùng.",
 		"Which column tells one order from another? With it, a later import makes no copies."))
 	return nil
 }
@@ -50,7 +87,7 @@ func (r *reading) likelyKeys() []*Column {
 	rows := r.likelyOrders()
 	score := map[*Column]int{}
 	candidates := r.columnsThat(func(c Column) bool {
-		return !c.isEmpty && !c.isNeverKept && (c.field == "" || c.field == Name || c.field == Phone || c.field == Code)
+		return !c.isEmpty && !c.isNeverKept && (c.field == "" || c.field == Customer || c.field == Name || c.field == Phone || c.field == Code)
 	})
 	candidates = slices.DeleteFunc(candidates, func(c *Column) bool { return r.holdsSums(c, rows) })
 	for _, c := range candidates {
@@ -58,7 +95,7 @@ func (r *reading) likelyKeys() []*Column {
 		for _, row := range rows {
 			values[row.Cell(c.Index).Text] = true
 		}
-		if score[c] = len(values); namesAKey().MatchString(memo.Fold(c.Header)) {
+		if score[c] = len(values); c.field == Customer || namesAKey().MatchString(memo.Fold(c.Header)) {
 			score[c] += len(rows)
 		}
 	}
@@ -100,5 +137,9 @@ func (r *reading) answerOf(c *Column, detail string) Answer {
 func (r *reading) askColumn(f Field, answers []Answer, text string) {
 	source := r.source(f)
 	source.Column, source.Asked = nil, true
-	r.Questions = append(r.Questions, Question{AskColumn, f, text, answers})
+	question := Question{Topic: AskColumn, Field: f, Text: text, Answers: answers}
+	if f == Reference && r.source(Customer).Column != nil {
+		question.Period = r.NewPeriod()
+	}
+	r.Questions = append(r.Questions, question)
 }

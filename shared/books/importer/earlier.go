@@ -53,25 +53,44 @@ func periodSuffix(period string) string {
 	return "-" + period
 }
 
-// askOfEarlier asks at most one question about the orders that exist.
-func (im Importer) askOfEarlier(ctx context.Context, o *Outcome, known map[string]*ledger.Order, choices Choices) error {
+// books are the orders and customers of a file that exist, by reference.
+type books struct {
+	orders    map[string]*ledger.Order
+	customers map[string]knownCustomer
+}
+
+// askOfEarlier asks at most one question about what is in the books.
+func (im Importer) askOfEarlier(ctx context.Context, o *Outcome, known books, choices Choices) error {
 	if o.isOurExport {
 		return nil
 	}
-	earlier, err := im.earlierImports(ctx, *o, known)
+	earlier, err := im.earlierImports(ctx, *o, known.orders)
 	if err != nil {
 		return err
 	}
 	lang := im.Language
-	if !choices.Update && len(known) > 0 {
-		if doubt := cmp.Or(o.anotherMonth(known, earlier, lang), o.otherPeople(known, lang), o.otherBills(known, lang)); doubt != "" {
-			o.Questions = append(o.Questions, Question{Topic: AskUpdate, Text: doubt + lang.Say(
-				" Đây là khoản thu của tháng mới, hay bản sửa của các đơn cũ?", " Is it a new month's bills, or a correction of the old ones?")})
+	var names []renaming
+	for row, order := range o.withOrders(known.orders) {
+		names = append(names, renaming{row.Reference, order.Customer.Name, row.Name})
+	}
+	if !choices.Update {
+		doubt := cmp.Or(o.anotherMonth(known.orders, earlier, lang), otherPeople(names, lang), o.otherBills(known.orders, lang))
+		question := Question{Topic: AskUpdate, Period: o.NewPeriod(), Text: doubt + lang.Say(
+			" Đây là khoản thu của tháng mới, hay bản sửa của các đơn cũ?", " Is it a new month's bills, or a correction of the old ones?")}
+		if doubt == "" { // another period would leave the customers the same
+			doubt = otherPeople(o.customersNames(known.customers), lang)
+			question = Question{Topic: AskUpdate, Text: doubt}
+		}
+		if doubt != "" {
+			o.Questions = append(o.Questions, question)
 			return nil
 		}
 	}
-	if !choices.Again && 2*len(known) < len(o.Rows) {
+	if !choices.Again && 2*len(known.orders) < len(o.Rows) {
 		o.askPeriod(earlier, lang)
+	}
+	if !choices.Again && len(o.Questions) == 0 {
+		o.askOfPlans(known, lang)
 	}
 	return nil
 }
@@ -79,7 +98,7 @@ func (im Importer) askOfEarlier(ctx context.Context, o *Outcome, known map[strin
 // anotherMonth doubts a file that names a month which its orders' import did not.
 // If that one named none, or is forgotten, only a lowered debt is doubted.
 func (o *Outcome) anotherMonth(known map[string]*ledger.Order, earlier []earlierImport, lang i18n.Language) string {
-	if len(o.months) == 0 {
+	if len(o.months) == 0 || len(known) == 0 {
 		return ""
 	}
 	lowered, owed := 0, int64(0)
@@ -105,24 +124,23 @@ func (o *Outcome) anotherMonth(known map[string]*ledger.Order, earlier []earlier
 	return ""
 }
 
-// otherPeople doubts a file that gives several orders to other people: most of them, or to each other's.
-func (o *Outcome) otherPeople(known map[string]*ledger.Order, lang i18n.Language) string {
-	var example string
-	newNames, oldNames, renamed := map[string]bool{}, []string{}, 0
-	for row, order := range o.withOrders(known) {
-		if isAnotherPerson(order.Customer.Name, row.Name) {
-			if renamed++; example == "" {
-				example = quote(row.Reference) + ": " + quote(order.Customer.Name) + " → " + quote(row.Name)
-			}
-			newNames[row.Name], oldNames = true, append(oldNames, order.Customer.Name)
-		}
+// A renaming is the name that a reference has in the books, and in the file.
+type renaming struct{ reference, before, after string }
+
+// otherPeople doubts a file that gives several references to other people: most of them, or to each other's.
+func otherPeople(names []renaming, lang i18n.Language) string {
+	others := slices.DeleteFunc(slices.Clone(names), func(n renaming) bool { return !isAnotherPerson(n.before, n.after) })
+	newNames := map[string]bool{}
+	for _, n := range others {
+		newNames[n.after] = true
 	}
-	haveMoved := slices.ContainsFunc(oldNames, func(name string) bool { return newNames[name] })
-	if renamed < 2 || 2*renamed <= len(known) && !haveMoved {
+	haveMoved := slices.ContainsFunc(others, func(n renaming) bool { return newNames[n.before] })
+	if len(others) < 2 || 2*len(others) <= len(names) && !haveMoved {
 		return ""
 	}
-	return lang.Say("Tệp ghi tên người khác cho %d đơn đã có (%s), nên nợ và tiền đã trả sẽ sang người đó. Nếu là danh sách khác, hãy đặt mã khác.",
-		"The file names other people for %d orders that exist (%s), who would get their debts and payments. If it is another list, give it other references.", renamed, example)
+	return lang.Say("Tệp ghi tên người khác cho %d mã đã có (%s: %s → %s), nên nợ và tiền đã trả sẽ sang người đó. Nếu là danh sách khác, hãy đặt mã khác.",
+		"The file names other people for %d references that exist (%s: %s → %s), who would get their debts and payments. If it is another list, give it other references.",
+		len(others), quote(others[0].reference), quote(others[0].before), quote(others[0].after))
 }
 
 // isAnotherPerson goes by the given name, which comes last. A name that is only written more fully is the same.
@@ -164,19 +182,21 @@ func (s Sheet) isAnotherBill(row *Row, known *ledger.Order) bool {
 // withOrders yields the rows whose orders exist, each with its order.
 func (s Sheet) withOrders(known map[string]*ledger.Order) iter.Seq2[*Row, *ledger.Order] {
 	return func(yield func(*Row, *ledger.Order) bool) {
-		for _, rows := range [][]Row{s.Rows, s.Void} {
-			for i := range rows {
-				if order := known[rows[i].Reference]; order != nil && !yield(&rows[i], order) {
-					return
-				}
+		for row := range s.allRows() {
+			if order := known[row.Reference]; order != nil && !yield(row, order) {
+				return
 			}
 		}
 	}
 }
 
+func billAgain(lang i18n.Language) Answer {
+	return Answer{Value: BillAgain, Label: lang.Say("Là khoản thu khác: vẫn thu thêm", "It is another fee: bill it too")}
+}
+
 // askPeriod asks before a list is billed both with a period and without one.
 func (o *Outcome) askPeriod(earlier []earlierImport, lang i18n.Language) {
-	again := Answer{Value: BillAgain, Label: lang.Say("Là khoản thu khác: tạo thêm đơn mới", "They are other bills: make new orders")}
+	again := billAgain(lang)
 	same := lang.Say("Vẫn là các đơn đó", "They are the same orders")
 	for i, e := range earlier {
 		switch {

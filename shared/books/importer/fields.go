@@ -15,6 +15,7 @@ const (
 	Amount    Field = "amount"
 	Paid      Field = "paid"
 	Deposit   Field = "deposit"
+	Customer  Field = "customer"
 	Name      Field = "name"
 	Phone     Field = "phone"
 	Email     Field = "email"
@@ -53,6 +54,7 @@ var namings = []naming{
 	{Amount, "Amount", "Tổng tiền, Số tiền", "Thành tiền, Tổng cộng, Phải thu, Học phí, Total, Total amount", ""},
 	{Paid, "Paid", "Đã trả", "Đã thanh toán, Đã thu, Đã đóng, Amount paid", ""},
 	{Deposit, "Deposit", "Tiền cọc", "Cọc, Đặt cọc, Tiền đặt cọc", ""},
+	{Customer, "Customer's code", "Mã KH, Mã HS", "Mã khách hàng, Mã khách, Mã học sinh, Mã học viên, Mã HV, Customer reference, Customer ID, Student ID", ""},
 	{Name, "Name", "Tên khách, Họ tên, Tên khách hàng, Họ và tên", "Khách hàng, Khách, Tên, Tên KH, Customer, Customer name, Full name",
 		whose + `(HO(VA)?TEN|TEN|(FULL)?NAME)` + whose + `|` + payer},
 	{Phone, "Phone", "SĐT, Điện thoại, Số điện thoại", "ĐT, Số ĐT, Di động, SĐT khách, SĐT khách hàng, Phone number, Customer phone, Mobile, Tel",

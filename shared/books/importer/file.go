@@ -54,6 +54,9 @@ type reading struct {
 
 // begin reads as far as the header, by which earlier choices are remembered.
 func (f File) begin(choices Choices) (*reading, error) {
+	if choices.IsForPlans() {
+		choices.Period = ""
+	}
 	period, err := readPeriod(choices.Period, f.lang)
 	if err != nil {
 		return nil, err

@@ -109,7 +109,7 @@ func (r *rowReader) decideRepeats(orders []lines) Repeats {
 
 // join makes one order of its lines. One that is cancelled counts for nothing.
 func (r *rowReader) join(o lines, repeats Repeats) Row {
-	row := Row{Number: o[0].Number, Reference: o[0].Reference, Cancelled: o[0].Cancelled}
+	row := Row{Number: o[0].Number, Reference: o[0].Reference, Customer: o[0].Customer, Cancelled: o[0].Cancelled}
 	if c := r.exportedStatusColumn; c != nil {
 		row.exportedStatus = r.exportedStatus(o[0].cells, c)
 	}
@@ -133,7 +133,7 @@ func (r *rowReader) join(o lines, repeats Repeats) Row {
 			row.Paid = new(row.paid() + l.billedPaid)
 		}
 		row.Name, row.Phone, row.Email, row.Code = cmp.Or(row.Name, l.Name), cmp.Or(row.Phone, l.Phone), cmp.Or(row.Email, l.Email), cmp.Or(row.Code, l.Code)
-		row.Ordered = cmp.Or(row.Ordered, l.Ordered)
+		row.Ordered, row.Customer = cmp.Or(row.Ordered, l.Ordered), cmp.Or(row.Customer, l.Customer)
 		if row.Due.IsZero() || !l.Due.IsZero() && l.Due.Before(row.Due) {
 			row.Due = l.Due
 		}
@@ -181,10 +181,13 @@ func (r *rowReader) check(o lines, row Row, repeats Repeats, eachHasPrice bool) 
 		}
 		if !l.Cancelled {
 			r.checkAlike(row, l, Name, row.Name, l.Name)
+			r.checkAlike(row, l, Customer, row.Customer, l.Customer)
 			r.checkAlike(row, l, Code, row.Code, l.Code)
 		}
 	}
 	switch {
+	case row.Customer == "" && row.Reference != "" && r.choices.IsForPlans():
+		r.problem(row.Number, Customer, r.lang.Say("thiếu mã khách.", "the customer's code is missing."))
 	case row.Amount < 0:
 		r.problem(row.Number, Amount, cause(errNegative, bank.Format(row.Amount), r.lang))
 	case row.Amount > bank.MaxAmount:

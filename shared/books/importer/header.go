@@ -79,7 +79,7 @@ func continuesHeader(top, row grid.Row) bool {
 		if top.Cell(i).Text == "" {
 			continue
 		}
-		if own && meaningOf(top.Cell(i).Text).field == Reference {
+		if own && slices.Contains([]Field{Reference, Customer}, meaningOf(top.Cell(i).Text).field) {
 			return false
 		}
 		spans = spans || !own
@@ -152,7 +152,7 @@ func (h header) names(f Field) bool {
 }
 
 // namesWho reports whether some column says which order or customer a row is.
-func (h header) namesWho() bool { return h.names(Reference) || h.names(Name) }
+func (h header) namesWho() bool { return h.names(Reference) || h.names(Name) || h.names(Customer) }
 
 func (h header) isComplete() bool { return h.names(Reference) && h.names(Amount) }
 

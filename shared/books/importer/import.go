@@ -33,13 +33,20 @@ func (im Importer) Import(ctx context.Context, actor ledger.Actor, file File, op
 	if err != nil || len(o.Questions) > 0 {
 		return o, err
 	}
+	if options.IsForPlans() {
+		return im.importPlans(ctx, actor, o, options)
+	}
 	// The good rows of a bad sheet are still checked, so that one correction is enough.
 	known, err := im.knownOrders(ctx, referencesOf(o.goodRows(), o.Void))
 	if err != nil {
 		return Outcome{}, err
 	}
 	if len(o.Problems) == 0 {
-		if err := im.askOfEarlier(ctx, &o, known, options.Choices); err != nil || len(o.Questions) > 0 {
+		customers, err := im.knownCustomers(ctx, o.Sheet)
+		if err != nil {
+			return Outcome{}, err
+		}
+		if err := im.askOfEarlier(ctx, &o, books{known, customers}, options.Choices); err != nil || len(o.Questions) > 0 {
 			return o, err
 		}
 	}
@@ -121,6 +128,9 @@ func (im Importer) problems(sheet Sheet, rows []Row, results []ledger.Synced) []
 func blamed(err error, row Row) (Field, string) {
 	switch fault.Code(err) {
 	case "invalid_reference":
+		if len(row.Customer) > len(row.Reference) {
+			return Customer, row.Customer
+		}
 		return Reference, row.Reference
 	case "invalid_code", "code_taken":
 		return Code, row.Code

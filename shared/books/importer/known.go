@@ -91,6 +91,10 @@ func (s Sheet) wanted(row *Row, known *ledger.Order) ledger.Wanted {
 		default:
 		}
 	}
+	if row.Customer != "" {
+		w.For = row.wantedCustomer()
+		w.Customer = w.For.CustomerChange // where the row has none, its order has the customer's
+	}
 	return w
 }
 
@@ -129,7 +133,7 @@ func (s Sheet) basisOf(rows []Row, known map[string]*ledger.Order) string {
 		fmt.Fprintln(digest, s.place(source.Field))
 	}
 	for _, row := range rows {
-		fmt.Fprintln(digest, row.Reference, row.Amount, row.paid())
+		fmt.Fprintln(digest, row.Reference, row.Customer, row.Amount, row.paid())
 		if o := known[row.Reference]; o != nil {
 			fmt.Fprintln(digest, o.Code, o.Amount, o.Deposit, o.Title, o.Customer, cmp.Or(o.DueAt, &time.Time{}).Unix(), o.Metadata)
 		}

@@ -96,6 +96,9 @@ var words = sync.OnceValue(func() vocabulary {
 	for _, n := range namings {
 		for rank, names := range map[rank]string{usualName: n.usual + "," + string(n.field), otherName: n.other} {
 			for name := range strings.SplitSeq(names, ",") {
+				if name == string(Customer) {
+					continue // listed as a name; see listColumns
+				}
 				v.listed[memo.Compact(name)] = meaning{field: n.field, rank: rank}
 			}
 		}

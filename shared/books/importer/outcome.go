@@ -24,9 +24,12 @@ type Outcome struct {
 	Basis   string // for Options.Basis
 
 	Created, Changed []Result
+	Plans            []PlanResult // in their place, for Choices.Plan
 	Unchanged        int
 	// Notes say what follows from the import, and ReadingNotes what was kept aside or left out.
 	Notes, ReadingNotes []string
+
+	changedCustomers int
 }
 
 // A Result is one order that is made or changed.
@@ -37,11 +40,13 @@ type Result struct {
 }
 
 // HasWork reports whether anything is made or changed.
-func (o Outcome) HasWork() bool { return len(o.Created)+len(o.Changed) > 0 }
+func (o Outcome) HasWork() bool {
+	return len(o.Created)+len(o.Changed)+len(o.Plans)+o.changedCustomers > 0
+}
 
 // NewPeriod is the period to suggest for a new month's bills.
-func (o Outcome) NewPeriod() string {
-	return cmp.Or(o.Month, time.Now().In(bank.Vietnam).Format(periodLayout))
+func (s Sheet) NewPeriod() string {
+	return cmp.Or(s.Month, time.Now().In(bank.Vietnam).Format(periodLayout))
 }
 
 // CreatedAmount is the sum of the new orders, for the shop to compare with its own total.
@@ -54,8 +59,14 @@ func (o Outcome) CreatedAmount() (sum int64) {
 
 // describe has one result for each of the rows.
 func (im Importer) describe(o *Outcome, rows []Row, results []ledger.Synced) {
+	madeCustomers := 0
 	for i, row := range rows {
 		synced := &results[i]
+		if c := synced.For; c != nil && c.Created {
+			madeCustomers++
+		} else if c != nil && c.Changed {
+			o.changedCustomers++
+		}
 		result := Result{Row: row.Number, Order: synced.Order}
 		switch {
 		case synced.Created:
@@ -68,7 +79,7 @@ func (im Importer) describe(o *Outcome, rows []Row, results []ledger.Synced) {
 		}
 		o.Warnings = append(o.Warnings, im.warnings(o.Sheet, row, synced)...)
 	}
-	o.Notes, o.ReadingNotes = append(o.Notes, im.effectNotes(*o, rows, results)...), im.readingNotes(o.Sheet)
+	o.Notes, o.ReadingNotes = slices.Concat(o.Notes, im.customerNotes(madeCustomers, o.changedCustomers), im.effectNotes(*o, rows, results)), im.readingNotes(o.Sheet)
 }
 
 func (im Importer) changes(before, after *ledger.Order) (changes []string) {
@@ -88,6 +99,7 @@ func (im Importer) changes(before, after *ledger.Order) (changes []string) {
 	}
 	field(Amount, bank.Format(before.Amount), bank.Format(after.Amount))
 	field(Deposit, bank.Format(before.Deposit), bank.Format(after.Deposit))
+	field(Customer, before.CustomerCode, after.CustomerCode)
 	field(Title, before.Title, after.Title)
 	field(Name, before.Customer.Name, after.Customer.Name)
 	field(Phone, before.Customer.Phone, after.Customer.Phone)

@@ -48,6 +48,8 @@ func (r *reading) sample(row *Row, f Field) string {
 		return sum(row.paid())
 	case Deposit:
 		return sum(row.Deposit)
+	case Customer:
+		return row.Customer
 	case Name:
 		return row.Name
 	case Phone:

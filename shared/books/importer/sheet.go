@@ -8,6 +8,7 @@ package importer
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"time"
 
@@ -60,6 +61,7 @@ type Sheet struct {
 type Row struct {
 	Number             int // of its first row, as the spreadsheet shows it
 	Reference, Code    string
+	Customer           string // their reference
 	Amount, Deposit    int64
 	Paid               *int64
 	Title              string
@@ -77,6 +79,19 @@ func (r Row) paid() int64 {
 		return 0
 	}
 	return *r.Paid
+}
+
+// allRows yields the rows to bill, and then the void ones.
+func (s Sheet) allRows() iter.Seq[*Row] {
+	return func(yield func(*Row) bool) {
+		for _, rows := range [][]Row{s.Rows, s.Void} {
+			for i := range rows {
+				if !yield(&rows[i]) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // Total adds up the orders to bill.

@@ -120,7 +120,13 @@ func (p orderFiles) run(v *visit, options importer.Options) error {
 	if code := fault.Code(err); code != "" && v.posted.Has("packed") {
 		// It is a choice that is wrong, so the file need not be chosen again.
 		refuseIn(v, err, "")
-		if options.DryRun, options.Period = true, ""; code != "invalid_period" {
+		options.DryRun = true
+		switch code {
+		case "invalid_period":
+			options.Period = ""
+		case "invalid_plan":
+			options.Plan = importer.PlanChoice{}
+		default:
 			options.Choices = importer.Choices{}
 		}
 		outcome, err = p.files.Import(v.ctx, actor, file, options)

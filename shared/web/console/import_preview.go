@@ -27,7 +27,7 @@ func postedChoices(form url.Values) importer.Choices {
 		}
 		return value
 	}
-	choices := importer.Choices{Tab: last("tab")}
+	choices := importer.Choices{Tab: last("tab"), Plan: importer.PlanChoice{Name: last("plan"), Day: last("plan_day"), DueDays: last("plan_due_days"), From: last("plan_from")}}
 	if choices.Tab != form.Get("shown_tab") {
 		return choices // the rest was said of another tab
 	}
@@ -64,6 +64,7 @@ type outcomeView struct {
 	IsRead, IsReady bool
 
 	Made, Edited shortList[importer.Result]
+	Planned      shortList[importer.PlanResult]
 	Warned       shortList[string]
 	Refused      []string
 	Stopped      bool // there may be more problems
@@ -95,7 +96,7 @@ func (p orderFiles) outcomeView(o importer.Outcome, file carried, options import
 	view := outcomeView{
 		Outcome: o, File: file, Options: options, language: p.Language,
 		IsRead: len(o.Sources) > 0, IsReady: len(o.Questions)+len(o.Problems) == 0,
-		Made: firstOf(o.Created), Edited: firstOf(o.Changed), Warned: firstOf(p.describe(o.Warnings)),
+		Made: firstOf(o.Created), Edited: firstOf(o.Changed), Planned: firstOf(o.Plans), Warned: firstOf(p.describe(o.Warnings)),
 		Refused: p.describe(o.Problems), Stopped: len(o.Problems) == importer.MaxProblems,
 	}
 	for _, q := range o.Questions {

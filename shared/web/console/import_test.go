@@ -52,7 +52,7 @@ func (b *browser) previewImport(file string) page {
 }
 
 var (
-	importInput  = regexp.MustCompile(`<input type="(?:hidden|month|checkbox)" name="([^"]+)"(?: value="([^"]*)")?( checked)?`)
+	importInput  = regexp.MustCompile(`<input type="(?:hidden|month|checkbox|text|number)" name="([^"]+)"(?: value="([^"]*)")?( checked)?`)
 	importSelect = regexp.MustCompile(`(?s)<select name="([^"]+)".*?</select>`)
 	importOption = regexp.MustCompile(`<option value="([^"]*)"( selected)?`)
 )
@@ -169,7 +169,7 @@ func TestAPersonAnswersEachQuestionOnceAndChangesAColumn(t *testing.T) {
 	file := tabPerMonth(t)
 	p := s.previewImport(file).shows("Which one is to be imported?", "T1.2100", "T2.2100").hides(`id="confirm"`)
 	p = s.goOn(p, "tab", "T1.2100").shows("Which column tells one order from another?", "HS0 · HS1 · HS2", "Which column is the sum to bill?", "4.812.000đ in all")
-	p = s.goOn(p, "column.reference", "$A").shows("Which column is the sum to bill?").hides("Which column tells")
+	p = s.goOn(p, "column.reference", "$A", "period", "").shows("Which column is the sum to bill?").hides("Which column tells")
 	p = s.goOn(p, "column.amount", "$E").shows("Orders with several rows: 6")
 	p = s.goOn(p, "repeats", "sum").counts(6, 0, 0).shows("802.000đ", "10 January 2100", "Em 0")
 	s.goOn(p, "period", "soon").is(http.StatusBadRequest).counts(6, 0, 0).shows("is not a month")
@@ -191,6 +191,19 @@ func TestAListSentAgainWithoutItsPeriodIsAskedAbout(t *testing.T) {
 	p := s.previewImport(list).shows("imported for the period 2100-01").hides(`id="confirm"`)
 	s.goOn(p, "twice", "2100-01").counts(0, 0, 1)
 	s.goOn(s.goOn(p, "twice", "again").counts(1, 0, 0)).shows("The orders are in the books")
+}
+
+func TestAListOfPupilsGivesAMonthsBillsAndThenPlans(t *testing.T) {
+	s := newShop(t)
+	const list = "Tháng 1/2100\nMã HS,Họ tên,Học phí\nHS1,An,500000\nHS2,Bình,600000"
+	january := s.goOn(s.previewImport(list).shows("comes every month")).counts(2, 0, 0).shows("HS1-2100-01", "New customers")
+	s.goOn(january).shows("The orders are in the books")
+
+	s.goOn(january, "plan", "Học phí", "plan_day", "40").is(http.StatusBadRequest).shows("1 to 31")
+	s.goOn(january, "plan", "Học phí", "plan_from", "2100-01").shows("Start them later")
+	plans := s.goOn(january, "plan", "Học phí", "plan_from", "2100-02").shows(`id="plans">2`, "from 2100-02", `id="confirm"`)
+	s.goOn(plans).shows("monthly plans are in the books")
+	s.goOn(plans).shows("monthly plans are in the books", `id="plans">0`) // a second tap
 }
 
 func TestARefusedFileIsExplainedAndImportsNothing(t *testing.T) {

@@ -1,0 +1,95 @@
+package importer
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/tingting/tingting/shared/base/i18n"
+	"github.com/tingting/tingting/shared/books/ledger"
+)
+
+// A knownCustomer is as much of a customer as an import compares.
+type knownCustomer struct {
+	Name  string
+	Plans []ledger.Plan
+}
+
+// knownCustomers returns, by reference, those of the file's customers that exist.
+func (im Importer) knownCustomers(ctx context.Context, s Sheet) (map[string]knownCustomer, error) {
+	if s.source(Customer).Column == nil {
+		return nil, nil
+	}
+	var references []string
+	for row := range s.allRows() {
+		references = append(references, row.Customer)
+	}
+	rows, err := im.Books.DB().Query(ctx, `SELECT reference, name, plans FROM tingting.customers WHERE reference = ANY ($1::text[])`, references)
+	if err != nil {
+		return nil, err
+	}
+	known := map[string]knownCustomer{}
+	var reference string
+	var c knownCustomer
+	_, err = pgx.ForEachRow(rows, []any{&reference, &c.Name, &c.Plans}, func() error {
+		known[reference], c = c, knownCustomer{}
+		return nil
+	})
+	return known, err
+}
+
+// wantedCustomer takes the details that a row has. A blank cell clears none, since other lists may have given them.
+func (row *Row) wantedCustomer() *ledger.WantedCustomer {
+	given := func(text *string) *string {
+		if *text == "" {
+			return nil
+		}
+		return text
+	}
+	return &ledger.WantedCustomer{Reference: row.Customer, CustomerChange: ledger.CustomerChange{Name: given(&row.Name), Phone: given(&row.Phone), Email: given(&row.Email)}}
+}
+
+// customersNames compares each known customer's name with the file's. Of a family's rows, any may have it.
+func (s Sheet) customersNames(known map[string]knownCustomer) (names []renaming) {
+	places := map[string]int{}
+	for row := range s.allRows() {
+		c, isKnown := known[row.Customer]
+		if place, seen := places[row.Customer]; isKnown && !seen {
+			places[row.Customer], names = len(names), append(names, renaming{row.Customer, c.Name, row.Name})
+		} else if isKnown && row.Name == c.Name {
+			names[place].after = row.Name
+		}
+	}
+	return names
+}
+
+// askOfPlans asks before a month is billed both by a list and by its customers' plans.
+func (o *Outcome) askOfPlans(known books, lang i18n.Language) {
+	month, count := ledger.Month(cmp.Or(o.Period, o.NewPeriod())), 0
+	for i := range o.Rows {
+		row := &o.Rows[i]
+		if known.orders[row.Reference] == nil && slices.ContainsFunc(known.customers[row.Customer].Plans, func(p ledger.Plan) bool {
+			return !p.Paused && p.From <= month && (p.Until == "" || month <= p.Until) && (o.Period != "" || p.Amount == row.Amount)
+		}) {
+			count++
+		}
+	}
+	if count > 0 {
+		o.Questions = append(o.Questions, Question{Topic: AskPeriod, Answers: []Answer{billAgain(lang)}, Text: lang.Say(
+			"Có %d dòng của khách đã có khoản thu hằng tháng cho tháng %s. Nếu vẫn là khoản đó, đừng nhập: khách sẽ bị thu hai lần.",
+			"Rows whose customers have a monthly plan for %[2]s: %[1]d. If it is the same fee, do not import it: they would be billed twice.", count, month)})
+	}
+}
+
+// customerNotes count the customers that an import makes and changes.
+func (im Importer) customerNotes(made, changed int) (notes []string) {
+	if made > 0 {
+		notes = append(notes, im.Language.Say("Khách mới, mỗi người có một mã chuyển khoản cố định: %d.", "New customers, each with a lasting payment code: %d.", made))
+	}
+	if changed > 0 {
+		notes = append(notes, im.Language.Say("Khách được sửa tên, số điện thoại hoặc email: %d.", "Customers whose name, phone or email changes: %d.", changed))
+	}
+	return notes
+}
