@@ -80,9 +80,12 @@ func (b *books) findOrInsertPayers(ctx context.Context, drafts ...*payerRow) ([]
 		return nil, err
 	}
 	byReference, byKey := map[string]*payerRow{}, map[string]*payerRow{}
-	for _, c := range b.payers {
-		byReference[c.Reference], byKey[c.RequestKey] = c, c
+	index := func() {
+		for _, c := range b.payers {
+			byReference[c.Reference], byKey[c.RequestKey] = c, c
+		}
 	}
+	index()
 	known := func(draft *payerRow) *payerRow {
 		if draft.RequestKey != "" {
 			return byKey[draft.RequestKey]
@@ -99,6 +102,7 @@ func (b *books) findOrInsertPayers(ctx context.Context, drafts ...*payerRow) ([]
 		if _, err := b.read(ctx, question{asked: asked{codes: codes}}); err != nil {
 			return nil, err
 		}
+		index() // the same request may have committed between the two reads
 	}
 	found := make([]*payerRow, len(drafts))
 	for i, c := range drafts {
