@@ -86,6 +86,7 @@ func (im Importer) importPlans(ctx context.Context, actor ledger.Actor, o Outcom
 		return o, err
 	}
 	var rows []Row
+	var keepsPlan []bool
 	var wanted []ledger.WantedCustomer
 	digest := sha256.New()
 	for _, row := range o.byCustomer() {
@@ -96,7 +97,7 @@ func (im Importer) importPlans(ctx context.Context, actor ledger.Actor, o Outcom
 		w, change := *row.wantedCustomer(), terms.change(row, old)
 		w.Plans = map[string]ledger.PlanChange{cmp.Or(old.Name, terms.name): change}
 		rows, wanted = append(rows, row), append(wanted, w)
-		im.describePlan(&o, row, old, change)
+		keepsPlan = append(keepsPlan, !im.describePlan(&o, row, old, change))
 		fmt.Fprintln(digest, row.Customer, row.Name, row.Phone, row.Email, terms.name, change, old.Amount)
 	}
 	o.Basis = fmt.Sprintf("%x", digest.Sum(nil))
@@ -114,14 +115,14 @@ func (im Importer) importPlans(ctx context.Context, actor ledger.Actor, o Outcom
 			o.Problems = append(o.Problems, Problem{rows[i].Number, o.place(field), cause(result.Err, value, im.Language)})
 		case result.Created:
 			made++
-		case result.Changed:
+		case result.Changed && keepsPlan[i]:
 			o.changedCustomers++
 		}
 	}
 	if o.Problems = firstByRow(o.Problems); len(o.Problems) > 0 {
 		return o, nil
 	}
-	o.Notes = slices.Concat(im.customerNotes(made, 0), im.voidNotes(o.Void), []string{im.Language.Say(
+	o.Notes = slices.Concat(im.customerNotes(made, o.changedCustomers), im.voidNotes(o.Void), []string{im.Language.Say(
 		"Tệp này không tạo đơn nào và không ghi tiền đã trả. Mỗi tháng, đơn của khoản thu sẽ tự được tạo.",
 		"This file makes no orders and books no payments. Each month, the plans make their own orders.")})
 	if o.Written = !dryRun || o.Stale && !options.DryRun && !o.HasWork(); o.Written {
@@ -194,7 +195,7 @@ func (t planTerms) change(row Row, old ledger.Plan) ledger.PlanChange {
 	return change
 }
 
-func (im Importer) describePlan(o *Outcome, row Row, old ledger.Plan, next ledger.PlanChange) {
+func (im Importer) describePlan(o *Outcome, row Row, old ledger.Plan, next ledger.PlanChange) (changed bool) {
 	lang := im.Language
 	var terms []string
 	switch {
@@ -214,7 +215,8 @@ func (im Importer) describePlan(o *Outcome, row Row, old ledger.Plan, next ledge
 	}
 	if terms == nil {
 		o.Unchanged++
-		return
+		return false
 	}
 	o.Plans = append(o.Plans, PlanResult{row.Customer, row.Name, next.Amount, strings.Join(terms, ", ")})
+	return true
 }
