@@ -31,6 +31,8 @@ func (s *storm) audit() []string {
 	a.notices()
 	a.zaloMessages()
 	a.sheet()
+	a.balances()
+	a.bookings()
 	return a.findings
 }
 
@@ -51,10 +53,7 @@ func (a *auditor) books() {
 	for _, wrong := range bookstest.Unbalanced(a.t, a.PG) {
 		a.find("%s", wrong)
 	}
-	// A Zalo message without an answer is left to a person, and zaloMessages accounts for it.
-	for _, task := range a.PG.Strings(a.t, `
-		SELECT concat_ws(' ', id, kind, status, errors) FROM tingting.task_queue
-		WHERE status <> 'completed' AND NOT (kind LIKE 'zalo.%' AND status = 'failed') LIMIT 10`) {
+	for _, task := range a.PG.Strings(a.t, `SELECT concat_ws(' ', id, kind, status, errors) FROM tingting.task_queue WHERE status <> 'completed' LIMIT 10`) {
 		a.find("stranded task %s", task)
 	}
 	if n := a.spooled(); n > 0 {
@@ -111,10 +110,6 @@ func (a *auditor) zaloMessages() {
 	if reuses := a.Zalo.Counts().Reuses; reuses > 0 {
 		a.find("%d spent tokens were sent", reuses)
 	}
-	rules, err := a.observer.Rules()
-	if err != nil {
-		a.t.Fatal(err)
-	}
 	sent := map[string]int{}
 	for _, message := range a.zalo.Sent() {
 		sent[message.Data["code"]]++
@@ -123,13 +118,20 @@ func (a *auditor) zaloMessages() {
 		switch n := sent[o.code]; {
 		case n > 1 || n == 1 && o.phone == "":
 			a.find("order %s gave %d Zalo messages", o.code, n)
-		case n == 0 && o.phone != "":
-			runs, _, err := rules.List(a.t.Context(), run.Filter{Rule: "thanks", OrderCode: o.code, Limit: 2})
-			if err != nil || len(runs) != 1 || runs[0].Status != run.Unknown || !runs[0].NeedsPerson {
-				a.find("order %s gave no Zalo message, and nobody was told: %+v, %v", o.code, runs, err)
-			}
+		case n == 0 && o.phone != "" && !a.leftToAPerson("thanks", o.code):
+			a.find("order %s gave no Zalo message, and nobody was told", o.code)
 		}
 	}
+}
+
+// leftToAPerson reports whether the shop has been told that it is unknown whether a rule's message went.
+func (a *auditor) leftToAPerson(rule, orderCode string) bool {
+	rules, err := a.observer.Rules()
+	if err != nil {
+		a.t.Fatal(err)
+	}
+	runs, _, err := rules.List(a.t.Context(), run.Filter{Rule: rule, OrderCode: orderCode, Limit: 2})
+	return err == nil && len(runs) == 1 && runs[0].Status == run.Unknown && runs[0].NeedsPerson
 }
 
 func (a *auditor) sheet() {

@@ -2,8 +2,10 @@ package chaos_test
 
 import (
 	"crypto/rand"
+	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -16,14 +18,14 @@ type fault struct {
 	strike func(*storm)
 }
 
-// plan returns n faults: the common ones in shuffled rounds, two long outages and one change of keys.
+// plan returns n faults: the common ones in shuffled rounds, two long outages, a restore and a change of keys.
 func (s *storm) plan(n int) (faults []fault) {
 	for len(faults) < n {
 		round := commonFaults()
 		s.rng.Shuffle(len(round), func(i, j int) { round[i], round[j] = round[j], round[i] })
 		faults = append(faults, round...)
 	}
-	faults[n/5], faults[n/2], faults[3*n/4] = longOutage, keyChange, longOutage
+	faults[n/5], faults[n/2], faults[2*n/3], faults[5*n/6] = longOutage, keyChange, longOutage, restore
 	return faults[:n]
 }
 
@@ -34,6 +36,20 @@ var longOutage = fault{"long outage", func(s *storm) {
 	time.Sleep(*outage / 2)
 	s.mostSpooled = max(s.mostSpooled, s.spooled())
 	s.postgres.Restart(s.t)
+}}
+
+// restore loses nothing but the database, so that the books can still be exact.
+var restore = fault{"backup and restore", func(s *storm) {
+	for _, process := range s.processes {
+		process.Signal(syscall.SIGTERM)
+	}
+	s.MustRun(s.t, "", "backup", "-o", "storm.backup")
+	s.PG.Exec(s.t, `DROP SCHEMA tingting CASCADE`)
+	s.MustRun(s.t, "", "restore", "storm.backup")
+	for i := range s.processes {
+		s.start(i)
+	}
+	s.MustRun(s.t, "", "rules", "resume")
 }}
 
 var keyChange = fault{"change of keys", func(s *storm) {
@@ -85,7 +101,17 @@ func commonFaults() []fault {
 				UPDATE tingting.task_lanes SET closed_until = now() WHERE kind IN (
 					SELECT kind FROM tingting.task_lanes WHERE owner IS NOT NULL FOR UPDATE SKIP LOCKED)`)
 		}},
-		{"lost replies", func(s *storm) { s.zalo.LoseReplies(1); s.sheets.LoseReplies(1) }},
+		{"lost replies", func(s *storm) {
+			s.zalo.LoseReplies(1)
+			s.sheets.LoseReplies(1)
+			s.mail.FailNext(standin.MailMishap{LoseReply: true})
+		}},
+		{"edits", func(s *storm) {
+			edition := fmt.Sprint("Edition ", s.rng.Uint32())
+			s.putRule("sheet", strings.Replace(shopRules["sheet"], `"}}}]`, `","Note":"`+edition+`"}}}]`, 1))
+			s.putRule("remind", strings.Replace(guestRules["remind"], `"text":"`, `"text":"`+edition+" ", 1))
+			s.MustRun(s.t, "", "settings", "set", "SHOP_NAME", edition)
+		}},
 		{"recovery", func(s *storm) {
 			for _, destination := range s.destinations() {
 				destination.Recover()

@@ -47,6 +47,9 @@ type reader struct {
 	gaps     []string
 }
 
+// restoredVersions is below the version to which an order jumps at its first change after a restore.
+const restoredVersions = 1_000_000
+
 // catchUp reads until a page is empty, and has staff put right each mistake that it shows.
 func (s *storm) catchUp(ctx context.Context) {
 	var staff sync.WaitGroup
@@ -69,7 +72,7 @@ func (s *storm) catchUp(ctx context.Context) {
 		for _, e := range page.Events {
 			switch e.Type {
 			case ledger.OrderCreated, ledger.OrderUpdated:
-				if had := r.mirror[e.Data.Code].Version; e.Data.Version != had+1 {
+				if had := r.mirror[e.Data.Code].Version; e.Data.Version != had+1 && (had >= restoredVersions || e.Data.Version < restoredVersions) {
 					r.gaps = append(r.gaps, fmt.Sprintf("order %s went from version %d to %d", e.Data.Code, had, e.Data.Version))
 				}
 				r.mirror[e.Data.Code] = e.Data

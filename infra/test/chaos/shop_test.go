@@ -1,9 +1,11 @@
 package chaos_test
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"slices"
+	"time"
 
 	"github.com/tingting/tingting/infra/standin"
 	"github.com/tingting/tingting/shared/app"
@@ -15,8 +17,8 @@ const (
 	template    = "412345"
 	// One order in so many has a customer, who gets a Zalo message and a row in the sheet.
 	ordersPerCustomer = 8
-	// Of so many sales, one is a transfer to split and one is a transfer to move.
-	salesPerMistake = 25
+	// Of so many sales, one each is a transfer to split, a transfer to move, a family, and two guests.
+	salesPerRound = 25
 )
 
 var accounts = []string{"1", "2", "3"}
@@ -59,7 +61,7 @@ func (s *storm) invent(transfers int) {
 		return o
 	}
 	for sale := 1; len(s.transfers) < transfers; sale++ {
-		switch sale % salesPerMistake {
+		switch sale % salesPerRound {
 		case 1:
 			t := newTransfer()
 			t.pays = []*order{newOrder(t.Amount - 400), newOrder(400)}
@@ -67,6 +69,14 @@ func (s *storm) invent(transfers int) {
 			t := newTransfer()
 			t.names, t.pays = newOrder(2*t.Amount), []*order{newOrder(t.Amount)}
 			t.names.paid, t.names.phone = 0, ""
+		case 3:
+			f := &family{transfers: []*transfer{newTransfer(), newTransfer()}}
+			f.fee = f.transfers[0].Amount * int64(5+s.rng.IntN(4)) / 10 // some end owing, and some in credit
+			s.families = append(s.families, f)
+		case 4:
+			t := newTransfer()
+			t.Memo, t.At = fmt.Sprintf("KH%07d", t.ID), time.Now()
+			s.guests = append(s.guests, &guest{code: t.Memo, amount: t.Amount, transfer: t}, &guest{code: fmt.Sprintf("XQ%07d", t.ID), amount: 777})
 		default:
 			o := newOrder(0)
 			for range min(1+s.rng.IntN(3), transfers-len(s.transfers)) {
@@ -95,7 +105,7 @@ func (s *storm) createOrders() {
 		}
 	}
 	for _, t := range s.transfers {
-		if t.Memo = "IBFT tra tien hai don"; t.names != nil {
+		if t.Memo = cmp.Or(t.Memo, "IBFT tra tien hai don"); t.names != nil {
 			t.Memo = "IBFT " + t.names.code + " Ma giao dich"
 		}
 	}
@@ -106,9 +116,15 @@ func (s *storm) connectZalo(oa string) {
 }
 
 func (s *storm) turnRulesOn() {
-	for name, rule := range shopRules {
-		if reply := s.call(s.t.Context(), http.MethodPut, "/v1/rules/"+name, rule); reply.Status != http.StatusCreated {
-			s.t.Fatalf("the rule %s: %s", name, reply.Body)
+	for _, rules := range []map[string]string{shopRules, guestRules} {
+		for name, rule := range rules {
+			s.putRule(name, rule)
 		}
+	}
+}
+
+func (s *storm) putRule(name, rule string) {
+	if reply := s.call(s.t.Context(), http.MethodPut, "/v1/rules/"+name, rule); reply.Status/100 != 2 {
+		s.t.Fatalf("the rule %s: %s", name, reply.Body)
 	}
 }
