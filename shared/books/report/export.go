@@ -18,7 +18,7 @@ const exportChunk = 2000
 var exportHeader = []string{
 	"id", "booked_at", "direction", "amount", "money_in", "money_out", "status", "review_reason",
 	"order_code", "order_reference", "gateway", "account", "bank_reference", "memo",
-	"takings", "label", "allocations", "virtual_account", "fees",
+	"takings", "label", "allocations", "virtual_account", "fees", "customer_code", "credit",
 }
 
 // Export writes the transactions that a filter picks, oldest first. It holds no
@@ -39,7 +39,9 @@ func (r *Reports) Export(ctx context.Context, w io.Writer, format spreadsheet.Fo
 		picked, args := addendsOf(filter, chunk, memo.Compact(filter.OrderCode))
 		found, err := store.All[exportRow](ctx, r.db, `
 			SELECT t.id, t.booked_at, t.booked_until - t.booked_at > interval '1 hour', t.amount, money_in, money_out, takings, fee,
+			       CASE WHEN t.customer_code IS NOT NULL THEN nullif(t.amount - t.allocated, 0) END,
 			       t.direction, t.status, t.review_reason, t.gateway, t.account, t.reference, t.memo, t.label, t.virtual_account,
+			       coalesce(t.customer_code, (SELECT customer_code FROM tingting.orders WHERE id = t.order_id), ''),
 			       coalesce((SELECT ARRAY[code, reference] FROM tingting.orders WHERE code = $2::text),
 			                (SELECT ARRAY[code, reference] FROM tingting.orders WHERE id = t.order_id), '{"", ""}'),
 			       coalesce((SELECT string_agg(code || ': ' || share, ', ' ORDER BY code) FROM (
@@ -72,13 +74,13 @@ func ExportName(filter find.Filter, format spreadsheet.Format) string {
 }
 
 type exportRow struct {
-	ID                     int64
-	BookedAt               time.Time
-	DateOnly               bool
-	Amount                 int64
-	In, Out, Takings, Fees *int64
+	ID                             int64
+	BookedAt                       time.Time
+	DateOnly                       bool
+	Amount                         int64
+	In, Out, Takings, Fees, Credit *int64
 
-	Direction, Status, Reason, Gateway, Account, Reference, Memo, Label, VirtualAccount string
+	Direction, Status, Reason, Gateway, Account, Reference, Memo, Label, VirtualAccount, CustomerCode string
 
 	Order       []string // the code and the reference of the one that was asked for, or else of the first
 	Allocations string
@@ -99,6 +101,6 @@ func (r exportRow) cells() []spreadsheet.Cell {
 	return []spreadsheet.Cell{
 		number(r.ID), booked, text(r.Direction), number(r.Amount), optional(r.In), optional(r.Out), text(r.Status), text(r.Reason),
 		text(r.Order[0]), text(r.Order[1]), text(r.Gateway), text(r.Account), text(r.Reference), text(r.Memo),
-		optional(r.Takings), text(r.Label), text(r.Allocations), text(r.VirtualAccount), optional(r.Fees),
+		optional(r.Takings), text(r.Label), text(r.Allocations), text(r.VirtualAccount), optional(r.Fees), text(r.CustomerCode), optional(r.Credit),
 	}
 }

@@ -32,10 +32,10 @@ func TestAnExportIsTheDaysAskedForInOrderAsExcelReadsThem(t *testing.T) {
 	s.Did(s.Ignore(t.Context(), ledger.ByAPI, ledger.Target{ID: 3}))
 
 	want := strings.NewReplacer("\n", "\r\n", "DAY", day.Format(time.DateOnly)).Replace("\uFEFF" +
-		`id,booked_at,direction,amount,money_in,money_out,status,review_reason,order_code,order_reference,gateway,account,bank_reference,memo,takings,label,allocations,virtual_account,fees
-2,DAY,in,1500000,1500000,,matched,,DH12,"=""0042""",casso,"=""0000111122""",FT2,"Đặt cọc, ""DH12"" DH13",1500000,,"DH12: 1000000, DH13: 500000",,
-3,DAY 01:00:00,in,5000,,,ignored,,,,sepay,"=""0000111122""",FT3,ignored,,,,,
-1,DAY 23:59:59,out,11000,,11000,unmatched,,,,sepay,"=""0000111122""","=""0017""",'=phí,,,,,
+		`id,booked_at,direction,amount,money_in,money_out,status,review_reason,order_code,order_reference,gateway,account,bank_reference,memo,takings,label,allocations,virtual_account,fees,customer_code,credit
+2,DAY,in,1500000,1500000,,matched,,DH12,"=""0042""",casso,"=""0000111122""",FT2,"Đặt cọc, ""DH12"" DH13",1500000,,"DH12: 1000000, DH13: 500000",,,,
+3,DAY 01:00:00,in,5000,,,ignored,,,,sepay,"=""0000111122""",FT3,ignored,,,,,,,
+1,DAY 23:59:59,out,11000,,11000,unmatched,,,,sepay,"=""0000111122""","=""0017""",'=phí,,,,,,,
 `)
 	if got := export(s, find.Filter{From: day, Until: day.Add(bank.Day)}); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)

@@ -73,7 +73,10 @@ func TestCustomersAreListedByWhatTheyOweWithTheTotalAndAnExport(t *testing.T) {
 	s.get(customers+"?show=debtors").shows(an, binh).hides("Pupil")
 	s.get(customers + "?q=van+an").shows(an).hides(binh)
 	s.get("/console/orders/new?q=0901234567").shows("/console/orders/new?customer=" + an).hides(binh)
-	s.get("/console/orders?customer=" + an).shows("Maths").hides("Rent")
+	theirs := s.get("/console/orders?customer=" + an).shows("Maths").hides("Rent")
+	if rows := s.get(theirs.find(`href="(/console/orders/export[^"]+)"`)).sheetRows(); len(rows) != 2 {
+		t.Errorf("the export of one customer's orders is %q", rows)
+	}
 
 	rows := s.hire("Mai", staff.Viewer).get(customers + "/export?show=debtors").sheetRows()
 	if len(rows) != 3 || rows[1][1] != "=Bình <b>" || rows[2][2] != "0901234567" || strings.ReplaceAll(rows[2][4], ",", "") != "300000" || rows[2][9] != s.URL+s.app.PayLinks.Path(an) {
@@ -120,6 +123,7 @@ func TestCashPaysACustomersBillsAndItsRestIsCreditThatCanBeRefundedOrMoved(t *te
 	s.wantBalance(an, 0, 300_000)
 	s.get("/console/transactions").shows("Credit: " + bank.Format(300_000)).hides("Left over")
 	s.get(review).shows("Nothing is waiting")
+	s.get("/console/export?format=csv&customer=" + an).shows("," + an + ",300000\r\n")
 	s.onPage(page, "refund", "refund", "400k").shows("more than their credit")
 	s.undoOn(s.then(s.onPage(page, "refund", "refund", "100k")).shows("Credit refunded", "They have "+bank.Format(200_000)))
 	s.get(s.charge(an, "March", "50k", "")).shows("Paid from the customer's credit", "has paid it")
