@@ -41,6 +41,7 @@ func (b *bench) newBusyShop(t *testing.T) *busyShop {
 		s.woo, s.zalo = w.AddWoo(), w.AddZaloBusiness()
 		s.zalo.AddTemplate("412345", standin.ZaloParameter{Name: "code", Type: "STRING", MaxLength: 30})
 		w.Telegram.RefuseText(refusedText)
+		w.Settings["TINGTING_HOOK_BURST_KEY"] = burstKey
 		w.Settings["TINGTING_OTHER_ACCOUNTS"], w.Settings["TINGTING_ZALO_DAILY_LIMIT"] = "VCB:0011223344", "5000"
 	})
 	s.web = s.caller(inProcess{s.backstage.Handler()})

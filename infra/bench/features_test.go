@@ -55,6 +55,8 @@ var reads = [][2]string{
 	{"Export, command, .xlsx, a year", "tingting export -o year.xlsx --from {last_year}"},
 	{"Export of orders, console, .xlsx, a day", "GET /console/orders/export?format=xlsx&from={today}"},
 	{"Export of orders, command, CSV, a month", "tingting orders export -o orders.csv --from {last_month}"},
+	{"Zalo token, API", "GET /v1/zalo/{oa}/token"},
+	{"Zalo proxy, API", "GET /v1/zalo/{oa}/proxy/v2.0/oa/getoa"},
 	{"Rules, console", "GET /console/rules"},
 	{"Rule preview, API", "POST /v1/rules/large/preview"},
 	{"Rule preview, command", "tingting rules preview large"},
@@ -81,6 +83,9 @@ func (s *busyShop) features(t *testing.T) {
 	w.splits(t)
 	w.pasting(t)
 	w.labelling(t)
+	w.hooks(t)
+	w.arrears(t)
+	w.monthlyBills(t)
 	w.rules(t)
 	w.imports(t)
 }
