@@ -25,7 +25,8 @@ type backupCmd struct {
 }
 
 type backupNowCmd struct {
-	Output string `short:"o" placeholder:"FILE" help:"Write it to this file, or - for standard output, and not to the shop's store."`
+	Output string `short:"o" placeholder:"FILE" help:"Write it to this file, or - for standard output, and not to the shop's store." xor:"where"`
+	Afresh bool   `help:"Start again in a new database: its backups take the place of the earlier one's." xor:"where"`
 }
 
 func (c backupNowCmd) Run(ctx context.Context) error {
@@ -34,7 +35,14 @@ func (c backupNowCmd) Run(ctx context.Context) error {
 	}
 	return withAppAsItIs(ctx, "", func(a *app.App) error {
 		if c.Output == "" {
-			made, err := a.Backups().Now(ctx)
+			backUp := a.Backups().Now
+			if c.Afresh {
+				backUp = a.Backups().Afresh
+			}
+			made, err := backUp(ctx)
+			if errors.Is(err, backup.ErrReplaced) {
+				return fmt.Errorf("%w. `tingting restore latest` brings the books back, and --afresh starts again without them", err)
+			}
 			if made.Name != "" {
 				fmt.Printf("Backed up as %s (%s).\n", made.Name, made.Size())
 			}
@@ -95,7 +103,9 @@ func (backupListCmd) Run(ctx context.Context) error {
 	fmt.Fprintln(out, "MADE\tSIZE\tKEY\tNAME")
 	for _, k := range all {
 		opens := "present"
-		if k.OtherKey {
+		if old := key.Old(); !old.IsZero() && k.SealedWith(old) {
+			opens = "old"
+		} else if k.OtherKey {
 			opens = "another"
 		}
 		fmt.Fprintf(out, "%s\t%s\t%s\t%s\n", shopTime(k.MadeAt), k.Size(), opens, k.Name)
@@ -106,7 +116,7 @@ func (backupListCmd) Run(ctx context.Context) error {
 type restoreCmd struct {
 	File        string `arg:"" optional:"" help:"A backup's file, a name that backup list gives, or latest."`
 	Into        string `placeholder:"URL" help:"Restore into this database, and not the shop's. Then point the shop at it."`
-	AlreadyDone bool   `help:"Restore nothing, but say that a snapshot of the whole disk has been put back, which Tingting cannot notice."`
+	AlreadyDone bool   `help:"Restore nothing, but say that a disk's snapshot or a copy of your own Postgres's files has been put back, which Tingting cannot notice."`
 }
 
 func (c restoreCmd) Run(ctx context.Context) error {
@@ -178,7 +188,8 @@ func (c restoreCmd) sayWhatFollows(ctx context.Context, a *app.App) {
 	}
 	fmt.Println(`
 Once it runs, Tingting logs everybody out, fetches the later transfers and tells the team. Then:
-  1. Enter again the cash, orders and erasures since that time, and remove again whoever has left.
+  1. Do again what was done since that time: orders, cash, cancellations, changed dates and amounts, erasures, rules and settings.
+     Remove again whoever has left.
   2. Connect Zalo again if ` + "`tingting status`" + ` says so: a token that was renewed since is lost.
   3. Resume messages to customers and cancellations: More > Backups in the console, or ` + "`tingting rules resume`" + `.`)
 }

@@ -11,6 +11,9 @@ const BackupsPage = "/backups"
 func Backups(shop backup.Shop) Check { return newCheck(shop.ReadState(), (*Watcher).backupProblems) }
 
 func (w *Watcher) backupProblems(s backup.State) (problems []Problem) {
+	if s.Replaced() {
+		return []Problem{w.databaseReplaced()}
+	}
 	if s.Failed() || s.Overdue() {
 		problems = append(problems, w.noBackup(s))
 	}
@@ -41,4 +44,17 @@ func (w *Watcher) noBackup(s backup.State) Problem {
 			"pass this on to whoever set Tingting up. `tingting backup` makes one at once."),
 		w.link(BackupsPage), w.cause(s.Problem))
 	return p
+}
+
+func (w *Watcher) databaseReplaced() Problem {
+	return Problem{
+		Key:     "backup:replaced",
+		Subject: w.say("Shop đang chạy trên một cơ sở dữ liệu mới, không có sổ sách cũ", "The shop runs on a new database, without its earlier books"),
+		Text: lines(
+			w.say("Các bản sao lưu cũ vẫn còn. Để không làm mất chúng, Tingting chưa sao lưu cơ sở dữ liệu mới này.",
+				"The earlier backups are still there. To keep them, Tingting does not back this database up."),
+			w.next("chuyển ngay tin này cho người cài đặt Tingting. Lệnh `tingting restore latest` lấy lại sổ sách; nếu shop muốn làm lại từ đầu thì dùng `tingting backup --afresh`.",
+				"pass this on at once to whoever set Tingting up. `tingting restore latest` brings the books back; `tingting backup --afresh` starts again without them."),
+			w.link(BackupsPage)),
+	}
 }

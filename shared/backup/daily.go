@@ -23,6 +23,9 @@ func (s Shop) Daily(ctx context.Context) (Kept, error) {
 	if err != nil || !state.due() {
 		return Kept{}, err
 	}
+	if err := s.refuseReplaced(ctx, state); err != nil {
+		return Kept{}, s.noteFailure(ctx, err)
+	}
 	digest, err := s.digest(ctx)
 	if err != nil {
 		return Kept{}, s.noteFailure(ctx, err)
@@ -56,13 +59,18 @@ func (s Shop) has(ctx context.Context, name string) bool {
 }
 
 // Now puts a backup in the store, due or not.
-func (s Shop) Now(ctx context.Context) (Kept, error) {
+func (s Shop) Now(ctx context.Context) (Kept, error) { return s.now(ctx, false) }
+
+// Afresh is Now for a shop that means to start again in a new database.
+func (s Shop) Afresh(ctx context.Context) (Kept, error) { return s.now(ctx, true) }
+
+func (s Shop) now(ctx context.Context, afresh bool) (Kept, error) {
 	digest, err := s.digest(ctx)
 	if err != nil {
 		return Kept{}, err
 	}
 	// A shop that has lost its database must not make the empty one its latest backup.
-	if digest == "" && s.has(ctx, Latest) {
+	if digest == "" && !afresh && s.has(ctx, Latest) {
 		return Kept{}, errEmpty
 	}
 	pending, err := migrations.Pending(ctx, s.DB)
@@ -74,6 +82,9 @@ func (s Shop) Now(ctx context.Context) (Kept, error) {
 		return made, err
 	}
 	state, err := s.ReadState().From(ctx, s.DB)
+	if err == nil && !afresh {
+		err = s.refuseReplaced(ctx, state)
+	}
 	if err != nil {
 		return Kept{}, err
 	}

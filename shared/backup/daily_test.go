@@ -110,7 +110,7 @@ func TestANewKeyGetsABackupThatNeedsNoOther(t *testing.T) {
 	s.hourly(false, "an hour later")
 	sealToken()
 	s.hourly(true, "when the Zalo token has the new key too")
-	if all, err := s.List(t.Context()); err != nil || !slices.ContainsFunc(all, func(k backup.Kept) bool { return k.OtherKey }) || s.state().KeyChanged() {
+	if all, err := s.List(t.Context()); err != nil || !slices.ContainsFunc(all, func(k backup.Kept) bool { return k.OtherKey && k.SealedWith(s.Key.Old()) }) || s.state().KeyChanged() {
 		t.Errorf("%+v, %v", all, err)
 	}
 }
@@ -140,6 +140,38 @@ func TestAnEmptyDatabaseDoesNotBecomeTheLatestBackup(t *testing.T) {
 	}
 }
 
+func TestANewDatabaseIsBackedUpOnlyIfRestoredOrMeant(t *testing.T) {
+	s := newShop(t)
+	s.sell(1)
+	s.hourly(true, "at first")
+	file := s.file()
+	replace := func() {
+		s.pg = pgtest.New(t)
+		s.DB = s.pg.DB
+		s.pg.Exec(t, `UPDATE tingting.migrations SET tstamp = now()`) // a test's database is a copy of an older one
+	}
+	replace()
+	s.restore(file)
+	s.hourly(true, "after a restore")
+
+	replace()
+	for _, when := range []string{"empty", "with an order"} {
+		if _, err := s.Daily(t.Context()); !errors.Is(err, backup.ErrFailed) || !s.state().Failed() || !s.state().Replaced() {
+			t.Fatalf("%s: %v, %+v", when, err, s.state())
+		}
+		s.sell(1)
+		s.pass(time.Hour)
+	}
+	if _, err := s.Now(t.Context()); !errors.Is(err, backup.ErrReplaced) {
+		t.Fatal(err)
+	}
+	_, err := s.Afresh(t.Context())
+	must(t, err)
+	s.sell(1)
+	s.pass(bank.Day)
+	s.hourly(true, "once the shop has started afresh")
+}
+
 func TestSevenDaysAndTwelveMonthsAreKept(t *testing.T) {
 	s := newShop(t)
 	name := func(day time.Time) string { return day.Format("tingting-2006-01-02-150405.000") + "-0a0b0c0d.backup" }
@@ -153,6 +185,7 @@ func TestSevenDaysAndTwelveMonthsAreKept(t *testing.T) {
 	for _, name := range stored {
 		must(t, s.Store.Put(t.Context(), "backup/"+name, nil))
 	}
+	s.pg.Exec(t, `UPDATE tingting.migrations SET tstamp = '2019-01-01'`) // so that they are this database's
 	s.sell(1)
 	today, err := s.Daily(t.Context())
 	must(t, err)

@@ -44,6 +44,9 @@ func (k Kept) Size() string {
 	return fmt.Sprintf("%.1f MB", float64(k.Bytes)/1e6)
 }
 
+// SealedWith reports whether a key, which is not zero, opens it.
+func (k Kept) SealedWith(key seal.Key) bool { return k.Name == nameOf(k.MadeAt, key) }
+
 func nameOf(at time.Time, key seal.Key) string {
 	return at.In(bank.Vietnam).Format(nameLayout) + "-" + key.Fingerprint() + extension
 }
