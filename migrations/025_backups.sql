@@ -32,6 +32,7 @@ ALTER TABLE tingting.restores
     ADD whole_until timestamptz,
     -- Messages to customers and cancellations wait for the owner.
     ADD held        boolean NOT NULL DEFAULT false,
+    ADD resumed_at  timestamptz,
     -- Where ids went on from.
     ADD least_id    bigint NOT NULL DEFAULT 1;
 

@@ -17,6 +17,8 @@ import (
 	"github.com/tingting/tingting/shared/automation/notice"
 	"github.com/tingting/tingting/shared/automation/rule"
 	"github.com/tingting/tingting/shared/automation/rulebook"
+	"github.com/tingting/tingting/shared/books/find"
+	"github.com/tingting/tingting/shared/vietnam/bank"
 )
 
 type rulesCmd struct {
@@ -226,13 +228,18 @@ func (c resumeRulesCmd) Run(ctx context.Context) error {
 			fmt.Printf("%s goes on.\n", one.Name)
 		}
 		var restored bool
+		var waiting find.Recovered
 		if c.Rule == "" {
-			if restored, err = rules.ResumeAfterRestore(ctx, byCommand); err != nil {
+			if restored, waiting, err = rules.ResumeAfterRestore(ctx, byCommand); err != nil {
 				return err
 			}
 		}
 		if restored {
 			fmt.Println("Messages to customers and cancellations go on.")
+			if waiting.Count > 0 {
+				fmt.Printf("Recovered transfers that still wait in To review: %d, of %s. Until they are dealt with, no order made since the restore is reminded or cancelled.\n",
+					waiting.Count, bank.Format(waiting.Sum))
+			}
 		} else if len(held) == 0 {
 			fmt.Println("No such rule is at its hourly limit. Without a name, this also ends the wait after a restore.")
 		}

@@ -45,8 +45,10 @@ func (w *Watcher) restoreProblem(last restored.Last, waiting int64) Problem {
 }
 
 func lacking(language i18n.Language, last restored.Last) string {
-	return language.Say("Sổ sách có thể thiếu tiền mặt, đơn hàng và các lần xoá thông tin khách từ %s đến %s.",
-		"The books may lack cash, orders and erasures from %s to %s.", clock(last.WholeUntil), clock(last.NoticedAt))
+	return language.Say(
+		"Sổ sách có thể thiếu những gì đã làm từ %s đến %s: đơn mới, tiền mặt, huỷ đơn, đổi ngày hẹn hay số tiền, xoá thông tin khách, sửa quy tắc và cài đặt.",
+		"The books may lack what was done from %s to %s: orders, cash, cancellations, changed dates and amounts, erasures, rules and settings.",
+		clock(last.WholeUntil), clock(last.NoticedAt))
 }
 
 // RestoreNotice is what the whole team is told, once.

@@ -38,7 +38,7 @@ type accident struct {
 	receiver *standin.Shop
 
 	byTransfer, byCash, reminded, later, abandoned, lost ledger.Order
-	wooPaid                                              int64
+	wooPaid, wooUnpaid                                   int64
 	backedUpAt                                           time.Time
 	links                                                []string         // invitations
 	highest                                              map[string]int64 // of the numbers that the lost database gave out
@@ -230,7 +230,7 @@ func (a *accident) open(t *testing.T) {
 	a.links = append(a.links, a.invite("Tú", staff.Staff))
 }
 
-const lostOrder = `{"reference":"lost","code":"DH4207","amount":200000,"customer":{"name":"Mai","phone":"0911111111"}}`
+const lostOrder = `{"reference":"lost","amount":200000,"customer":{"name":"Mai","phone":"0911111111"}}`
 
 func (a *accident) wooOrder(id int64) ledger.Order {
 	a.T.Helper()
@@ -250,7 +250,7 @@ func (a *accident) trade(t *testing.T) {
 		t.Fatal("making a backup was taken for a restore")
 	}
 	a.lost = a.NewOrder(t, lostOrder)
-	a.wooPaid = a.woo.Checkout(standin.WooOrder{ID: 1})
+	a.wooPaid, a.wooUnpaid = a.woo.Checkout(standin.WooOrder{ID: 1}), a.woo.Checkout(standin.WooOrder{ID: 2})
 	must(t, a.Live.Sweep(t.Context()))
 	a.Live.WakeDrainer(t.Context())
 	a.Rest()
@@ -306,7 +306,7 @@ func (a *accident) whatOthersKnowComesBack(t *testing.T) {
 			t.Errorf("%s is %s", order.Reference, order.Status)
 		}
 	}
-	if again.Code != a.lost.Code {
+	if again.Code != a.lost.Code || a.wooOrder(a.wooUnpaid).Status != ledger.OrderPending {
 		t.Errorf("the order that was %s is %s, so its QR code and pay link are dead", a.lost.Code, again.Code)
 	}
 	for tab, had := range a.rows {
@@ -347,7 +347,7 @@ func (a *accident) noNumberIsUsedAgain(t *testing.T) {
 
 func (a *accident) theTeamIsTold(t *testing.T) {
 	pgtest.Eventually(t, "the alert is sent", func() bool { return strings.Contains(a.Telegram.Transcript(), a.URL+"/console/backups") })
-	if told := a.Telegram.Transcript(); strings.Count(told, "data has been restored") != 1 || !strings.Contains(told, "may lack cash, orders and erasures from") {
+	if told := a.Telegram.Transcript(); strings.Count(told, "data has been restored") != 1 || !strings.Contains(told, "may lack what was done from") {
 		t.Errorf("the team was told:\n%s", told)
 	}
 	var since time.Time
@@ -381,8 +381,8 @@ func (a *accident) customersWaitForTheOwner(t *testing.T) {
 	pgtest.Eventually(t, "what was held has gone", func() bool {
 		return a.PG.Int(t, `SELECT count(*) FROM tingting.run_actions WHERE status = 'waiting'`) == 0
 	})
-	// One reminder, one receipt, and the receipt of the cash that was entered again.
-	if sent := len(a.Business.Sent()); sent != a.messages+3 || slices.Contains(a.Problems(), "restore") {
+	// One reminder and one receipt. The cash that was entered again gets no second receipt.
+	if sent := len(a.Business.Sent()); sent != a.messages+2 || slices.Contains(a.Problems(), "restore") {
 		t.Errorf("%d more messages went, and the alerts are %v", sent-a.messages, a.Problems())
 	}
 	if cancelled := a.PG.Strings(t, `SELECT code FROM tingting.orders WHERE cancelled`); !slices.Equal(cancelled, []string{a.abandoned.Code}) {

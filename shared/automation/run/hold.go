@@ -51,7 +51,7 @@ func (p *present) finishDoubts(ctx context.Context) (err error) {
 	if len(unpaid) == 0 {
 		return nil
 	}
-	if p.likelyPaid, err = find.LikelyPaid(ctx, p.Ledger, unpaid...); err != nil {
+	if p.likelyPaid, err = find.LikelyPaid(ctx, p.Ledger, p.restore, unpaid...); err != nil {
 		return err
 	}
 	// Money that was assigned between the two readings shows in neither.

@@ -2,6 +2,7 @@ package run
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -9,6 +10,7 @@ import (
 	"github.com/tingting/tingting/shared/automation/action"
 	"github.com/tingting/tingting/shared/automation/rule"
 	"github.com/tingting/tingting/shared/base/store"
+	"github.com/tingting/tingting/shared/books/find"
 	"github.com/tingting/tingting/shared/books/ledger"
 	"github.com/tingting/tingting/shared/vietnam/bank"
 )
@@ -28,10 +30,12 @@ func (p *present) lostBooksMayHaveSent(run *row, a *actionRow, about rule.Subjec
 	return run.StartAt.Before(p.restore.NoticedAt) || p.firstHappened(run, about).Add(wait).Before(p.restore.NoticedAt)
 }
 
-// firstHappened is when the lost database would have had the same event: for money or an order that is found again, that is long before ours.
+// firstHappened is when the lost database would have had the same event: for what is found or done again, that is long before ours.
 func (p *present) firstHappened(run *row, about rule.Subject) time.Time {
 	t, order := about.Transaction, about.Order
 	switch {
+	case p.mayRepeatAnAct(run, about):
+		return p.restore.WholeUntil
 	case t != nil && t.DateOnly && !p.restore.Held: // by now the list has been read, so that day's money is new
 		return t.BookedAt.Add(bank.Day)
 	case t != nil:
@@ -42,25 +46,34 @@ func (p *present) firstHappened(run *row, about rule.Subject) time.Time {
 	return run.EventAt
 }
 
+// mayRepeatAnAct reports whether an event may come of doing again what the lost database had: an entry, a change or a cancellation.
+// An order that is made again is left out, since its customer may need its new pay link.
+func (p *present) mayRepeatAnAct(run *row, about rule.Subject) bool {
+	held := p.restore.WhileHeld(run.EventAt)
+	switch {
+	case about.Transaction != nil:
+		return held && about.Transaction.IsEntry()
+	case about.Order == nil || !strings.HasPrefix(run.EventType, "order.") || run.EventType == ledger.OrderCreated || rule.IsDue(run.EventType):
+		return false
+	case run.EventType == "order."+string(ledger.OrderCancelled) && about.Order.PlacedAt.Before(p.restore.NoticedAt):
+		return p.restore.MayBeRedone(run.EventAt) // a rule repeats its cancellation only after the owner has resumed
+	}
+	return held
+}
+
 // waitsForOwner leaves out a test, and what a person has asked for again since.
 func (p *present) waitsForOwner(run *row, a *actionRow, traits action.Traits) bool {
 	asked := a.Retries > 0 && a.QueuedAt.After(p.restore.NoticedAt)
 	return p.restore.Held && traits.Audience.ActsOnOrder() && run.Origin != originTest && !asked
 }
 
-// reenteredWithin is how long after a restore cash may be the lost books' own, entered again.
-const reenteredWithin = 7 * bank.Day
-
 // foundAgain returns a run's money if the lost database may have had it, under another id.
 func (p *present) foundAgain(about rule.Subject) *ledger.Transaction {
-	t, until := about.Transaction, p.restore.NoticedAt
+	t := about.Transaction
 	if t == nil || t.ID < p.restore.LeastID {
 		return nil
 	}
-	if t.IsEntry() {
-		until = until.Add(reenteredWithin)
-	}
-	if t.BookedAt.After(until) {
+	if reentered := t.IsEntry() && p.restore.MayBeRedone(t.BookedAt); t.BookedAt.After(p.restore.NoticedAt) && !reentered {
 		return nil
 	}
 	return t
@@ -71,16 +84,18 @@ func HeldAfterRestore() store.Reading[int64] {
 	return store.Row(pgx.RowTo[int64], `SELECT count(*) FROM tingting.run_actions WHERE `+isParked+` AND code = $1`, afterRestore.Code)
 }
 
-// ResumeAfterRestore is the owner's word that the books are whole again. It reports whether anything was held for it.
-func (r *Runner) ResumeAfterRestore(ctx context.Context, by string) (wasHeld bool, err error) {
+// ResumeAfterRestore is the owner's word that the books are whole again. It reports whether anything was held
+// for it, and the recovered money that goes on holding the orders which were made meanwhile.
+func (r *Runner) ResumeAfterRestore(ctx context.Context, by string) (wasHeld bool, waiting find.Recovered, err error) {
 	err = r.byPerson(ctx, func(_ pgx.Tx, p *present, write *pgx.Batch) error {
 		wasHeld = p.restore.Held
-		write.Queue(`UPDATE tingting.restores SET held = false WHERE held`)
+		write.Queue(`UPDATE tingting.restores SET held = false, resumed_at = clock_timestamp() WHERE held`)
+		find.RecoveredMoney().In(write, &waiting)
 		write.Queue(lookAgain+`code = $1))`, afterRestore.Code)
 		return nil
 	})
 	if err == nil && wasHeld {
 		r.Log.InfoContext(ctx, "rules resumed after a restore", "by", by)
 	}
-	return wasHeld, err
+	return wasHeld, waiting, err
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/tingting/tingting/shared/base/restored"
 	"github.com/tingting/tingting/shared/base/store"
 	"github.com/tingting/tingting/shared/books/ledger"
 	"github.com/tingting/tingting/shared/vietnam/memo"
@@ -30,32 +31,43 @@ type LikelyMoney struct {
 // what this one asks for, beyond its own amount or, while it is not paid in full, beyond its deposit.
 const overpaidSiblings = `
 	SELECT json_build_array(o.code, other.code) FROM tingting.orders o JOIN tingting.orders other ON other.customer_phone = o.customer_phone
-	WHERE o.code = ANY ($1::text[]) AND o.customer_phone <> '' AND other.id <> o.id AND other.updated_at >= o.placed_at
+	WHERE o.code = ANY ($1::text[]) AND o.customer_phone <> '' AND other.id <> o.id
+	  AND other.updated_at >= ($2::timestamptz[])[array_position($1, o.code)]
 	  AND CASE WHEN other.status = 'overpaid' THEN other.paid - other.amount WHEN other.status = 'deposited' THEN other.paid - other.deposit END
 	      >= 0.9 * CASE WHEN o.paid < o.deposit THEN least(o.deposit - o.paid, o.owed) ELSE o.owed END`
 
 // LikelyPaid returns, by code, those orders whose customer may well have paid:
 // money that waits for a person names or suggests the order, or a sibling has its money.
-func LikelyPaid(ctx context.Context, books *ledger.Ledger, orders ...ledger.Order) (map[string]LikelyMoney, error) {
+func LikelyPaid(ctx context.Context, books *ledger.Ledger, restore restored.Last, orders ...ledger.Order) (map[string]LikelyMoney, error) {
 	likely := map[string]LikelyMoney{}
 	if len(orders) == 0 {
 		return likely, nil
 	}
 	var codes []string
-	since := orders[0].PlacedAt
+	var payable []time.Time
 	for _, o := range orders {
-		if codes = append(codes, o.Code); o.PlacedAt.Before(since) {
-			since = o.PlacedAt
-		}
+		codes, payable = append(codes, o.Code), append(payable, payableSince(o, restore))
 	}
+	since := slices.MinFunc(payable, time.Time.Compare)
 	var waiting []waitingTransfer
 	batch := &pgx.Batch{}
 	store.QueueJSON(batch, func(t waitingTransfer) { waiting = append(waiting, t) }, `
 		SELECT json_build_object('id', id, 'direction', direction, 'memo', memo, 'unallocated', amount - allocated, 'named', named, 'came_at', created_at)
 		FROM tingting.transactions WHERE waits AND direction = 'in' AND (created_at >= $1 OR status = 'review' AND named && $2::text[])`, since, codes)
-	store.QueueJSON(batch, func(pair [2]string) { likely[pair[0]] = LikelyMoney{SiblingCode: pair[1]} }, overpaidSiblings, codes)
+	store.QueueJSON(batch, func(pair [2]string) { likely[pair[0]] = LikelyMoney{SiblingCode: pair[1]} }, overpaidSiblings, codes, payable)
+	var recovered Recovered
+	mayBeRemade := func(o ledger.Order) bool { return restore.WhileHeld(o.CreatedAt) }
+	if slices.ContainsFunc(orders, mayBeRemade) {
+		RecoveredMoney().In(batch, &recovered)
+	}
 	if err := books.DB().SendBatch(ctx, batch).Close(); err != nil {
 		return nil, err
+	}
+	// An order that is made again may have a new code, so that nothing in its deposit points to it.
+	for _, o := range orders {
+		if recovered.Count > 0 && mayBeRemade(o) {
+			likely[o.Code] = LikelyMoney{TransactionID: recovered.FirstID}
+		}
 	}
 
 	// A shop can have thousands of transfers that wait, so only those that hold a clue are looked up.
@@ -67,8 +79,8 @@ func LikelyPaid(ctx context.Context, books *ledger.Ledger, orders ...ledger.Orde
 		}
 		read := readMemo(books, t.Memo)
 		// A phone is too weak a clue for a suggestion when it has many orders, yet one of them has been paid.
-		for _, o := range orders {
-			if slices.Contains(read.phrases, o.Customer.Phone) && !t.CameAt.Before(o.PlacedAt) {
+		for i, o := range orders {
+			if slices.Contains(read.phrases, o.Customer.Phone) && !t.CameAt.Before(payable[i]) {
 				likely[o.Code] = LikelyMoney{TransactionID: t.ID}
 			}
 		}
@@ -79,12 +91,20 @@ func LikelyPaid(ctx context.Context, books *ledger.Ledger, orders ...ledger.Orde
 	suggested, err := Suggestions(ctx, books, pointing...)
 	for i := range suggested {
 		for _, s := range suggested[i] {
-			if !cameAt[i].Before(s.PlacedAt) {
+			if !cameAt[i].Before(payableSince(s.Order, restore)) {
 				likely[s.Code] = LikelyMoney{TransactionID: pointing[i].ID}
 			}
 		}
 	}
 	return likely, err
+}
+
+// payableSince is when an order's money can first have come. One that may be made again after a restore is older than it looks.
+func payableSince(o ledger.Order, restore restored.Last) time.Time {
+	if restore.MayBeRedone(o.CreatedAt) && restore.WholeUntil.Before(o.PlacedAt) {
+		return restore.WholeUntil
+	}
+	return o.PlacedAt
 }
 
 // pointsTo is true of every order that a suggestion by the memo could be.

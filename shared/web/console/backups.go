@@ -12,7 +12,9 @@ import (
 	"github.com/tingting/tingting/shared/automation/run"
 	"github.com/tingting/tingting/shared/backup"
 	"github.com/tingting/tingting/shared/base/restored"
+	"github.com/tingting/tingting/shared/books/find"
 	"github.com/tingting/tingting/shared/staff"
+	"github.com/tingting/tingting/shared/vietnam/bank"
 )
 
 const backupsPath = "/console" + alert.BackupsPage
@@ -37,6 +39,7 @@ type backupsView struct {
 	Unlisted error
 	Restore  restored.Last
 	Waiting  int64
+	Money    find.Recovered
 }
 
 // overview opens while the store is away, as it has the button that resumes.
@@ -46,6 +49,7 @@ func (p backupPages) overview(v *visit) error {
 	p.backups.ReadState().In(batch, &view.State)
 	restored.Read().In(batch, &view.Restore)
 	run.HeldAfterRestore().In(batch, &view.Waiting)
+	find.RecoveredMoney().In(batch, &view.Money)
 	if err := p.DB.SendBatch(v.ctx, batch).Close(); err != nil {
 		return err
 	}
@@ -85,8 +89,12 @@ func (p backupPages) download(v *visit) error {
 }
 
 func (p backupPages) resume(v *visit) error {
-	if _, err := p.rules.ResumeAfterRestore(v.ctx, v.who.Name); err != nil {
+	_, waiting, err := p.rules.ResumeAfterRestore(v.ctx, v.who.Name)
+	if err != nil {
 		return err
+	}
+	if waiting.Count > 0 {
+		return v.done("/console/review", "restore_resumed_money", strconv.FormatInt(waiting.Count, 10), bank.Format(waiting.Sum))
 	}
 	return v.done(backupsPath, "restore_resumed")
 }

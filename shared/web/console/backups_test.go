@@ -4,7 +4,9 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/tingting/tingting/infra/standin"
 	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/shared/backup"
 	"github.com/tingting/tingting/shared/staff"
@@ -36,10 +38,26 @@ func TestAfterARestoreTodayLeadsTheOwnerToResume(t *testing.T) {
 
 	lan := s.hire("Lan", staff.Staff)
 	lan.get("/console").shows(concern).hides("/console/backups")
-	alerts := lan.get("/console/alerts").shows("may lack cash, orders and erasures")
+	alerts := lan.get("/console/alerts").shows("may lack what was done", "cancellations")
 	lan.then(lan.post(alerts.find(`action="(/console/alerts/\d+/acknowledge)"`), "round", alerts.field("round"))).shows("Acknowledged")
 
-	page := s.get(s.get("/console").shows(concern).find(`concern" href="([^"]+)"`)).shows("Erase again", "connected again")
+	page := s.get(s.get("/console").shows(concern).find(`concern" href="([^"]+)"`)).shows("Erase again", "Cancel again", "settings", "connected again")
 	s.then(s.post(page.find(`action="([^"]+/resume)"`))).shows("go on").hides("Erase again")
 	s.get("/console").hides(concern)
+}
+
+func TestResumingSaysHowMuchRecoveredMoneyWaits(t *testing.T) {
+	s := newShop(t)
+	must(t, backup.Declare(t.Context(), s.PG.DB))
+	s.get("/console").leadsTo("/console/login")
+	s.login(s.app.Settings.AdminPassword)
+	s.Pay(t, standin.Payment{ID: 1, Amount: 770_000, Memo: "ma cu", At: time.Now().Add(-time.Hour)})
+	pgtest.Eventually(t, "it waits", func() bool { return s.PG.Int(t, `SELECT count(*) FROM tingting.transactions WHERE waits`) == 1 })
+	s.get("/console/backups").shows("1, of 770.000đ")
+	s.then(s.post("/console/backups/resume")).shows("still wait: 1, of 770.000đ")
+}
+
+func TestThePayLinkOfALostOrderSendsTheCustomerToTheShop(t *testing.T) {
+	s := newShop(t)
+	newBrowser(t, s.app.PayLinks.URL("TTLOST123")).get("").is(http.StatusNotFound).shows("contact the shop", "do not pay again")
 }
