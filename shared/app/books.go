@@ -53,7 +53,7 @@ func withLedger(a *App) error {
 	}
 	a.PayLinks = paylink.New(key, a.Settings.PublicURL)
 	a.Ledger = ledger.New(a.DB, ledger.Options{
-		Payees: payees, PayURL: a.PayLinks.URL, Wake: a.host.WakeDrainer, Erase: erase,
+		Payees: payees, PayURL: a.PayLinks.URL, Wake: a.host.WakeDrainer, Erase: erase, Codes: key.Signer("order-code", 16),
 		CounterSales: ledger.CounterSales{UpTo: int64(a.Settings.CounterSalesUpTo), Clued: find.Clued},
 	})
 	a.Reports = report.New(a.DB, a.Ledger)
