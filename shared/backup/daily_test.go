@@ -269,6 +269,8 @@ func TestAFailureAndALongSilenceAreAlerts(t *testing.T) {
 	if alerted("only every 4 days"); (&shop{a.Backups(), t, r.PG}).state().Overdue() {
 		t.Error("a backup that waits for the allowance is not overdue")
 	}
+	s.pg.Exec(t, `UPDATE tingting.backups SET problem = $1`, backup.ErrReplaced.Error())
+	alerted("runs on a new database")
 }
 
 func TestAFreePlanWaitsForTheTrafficThatItHasSpent(t *testing.T) {
