@@ -17,6 +17,8 @@ CREATE TABLE tingting.zalo_bot_messages (
     lane    text,
     sent    integer NOT NULL DEFAULT 1,
     last_at timestamptz NOT NULL DEFAULT now(),
+    -- The lane's next message has been given its long wait.
+    put_off boolean NOT NULL DEFAULT false,
     PRIMARY KEY (bot, month, lane)
 );
 

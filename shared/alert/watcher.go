@@ -37,15 +37,17 @@ type Channel interface {
 
 // Options is what a Watcher works with.
 type Options struct {
-	DB        *store.DB
-	Tokens    *token.Keeper
-	Gateways  []gateway.Gateway // whose reconciliation is watched
-	Checks    []Check
-	Channels  []Channel // with none, alerts are logged by every run
-	Language  string    // "vi", the default, or "en"
-	PublicURL string    // for links to the console; empty if there is none
-	Secrets   []string  // masked in every alert
-	Log       *slog.Logger
+	DB       *store.DB
+	Tokens   *token.Keeper
+	Gateways []gateway.Gateway // whose reconciliation is watched
+	Checks   []Check
+	Channels []Channel // with none, alerts are logged by every run
+	// LastResort is offered an alert that no channel has taken. It may be nil.
+	LastResort Channel
+	Language   string   // "vi", the default, or "en"
+	PublicURL  string   // for links to the console; empty if there is none
+	Secrets    []string // masked in every alert
+	Log        *slog.Logger
 }
 
 // Watcher finds, sends and lists alerts. Any number may run at once.
@@ -143,19 +145,28 @@ func (w *Watcher) release(ctx context.Context, c claim, taken bool) error {
 	return nil
 }
 
-// send offers an alert to all channels at once, so that a slow one costs no other its turn.
+// send logs an alert, and reports whether anything has taken it.
 func (w *Watcher) send(ctx context.Context, subject, text string) (taken bool, err error) {
 	w.log.WarnContext(ctx, "alert", "subject", subject, "text", text, "channels", len(w.opts.Channels))
-	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
-	defer cancel()
-	errs := make([]error, len(w.opts.Channels))
-	var wg sync.WaitGroup
-	for i, channel := range w.opts.Channels {
-		wg.Go(func() { errs[i] = channel.Send(ctx, subject, text) })
+	errs := offer(ctx, sendTimeout, subject, text, w.opts.Channels...)
+	if w.opts.LastResort != nil && !slices.Contains(errs, nil) {
+		errs = append(errs, offer(ctx, sendTimeout/2, subject, text, w.opts.LastResort)...)
 	}
-	wg.Wait()
 	if err := errors.Join(errs...); err != nil {
 		return slices.Contains(errs, nil), fmt.Errorf("send the alert %q: %s", subject, plain.Mask(err.Error(), w.opts.Secrets...))
 	}
 	return len(errs) > 0, nil
+}
+
+// offer sends to all channels at once, so that a slow one costs no other its turn. It returns the result of each.
+func offer(ctx context.Context, within time.Duration, subject, text string, channels ...Channel) []error {
+	ctx, cancel := context.WithTimeout(ctx, within)
+	defer cancel()
+	errs := make([]error, len(channels))
+	var wg sync.WaitGroup
+	for i, channel := range channels {
+		wg.Go(func() { errs[i] = channel.Send(ctx, subject, text) })
+	}
+	wg.Wait()
+	return errs
 }

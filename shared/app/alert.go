@@ -33,15 +33,16 @@ func WithAlerts(a *App) error {
 		alert.Restore(), alert.Backups(a.Backups()), alert.DatabaseRoom(a.DatabasePlan()), alert.FreePlanEnding(), alert.Runs(),
 		alert.SavedSettings(s, a.settingsUnread),
 	}, a.wooChecks()...)
+	var lastResort alert.Channel
 	if s.ZaloBotToken != "" {
-		checks = append(checks, alert.ZaloBotQuota(a.zaloBot()))
+		checks, lastResort = append(checks, alert.ZaloBotQuota(a.zaloBot())), a.zaloBot()
 	}
 	var consoleAt string
 	if s.AdminPassword != "" {
 		consoleAt = s.PublicURL
 	}
 	a.Alerts = alert.New(alert.Options{
-		DB: a.DB, Tokens: a.Tokens, Gateways: gateway.All(s), Checks: checks, Channels: channels, Log: a.Log,
+		DB: a.DB, Tokens: a.Tokens, Gateways: gateway.All(s), Checks: checks, Channels: channels, LastResort: lastResort, Log: a.Log,
 		Language: s.Language, PublicURL: consoleAt, Secrets: s.Secrets(),
 	})
 	return nil

@@ -30,6 +30,8 @@ var (
 		"the bot cannot post to this chat; add it there again, or choose another")
 	errQuota = cause.New("zalo_bot_quota", "Zalo báo bot đã hết hạn mức tin nhắn, có thể đến hết tháng; hãy dùng thêm Telegram hoặc nâng gói của bot",
 		"Zalo says that the bot's quota is used up, which may last the month")
+	errSaving = cause.New("zalo_bot_saving", "đang chờ gộp tin, tối đa 15 phút, để hạn mức của bot đủ dùng đến hết tháng",
+		"it waits up to 15 minutes for other messages, so that the bot's quota lasts the month")
 	errBadMessage = cause.New("zalo_bot_bad_message", "Zalo Bot không nhận tin này", "Zalo Bot refuses this message")
 )
 
@@ -111,7 +113,10 @@ func (b Bot) postMerged(ctx context.Context, lane, chat string, waiting []string
 		return []queue.Outcome{queue.Wait(time.Second, err)}
 	}
 	texts := oneMessage(waiting)
-	if wait := used.wait(); wait > 0 && len(texts) == len(waiting) && len(texts) < mergeLimit {
+	if wait := used.wait(); wait > 0 && !used.PutOff && len(texts) == len(waiting) && len(texts) < mergeLimit {
+		if wait > shortestGap {
+			return []queue.Outcome{b.putOff(ctx, lane, wait)}
+		}
 		return []queue.Outcome{queue.Wait(wait, nil)}
 	}
 	for {
@@ -153,7 +158,7 @@ func (b Bot) Post(ctx context.Context, chat, text string) error {
 	return nil
 }
 
-// Send is Post to the team's chat, for news that is told to every alert.Channel.
+// Send is Post to the team's chat, as an alert.Channel.
 func (b Bot) Send(ctx context.Context, subject, text string) error {
 	return b.Post(ctx, b.Settings.ZaloBotChatID, subject+separator+text)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tingting/tingting/shared/base/i18n"
 	"github.com/tingting/tingting/shared/base/store"
+	"github.com/tingting/tingting/shared/queue"
 	"github.com/tingting/tingting/shared/vietnam/bank"
 )
 
@@ -23,6 +24,7 @@ var warnAt = []int{80, 95}
 type Usage struct {
 	Sent, Limit int
 	Now, LastAt time.Time // by the database's clock; LastAt is of one lane
+	PutOff      bool      // that lane's next message has been given its long wait
 }
 
 const thisMonth = `date_trunc('month', now(), 'Asia/Ho_Chi_Minh')`
@@ -41,7 +43,8 @@ func (b Bot) Usage() store.Reading[Usage] { return b.usage("") }
 
 func (b Bot) usage(lane string) store.Reading[Usage] {
 	return store.Row(pgx.RowToStructByPos[Usage], `
-		SELECT coalesce(sum(sent), 0), $3::int, clock_timestamp(), coalesce(max(last_at) FILTER (WHERE lane = $2), '0001-01-01Z')
+		SELECT coalesce(sum(sent), 0), $3::int, clock_timestamp(), coalesce(max(last_at) FILTER (WHERE lane = $2), '0001-01-01Z'),
+		       count(*) FILTER (WHERE lane = $2 AND put_off) > 0
 		FROM tingting.zalo_bot_messages WHERE bot = $1 AND month = `+thisMonth, b.id(), lane, b.Settings.ZaloBotMonthlyLimit)
 }
 
@@ -51,10 +54,19 @@ func (b Bot) count(ctx context.Context, lane string) {
 	defer cancel()
 	_, err := b.DB.Exec(ctx, `
 		INSERT INTO tingting.zalo_bot_messages AS m (bot, month, lane) VALUES ($1, `+thisMonth+`, $2)
-		ON CONFLICT (bot, month, lane) DO UPDATE SET sent = m.sent + 1, last_at = now()`, b.id(), lane)
+		ON CONFLICT (bot, month, lane) DO UPDATE SET sent = m.sent + 1, last_at = now(), put_off = false`, b.id(), lane)
 	if err != nil {
 		b.Log.WarnContext(ctx, "a Zalo Bot message was sent but not counted", "error", err)
 	}
+}
+
+// putOff gives a lane's next message its one long wait. A person can end a wait that has a cause, and the message then goes.
+func (b Bot) putOff(ctx context.Context, lane string, wait time.Duration) queue.Outcome {
+	_, err := b.DB.Exec(ctx, `UPDATE tingting.zalo_bot_messages SET put_off = true WHERE bot = $1 AND lane = $2 AND month = `+thisMonth, b.id(), lane)
+	if err != nil {
+		return queue.Wait(time.Second, err)
+	}
+	return queue.Wait(wait, errSaving)
 }
 
 // Month returns the first moment of this month in Vietnam, and of the next.

@@ -80,6 +80,23 @@ func TestNoticesWaitForCompanyAfterAMessage(t *testing.T) {
 	}
 }
 
+func TestSendNowEndsALongWaitOnce(t *testing.T) {
+	s, zalo := newShop(t)
+	s.Put(`{name: new, when: order.created, do: [{zalo_bot: {text: "new {{ order.reference }}"}}]}`)
+	s.Book()
+	s.Settle(t)
+	s.PG.Exec(t, `UPDATE tingting.zalo_bot_messages SET sent = 2990`)
+	for _, text := range []string{"new r2", "new r3"} {
+		s.Book()
+		pgtest.Eventually(t, "the message is put off", func() bool {
+			return s.PG.Int(t, `SELECT count(*) FROM tingting.task_lanes WHERE code = 'zalo_bot_saving' AND owner IS NULL AND closed_until > now()`) == 1
+		})
+		s.SendNow()
+		pgtest.Eventually(t, "the chat hears "+text, func() bool { return strings.Contains(zalo.Transcript(), text) })
+		s.Settle(t)
+	}
+}
+
 func TestEachRefusalIsToldApart(t *testing.T) {
 	c := newChat(t)
 	c.Add(t, zalobot.Notice("one"))
@@ -171,5 +188,16 @@ func TestTheShopIsWarnedBeforeTheMonthsMessagesRunOutAndNoAlertNeedsThem(t *test
 	s.Settle(t)
 	if len(s.Problems()) > 0 {
 		t.Errorf("in a new month the alerts are %q", s.Problems())
+	}
+}
+
+func TestAnAlertThatNoChannelTakesComesToTheBotOnce(t *testing.T) {
+	s, zalo := newShop(t)
+	s.Telegram.FailAlways(standin.Mishap{Status: http.StatusUnauthorized})
+	s.Put(`{name: new, when: order.created, do: [{telegram: {text: new}}]}`)
+	s.Book()
+	hears(s, func() string { _ = s.Live.Alert(t.Context()); return zalo.Transcript() }, "Telegram messages")
+	if err := s.Live.Alert(t.Context()); err != nil || len(zalo.Messages()) != 1 {
+		t.Errorf("%v; Zalo got:\n%s", err, zalo.Transcript())
 	}
 }

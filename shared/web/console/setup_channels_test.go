@@ -84,7 +84,7 @@ func TestWithoutHTTPSTheOpenPageAsksForTheChat(t *testing.T) {
 	sending.Wait()
 	s.get(zaloBotStep).shows("Use this private chat")
 	s.post(zaloBotStep, "chat", "6ede9afa")
-	s.get("/console/settings/checks").shows("has sent 1 of this month", "alerts do not go by Zalo Bot")
+	s.get("/console/settings/checks").shows("has sent 1 of this month", "alerts have only Zalo Bot")
 }
 
 func TestABotWhoseMessagesAnotherProgramReceivesIsLeftAlone(t *testing.T) {

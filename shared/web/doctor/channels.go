@@ -66,7 +66,7 @@ func checkZaloBot(ctx context.Context, s *Shop, r *report) {
 		r.ok(topic, text)
 	}
 	if !s.AlertsReach {
-		r.note(topic, r.Say("cảnh báo không gửi qua Zalo Bot, nên hiện chỉ thấy trên trang quản lý", "alerts do not go by Zalo Bot, so only the console shows them"),
+		r.note(topic, r.Say("cảnh báo chỉ gửi được qua Zalo Bot, nên khi bot hỏng hoặc hết hạn mức thì không ai được báo", "alerts have only Zalo Bot, so nobody hears if it fails or its quota runs out"),
 			Fix{Advice: r.Say("cài thêm e-mail hoặc Telegram", "set up e-mail or Telegram too"), Page: stepPage("email")})
 	}
 }
