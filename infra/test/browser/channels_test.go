@@ -26,7 +26,7 @@ func (b tab) submitGoogleForm(script, answers string) {
 		const UrlFetchApp = {fetch(url, options) { if (failures--) throw new Error('503'); return {url, ...options}; }};
 		`+script+`
 		connect();
-		return {sendToTingting}[handler]({response: {
+		return {sendToTingting}[handler]({source: {getItems: () => [{getTitle: () => 'Ghi chú'}]}, response: {
 			getRespondentEmail: () => 'lan@example.com',
 			getItemResponses: () => Object.entries(`+answers+`).map(([title, answer]) => ({getItem: () => ({getTitle: () => title}), getResponse: () => answer})),
 		}});
@@ -70,7 +70,11 @@ func TestAnOwnerTurnsAGoogleFormIntoOrdersWithNoExpressionTyped(t *testing.T) {
 	b.follow("#recipe button")
 	b.sees("450.000đ")
 	b.inspect("hook-preview")
+	b.submitGoogleForm(script, strings.Replace(answers, "Thị Lan", "Văn Nam", 1))
+	r.Settle(t)
 	b.follow("#turn button")
+	b.inspect("hook-missed")
+	b.follow("#missed button")
 
 	b.submitGoogleForm(script, strings.Replace(answers, "1tr5", "1500", 1))
 	r.Settle(t)

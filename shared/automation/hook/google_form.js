@@ -5,6 +5,8 @@ function connect() {
 
 function sendToTingting(e) {
   const answers = {};
+  // A question that was left out is sent blank, so that it differs from one that was renamed.
+  for (const item of e.source.getItems()) answers[item.getTitle()] = '';
   if (e.response.getRespondentEmail()) answers['Email'] = e.response.getRespondentEmail();
   for (const answer of e.response.getItemResponses()) {
     answers[answer.getItem().getTitle()] = String(answer.getResponse());

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/url"
 	"slices"
 	"strings"
@@ -22,7 +23,9 @@ import (
 )
 
 var (
-	known     = cause.New("reference_known", "đã có đơn mang mã này của shop, nên không tạo thêm", "an order has this reference already, so none was made")
+	known = cause.New("reference_known", "đã có đơn mang mã này của shop, nên không tạo thêm", "an order has this reference already, so none was made")
+	taken = cause.New("reference_of_another", "mã này của shop đã là của một đơn có số tiền hoặc khách khác; nếu đây là đơn mới, hãy đổi “Mã của shop” rồi thử lại",
+		"an order of another amount or customer has this reference; if this is a new order, give it another reference, then retry")
 	onlyATest = cause.New("test_makes_no_order", "lần gửi thử không tạo đơn", "a test makes no order")
 )
 
@@ -154,7 +157,15 @@ func (a Action) create(ctx context.Context, job *action.Job) queue.Outcome {
 	}
 	request.By = ledger.Actor{Via: "rule", Person: job.Rule}
 	order, created, err := a.Books.CreateOrder(ctx, request)
-	if fault.Code(err) == "reference_taken" {
+	// An earlier attempt with other values may have made the order itself.
+	if unchanged := job.Earlier.IsZero() || job.Earlier.Equal(job.Action); unchanged {
+		if fault.Code(err) == "reference_taken" {
+			return queue.Fail(taken.With(err))
+		}
+		if ours, theirs := request.Customer.Phone, order.Customer.Phone; err == nil && !created && ours != "" && theirs != "" && ours != theirs {
+			return queue.Fail(taken.With(fmt.Errorf("order %s has another phone", order.Code)))
+		}
+	} else if fault.Code(err) == "reference_taken" {
 		var found []ledger.Order
 		if found, err = a.Books.OrdersByReference(ctx, plain.Line(request.Reference)); len(found) > 0 {
 			order = found[0]

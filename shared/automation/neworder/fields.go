@@ -1,6 +1,7 @@
 package neworder
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -28,6 +29,9 @@ var (
 		"the code cannot be used, or is another order's; correct or empty it, then retry")
 	badReturn = cause.New("order_return_url", "địa chỉ quay về phải bắt đầu bằng https://; hãy sửa return_url trong quy tắc, rồi thử lại",
 		"the return address must start with https://; correct return_url in the rule, then retry")
+	notSent = cause.New("order_field_missing",
+		"lần gửi này thiếu một ô đã chọn, có thể do câu hỏi bị đổi tên; hãy chọn lại ô đó trong quy tắc, hoặc sửa hay xoá dấu "+Missing+", rồi thử lại",
+		"the call lacks a field that was picked, as when a question is renamed; pick it again in the rule, or replace or empty the "+Missing+", then retry")
 	tooLong = cause.New("order_text", "có ô dài quá giới hạn (200 ký tự; thông tin thêm là 500); hãy rút ngắn rồi thử lại", "a text is too long; shorten it, then retry")
 )
 
@@ -42,6 +46,9 @@ type field struct {
 	codes []string
 	// fixed says that only the rule gives it, and no person's correction.
 	fixed bool
+	// optional says that a word for "none" leaves it blank.
+	optional bool
+	isSum    bool
 }
 
 type soFar struct {
@@ -50,13 +57,13 @@ type soFar struct {
 }
 
 var fields = []field{
-	{name: "amount", vietnamese: "Số tiền", english: "Amount", read: readAmount, wrong: badAmount, codes: []string{"invalid_amount"}},
-	{name: "deposit", vietnamese: "Tiền cọc", english: "Deposit", read: readDeposit, wrong: badDeposit, codes: []string{"invalid_deposit"}},
+	{name: "amount", vietnamese: "Số tiền", english: "Amount", read: readAmount, wrong: badAmount, codes: []string{"invalid_amount"}, isSum: true},
+	{name: "deposit", vietnamese: "Tiền cọc", english: "Deposit", read: readDeposit, wrong: badDeposit, codes: []string{"invalid_deposit"}, isSum: true, optional: true},
 	{name: "title", vietnamese: "Nội dung", english: "Title", wrong: tooLong, codes: []string{"invalid_title", "invalid_name", "invalid_reference", "invalid_metadata"}},
 	{name: "customer.name", vietnamese: "Tên khách", english: "Customer"},
-	{name: "customer.phone", vietnamese: "Số điện thoại", english: "Phone", read: asText(importer.ReadPhone), wrong: badPhone, codes: []string{"invalid_phone"}},
-	{name: "customer.email", vietnamese: "E-mail", english: "E-mail", read: asText(importer.ReadEmail), wrong: badEmail, codes: []string{"invalid_email"}},
-	{name: "due_at", vietnamese: "Ngày hẹn", english: "Due", read: readDue, wrong: badDue, codes: []string{"invalid_due_at"}},
+	{name: "customer.phone", vietnamese: "Số điện thoại", english: "Phone", read: asText(importer.ReadPhone), wrong: badPhone, codes: []string{"invalid_phone"}, optional: true},
+	{name: "customer.email", vietnamese: "E-mail", english: "E-mail", read: asText(importer.ReadEmail), wrong: badEmail, codes: []string{"invalid_email"}, optional: true},
+	{name: "due_at", vietnamese: "Ngày hẹn", english: "Due", read: readDue, wrong: badDue, codes: []string{"invalid_due_at"}, optional: true},
 	{name: "reference", vietnamese: "Mã của shop", english: "Reference"},
 	{name: "code", vietnamese: "Mã đơn", english: "Code", wrong: badCode, codes: []string{"invalid_code", "code_taken"}},
 	{name: "account", vietnamese: "Tài khoản nhận", english: "Account", fixed: true},
@@ -124,7 +131,10 @@ func readAll(order rule.Value, eventAt time.Time) (_ rule.Value, err error) {
 		if given.IsZero() {
 			continue
 		}
-		value, text := rule.Text(given.String()), plain.Line(given.String())
+		value, text := rule.Text(given.String()), field.textOf(given)
+		if text == Missing {
+			return order, notSent.With(errors.New(field.name))
+		}
 		if field.read != nil {
 			if value, err = field.read(text, so); err != nil {
 				return order, field.wrong.With(fmt.Errorf("%s %q: %w", field.name, plain.Cut(text, 60), err))
@@ -143,7 +153,7 @@ func (f field) checkWritten(order rule.Value) error {
 	if f.read == nil || text == "" || strings.Contains(text, "{{") {
 		return nil
 	}
-	_, err := f.read(text, soFar{at: time.Now()})
+	_, err := f.read(f.textOf(rule.Text(text)), soFar{at: time.Now()})
 	return err
 }
 
@@ -160,7 +170,7 @@ func explain(err error) error {
 
 // shown is a value that has been read, so that a person sees what was understood.
 func shown(f field, value rule.Value, language i18n.Language) rule.Value {
-	if sum, err := strconv.ParseInt(value.String(), 10, 64); err == nil && value.IsNumber() && (f.name == "amount" || f.name == "deposit") {
+	if sum, err := strconv.ParseInt(value.String(), 10, 64); err == nil && value.IsNumber() && f.isSum {
 		return rule.Text(bank.Format(sum))
 	}
 	if due, err := time.Parse(time.RFC3339, value.String()); err == nil && f.name == "due_at" {

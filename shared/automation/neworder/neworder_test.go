@@ -112,10 +112,39 @@ func TestAValueThatCannotBeReadFailsItsRunUntilAPersonCorrectsIt(t *testing.T) {
 
 func TestAKnownReferenceMakesNothing(t *testing.T) {
 	s := newShop(t, nil, booking)
-	s.submit(`{"id":"#1001","price":"1tr"}`, `{"id":"#1001","price":"1tr","name":"Lan"}`, `{"id":"#1001","price":"2tr"}`)
-	runs := s.Expect("", "done", "skipped: an order has this reference", "skipped: an order has this reference")
-	if orders := s.orders(); len(orders) != 1 || orders[0].Amount != 1_000_000 || runs[2].Actions[0].OrderCode != orders[0].Code {
+	s.submit(`{"id":"#1001","price":"1tr","phone":"0901234567"}`, `{"id":"#1001","price":"1tr","name":"Lan"}`,
+		`{"id":"#1001","price":"2tr"}`, `{"id":"#1001","price":"1tr","phone":"0907654321"}`)
+	runs := s.Expect("", "done", "skipped: an order has this reference", "failed: an order of another amount", "failed: an order of another amount")
+	if orders := s.orders(); len(orders) != 1 || orders[0].Amount != 1_000_000 || runs[1].Actions[0].OrderCode != orders[0].Code {
 		t.Errorf("the orders are %+v", orders)
+	}
+	s.OK(http.MethodPost, ruletest.RetryPath(runs[2]), `{"values":{"reference":"#1001b"}}`)
+	s.OK(http.MethodPost, ruletest.RetryPath(runs[3]), "")
+	s.Rest()
+	s.Expect("", "done", "skipped", "done", "failed: an order of another amount")
+}
+
+func TestNoneIsBlankAndAProgramsSumIsDong(t *testing.T) {
+	t.Parallel()
+	rules, err := ruletest.Language.ParseYAML([]byte(booking))
+	if err != nil {
+		t.Fatal(err)
+	}
+	program, _ := ruletest.Language.Compile(rules[0])
+	for data, want := range map[string]string{
+		`"price":5000`: `"amount":5000,`, `"price":404999.1`: `"amount":404999,`, `"price":"450000.000"`: `"amount":450000,`, `"price":"404999.50"`: `"amount":405000,`,
+		`"price":"5000"`: "order_amount", `"price":"1500.000"`: "order_amount", `"price":1.5`: "order_amount", `"price":1e300`: "order_amount", `"price":"không"`: "order_amount",
+		`"price":"1tr","phone":"Không có ạ","email":"N/A","day":"chưa biết","name":"Na"`: `{"name":"Na","phone":"","email":""},"due_at":""`,
+		`"price":"1tr","phone":"ko","email":"..."`:                                       `"phone":"","email":""`, `"price":"1tr","day":"明天"`: "order_due",
+	} {
+		step := program.Fill(0, rule.Data{Event: rule.Event{ID: "evt_1", Type: "custom.form", Data: rule.DecodeData([]byte("{" + data + "}"))}})
+		got := step.Fields.String()
+		if step.Err != nil {
+			got = cause.Code(step.Err)
+		}
+		if !strings.Contains(got, want) {
+			t.Errorf("%s gives %s, want %s", data, got, want)
+		}
 	}
 }
 
@@ -167,6 +196,7 @@ func TestErasingACustomerClearsTheEventThatMadeTheirOrder(t *testing.T) {
 	s.Rest()
 	s.OK(http.MethodPost, "/v1/orders/"+s.orders()[1].Code+"/erase", "")
 	s.Rest()
+	s.Refused(ruletest.RetryPath(s.Runs("rule=booking")[1]), "", "wrong_state")
 	var kept string
 	for _, table := range s.PG.Strings(t, `SELECT tablename::text FROM pg_tables WHERE schemaname = 'tingting'`) {
 		kept += strings.Join(s.PG.Strings(t, `SELECT to_jsonb(t)::text FROM tingting.`+table+` t`), "\n")

@@ -3,7 +3,6 @@ package recipe
 import (
 	"cmp"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/tingting/tingting/shared/automation/rule"
@@ -11,6 +10,7 @@ import (
 	"github.com/tingting/tingting/shared/books/importer"
 	"github.com/tingting/tingting/shared/books/ledger"
 	"github.com/tingting/tingting/shared/vietnam/bank"
+	"github.com/tingting/tingting/shared/vietnam/memo"
 )
 
 // HookAnswer is the answer that names the hook of a recipe from ForHooks. No form asks for it.
@@ -22,6 +22,7 @@ func ForHooks() []Recipe {
 	return []Recipe{
 		{"form-order", "create_order", []Question{
 			{Name: "pick_name"}, {Name: "pick_phone"}, {Name: "pick_email"}, {Name: "pick_amount"}, {Name: "price"}, {Name: "deposit"}, {Name: "pick_title"}, {Name: "pick_due"},
+			{Name: "return_url"},
 		}, formOrder},
 		{"haravan-order", "create_order", method, haravanOrder},
 		{"sapo-order", "create_order", method, sapoOrder},
@@ -48,9 +49,14 @@ func formOrder(f *form) rule.Rule {
 	} else if sum > total {
 		f.refuse("deposit", "invalid_deposit", "the deposit is more than the amount")
 	}
+	returnURL := f.answer("return_url")
+	if _, err := ledger.ReadReturnURL(returnURL); returnURL != "" && err != nil {
+		f.refuse("return_url", "return_not_https", err.Error())
+	}
 	return rule.Rule{When: f.onCall(), Do: do("create_order",
 		text("amount", cmp.Or(amount, price)), text("deposit", deposit), text("title", f.picked("pick_title")), text("due_at", f.picked("pick_due")),
 		object("customer", filled(text("name", f.picked("pick_name")), text("phone", f.picked("pick_phone")), text("email", f.picked("pick_email")))...),
+		text("return_url", returnURL),
 	)}
 }
 
@@ -67,11 +73,17 @@ func sapoOrder(f *form) rule.Rule {
 func platformOrder(f *form, platform, method, email string) rule.Rule {
 	name := firstFilled("billing_address?.name", "shipping_address?.name")
 	phone := firstFilled("billing_address?.phone", "phone", "shipping_address?.phone")
+	words := strings.ToLower(memo.Fold(f.text("method")))
+	if words == "" {
+		f.refuse("method", "answer_missing", "this needs a word")
+	}
+	// Each store counts from #1001.
+	reference := f.values[HookAnswer] + " {{ event.data.name ?? event.id }}"
 	return rule.Rule{
 		When: f.onCall(),
-		If:   fmt.Sprintf(`event.data.financial_status == "pending" && lower(%s) contains %s`, method, strconv.Quote(strings.ToLower(f.text("method")))),
+		If:   fmt.Sprintf(`event.data.financial_status == "pending" && fold(%s) contains %q`, method, words),
 		Do: do("create_order",
-			text("amount", "{{ event.data.total_price }}"), text("reference", "{{ event.data.name }}"), text("title", platform+" {{ event.data.name }}"),
+			text("amount", "{{ float(event.data.total_price ?? 0) }}"), text("reference", reference), text("title", platform+" {{ event.data.name }}"),
 			object("customer", text("name", name), text("phone", phone), text("email", "{{ "+email+" }}"))),
 	}
 }

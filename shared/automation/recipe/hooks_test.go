@@ -10,6 +10,7 @@ import (
 
 	"github.com/tingting/tingting/infra/test/ruletest"
 	"github.com/tingting/tingting/shared/automation/hook"
+	"github.com/tingting/tingting/shared/automation/neworder"
 	"github.com/tingting/tingting/shared/automation/recipe"
 	"github.com/tingting/tingting/shared/automation/rule"
 	"github.com/tingting/tingting/shared/base/i18n"
@@ -48,12 +49,15 @@ func TestAPlatformsOrderIsTakenOnlyWhileItAwaitsATransfer(t *testing.T) {
 		recipe     int
 		call, want string
 	}{
-		{1, haravan, `{"amount":13200000,"title":"Haravan #100020","customer":{"name":" Lan","phone":"0901234567","email":"lan@example.com"},"reference":"#100020"}`},
+		{1, haravan, `{"amount":13200000,"title":"Haravan #100020","customer":{"name":" Lan","phone":"0901234567","email":"lan@example.com"},"reference":"a #100020"}`},
 		{1, strings.Replace(haravan, "lan@example.com", "guest@haravan.com", 1), `"email":""`},
 		{1, strings.Replace(haravan, "Chuyển khoản qua ngân hàng", "Thanh toán khi giao hàng (COD)", 1), "is false"},
+		{1, strings.Replace(haravan, "Chuyển khoản", "Chuyen  khoan", 1), `"amount":13200000`},
+		{1, strings.Replace(haravan, "Chuyển khoản", `Chuye\u0302\u0309n-khoa\u0309n`, 1), `"amount":13200000`},
+		{2, strings.Replace(sapo, "409000.00", "5000.000", 1), `"amount":5000,`},
 		{1, strings.Replace(haravan, "pending", "paid", 1), "is false"},
 		{1, `{"financial_status":"pending"}`, "is false"},
-		{2, sapo, `{"amount":409000,"title":"Sapo #1001","customer":{"name":"","phone":"","email":""},"reference":"#1001"}`},
+		{2, sapo, `{"amount":409000,"title":"Sapo #1001","customer":{"name":"","phone":"","email":""},"reference":"a #1001"}`},
 		{2, strings.Replace(sapo, `"email"`, `"billing_address":{"phone":""},"phone":"+84901234567","email"`, 1), `"phone":"0901234567"`},
 		{2, strings.Replace(sapo, `"gateway":null`, `"gateway":"COD"`, 1), "is false"},
 		{2, `{"financial_status":"pending"}`, "is false"},
@@ -74,7 +78,7 @@ func TestTheUsualQuestionsAreSuggested(t *testing.T) {
 	}
 }
 
-func FuzzAnyFieldCanBePickedAndIsBlankWhenItIsMissing(f *testing.F) {
+func FuzzAnyFieldCanBePickedAndFailsItsRunWhenItIsMissing(f *testing.F) {
 	for _, name := range []string{"Họ và tên", `a"] }} {{ event["`, "a\\", "\n\u00a0\u200b😀\x7f", "", "fields[name][value]", "let", "\U000e0001"} {
 		f.Add(name)
 	}
@@ -85,8 +89,8 @@ func FuzzAnyFieldCanBePickedAndIsBlankWhenItIsMissing(f *testing.F) {
 			t.Skip()
 		}
 		answers := map[string]string{"pick_name": recipe.Picks(data)[0].Path, "price": "1tr"}
-		for call, want := range map[string]string{string(data.JSON()): "Lan", `{}`: ""} {
-			if order, err := orderOf(t, recipe.ForHooks()[0], answers, call); err != nil || order.Get("customer").Get("name").String() != want {
+		for call, want := range map[string]string{string(data.JSON()): "Lan", `{}`: neworder.Missing} {
+			if order, err := orderOf(t, recipe.ForHooks()[0], answers, call); (err != nil) != (want == neworder.Missing) || order.Get("customer").Get("name").String() != want {
 				t.Errorf("%s gives %s, %v", call, order, err)
 			}
 		}

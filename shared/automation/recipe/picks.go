@@ -1,11 +1,13 @@
 package recipe
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/tingting/tingting/shared/automation/neworder"
 	"github.com/tingting/tingting/shared/automation/rule"
 	"github.com/tingting/tingting/shared/service/smtp"
 	"github.com/tingting/tingting/shared/vietnam/memo"
@@ -57,7 +59,8 @@ func Steps(path string) (steps []string) {
 	return steps
 }
 
-// picked is the template of the field that was chosen, or "" for none. It is blank in a call that lacks the field.
+// picked is the template of the field that was chosen, or "" for none. A call that lacks the field
+// gives neworder.Missing, since a renamed question would else make orders without a customer. A list may be shorter.
 func (f *form) picked(question string) string {
 	steps := Steps(f.values[question])
 	if len(steps) == 0 {
@@ -66,7 +69,18 @@ func (f *form) picked(question string) string {
 		}
 		return ""
 	}
-	return "{{ event.data[" + strings.Join(steps, "]?.[") + "] }}"
+	named := len(steps) - 1
+	for named > 0 && steps[named][0] != '"' {
+		named--
+	}
+	return fmt.Sprintf("{{ %s in %s ? %s : %q }}", steps[named], fieldAt(steps[:named]), fieldAt(steps), neworder.Missing)
+}
+
+func fieldAt(steps []string) string {
+	if len(steps) == 0 {
+		return "event.data"
+	}
+	return "event.data[" + strings.Join(steps, "]?.[") + "]"
 }
 
 // suggestions tell by its label or its value what a field may be.

@@ -178,8 +178,8 @@ func (in *inspector) Visit(node *ast.Node) {
 }
 
 func (in *inspector) checkFunction(name string) {
-	if name != "money" && name != "date" && !slices.Contains(builtins, name) {
-		in.refuse("%.40s is not a function; there are money, date, %s", name, strings.Join(builtins, ", "))
+	if name != "money" && name != "date" && name != "fold" && !slices.Contains(builtins, name) {
+		in.refuse("%.40s is not a function; there are money, date, fold, %s", name, strings.Join(builtins, ", "))
 	}
 }
 

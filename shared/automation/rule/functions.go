@@ -12,6 +12,7 @@ import (
 	"github.com/expr-lang/expr"
 
 	"github.com/tingting/tingting/shared/vietnam/bank"
+	"github.com/tingting/tingting/shared/vietnam/memo"
 )
 
 // builtins are the library's functions that a rule may call. None takes longer than a pass over its input.
@@ -28,6 +29,7 @@ var language = []expr.Option{
 	expr.DisableBuiltin("date"),
 	expr.Function(tidyName, func(args ...any) (any, error) { return tidy(args[0]), nil }, new(func(float64) float64), new(func(any) any)),
 	expr.Function("money", money, new(func(int64) string), new(func(int) string), new(func(float64) string), new(func(string) string)),
+	expr.Function("fold", fold, new(func(string) string)),
 	expr.Function("date", date,
 		new(func(time.Time) string), new(func(*time.Time) string), new(func(string) string),
 		new(func(time.Time, string) string), new(func(*time.Time, string) string), new(func(string, string) string)),
@@ -55,6 +57,14 @@ func money(args ...any) (any, error) {
 		}
 	}
 	return nil, fmt.Errorf("money takes a number, not %.40q", fmt.Sprint(args[0]))
+}
+
+// fold makes texts comparable however they were typed: "Chuyển  Khoản" is "chuyen khoan".
+func fold(args ...any) (any, error) {
+	if args[0] == nil {
+		return "", nil
+	}
+	return strings.ToLower(memo.Fold(fmt.Sprint(args[0]))), nil
 }
 
 // tidyName is a function that no rule can spell.

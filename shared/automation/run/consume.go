@@ -19,6 +19,12 @@ const UndoTime = 30 * time.Second
 
 // Consume is the dispatch.Consumer that starts rules.
 func (r *Runner) Consume(ctx context.Context, events []ledger.Event, commit *pgx.Batch) error {
+	err := r.startRules(ctx, events, commit)
+	queueMissedCalls(commit, events)
+	return err
+}
+
+func (r *Runner) startRules(ctx context.Context, events []ledger.Event, commit *pgx.Batch) error {
 	read := &pgx.Batch{}
 	read.Queue(shareRules)
 	p, err := r.readRules(ctx, r.DB, read)

@@ -21,6 +21,7 @@ func QueueChores(batch *pgx.Batch) {
 
 // QueueErasure adds to an erasure's commit: the runs of its orders, and of their money, forget what they sent and were
 // answered. The shop's own events that made those orders are cleared, and others that name the customer lose the details.
+// A run that has ended on such an event gives up its key, so that nobody retries it on what is left.
 func QueueErasure(batch *pgx.Batch, erased ledger.Erased) {
 	const makers = `ARRAY(SELECT event_id FROM tingting.runs WHERE data IS NOT NULL AND id = ANY (ARRAY(SELECT run_id FROM tingting.run_actions WHERE made = ANY ($1::text[]))))`
 	batch.Queue(`SELECT tingting.clear_events(`+makers+`)`, erased.Codes)
@@ -28,6 +29,7 @@ func QueueErasure(batch *pgx.Batch, erased ledger.Erased) {
 		WITH erased AS (
 			UPDATE tingting.runs
 			SET detail = tingting.without_details(to_jsonb(detail), $2::text[]) #>> '{}',
+			    key = CASE WHEN data IS NULL OR look_at IS NOT NULL OR EXISTS (SELECT FROM tingting.run_actions WHERE run_id = runs.id AND status = 'waiting') THEN key END,
 			    data = CASE WHEN event_id = ANY (`+makers+`) THEN '{}' ELSE tingting.without_details(data::jsonb, $2)::json END
 			WHERE order_code = ANY ($1) OR customer_code = ANY ($4::text[]) OR event_id = ANY (`+makers+`)
 			   OR transaction_id IN (SELECT transaction_id FROM tingting.allocations a JOIN tingting.orders o ON o.id = a.order_id WHERE o.code = ANY ($1))

@@ -3,6 +3,7 @@ package run
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -33,8 +34,10 @@ type Run struct {
 	// NeedsPerson is true while something in it has failed or is unknown, and nobody has dismissed that.
 	NeedsPerson bool     `json:"needs_person"`
 	Actions     []Action `json:"actions"` // none until it has started
-	// Dropped is a wait that was given up, which leaves nothing to retry.
+	// Dropped is a wait that was given up, or a run whose data was erased, which leaves nothing to retry.
 	Dropped bool `json:"-"`
+	// Data is that of a custom event.
+	Data json.RawMessage `json:"-"`
 }
 
 // Action is one action of a Run.
@@ -92,7 +95,7 @@ func (l listed) run() Run {
 	run := Run{
 		ID: l.ID, Rule: l.Rule, Status: l.Status, Why: l.why(), EventID: l.EventID, EventType: l.EventType, Test: l.Origin == originTest,
 		CreatedAt: l.CreatedAt.In(bank.Vietnam), StartAt: l.StartAt.In(bank.Vietnam), NeedsPerson: l.NeedsPerson, Actions: []Action{}, Dropped: l.Key == "",
-		CustomerCode: l.CustomerCode,
+		CustomerCode: l.CustomerCode, Data: l.Data,
 	}
 	if l.OrderCode != "" {
 		run.OrderCode = &l.OrderCode

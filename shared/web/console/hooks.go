@@ -10,6 +10,7 @@ import (
 
 	"github.com/tingting/tingting/shared/automation/hook"
 	"github.com/tingting/tingting/shared/automation/recipe"
+	"github.com/tingting/tingting/shared/automation/rule"
 	"github.com/tingting/tingting/shared/automation/rulebook"
 	"github.com/tingting/tingting/shared/base/fault"
 	"github.com/tingting/tingting/shared/base/inbound"
@@ -114,6 +115,12 @@ type shopHook struct {
 	Others []ruleCard
 }
 
+// InYAML reports whether the hook's orders are made by a rule that no form can edit. A second one would race it.
+func (h shopHook) InYAML() bool {
+	makesOrder := func(do rule.Action) bool { return do.Kind == h.Recipe.Action }
+	return h.Rule.Version == 0 && slices.ContainsFunc(h.Others, func(other ruleCard) bool { return slices.ContainsFunc(other.Do, makesOrder) })
+}
+
 func (p rulePages) hook(v *visit) (h shopHook, err error) {
 	if h.Name = v.r.PathValue("name"); p.Settings.Hooks[h.Name].Key == "" {
 		return h, fault.NotFound("unknown_hook", "there is no such hook")
@@ -208,6 +215,9 @@ func (p rulePages) saveHookRule(v *visit) error {
 	h, err := p.hook(v)
 	if err != nil {
 		return err
+	}
+	if h.InYAML() {
+		return v.again(fault.Conflict("rule_exists", "another rule already makes this hook's orders"), p.hookPage)
 	}
 	answers := v.answersTo(h.Recipe)
 	answers.Values[recipe.HookAnswer] = h.Name

@@ -44,10 +44,14 @@ func TestAnOwnerMakesAHookAndItsRuleByPickingFields(t *testing.T) {
 	s.turnOn("hook-dat_phong")
 	s.get("/console/rules/rule/hook-dat_phong").shows("“dat_phong” calls", mine+"?for=form-order")
 
-	s.callHook(address, `{"Họ tên":"Lan","Phòng":{"giá":"một triệu"}}`, http.StatusOK)
+	s.callHook(address, `{"Họ tên":"Lan","Ghi chú":"đến muộn","Phòng":{"giá":"một triệu"}}`, http.StatusOK)
 	failed := s.get("/console/rules/runs").shows("the amount cannot be read", `name="value.amount" value="một triệu"`)
 	s.hire("Mai", staff.Staff).get("/console/rules/runs").shows("một triệu").hides("value.amount")
-	s.post(failed.find(`action="([^"]*/retry)"`), "action", "0", "retries", "0", "value.amount", "1tr", "value.deposit", "30%", "value.customer.name", "Lan").leadsTo("/console/rules/runs/")
+	retry := failed.find(`action="([^"]*/retry)"`)
+	s.post(retry, "action", "0", "retries", "0", "value.amount", "1tr", "value.deposit", "30%", "value.customer.name", "Lan").leadsTo("/console/rules/runs/")
+	s.rest()
+	s.get(strings.TrimSuffix(retry, "/retry")).shows("lacks a field that was picked", "đến muộn")
+	s.post(retry, "value.customer.phone", "").leadsTo("/console/rules/runs/")
 	s.rest()
 	orders := rig.Decode[struct{ Orders []ledger.Order }](t, s.Call(t, http.MethodGet, "/v1/orders", ""), http.StatusOK).Orders
 	if len(orders) != 1 || orders[0].Deposit != 300_000 || orders[0].Customer.Name != "Lan" {
@@ -58,7 +62,7 @@ func TestAnOwnerMakesAHookAndItsRuleByPickingFields(t *testing.T) {
 	s.get(mine).shows(`SĐT"]" selected`)
 	s.get("/console/settings/checks").shows("Hook dat_phong", "its last call came")
 
-	renew := []string{"key", s.get(mine).field("key")}
+	renew := []string{"key", s.get(mine).shows("The old one stops at once").field("key")}
 	s.post(mine+"/key", renew...).shows("password")
 	renewed := s.post(mine+"/key", append(renew, "password", s.app.Settings.AdminPassword)...).is(http.StatusOK).hookAddress()
 	s.callHook(address, `{}`, http.StatusUnauthorized)
@@ -76,4 +80,35 @@ func TestAPlatformsRuleNeedsNoFirstCall(t *testing.T) {
 	s.turnOn("hook-haravan")
 	s.callHook(address, `{"name":"#100020","total_price":250000.0000,"financial_status":"pending","gateway":"Chuyển khoản qua ngân hàng"}`, http.StatusOK)
 	s.get("/console/orders").shows("Haravan #100020", "250.000đ")
+}
+
+func TestCallsWhileTheRuleIsOffAreOfferedAndAHookKeepsOneRule(t *testing.T) {
+	s := newRuleShop(t, "en")
+	address := s.post(hooks, "key", s.get(hooks).field("key")).hookAddress()
+	const mine, made = hooks + "/form", "/console/rules/rule/hook-form"
+	s.callHook(address, `{"name":"Sample"}`, http.StatusOK)
+	answers := []string{"version", "0", "rule_pick_name", `["name"]`, "rule_price", "1tr", "rule_return_url"}
+	s.post(mine, append(answers, "example.com")...).is(http.StatusBadRequest).shows("starting with https://")
+	answers = append(answers, "https://example.com/thanks")
+	s.then(s.post(mine, answers...)).shows("https://example.com/thanks")
+	s.callHook(address, `{"name":"Trial"}`, http.StatusOK)
+	s.callHook(address, `{"name":"Hoa"}`, http.StatusOK)
+	s.get(made).shows("came while the rule was off")
+
+	offer := s.then(s.post(made+"/turn", "on", "true", "version", "1")).shows("Trial", "Hoa").hides("Sample")
+	trial, hoa := offer.find(`(?s)name="shown" value="(\d+)".*Hoa`), offer.find(`(?s)Trial.*name="shown" value="(\d+)"`)
+	for range 2 {
+		s.post(made+"/open", "version", "2", "shown", hoa, "chosen", hoa).leadsTo(made + "/open")
+		s.rest()
+	}
+	s.post(made+"/open", "version", "2", "shown", trial)
+	s.get(made + "/open").shows("No call is left over")
+	orders := rig.Decode[struct{ Orders []ledger.Order }](t, s.Call(t, http.MethodGet, "/v1/orders", ""), http.StatusOK).Orders
+	if len(orders) != 1 || orders[0].Customer.Name != "Hoa" || orders[0].ReturnURL != "https://example.com/thanks" {
+		t.Fatalf("the orders are %+v", orders)
+	}
+
+	rig.Decode[struct{}](t, s.Call(t, http.MethodPut, "/v1/rules/hook-form", `{"when":"custom.form","do":[{"create_order":{"amount":"2tr"}}]}`), http.StatusOK)
+	s.get(mine).shows("A rule in YAML").hides("rule_price")
+	s.post(mine, answers...).is(http.StatusConflict)
 }

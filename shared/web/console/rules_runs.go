@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/tingting/tingting/shared/automation/action"
+	"github.com/tingting/tingting/shared/automation/recipe"
+	"github.com/tingting/tingting/shared/automation/rule"
 	"github.com/tingting/tingting/shared/automation/rulebook"
 	"github.com/tingting/tingting/shared/automation/run"
 	"github.com/tingting/tingting/shared/base/cause"
@@ -132,6 +134,16 @@ func (p rulePages) run(v *visit) (run.Run, error) {
 type runView struct {
 	Card  runCard
 	Watch page.Watch
+	Came  []recipe.Pick
+}
+
+// fieldsOf returns all that came in a run's custom event.
+func fieldsOf(r run.Run) []recipe.Pick {
+	var data rule.Value
+	if data.UnmarshalJSON(r.Data) != nil {
+		return nil
+	}
+	return recipe.Picks(data)
 }
 
 func (p rulePages) runPage(v *visit) error {
@@ -145,7 +157,7 @@ func (p rulePages) runPage(v *visit) error {
 	}
 	cards := p.runCards(v, []run.Run{found}, rules)
 	cards[0].Open = true
-	return show(v, "rule-run", runView{cards[0], page.Watch{URL: runPath(found.ID) + "/state", Version: progress(found)}})
+	return show(v, "rule-run", runView{cards[0], page.Watch{URL: runPath(found.ID) + "/state", Version: progress(found)}, fieldsOf(found)})
 }
 
 // progress changes whenever an action of the run moves on, or is held up.

@@ -3,9 +3,12 @@ package console
 import (
 	"maps"
 	"net/url"
+	"slices"
 	"strconv"
 
+	"github.com/tingting/tingting/shared/automation/recipe"
 	"github.com/tingting/tingting/shared/automation/rule"
+	"github.com/tingting/tingting/shared/automation/rulebook"
 	"github.com/tingting/tingting/shared/automation/run"
 	"github.com/tingting/tingting/shared/base/fault"
 	"github.com/tingting/tingting/shared/staff"
@@ -64,7 +67,7 @@ func (p rulePages) turn(v *visit) error {
 		}
 		next := rulePath(stored.Name)
 		if stored.Enabled {
-			if offer, err := p.rules.OpenOrders(v.ctx, stored.Name); err == nil && offer.Orders > 0 {
+			if offer, err := p.offer(v, stored); err == nil && (offer.Orders > 0 || len(offer.Calls) > 0) {
 				next += "/open" // the rule's page offers it too
 			}
 		}
@@ -106,18 +109,41 @@ func (p rulePages) resume(v *visit) error {
 type offerView struct {
 	ruleCard
 	run.Offer
+	Calls []missedCall
 }
+
+type missedCall struct {
+	run.Run
+	Fields []recipe.Pick
+}
+
+// offer is what a rule has passed over.
+func (p rulePages) offer(v *visit, stored rulebook.Stored) (view offerView, err error) {
+	view.ruleCard = p.card(stored)
+	if view.Offer, err = p.rules.OpenOrders(v.ctx, stored.Name); err != nil || !view.OnCalls() {
+		return view, err
+	}
+	missed, err := p.rules.MissedCalls(v.ctx, stored.Name)
+	for _, one := range missed {
+		filled := slices.DeleteFunc(fieldsOf(one), func(field recipe.Pick) bool { return field.Value == "" })
+		view.Calls = append(view.Calls, missedCall{one, filled[:min(len(filled), 4)]})
+	}
+	return view, err
+}
+
+// OnCalls reports whether a hook can start the rule.
+func (c ruleCard) OnCalls() bool { return slices.ContainsFunc(c.When, rule.IsCustom) }
 
 func (p rulePages) offerOpenOrders(v *visit) error {
 	stored, err := p.rules.Rule(v.ctx, v.r.PathValue("name"))
 	if err != nil {
 		return err
 	}
-	offer, err := p.rules.OpenOrders(v.ctx, stored.Name)
+	offer, err := p.offer(v, stored)
 	if err != nil {
 		return err
 	}
-	return show(v, "rule-open", offerView{p.card(stored), offer})
+	return show(v, "rule-open", offer)
 }
 
 func (p rulePages) coverOpenOrders(v *visit) error {
@@ -128,9 +154,29 @@ func (p rulePages) coverOpenOrders(v *visit) error {
 	if stored.Version != v.ruleVersion() {
 		return v.again(fault.Conflict("rule_changed", "the rule has been changed since it was shown"), p.offerOpenOrders)
 	}
+	if v.posted.Has("shown") {
+		return p.decideMissedCalls(v, stored.Name)
+	}
 	n, err := p.rules.CoverOpenOrders(v.ctx, v.who.Name, stored.Name)
 	if err != nil {
 		return err
 	}
 	return v.done(rulePath(stored.Name), "rule_covers", strconv.Itoa(n))
+}
+
+func (p rulePages) decideMissedCalls(v *visit, name string) error {
+	ids := func(field string) (all []int64) {
+		for _, text := range v.posted[field] {
+			id, _ := strconv.ParseInt(text, 10, 64) // zero is no run
+			all = append(all, id)
+		}
+		return all
+	}
+	if err := p.rules.DecideMissedCalls(v.ctx, v.who.Name, name, ids("shown"), ids("chosen")); err != nil {
+		return v.again(err, p.offerOpenOrders)
+	}
+	if more, err := p.rules.MissedCalls(v.ctx, name); err == nil && len(more) > 0 {
+		return v.redirect(rulePath(name) + "/open")
+	}
+	return v.redirect(rulePath(name))
 }
