@@ -71,7 +71,7 @@ func TestAPlatformsOrderIsTakenOnlyWhileItAwaitsATransfer(t *testing.T) {
 
 func TestTheUsualQuestionsAreSuggested(t *testing.T) {
 	t.Parallel()
-	data, _ := hook.Parse("", []byte(`{"Tên phòng":"Sen","Họ và tên":"Lan","Liên hệ":["0901234567"],"Email":"","Tổng tiền (đ)":"1tr5"}`), "")
+	data, _ := hook.Parse("", []byte(`{"Bảng giá":"","Tên phòng":"Sen","Họ và tên":"Lan","Liên hệ":["0901234567"],"Email":"","Tổng tiền (đ)":"1tr5"}`), "")
 	got := recipe.Suggest(recipe.Picks(data))
 	if want := map[string]string{"pick_name": `["Họ và tên"]`, "pick_phone": `["Liên hệ"][0]`, "pick_email": `["Email"]`, "pick_amount": `["Tổng tiền (đ)"]`}; !maps.Equal(got, want) {
 		t.Errorf("suggested: %v", got)

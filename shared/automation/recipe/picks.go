@@ -99,9 +99,14 @@ func Suggest(picks []Pick) map[string]string {
 	answers := map[string]string{}
 	for _, s := range suggestions {
 		label := regexp.MustCompile(s.label)
-		i := slices.IndexFunc(picks, func(p Pick) bool { return label.MatchString(memo.Fold(p.Label)) })
+		named := func(p Pick) bool { return label.MatchString(memo.Fold(p.Label)) }
+		// A blank may be a heading of the form.
+		i := slices.IndexFunc(picks, func(p Pick) bool { return p.Value != "" && named(p) })
 		if i < 0 && s.value != nil {
 			i = slices.IndexFunc(picks, func(p Pick) bool { return s.value(p.Value) })
+		}
+		if i < 0 {
+			i = slices.IndexFunc(picks, named)
 		}
 		if i >= 0 {
 			answers[s.question] = picks[i].Path
