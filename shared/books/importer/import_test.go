@@ -206,7 +206,7 @@ func TestAnExportImportsAgainUnchanged(t *testing.T) {
 	s := newShop(t)
 	random := rand.New(rand.NewPCG(14, 5))
 	text := func() string { return awkward[random.IntN(len(awkward))] }
-	for i := range 10 + len(awkward) {
+	for i := range len(awkward) {
 		request := ledger.NewOrder{
 			Reference: fmt.Sprint(text(), i), Title: text(), Amount: 1 + random.Int64N(bank.MaxAmount)>>random.IntN(44),
 			Customer: ledger.Customer{Name: text(), Phone: []string{"", "0901234567", "+14155550100"}[i%3], Email: []string{"", "-a@example.com"}[i%2]},

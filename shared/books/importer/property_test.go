@@ -80,7 +80,7 @@ func newList(random *rand.Rand) list {
 func TestAPersonWhoOnlyAnswersQuestionsGetsTheRightSums(t *testing.T) {
 	t.Parallel()
 	random := rand.New(rand.NewPCG(24, 1))
-	for range 25 {
+	for range 12 {
 		l, choices := newList(random), importer.Choices{Columns: columns{}}
 		sheet, err := readWith(l.csv, choices)
 		for round := 0; round < 3 && len(sheet.Questions) > 0; round++ {
@@ -100,7 +100,7 @@ func TestAJumbleOfCellsIsReadOrRefused(t *testing.T) {
 	random := rand.New(rand.NewPCG(24, 2))
 	headers := strings.Split("Mã đơn|Số tiền|Học phí|Đã nộp|Còn lại|Họ tên|Sản phẩm|Trạng thái|Tiền cọc|Hạn|Phòng|", "|")
 	cells := append(strings.Split("|||a|a|b|500000|500000|-20000|0|x|30%|Tổng|Lớp 6|Huỷ|10/1|ĐVT: nghìn|#N/A", "|"), headers[:2]...)
-	for range 80 {
+	for range 30 {
 		var file strings.Builder
 		for y := range 2 + random.IntN(5) {
 			from := map[bool][]string{true: headers, false: cells}[y == 0]

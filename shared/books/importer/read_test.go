@@ -210,7 +210,7 @@ func TestTheLimitsAreExact(t *testing.T) {
 			t.Errorf("%.30q:\ngot  %s\nwant %s", file, got, want)
 		}
 	}
-	if sheet, _ := read(strings.ReplaceAll(bills(1000), "1500000", "x")); len(sheet.Problems) != importer.MaxProblems {
+	if sheet, _ := read(strings.ReplaceAll(bills(importer.MaxProblems+1), "1500000", "x")); len(sheet.Problems) != importer.MaxProblems {
 		t.Errorf("%d problems are listed", len(sheet.Problems))
 	}
 }

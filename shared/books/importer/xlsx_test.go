@@ -14,6 +14,7 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"github.com/tingting/tingting/shared/books/importer"
+	"github.com/tingting/tingting/shared/books/spreadsheet/grid"
 )
 
 // formatted is a number in a cell with a number format: Excel's own by its id, or one that is written out.
@@ -149,7 +150,7 @@ func TestADoubtfulOrHarmfulWorkbookIsRefused(t *testing.T) {
 	const sheet = firstSheet
 	good := workbook(t, cleanSheet)
 	var rows strings.Builder
-	for i := range 30_000 {
+	for i := range grid.MaxRows {
 		fmt.Fprintf(&rows, `<row r="%d"><c><v>%d</v></c></row>`, i+4, i)
 	}
 	for _, c := range []struct{ name, file, want string }{
