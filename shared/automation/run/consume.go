@@ -32,14 +32,15 @@ func (r *Runner) startRules(ctx context.Context, events []ledger.Event, commit *
 		return err
 	}
 	rules := slices.SortedFunc(maps.Values(p.rules), func(a, b Active) int { return cmp.Compare(a.Name, b.Name) })
-	if err := p.readCustomersOf(ctx, slices.Values(events)); err != nil {
+	starting := slices.DeleteFunc(slices.Clone(events), func(e ledger.Event) bool { return !e.RunRules })
+	if err := p.readCustomersOf(ctx, slices.Values(starting)); err != nil {
 		return err
 	}
 	var runs []*row
-	for _, e := range events {
+	for _, e := range starting {
 		for _, a := range rules {
 			// The runs of order.due and customer.due are placed ahead of them.
-			if e.RunRules && !rule.IsDue(e.Type) && a.When.Has(e.Type) && !e.Timestamp.Before(a.since) {
+			if !rule.IsDue(e.Type) && a.When.Has(e.Type) && !e.Timestamp.Before(a.since) {
 				runs = append(runs, p.newRun(a, e))
 			}
 		}
