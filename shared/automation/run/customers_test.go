@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -107,4 +108,68 @@ func TestTheSweepBillsPlansAndAnErasureLeavesNothingOfACustomer(t *testing.T) {
 			t.Errorf("%s still has %q", table, left)
 		}
 	}
+}
+
+func newCustomer(s *ruletest.Shop, reference string, contact ledger.Customer) string {
+	s.T.Helper()
+	customer, _, err := s.Live.Ledger.CreateCustomer(s.T.Context(), ruletest.Owner, ledger.NewCustomer{Reference: reference, Customer: contact})
+	if err != nil {
+		s.T.Fatal(err)
+	}
+	return customer.Code
+}
+
+func TestMoneyForTwoChildrenUnderOneCodeHoldsTheOthersReminderAndCancellation(t *testing.T) {
+	s, _ := centre(t, ruletest.Cancel)
+	// Each family's first child owes 800.000, and the second 700.000, on the same day.
+	families := []struct {
+		name string
+		held bool
+		pay  func(first string, bill ledger.Order)
+	}{
+		{"credit", true, func(first string, _ ledger.Order) { s.Receive(first, 1_500_000) }},
+		{"the bill's code", true, func(_ string, bill ledger.Order) { s.Receive(bill.Code, 1_500_000) }},
+		{"a later bill", true, func(first string, _ ledger.Order) { billFor(s, first, 800_000, 30); s.Receive(first, 1_500_000) }},
+		{"a bill made later", true, func(first string, _ ledger.Order) {
+			s.Receive(first, 1_500_000)
+			s.Rest()
+			billFor(s, first, 700_000, 30)
+		}},
+		{"a second transfer", true, func(first string, _ ledger.Order) {
+			billFor(s, first, 700_000, 30)
+			s.Receive(first, 800_000)
+			s.Receive(first, 700_000)
+		}},
+		{"a little too much", false, func(first string, _ ledger.Order) { s.Receive(first, 900_000) }},
+		{"arrears", false, func(first string, _ ledger.Order) { billFor(s, first, 700_000, -20); s.Receive(first, 1_500_000) }},
+		{"a later bill by its code", false, func(first string, _ ledger.Order) { s.Receive(billFor(s, first, 700_000, 30).Code, 1_500_000) }},
+		{"refunded", false, func(first string, _ ledger.Order) {
+			s.Receive(first, 1_500_000)
+			s.Rest()
+			s.OK(http.MethodPost, "/v1/customers/"+first+"/entries", `{"kind":"refund","amount":700000,"idempotency_key":"1"}`)
+		}},
+	}
+	var firsts, seconds, bills []string
+	for i, family := range families {
+		parent := ledger.Customer{Name: "Minh", Phone: fmt.Sprint("091111111", i)}
+		first, second := newCustomer(s, fmt.Sprint("A", i), parent), newCustomer(s, fmt.Sprint("B", i), parent)
+		firsts, seconds, bills = append(firsts, first), append(seconds, second), append(bills, billFor(s, second, 700_000, 3).Code)
+		family.pay(first, billFor(s, first, 800_000, 3))
+	}
+	s.Rest()
+	s.After(49 * time.Hour)
+	for i, family := range families {
+		for _, about := range []string{"rule = 'cancel' AND order_code = '" + bills[i], "rule = 'zalo-customer-reminder' AND customer_code = '" + seconds[i]} {
+			holds := s.PG.Strings(t, `SELECT a.detail FROM tingting.runs r JOIN tingting.run_actions a ON run_id = r.id WHERE a.code = 'money_waits' AND `+about+`'`)
+			if held := slices.Equal(holds, []string{"customer " + firsts[i]}); held != family.held {
+				t.Errorf("%s: %s' is held by %q", family.name, about, holds)
+			}
+		}
+	}
+	if money := heldBy(s, s.Runs("rule=cancel&order_code=" + bills[0])[0]); money.CustomerCode != firsts[0] {
+		t.Errorf("it is held by %+v", money)
+	}
+	s.Did(s.Live.Ledger.MoveCredit(t.Context(), ruletest.Owner, ledger.Target{ID: 1}, seconds[0]))
+	s.After(time.Minute)
+	s.Expect("rule=cancel&order_code="+bills[0], "skipped")
 }

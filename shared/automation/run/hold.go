@@ -84,6 +84,8 @@ func (p *present) hold(run *row, a *actionRow, traits action.Traits, listsSince 
 		return moneyWaits.With(fmt.Errorf(heldByTransaction, likely.TransactionID))
 	case likely.SiblingCode != "" && run.AskedBy == "": // no act settles a sibling's money, so a person's word does
 		return moneyWaits.With(fmt.Errorf(heldByOrder, likely.SiblingCode))
+	case likely.CustomerCode != "" && run.AskedBy == "":
+		return moneyWaits.With(fmt.Errorf(heldByCustomer, likely.CustomerCode))
 	case p.spool != nil:
 		return p.spool
 	case p.money.Pending:
@@ -104,7 +106,7 @@ func (p *present) hold(run *row, a *actionRow, traits action.Traits, listsSince 
 }
 
 // The details of moneyWaits.
-const heldByTransaction, heldByOrder = "transaction %d", "order %s"
+const heldByTransaction, heldByOrder, heldByCustomer = "transaction %d", "order %s", "customer %s"
 
 // HeldBy returns the money that holds an action up, and false for any other reason.
 func (w Why) HeldBy() (money find.LikelyMoney, held bool) {
@@ -112,6 +114,9 @@ func (w Why) HeldBy() (money find.LikelyMoney, held bool) {
 		return money, false
 	}
 	if _, err := fmt.Sscanf(w.Detail, heldByTransaction, &money.TransactionID); err == nil {
+		return money, true
+	}
+	if _, err := fmt.Sscanf(w.Detail, heldByCustomer, &money.CustomerCode); err == nil {
 		return money, true
 	}
 	_, err := fmt.Sscanf(w.Detail, heldByOrder, &money.SiblingCode)

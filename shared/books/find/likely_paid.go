@@ -21,10 +21,11 @@ type waitingTransfer struct {
 	CameAt time.Time `json:"came_at"`
 }
 
-// LikelyMoney is what may be an order's payment: a transfer that waits for a person, or else too much money on a sibling order.
+// LikelyMoney is what may be an order's payment: a transfer that waits for a person, or else too much money on a sibling order or customer.
 type LikelyMoney struct {
 	TransactionID int64  `json:"transaction_id,omitempty"`
 	SiblingCode   string `json:"order_code,omitempty"`
+	CustomerCode  string `json:"customer_code,omitempty"`
 }
 
 // overpaidSiblings finds, for each of the orders, another with the same phone that has had nine tenths of
@@ -34,7 +35,36 @@ const overpaidSiblings = `
 	WHERE o.code = ANY ($1::text[]) AND o.customer_phone <> '' AND other.id <> o.id
 	  AND other.updated_at >= ($2::timestamptz[])[array_position($1, o.code)]
 	  AND CASE WHEN other.status = 'overpaid' THEN other.paid - other.amount WHEN other.status = 'deposited' THEN other.paid - other.deposit END
-	      >= 0.9 * CASE WHEN o.paid < o.deposit THEN least(o.deposit - o.paid, o.owed) ELSE o.owed END`
+	      >= ` + mostOfWhatItAsks
+
+const mostOfWhatItAsks = `0.9 * CASE WHEN o.paid < o.deposit THEN least(o.deposit - o.paid, o.owed) ELSE o.owed END`
+
+// siblingsInCredit is overpaidSiblings for another customer with the same phone, whose orders keep no surplus.
+// What they have had too much of, since the order could be paid, is their credit and what they have paid ahead.
+const siblingsInCredit = `
+	SELECT json_build_array(o.code, sibling.code)
+	FROM unnest($1::text[], $2::timestamptz[]) AS asked (code, since) JOIN tingting.orders o ON o.code = asked.code
+	JOIN (SELECT code, phone FROM tingting.customers
+	      UNION SELECT customer_code, customer_phone FROM tingting.orders WHERE customer_code IS NOT NULL) sibling ON sibling.phone = o.customer_phone
+	WHERE o.customer_phone <> '' AND sibling.code IS DISTINCT FROM o.customer_code AND (
+		SELECT least(sum(t.amount - t.allocated), (` + creditOfSibling + `)) + sum((` + paidAhead + `))
+		FROM tingting.transactions t WHERE t.customer_code = sibling.code AND t.direction = 'in' AND t.created_at >= asked.since
+	) >= ` + mostOfWhatItAsks
+
+const creditOfSibling = `
+	SELECT coalesce(sum(CASE direction WHEN 'in' THEN amount - allocated ELSE allocated - amount END), 0)
+	FROM tingting.transactions WHERE customer_code = sibling.code AND allocated < amount`
+
+// paidAhead is what the transaction t gave to bills that it was hardly meant for: those that were made after it came, and those
+// that are due after both it and the order o, behind a bill that it paid too or that was still to come due. A bill in its memo is meant.
+const paidAhead = `
+	SELECT coalesce(sum(a.amount), 0) FROM tingting.allocations a JOIN tingting.orders bill ON bill.id = a.order_id
+	WHERE a.transaction_id = t.id AND bill.customer_code = sibling.code AND bill.code <> ALL (t.named) AND (
+		bill.created_at > t.created_at
+		OR date_trunc('day', coalesce(bill.due_at, 'infinity'), 'Asia/Ho_Chi_Minh') > greatest(o.due_at, t.created_at) AND EXISTS (
+			SELECT FROM tingting.orders sooner
+			WHERE sooner.customer_code = sibling.code AND NOT sooner.cancelled AND sooner.due_at < coalesce(bill.due_at, 'infinity')
+			  AND (sooner.due_at > t.created_at OR sooner.id IN (SELECT order_id FROM tingting.allocations WHERE transaction_id = t.id))))`
 
 // LikelyPaid returns, by code, those orders whose customer may well have paid:
 // money that waits for a person names or suggests the order, or a sibling has its money.
@@ -55,6 +85,7 @@ func LikelyPaid(ctx context.Context, books *ledger.Ledger, restore restored.Last
 		SELECT json_build_object('id', id, 'direction', direction, 'memo', memo, 'unallocated', amount - allocated, 'named', named, 'came_at', created_at)
 		FROM tingting.transactions WHERE waits AND direction = 'in' AND (created_at >= $1 OR status = 'review' AND named && $2::text[])`, since, codes)
 	store.QueueJSON(batch, func(pair [2]string) { likely[pair[0]] = LikelyMoney{SiblingCode: pair[1]} }, overpaidSiblings, codes, payable)
+	store.QueueJSON(batch, func(pair [2]string) { likely[pair[0]] = LikelyMoney{CustomerCode: pair[1]} }, siblingsInCredit, codes, payable)
 	var recovered Recovered
 	mayBeRemade := func(o ledger.Order) bool { return restore.WhileHeld(o.CreatedAt) }
 	if slices.ContainsFunc(orders, mayBeRemade) {
