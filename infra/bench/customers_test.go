@@ -24,13 +24,13 @@ func (w stopwatch) monthlyBills(t *testing.T) {
 	_, err := w.backstage.Ledger.SyncCustomers(t.Context(), ledger.ByAPI, wanted, ledger.SyncOptions{})
 	must(t, err)
 	w.settle(t)
-	w.time(t, "5,000 customers' monthly bills", 1, func() {
+	w.time(t, "5,000 customers' monthly bills, in process", 1, func() {
 		made, err := w.backstage.Ledger.BillPlans(t.Context(), time.Now())
 		if must(t, err); made != n {
 			t.Errorf("%d bills were made", made)
 		}
 	})
-	w.time(t, "Their events dispatched", 1, func() { w.settle(t) })
+	w.time(t, "Their events dispatched, in process", 1, func() { w.settle(t) })
 	w.time(t, "5,000 customers by what they owe, console", rounds, func() { w.server.visit(t, "GET /console/customers") })
 	w.time(t, "Their export, console", 1, func() { w.server.visit(t, "GET /console/customers/export") })
 }
@@ -55,7 +55,7 @@ func (w stopwatch) arrears(t *testing.T) {
 	w.time(t, "The same, API", rounds, func() { w.server.visit(t, "GET /v1/customers/"+code) })
 	w.time(t, "The same, pay link", rounds, func() { w.server.visit(t, "GET "+link.Path) })
 	w.record(t, w.transfer(code, n*amount))
-	w.time(t, "One transfer pays all 500", 1, func() { must(t, w.backstage.Ledger.MatchPending(t.Context())) })
+	w.time(t, "One transfer pays all 500, in process", 1, func() { must(t, w.backstage.Ledger.MatchPending(t.Context())) })
 	if after, err := w.backstage.Ledger.Customer(t.Context(), code); err != nil || after.Owed != 0 {
 		t.Errorf("the customer owes %d, %v", after.Owed, err)
 	}

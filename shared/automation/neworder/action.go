@@ -142,21 +142,34 @@ func (a Action) Send(ctx context.Context, batch *action.Batch) {
 	if err := batch.Reserve(ctx); err != nil {
 		batch.EndAll(queue.Retry(err))
 	}
+	byRule := map[string][]*action.Job{}
 	for _, job := range batch.Open() {
-		if ctx.Err() != nil {
-			return
+		byRule[job.Rule] = append(byRule[job.Rule], job)
+	}
+	for name, jobs := range byRule {
+		if ctx.Err() == nil {
+			a.create(ctx, ledger.Actor{Via: "rule", Person: name}, jobs)
 		}
-		job.End(a.create(ctx, job))
 	}
 }
 
-func (a Action) create(ctx context.Context, job *action.Job) queue.Outcome {
-	request, err := requestOf(job.Action)
-	if err != nil {
-		return queue.Fail(rule.Broken.With(err))
+func (a Action) create(ctx context.Context, by ledger.Actor, jobs []*action.Job) {
+	var readable []*action.Job
+	var requests []ledger.NewOrder
+	for _, job := range jobs {
+		if request, err := requestOf(job.Action); err != nil {
+			job.End(queue.Fail(rule.Broken.With(err)))
+		} else {
+			readable, requests = append(readable, job), append(requests, request)
+		}
 	}
-	request.By = ledger.Actor{Via: "rule", Person: job.Rule}
-	order, created, err := a.Books.CreateOrder(ctx, request)
+	for i, result := range a.Books.CreateOrders(ctx, by, requests...) {
+		readable[i].End(a.outcome(ctx, readable[i], requests[i], result))
+	}
+}
+
+func (a Action) outcome(ctx context.Context, job *action.Job, request ledger.NewOrder, result ledger.CreatedOrder) queue.Outcome {
+	order, created, err := result.Order, result.Created, result.Err
 	// An earlier attempt with other values may have made the order itself.
 	if unchanged := job.Earlier.IsZero() || job.Earlier.Equal(job.Action); unchanged {
 		if fault.Code(err) == "reference_taken" {

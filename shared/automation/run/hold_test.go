@@ -167,7 +167,7 @@ func TestAnUnreadableSpoolHoldsWhatWaitedAndIsAFault(t *testing.T) {
 }
 
 func heldBy(s *ruletest.Shop, held run.Run) find.LikelyMoney {
-	held, err := s.Rules().Runner.Get(s.T.Context(), held.ID)
+	held, err := s.Rules().Get(s.T.Context(), held.ID)
 	if err != nil {
 		s.T.Fatal(err)
 	}

@@ -3,6 +3,7 @@ package ledger
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -38,31 +39,72 @@ type NewOrder struct {
 // CreateOrder makes an order and gives it the money that came before it. For
 // a repeat it returns the order as it now stands, and false.
 func (l *Ledger) CreateOrder(ctx context.Context, request NewOrder) (_ Order, created bool, err error) {
-	var order *orderRow
-	_, err = l.changeAndWake(ctx, request.By, func(b *books) error {
-		if order, err = l.draftOf(request); err != nil {
-			return err
+	result := l.CreateOrders(ctx, request.By, request)[0]
+	return result.Order, result.Created, result.Err
+}
+
+// CreatedOrder is what became of one NewOrder.
+type CreatedOrder struct {
+	Order   Order
+	Created bool
+	Err     error
+}
+
+// errAllRefused ends a change that has nothing to commit.
+var errAllRefused = errors.New("every order was refused")
+
+// CreateOrders is CreateOrder for several requests of one actor, in one commit. One that is refused stops no other.
+func (l *Ledger) CreateOrders(ctx context.Context, by Actor, requests ...NewOrder) []CreatedOrder {
+	orders, results := make([]*orderRow, len(requests)), make([]CreatedOrder, len(requests))
+	_, err := l.changeAndWake(ctx, by, func(b *books) error {
+		for i, request := range requests {
+			results[i] = CreatedOrder{}
+			orders[i], results[i].Err = l.draftOf(request)
 		}
-		early, err := b.readAboutDrafts(ctx, order)
+		drafts := slices.DeleteFunc(slices.Clone(orders), func(o *orderRow) bool { return o == nil })
+		if len(drafts) == 0 {
+			return errAllRefused
+		}
+		early, err := b.readAboutDrafts(ctx, drafts...)
 		if err != nil {
 			return err
 		}
-		if known := b.knownAs(order); known != nil {
-			err, order = known.checkRepeat(order), known
-			return err
+		for i, draft := range orders {
+			if draft != nil {
+				orders[i], results[i].Err = b.findOrInsert(draft)
+				results[i].Created = results[i].Err == nil && orders[i] == draft
+			}
 		}
-		if err := b.insert(order); err != nil {
-			return err
+		switch {
+		case slices.ContainsFunc(results, func(r CreatedOrder) bool { return r.Created }):
+			return b.takeEarlyMoney(ctx, early)
+		case slices.ContainsFunc(results, func(r CreatedOrder) bool { return r.Err == nil }):
+			return nil
 		}
-		if request.By != (Actor{}) {
-			b.acts = append(b.acts, Act{Actor: request.By, Act: "create", OrderCode: order.Code})
-		}
-		return b.takeEarlyMoney(ctx, early)
+		return errAllRefused
 	})
-	if err != nil {
-		return Order{}, false, err
+	for i := range results {
+		switch {
+		case err != nil && !errors.Is(err, errAllRefused):
+			results[i] = CreatedOrder{Err: err}
+		case results[i].Err == nil:
+			results[i].Order = l.Show(orders[i].whole())
+		}
 	}
-	return l.Show(order.whole()), order.before == nil, nil
+	return results
+}
+
+func (b *books) findOrInsert(draft *orderRow) (*orderRow, error) {
+	if known := b.knownAs(draft); known != nil {
+		return known, known.checkRepeat(draft)
+	}
+	if err := b.insert(draft); err != nil {
+		return nil, err
+	}
+	if b.actor != (Actor{}) {
+		b.acts = append(b.acts, Act{Actor: b.actor, Act: "create", OrderCode: draft.Code})
+	}
+	return draft, nil
 }
 
 // CheckOrder says what is wrong with a request in itself. It reads nothing.

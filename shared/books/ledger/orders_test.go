@@ -191,3 +191,19 @@ func TestCancelUnpaidSparesOrdersWhoseMoneyHasComeOrWaits(t *testing.T) {
 	s.Check(err)
 	s.Want("cancelled", cancelled, "DH3")
 }
+
+func TestOrdersThatAreMadeTogetherEachHaveTheirOwnAnswer(t *testing.T) {
+	t.Parallel()
+	s := bookstest.New(t)
+	results := s.CreateOrders(t.Context(), ledger.ByAPI,
+		ledger.NewOrder{Reference: "a", Amount: 1000}, ledger.NewOrder{Reference: "a", Amount: 1000}, ledger.NewOrder{Reference: "a", Amount: 2000},
+		ledger.NewOrder{Reference: "b"}, ledger.NewOrder{Reference: "c", Amount: 1000, Code: "DH1"}, ledger.NewOrder{Reference: "d", Amount: 1000, Code: "DH1"})
+	var got []string
+	for _, r := range results {
+		got = append(got, fmt.Sprint(r.Created, " ", fault.Code(r.Err)))
+	}
+	want := []string{"true ", "false ", "false reference_taken", "false invalid_amount", "true ", "false code_taken"}
+	if !slices.Equal(got, want) || results[1].Order.Code != results[0].Order.Code || s.PG.Int(t, `SELECT count(*) FROM tingting.orders`) != 2 {
+		t.Errorf("got %q", got)
+	}
+}

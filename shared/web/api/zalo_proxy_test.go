@@ -148,7 +148,9 @@ func TestProxyRepeatsOnlyACallWhoseTokenWasRefusedAndReplaced(t *testing.T) {
 		{"the other host's code", "POST", true, refuse(-124), 1, 200, "-124"},
 		{"a lost answer", "POST", true, lose, 1, 502, "zalo_no_answer"},
 		{"a lost answer to a read", "GET", true, lose, 1, 502, "zalo_no_answer"},
-		{"a 5xx", "POST", true, func(w http.ResponseWriter, _ *http.Request, _ http.Handler) { http.Error(w, `{"error":-216}`, http.StatusInternalServerError) }, 1, 500, "-216"},
+		{"a 5xx", "POST", true, func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+			http.Error(w, `{"error":-216}`, http.StatusInternalServerError)
+		}, 1, 500, "-216"},
 	} {
 		calls := s.onCall(func(w http.ResponseWriter, r *http.Request, zalo http.Handler) {
 			if c.rotates {

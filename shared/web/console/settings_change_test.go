@@ -123,7 +123,7 @@ func TestVietinBankThroughSePayAlwaysHasItsWord(t *testing.T) {
 		{"VietinBank", "", "SEVQR "},
 		{"VietinBank", "Lan", "SEVQR LAN "},
 		{"VietinBank", "sevqr tkp1", "SEVQR TKP1 "},
-		{"VietinBank", "TIEM MAY CO LAN", "SEVQR "},
+		{"VietinBank", "NHA MAY CO LAN", "SEVQR "},
 		{"ACB", "", ""},
 	} {
 		s.post("/console/settings/bank", "BANK", c.bank, "BANK_ACCOUNT", "1000", "MEMO_PREFIX", c.prefix, "was.MEMO_PREFIX", "?",
