@@ -16,8 +16,8 @@ type Program struct {
 	Rule
 	// Offset is from the event to the rule's start: negative with Before.
 	Offset time.Duration
-	// WritesToCustomer says that an action goes to whoever the event is about.
-	WritesToCustomer bool
+	// ToCustomer has the numbers of the actions that go to whoever the event is about.
+	ToCustomer []int
 
 	verbs     []Verb // of each action
 	condition *expression

@@ -103,7 +103,8 @@ func (b Books) seeCustomer(e Event, s Subject) *Payer {
 
 // NeedsRecipient is for a message that goes to the event's customer. It refuses a rule none of whose events has one.
 func (c *Checker) NeedsRecipient(field string) {
-	if c.compiler.WritesToCustomer = true; !slices.ContainsFunc(c.When(), IsOfCustomer) {
+	c.compiler.ToCustomer = append(c.compiler.ToCustomer, len(c.compiler.verbs)-1)
+	if !slices.ContainsFunc(c.When(), IsOfCustomer) {
 		c.NeedsOrder(field)
 	}
 }

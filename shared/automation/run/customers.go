@@ -30,11 +30,11 @@ func (p *present) readCustomers(ctx context.Context, runs []*row, codes ...strin
 	var payments []ledger.PaymentOf
 	var reminded []string
 	for _, run := range runs {
-		codes = append(codes, cmp.Or(run.CustomerCode, p.subject(run).CustomerCode()))
-		switch run.EventType {
-		case rule.CustomerReceipt:
-			payments = append(payments, run.payment())
-		case rule.CustomerDue:
+		code := cmp.Or(run.CustomerCode, p.subject(run).CustomerCode())
+		switch codes = append(codes, code); {
+		case rule.IsReceipt(run.EventType) && code != "":
+			payments = append(payments, ledger.PaymentOf{CustomerCode: code, TransactionID: run.TransactionID})
+		case run.EventType == rule.CustomerDue:
 			reminded = append(reminded, run.CustomerCode)
 		}
 	}
@@ -92,16 +92,46 @@ func (p *present) customerSubject(run *row) (s rule.Subject) {
 
 // toldAsCustomer reports whether a rule for a customer's own event writes to them in place of this run for one of their orders.
 func (p *present) toldAsCustomer(run *row, about rule.Subject) bool {
-	instead := map[string]string{rule.Receipt: rule.CustomerReceipt, rule.Due: rule.CustomerDue}[run.EventType]
-	if instead == "" || about.CustomerCode() == "" || run.AskedBy != "" {
+	instead := &row{
+		EventType:    map[string]string{rule.Receipt: rule.CustomerReceipt, rule.Due: rule.CustomerDue}[run.EventType],
+		CustomerCode: about.CustomerCode(), TransactionID: run.TransactionID, EventAt: run.EventAt, Origin: run.Origin,
+	}
+	if instead.EventType == "" || instead.CustomerCode == "" || run.AskedBy != "" {
 		return false
 	}
 	for _, a := range p.rules {
-		if a.WritesToCustomer && a.When.Has(instead) {
+		if a.When.Has(instead.EventType) && a.wasInTimeFor(run, about) && p.reaches(a, instead) {
 			return true
 		}
 	}
 	return false
+}
+
+// wasInTimeFor reports whether a rule for customers has a run beside this one of an order.
+// A wait is placed only if both the rule and the order are there before its moment.
+func (a Active) wasInTimeFor(run *row, about rule.Subject) bool {
+	if run.EventType != rule.Due {
+		return !run.EventAt.Before(a.since)
+	}
+	moment := run.EventAt.Add(a.Offset)
+	return moment.After(a.since) && about.Order != nil && moment.After(about.Order.CreatedAt)
+}
+
+// reaches reports whether such a run of a rule has a message that can go to its customer:
+// the condition holds, the channel is set up, and they have an address on it.
+func (p *present) reaches(a Active, run *row) (reached bool) {
+	about := p.customerSubject(run)
+	if skip, err := p.test(a, run, about); skip != nil || err != nil {
+		return false
+	}
+	err := p.budget.Spend(a.Program, func() error {
+		reached = slices.ContainsFunc(a.ToCustomer, func(i int) bool {
+			step := a.Fill(i, p.See(run.event(), about))
+			return step.Skip == nil && step.Lacks == nil && step.Err == nil && p.Kinds.Named(step.Kind).Lacks() == ""
+		})
+		return nil
+	})
+	return reached && err == nil
 }
 
 // debtOf returns what a run's order or customer owes, and the money that may have paid it.

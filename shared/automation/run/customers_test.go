@@ -173,3 +173,39 @@ func TestMoneyForTwoChildrenUnderOneCodeHoldsTheOthersReminderAndCancellation(t 
 	s.After(time.Minute)
 	s.Expect("rule=cancel&order_code="+bills[0], "skipped")
 }
+
+func TestAnOrdersMessageGoesUnlessARuleForCustomersReachesThem(t *testing.T) {
+	const (
+		zalo  = `{zalo: {template: 412345, data: {name: x, amount: 1}}}`
+		email = `{email: {subject: Hello, text: Hello}}`
+	)
+	s := ruletest.Prepare(t)
+	mail := s.AddMail()
+	s.Live = s.Start(t)
+	s.Put(ruletest.Receipt, ruletest.Reminder,
+		`{name: paid, when: customer.payment_received, if: "payment.amount > 100000", do: [`+email+`, `+zalo+`]}`,
+		`{name: due, when: customer.due, before: 48h, if: "customer.reference != 'left out'", do: [`+email+`, `+zalo+`]}`)
+	bill := func(reference string, contact ledger.Customer, amount int64, due time.Duration) ledger.Order {
+		return s.NewOrder(t, fmt.Sprintf(`{"reference":%q,"amount":%d,"customer_code":%q,"due_at":%q,"customer":{"name":"Lan","phone":"09%d00"}}`,
+			reference, amount, newCustomer(s, reference, contact), time.Now().Add(due).Format(time.RFC3339), amount))
+	}
+	bills := []ledger.Order{
+		bill("reached", ledger.Customer{Phone: "0920000000"}, 200_000, 3*day),
+		bill("no address", ledger.Customer{Name: "Lan"}, 300_000, 3*day),
+		bill("only e-mail", ledger.Customer{Email: "lan@example.com"}, 400_000, 3*day),
+		bill("left out", ledger.Customer{Phone: "0910000000"}, 100_000, 3*day),
+	}
+	s.Rest()
+	s.After(49 * time.Hour)
+	s.ExpectZalo("1", "100000", "300000")
+	for _, order := range bills {
+		s.Receive(order.Code, order.Amount)
+	}
+	bill("too late", ledger.Customer{Phone: "0950000000"}, 500_000, 30*time.Hour)
+	s.Rest()
+	s.After(7 * time.Hour)
+	s.ExpectZalo("1", "1", "100000", "100000", "300000", "300000", "500000")
+	if letters := mail.Messages(); len(letters) != 2 {
+		t.Errorf("the letters are %+v", letters)
+	}
+}

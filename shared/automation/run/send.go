@@ -203,9 +203,10 @@ func (p *present) fill(run *row, stored *actionRow, traits action.Traits, about 
 	if step.Skip != nil || step.Err != nil {
 		return step
 	}
+	told := traits.Audience == action.Customer && stored.Retries == 0 && p.toldAsCustomer(run, about)
 	err := p.budget.Spend(active.Program, func() error {
 		data := p.See(run.event(), about)
-		data.Corrections, data.ToldAsCustomer = stored.Corrections, stored.Retries == 0 && p.toldAsCustomer(run, about)
+		data.Corrections, data.ToldAsCustomer = stored.Corrections, told
 		step = active.Fill(slices.Index(active.Slots, stored.Slot), data)
 		return step.Err
 	})
