@@ -115,6 +115,17 @@ func (b *books) addShare(t *moneyRow, o *orderRow, more int64) {
 	t.setShares(slices.DeleteFunc(shares, func(share Allocation) bool { return share.Amount == 0 }))
 }
 
+// doubtGoods refuses to guess that a refund is for goods while the order's customer has credit.
+// If it is their surplus that goes back, the credit would stay, and they would have it twice.
+func (b *books) doubtGoods(o *orderRow, returned int64) error {
+	c := b.payers[o.CustomerCode]
+	if c == nil || returned <= 0 || b.whole(c).Credit <= 0 {
+		return nil
+	}
+	return fault.Conflict("customer_has_credit", `customer %s has %s of credit: to give that back, refund the customer and not the order; `+
+		`if goods came back, give "for_goods": true with an entry, or "still_owed": false with a transaction`, c.Code, bank.Format(b.whole(c).Credit))
+}
+
 // AssignToCustomer makes a whole transaction a customer's money, taking it from any other. A debit is a refund of their credit.
 func (l *Ledger) AssignToCustomer(ctx context.Context, actor Actor, target Target, code string) (Transaction, error) {
 	return l.actOn(ctx, actor, target, func(b *books, t *moneyRow) error {
@@ -167,8 +178,8 @@ func (l *Ledger) AddCustomerEntry(ctx context.Context, actor Actor, code string,
 	if err := entry.check(); err != nil {
 		return Statement{}, Transaction{}, false, err
 	}
-	if entry.StillOwed {
-		return Statement{}, Transaction{}, false, fault.Invalid("invalid_still_owed", "still_owed is for a refund on an order, and this one is of credit")
+	if entry.StillOwed || entry.ForGoods {
+		return Statement{}, Transaction{}, false, fault.Invalid("invalid_still_owed", "still_owed and for_goods are for a refund on an order, and this one is of credit")
 	}
 	var t *moneyRow
 	statement, err := l.amendCustomer(ctx, actor, code, func(b *books, c *payerRow) error {

@@ -32,6 +32,8 @@ type Entry struct {
 	BookedAt string `json:"booked_at"`
 	// StillOwed says of a refund that the customer is to pay it again.
 	StillOwed bool `json:"still_owed"`
+	// ForGoods says of a refund on the order of a customer who has credit that it is not that credit which goes back.
+	ForGoods bool `json:"for_goods"`
 	// Version, if given, refuses the entry if the order has moved on.
 	Version int `json:"version"`
 }
@@ -93,6 +95,11 @@ func (b *books) addOrderEntry(ctx context.Context, order *orderRow, entry Entry)
 	}
 	if order.Cancelled && entry.Kind == Cash {
 		return errCancelled(order)
+	}
+	if entry.Kind == Refund && !entry.ForGoods {
+		if err := b.doubtGoods(order, order.refundShare(Transaction{StillOwed: entry.StillOwed}, entry.Amount).Returned); err != nil {
+			return err
+		}
 	}
 	return b.addEntry(ctx, entry, func(id int64) { b.enter(id, order, entry) })
 }

@@ -175,6 +175,11 @@ func (b *books) share(ctx context.Context, t *moneyRow, target Target, shares []
 		if t.Direction == bank.Out {
 			to.shares[i] = order.statedShare(t.Transaction, share.Amount, shares[i].StillOwed)
 		}
+		if shares[i].StillOwed == nil {
+			if err := b.doubtGoods(order, to.shares[i].Returned-t.AllocationOf(order.Code).Returned); err != nil {
+				return err
+			}
+		}
 	}
 	theirs := func(code string) bool { return b.orders[code].CustomerCode == t.CustomerCode }
 	if rest == 0 && slices.ContainsFunc(codesOf(to.shares), theirs) {

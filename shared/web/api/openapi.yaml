@@ -244,6 +244,7 @@ paths:
                 idempotency_key: { type: string, maxLength: 200, description: Unique within the order. Never forgotten. }
                 booked_at: { type: string, description: "The day or the time at which the money changed hands, within the last 300 days. Left out, now." }
                 still_owed: { type: boolean, description: "For a refund on an order that owed nothing: bill the money again. Otherwise it counts as returned goods." }
+                for_goods: { type: boolean, description: "Needed for returned goods while the order's customer has credit, which then stays. Credit is refunded on the customer." }
                 version: { $ref: "#/components/schemas/Seen" }
             example: { kind: cash, amount: 200000, note: Trả tại quầy, idempotency_key: receipt-77 }
       responses:

@@ -22,7 +22,7 @@ type customerView struct {
 	Plans    []shownPlan
 	Payments []ledger.Transaction // the latest
 	More     bool                 // there are earlier ones
-	Open     string               // the act whose form was refused
+	Open     string               // the act whose form was refused, or that a link leads to
 }
 
 var errCustomerChanged = fault.Conflict("customer_changed", "the customer has changed since the page was drawn")
@@ -37,7 +37,7 @@ func (c *Console) customerPage(v *visit) error {
 	for _, plan := range s.Plans {
 		view.Plans = append(view.Plans, shownPlan{plan})
 	}
-	if !v.reads() {
+	if view.Open = v.query("open"); !v.reads() {
 		view.Open = path.Base(v.r.URL.Path)
 		// As on an order's page: the forms get the new version, so a change must be said, and what was typed must go.
 		if v.seen("version") != s.Version {

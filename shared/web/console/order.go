@@ -21,6 +21,7 @@ type orderView struct {
 	Changed  bool                 // that was because the order had moved on
 	Waiting  []ledger.Transaction // money that came for it, and is in review
 	Totals   []int64              // between which a change must choose
+	Credit   int64                // of its customer
 	History  history
 	Sections []template.HTML
 }
@@ -45,6 +46,13 @@ func (c *Console) orderPage(v *visit) error {
 	}
 	if view.Open == "change" {
 		view.Totals = v.meantTotals(order)
+	}
+	if order.CustomerCode != "" && order.Paid > 0 {
+		customer, err := c.Ledger.Customer(v.ctx, order.CustomerCode)
+		if err != nil {
+			return err
+		}
+		view.Credit = customer.Credit
 	}
 	view.Form = v.orderForm(order)
 	if view.History, err = c.orderHistory(v.ctx, order); err != nil {

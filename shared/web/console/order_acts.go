@@ -49,7 +49,7 @@ func (v *visit) entry(kind ledger.EntryKind) (ledger.Entry, error) {
 	amount, err := v.amount(field)
 	return ledger.Entry{
 		Kind: kind, Amount: amount, Note: v.posted.Get(field + "_note"), Key: v.posted.Get("key"),
-		BookedAt: v.posted.Get(field + "_day"), StillOwed: v.posted.Has("still_owed"), Version: v.seen("version"),
+		BookedAt: v.posted.Get(field + "_day"), StillOwed: v.posted.Has("still_owed"), ForGoods: v.posted.Has("for_goods"), Version: v.seen("version"),
 	}, err
 }
 
