@@ -6,7 +6,9 @@ CREATE TABLE tingting.customers (
     id          bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     code        text COLLATE "C" NOT NULL UNIQUE CHECK (code ~ '^[A-Z][A-Z0-9]*$'),
     generated   boolean NOT NULL,
-    reference   text NOT NULL UNIQUE,
+    reference   text NOT NULL,
+    -- See ledger.CustomerKey.
+    reference_key text NOT NULL UNIQUE,
     request_key text UNIQUE,
     name        text NOT NULL,
     phone       text NOT NULL,

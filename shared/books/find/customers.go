@@ -60,11 +60,11 @@ func Customers(ctx context.Context, books *ledger.Ledger, f CustomerFilter) (Cus
 		WITH picked AS MATERIALIZED (
 			SELECT * FROM `+ledger.Payers+` c
 			WHERE ($1::text[] IS NULL OR ' ' || folded LIKE ALL ($1) OR replace(folded, ' ', '') LIKE ANY ($2::text[]))
-			  AND ($3::text = '' OR reference = $3) AND (NOT $4::boolean OR owed > 0))
+			  AND ($3::text = '' OR id = (SELECT id FROM tingting.customers WHERE reference_key = $3)) AND (NOT $4::boolean OR owed > 0))
 		SELECT json_build_object(
 			'rows', ARRAY(SELECT to_json(picked) FROM picked WHERE $6::bigint = 0 OR (-owed, id) > (-$5::bigint, $6) ORDER BY owed DESC, id LIMIT $7),
 			'total', (SELECT to_json(x) FROM (SELECT count(*), sum(owed) AS owed, sum(overdue) AS overdue, sum(credit) AS credit FROM picked) x))`,
-		starts, compact, plain.Line(f.Reference), f.Owing, owed, id, f.Limit+1).QueryRow(func(row pgx.Row) error { return row.Scan(&read) })
+		starts, compact, ledger.CustomerKey(f.Reference), f.Owing, owed, id, f.Limit+1).QueryRow(func(row pgx.Row) error { return row.Scan(&read) })
 	if err := books.DB().SendBatch(ctx, batch).Close(); err != nil {
 		return CustomerPage{}, err
 	}

@@ -4,40 +4,53 @@ import (
 	"cmp"
 	"context"
 	"slices"
-
-	"github.com/jackc/pgx/v5"
+	"strings"
 
 	"github.com/tingting/tingting/shared/base/i18n"
+	"github.com/tingting/tingting/shared/base/store"
 	"github.com/tingting/tingting/shared/books/ledger"
 )
 
 // A knownCustomer is as much of a customer as an import compares.
 type knownCustomer struct {
-	Name  string
-	Plans []ledger.Plan
+	Reference, Name string
+	Plans           []ledger.Plan
 }
 
-// knownCustomers returns, by reference, those of the file's customers that exist.
+// knownCustomers returns, by reference, those of the file's customers that exist. It gives their
+// rows the references as the books write them, so that hs01 finds the orders of HS01 too.
 func (im Importer) knownCustomers(ctx context.Context, s Sheet) (map[string]knownCustomer, error) {
 	if s.source(Customer).Column == nil {
 		return nil, nil
 	}
-	var references []string
+	var keys []string
 	for row := range s.allRows() {
-		references = append(references, row.Customer)
+		keys = append(keys, ledger.CustomerKey(row.Customer))
 	}
-	rows, err := im.Books.DB().Query(ctx, `SELECT reference, name, plans FROM tingting.customers WHERE reference = ANY ($1::text[])`, references)
-	if err != nil {
-		return nil, err
+	found, err := store.Rows[knownCustomer](`SELECT reference, name, plans FROM tingting.customers WHERE reference_key = ANY ($1::text[])`, keys).From(ctx, im.Books.DB())
+	known, spellings := map[string]knownCustomer{}, spellings{}
+	for _, c := range found {
+		known[c.Reference], spellings[ledger.CustomerKey(c.Reference)] = c, c.Reference
 	}
-	known := map[string]knownCustomer{}
-	var reference string
-	var c knownCustomer
-	_, err = pgx.ForEachRow(rows, []any{&reference, &c.Name, &c.Plans}, func() error {
-		known[reference], c = c, knownCustomer{}
-		return nil
-	})
+	for row := range s.allRows() {
+		s.respell(row, spellings)
+	}
 	return known, err
+}
+
+// spellings are customers' references, by their ledger.CustomerKey.
+type spellings map[string]string
+
+// respell writes a row's customer as they were first written, also where that stands for the order's reference.
+func (s Sheet) respell(row *Row, first spellings) {
+	key := ledger.CustomerKey(row.Customer)
+	if first[key] == "" {
+		first[key] = row.Customer
+	}
+	if period, ok := strings.CutPrefix(row.Reference, row.Customer); ok && s.source(Reference).Column == s.source(Customer).Column {
+		row.Reference = first[key] + period
+	}
+	row.Customer = first[key]
 }
 
 // wantedCustomer takes the details that a row has. A blank cell clears none, since other lists may have given them.

@@ -98,3 +98,18 @@ func TestPlansComeFromTheSameList(t *testing.T) {
 		}
 	}
 }
+
+func TestACustomersReferenceIsOneHoweverItIsWritten(t *testing.T) {
+	s := newShop(t)
+	const header = "Mã HS,Họ tên,Học phí\n"
+	january := importer.Choices{Period: "2100-01"}
+	s.importsWith(header+"HS01,An,800000\nđ1-12,Bình,500000\nđ11-2,Chi,500000", january, 3, 0, 0)
+	s.importsWith(header+"hs01,An,800000\nĐ1-12,Bình,500000", january, 0, 0, 2)
+	s.importsWith(header+"Hs 01,An,800000", importer.Choices{Period: "2100-02"}, 1, 0, 0)
+	s.asks(header+"HS04,Em,800000\nhs04,Em,800000", january, importer.AskRepeats)
+	s.asks(header+"hs-01,An,800000", importer.Choices{Plan: importer.PlanChoice{Name: "Học phí", From: "2100-02"}}, importer.AskPeriod)
+	again, created, err := s.CreateCustomer(t.Context(), ledger.ByAPI, ledger.NewCustomer{Reference: "hs01"})
+	if an := s.customer("hS01"); err != nil || created || again.Code != an.Code || an.Reference != "HS01" || an.Owed != 1_600_000 {
+		t.Errorf("got %+v, %t, %v", an, created, err)
+	}
+}

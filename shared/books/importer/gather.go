@@ -20,8 +20,12 @@ type lines []*line
 func (r *rowReader) gather() {
 	var orders []lines
 	places := make(map[string]int, len(r.lines))
+	customers := spellings{}
 	for i := range r.lines {
 		l := &r.lines[i]
+		if l.Customer != "" {
+			r.respell(&l.Row, customers)
+		}
 		if place, repeated := places[l.Reference]; repeated && l.Reference != "" {
 			orders[place] = append(orders[place], l)
 		} else {

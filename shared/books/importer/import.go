@@ -36,16 +36,16 @@ func (im Importer) Import(ctx context.Context, actor ledger.Actor, file File, op
 	if options.IsForPlans() {
 		return im.importPlans(ctx, actor, o, options)
 	}
+	customers, err := im.knownCustomers(ctx, o.Sheet)
+	if err != nil {
+		return Outcome{}, err
+	}
 	// The good rows of a bad sheet are still checked, so that one correction is enough.
 	known, err := im.knownOrders(ctx, referencesOf(o.goodRows(), o.Void))
 	if err != nil {
 		return Outcome{}, err
 	}
 	if len(o.Problems) == 0 {
-		customers, err := im.knownCustomers(ctx, o.Sheet)
-		if err != nil {
-			return Outcome{}, err
-		}
 		if err := im.askOfEarlier(ctx, &o, books{known, customers}, options.Choices); err != nil || len(o.Questions) > 0 {
 			return o, err
 		}

@@ -3,7 +3,9 @@ package ledger
 import (
 	"cmp"
 	"context"
+	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -30,6 +32,14 @@ type Payer struct {
 	UpdatedAt  time.Time `json:"updated_at"`
 	QR         string    `json:"qr"` // pays Owed or, if that is nothing, has no amount
 	PayURL     string    `json:"pay_url"`
+}
+
+var gapBeforeNumber = regexp.MustCompile(`(\pL)[ ._-]+(\d)`)
+
+// CustomerKey is the same for the ways in which people write one reference: HS01, hs01 and HS-01.
+// Other marks count, so that the rooms 1-12 and 11-2 stay apart.
+func CustomerKey(reference string) string {
+	return gapBeforeNumber.ReplaceAllString(strings.ToLower(plain.Line(reference)), "$1$2")
 }
 
 // Statement is a customer with their open orders, in the order in which money pays them, and their plans.

@@ -72,7 +72,7 @@ func (l *Ledger) draftPayer(reference, key, code string, details CustomerChange)
 func (b *books) findOrInsertPayers(ctx context.Context, drafts ...*payerRow) ([]*payerRow, error) {
 	var q asked
 	for _, draft := range drafts {
-		if q.references = append(q.references, draft.Reference); draft.RequestKey != "" {
+		if q.references = append(q.references, CustomerKey(draft.Reference)); draft.RequestKey != "" {
 			q.requestKeys = append(q.requestKeys, draft.RequestKey)
 		}
 	}
@@ -82,7 +82,7 @@ func (b *books) findOrInsertPayers(ctx context.Context, drafts ...*payerRow) ([]
 	byReference, byKey := map[string]*payerRow{}, map[string]*payerRow{}
 	index := func() {
 		for _, c := range b.payers {
-			byReference[c.Reference], byKey[c.RequestKey] = c, c
+			byReference[CustomerKey(c.Reference)], byKey[c.RequestKey] = c, c
 		}
 	}
 	index()
@@ -90,7 +90,7 @@ func (b *books) findOrInsertPayers(ctx context.Context, drafts ...*payerRow) ([]
 		if draft.RequestKey != "" {
 			return byKey[draft.RequestKey]
 		}
-		return byReference[draft.Reference]
+		return byReference[CustomerKey(draft.Reference)]
 	}
 	var codes []string
 	for _, draft := range drafts {
@@ -117,9 +117,9 @@ func (b *books) findOrInsertPayers(ctx context.Context, drafts ...*payerRow) ([]
 				return nil, err
 			}
 		}
-		if !b.hasCode(c.Code) && byReference[c.Reference] == nil {
+		if key := CustomerKey(c.Reference); !b.hasCode(c.Code) && byReference[key] == nil {
 			c.CreatedAt = b.now
-			found[i], b.payers[c.Code], byReference[c.Reference] = c, c, c
+			found[i], b.payers[c.Code], byReference[key] = c, c, c
 			b.acts = append(b.acts, Act{Actor: b.actor, Act: "create", CustomerCode: c.Code})
 		}
 	}

@@ -32,8 +32,8 @@ type payerRow struct {
 	claimed bool
 }
 
-// payerAnswers picks the customers c that the three lists of an asked find.
-const payerAnswers = `(c.code = ANY ($1::text[]) OR c.reference = ANY ($2::text[]) OR c.request_key = ANY ($3::text[]))`
+// payerAnswers picks the customers c that the three lists of an asked find. Its references are each a CustomerKey.
+const payerAnswers = `(c.code = ANY ($1::text[]) OR c.reference_key = ANY ($2::text[]) OR c.request_key = ANY ($3::text[]))`
 
 // payerWithMoney is a customer as it is read.
 type payerWithMoney struct {
@@ -207,6 +207,7 @@ func (b *books) sortedPayers() []*payerRow {
 // storedPayer has the names of the columns of tingting.customers.
 type storedPayer struct {
 	*payerRow
+	Key     string   `json:"reference_key"`
 	Folded  string   `json:"folded"`
 	Clues   []string `json:"clues"`
 	BillsOn *string  `json:"bills_on"`
@@ -215,7 +216,7 @@ type storedPayer struct {
 func (c *payerRow) stored() storedPayer {
 	asOrder := Order{Code: c.Code, Reference: c.Reference, Customer: c.Customer}
 	words := strings.Join([]string{c.Code, c.Reference, memo.Compact(c.Reference), c.Name, c.Phone, c.Email}, " ")
-	row := storedPayer{payerRow: c, Folded: memo.Fold(words), Clues: asOrder.clues()}
+	row := storedPayer{payerRow: c, Key: CustomerKey(c.Reference), Folded: memo.Fold(words), Clues: asOrder.clues()}
 	for _, plan := range c.Plans {
 		if on := plan.billsOn(); on != nil && (row.BillsOn == nil || *on < *row.BillsOn) {
 			row.BillsOn = on
@@ -225,9 +226,9 @@ func (c *payerRow) stored() storedPayer {
 }
 
 const writePayers = `
-	INSERT INTO tingting.customers (code, generated, reference, request_key, name, phone, email, erased, folded, clues,
+	INSERT INTO tingting.customers (code, generated, reference, reference_key, request_key, name, phone, email, erased, folded, clues,
 	                                plans, bills_on, last_due_on, version, created_at, updated_at)
-	SELECT code, generated, reference, nullif(request_key, ''), name, phone, email, erased, folded, clues,
+	SELECT code, generated, reference, reference_key, nullif(request_key, ''), name, phone, email, erased, folded, clues,
 	       coalesce(plans, '[]'), bills_on, last_due_on, version, created_at, updated_at
 	FROM json_populate_recordset(NULL::tingting.customers, $1::json)
 	ON CONFLICT (code) DO UPDATE
