@@ -28,8 +28,8 @@ func forCustomers(language i18n.Language) []Recipe {
 			{"zalo_paid_on", "", "{{ date(transaction.booked_at) }}"}, {"zalo_owed", "", "{{ customer.owed }}"}, {"zalo_credit", "", "{{ customer.credit }}"},
 		}, sending(customerReceipt, (*form).zalo)},
 		{"zalo-customer-reminder", "zalo", []Question{
-			hours, template, oa, name, code, {"zalo_owed", "amount", "{{ customer.owed }}"}, {"zalo_due", "due_date", "{{ date(event.timestamp) }}"},
-			{"zalo_link", "", "{{ customer.pay_token }}"}, {"zalo_note", "", "{{ customer.memo }}"},
+			hours, template, oa, name, code, {"zalo_due_now", "amount", "{{ customer.due }}"}, {"zalo_due", "due_date", "{{ date(event.timestamp) }}"},
+			{"zalo_owed_in_all", "", "{{ customer.owed }}"}, {"zalo_link", "", "{{ customer.pay_token }}"}, {"zalo_note", "", "{{ customer.memo }}"},
 		}, sending(customerReminder, (*form).zalo)},
 		{"email-customer-receipt", "email", letter(
 			say("Đã nhận {{ money(payment.amount) }}", "We have received {{ money(payment.amount) }}"),
@@ -37,9 +37,9 @@ func forCustomers(language i18n.Language) []Recipe {
 				"We received {{ money(payment.amount) }} on {{ date(transaction.booked_at) }}.\nStill owed: {{ money(customer.owed) }}\nCredit for next time: {{ money(customer.credit) }}"),
 		), sending(customerReceipt, (*form).email)},
 		{"email-customer-reminder", "email", letter(
-			say("Bạn còn {{ money(customer.owed) }} cần thanh toán", "{{ money(customer.owed) }} is still owed"),
-			say("Ngày {{ date(event.timestamp) }} là hạn thanh toán. Tổng còn nợ: {{ money(customer.owed) }}.\nMở link này để xem từng khoản và quét mã QR:\n",
-				"A payment is due on {{ date(event.timestamp) }}, and {{ money(customer.owed) }} is owed in all.\nOpen this link for each bill and the QR code:\n")+"{{ customer.pay_url }}",
+			say("Cần thanh toán {{ money(customer.due) }}, hạn {{ date(event.timestamp) }}", "{{ money(customer.due) }} is due by {{ date(event.timestamp) }}"),
+			say("Số tiền cần thanh toán đến hết ngày {{ date(event.timestamp) }}: {{ money(customer.due) }}.\nTổng còn nợ, tính cả các khoản chưa đến hạn (nếu có): {{ money(customer.owed) }}.\nMở link này để xem từng khoản và quét mã QR:\n",
+				"Due by {{ date(event.timestamp) }}: {{ money(customer.due) }}.\nOwed in all, with any bills that are due later: {{ money(customer.owed) }}.\nOpen this link for each bill and the QR code:\n")+"{{ customer.pay_url }}",
 			hours,
 		), sending(customerReminder, (*form).email)},
 	}

@@ -19,7 +19,7 @@ import (
 // centre has both recipes for customers on, beside the rules for orders, and one customer.
 func centre(t *testing.T, rules ...string) (s *ruletest.Shop, code string) {
 	s = ruletest.New(t, append(rules, ruletest.Receipt, ruletest.Reminder)...)
-	for name, amount := range map[string]string{"zalo-customer-receipt": "zalo_paid", "zalo-customer-reminder": "zalo_owed"} {
+	for name, amount := range map[string]string{"zalo-customer-receipt": "zalo_paid", "zalo-customer-reminder": "zalo_due_now"} {
 		found, _ := recipe.Find(i18n.English, name)
 		made, err := found.Cook(i18n.English, name, map[string]string{"template": "412345", "hours": "24", "zalo_name": "name", amount: "amount"})
 		if err != nil {
@@ -64,6 +64,29 @@ func TestACustomerGetsOneReminderAndOneReceiptForThreeBills(t *testing.T) {
 	s.Unassign(1)
 	if told := s.Telegram.Transcript(); !strings.Contains(told, "Its receipt has gone") {
 		t.Errorf("the team was told:\n%s", told)
+	}
+}
+
+func TestACustomersReminderAsksOnlyForWhatIsDueByItsDay(t *testing.T) {
+	s, code := centre(t)
+	billFor(s, code, 500_000, -5)
+	billFor(s, code, 300_000, 3)
+	billFor(s, code, 700_000, 30)
+	s.After(49 * time.Hour)
+	s.ExpectZalo("800000")
+
+	letter, _ := recipe.Find(i18n.English, "email-customer-reminder")
+	answers := map[string]string{}
+	for _, q := range letter.Questions {
+		answers[q.Name] = q.Default
+	}
+	made, _ := letter.Cook(i18n.English, "letter", answers)
+	preview, err := s.Rules().Preview(t.Context(), made, rulebook.Example{})
+	said, _ := json.Marshal(preview.Actions)
+	for _, want := range []string{"800.000đ is due by", "due later: 1.500.000đ"} {
+		if !strings.Contains(string(said), want) {
+			t.Errorf("%q is not in %s: %v", want, said, err)
+		}
 	}
 }
 

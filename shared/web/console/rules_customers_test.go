@@ -36,7 +36,7 @@ func TestTheRecipesForCustomersAreOfferedOnceThereIsOne(t *testing.T) {
 	for _, m := range s.mail.Messages() {
 		subjects = append(subjects, m.Subject)
 	}
-	if got := strings.Join(subjects, "; "); got != "Đã nhận 600.000đ; Bạn còn 400.000đ cần thanh toán" {
+	if got := strings.Join(subjects, "; "); len(subjects) != 2 || !strings.HasPrefix(got, "Đã nhận 600.000đ; Cần thanh toán 400.000đ, hạn ") {
 		t.Errorf("the customer got %q", got)
 	}
 	s.get("/console/rules/rule/email-customer-receipt").shows(customer.Code)
