@@ -113,3 +113,15 @@ func TestACustomersReferenceIsOneHoweverItIsWritten(t *testing.T) {
 		t.Errorf("got %+v, %t, %v", an, created, err)
 	}
 }
+
+func TestAPlanOfTheSameSumUnderAnotherNameIsDoubted(t *testing.T) {
+	s := newShop(t)
+	choices := importer.Choices{Plan: importer.PlanChoice{Name: "Học phí"}}
+	s.importsWith(pupils, choices, 0, 0, 0)
+	choices.Plan.Name = "Tiền học"
+	s.asks(pupils, choices, importer.AskPeriod)
+	choices.Again = true
+	if o := s.importsWith(pupils, choices, 0, 0, 0); !strings.Contains(o.Plans[0].Terms, "Học phí") {
+		t.Errorf("the first plan is not named: %v", o.Plans)
+	}
+}

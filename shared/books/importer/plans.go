@@ -97,7 +97,7 @@ func (im Importer) importPlans(ctx context.Context, actor ledger.Actor, o Outcom
 		w, change := *row.wantedCustomer(), terms.change(row, old)
 		w.Plans = map[string]ledger.PlanChange{cmp.Or(old.Name, terms.name): change}
 		rows, wanted = append(rows, row), append(wanted, w)
-		keepsPlan = append(keepsPlan, !im.describePlan(&o, row, old, change))
+		keepsPlan = append(keepsPlan, !im.describePlan(&o, row, known[row.Customer].Plans, old, change))
 		fmt.Fprintln(digest, row.Customer, row.Name, row.Phone, row.Email, terms.name, change, old.Amount)
 	}
 	o.Basis = fmt.Sprintf("%x", digest.Sum(nil))
@@ -138,6 +138,10 @@ func (im Importer) askBeforePlans(ctx context.Context, o *Outcome, known map[str
 		o.Questions = append(o.Questions, Question{Topic: AskUpdate, Text: doubt})
 		return nil
 	}
+	if text := terms.doubtOfTwins(o.byCustomer(), known, lang); text != "" && !choices.Again {
+		o.Questions = append(o.Questions, Question{Topic: AskPeriod, Answers: []Answer{billAgain(lang)}, Text: text})
+		return nil
+	}
 	var unplanned Outcome
 	for _, row := range o.Rows {
 		if _, isKnown := terms.find(known[row.Customer].Plans); !isKnown {
@@ -154,6 +158,25 @@ func (im Importer) askBeforePlans(ctx context.Context, o *Outcome, known map[str
 		}
 	}
 	return err
+}
+
+// doubtOfTwins doubts new plans for customers who have one of the same sum under another name.
+func (t planTerms) doubtOfTwins(rows []Row, known map[string]knownCustomer, lang i18n.Language) string {
+	var twins []string
+	for _, row := range rows {
+		plans := known[row.Customer].Plans
+		i := slices.IndexFunc(plans, func(p ledger.Plan) bool {
+			return p.Amount == row.Amount && (p.Until == "" || string(p.Until) >= t.from)
+		})
+		if _, isKnown := t.find(plans); i >= 0 && !isKnown {
+			twins = append(twins, row.Customer+": "+quote(plans[i].Name))
+		}
+	}
+	if twins == nil {
+		return ""
+	}
+	return lang.Say("Có %d khách đã có khoản thu cùng số tiền nhưng khác tên (%s). Nếu vẫn là khoản đó, hãy dùng tên cũ, kẻo khách bị thu hai lần.",
+		"Customers who have a plan of the same sum under another name: %d (%s). If it is the same fee, use that name, or they are billed twice.", len(twins), twins[0])
 }
 
 // byCustomer returns each customer's first row, with the amounts of all of them.
@@ -195,12 +218,17 @@ func (t planTerms) change(row Row, old ledger.Plan) ledger.PlanChange {
 	return change
 }
 
-func (im Importer) describePlan(o *Outcome, row Row, old ledger.Plan, next ledger.PlanChange) (changed bool) {
+func (im Importer) describePlan(o *Outcome, row Row, all []ledger.Plan, old ledger.Plan, next ledger.PlanChange) (changed bool) {
 	lang := im.Language
 	var terms []string
 	switch {
 	case old.Name == "":
 		terms = append(terms, lang.Say("từ tháng %s", "from %s", next.From))
+		for _, other := range all {
+			if other.Until == "" || string(other.Until) >= next.From {
+				terms = append(terms, lang.Say("thu thêm ngoài %s", "on top of %s", quote(other.Name)))
+			}
+		}
 	case next.Amount != old.Amount:
 		terms = append(terms, lang.Say("trước là %s", "was %s", bank.Format(old.Amount)))
 	}

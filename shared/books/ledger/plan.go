@@ -89,6 +89,8 @@ type PlanChange struct {
 	Paused  bool   `json:"paused"`
 	// Confirm allows a new From before this month, whose orders are then all made.
 	Confirm bool `json:"confirm"`
+	// Again allows PutPlan to bill a month for which the customer seems to be billed already.
+	Again bool `json:"again"`
 }
 
 // The limits of plans.
@@ -107,7 +109,13 @@ func (l *Ledger) PutPlan(ctx context.Context, actor Actor, code, name string, ch
 
 // PutPlanAt is PutPlan by the calendar of a given moment, as BillPlans takes one.
 func (l *Ledger) PutPlanAt(ctx context.Context, actor Actor, code, name string, change PlanChange, now time.Time) (Statement, error) {
-	return l.amendCustomer(ctx, actor, code, func(b *books, c *payerRow) error { return b.putPlan(c, name, change, now) })
+	return l.amendCustomer(ctx, actor, code, func(b *books, c *payerRow) error {
+		old := c.plan(name)
+		if err := b.putPlan(c, name, change, now); err != nil || change.Again {
+			return err
+		}
+		return b.doubtPlan(ctx, c, old, c.plan(name))
+	})
 }
 
 // DeletePlan removes a plan. One that is made again under its name bills no month twice.
@@ -124,6 +132,14 @@ func (l *Ledger) DeletePlan(ctx context.Context, actor Actor, code, name string)
 // planIndex takes "Học phí" and "hoc-phi" for one name, so that a slip bills nobody twice.
 func (c *payerRow) planIndex(name string) int {
 	return slices.IndexFunc(c.Plans, func(p planRow) bool { return memo.Compact(p.Name) == memo.Compact(name) })
+}
+
+// plan is zero if the customer has none of this name.
+func (c *payerRow) plan(name string) planRow {
+	if i := c.planIndex(name); i >= 0 {
+		return c.Plans[i]
+	}
+	return planRow{}
 }
 
 func (b *books) putPlan(c *payerRow, name string, change PlanChange, now time.Time) error {

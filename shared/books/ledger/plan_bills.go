@@ -92,8 +92,13 @@ func (b *books) nextBill(c *payerRow, p Plan) *orderRow {
 			PlacedAt: day, DueAt: new(day.AddDate(0, 0, p.DueDays).Add(bank.OpeningTime)),
 		},
 		Generated: true, FirstAmount: p.Amount,
-		RequestKey: fmt.Sprintf("plan\n%s %s %s", c.Code, memo.Compact(p.Name), p.NextMonth),
+		RequestKey: c.billKeyPrefix(p) + string(p.NextMonth),
 	}
 	o.Code = b.generateCode(o.RequestKey)
 	return o
+}
+
+// billKeyPrefix and a month are the key of a plan's order.
+func (c *payerRow) billKeyPrefix(p Plan) string {
+	return fmt.Sprintf("plan\n%s %s ", c.Code, memo.Compact(p.Name))
 }

@@ -430,6 +430,7 @@ paths:
                 until: { type: string, description: The last month. Empty for none. }
                 paused: { type: boolean, description: A month whose day passes meanwhile is never billed. }
                 confirm: { type: boolean, description: "Needed for a `from` before this month, since every month from it is billed." }
+                again: { type: boolean, description: "Needed if a list, or an order or a plan of the same sum, bills the customer for one of its months already." }
             example: { amount: 800000, title: Học phí, day: 1, due_days: 9 }
       responses:
         "200": { $ref: "#/components/responses/Payer" }

@@ -2,6 +2,7 @@ package console
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -48,31 +49,41 @@ func planOf(customer ledger.Statement, name string) shownPlan {
 type planView struct {
 	Customer ledger.Payer
 	Plan     shownPlan // without a name, if it is new
-	AskSince string    // the earlier month from which it would bill, as typed
+	planQuestion
 }
 
-// AskedMonth is AskSince as people write it, where a browser has sent 2027-02.
+// planQuestion is what a person must say before a plan is saved.
+type planQuestion struct {
+	AskSince string // the earlier month from which it would bill, as typed
+	Twice    *ledger.BilledTwiceError
+}
+
+// AskedMonth is the month in question, as people write it.
 func (p planView) AskedMonth() string {
-	if month, err := time.Parse("2006-01", p.AskSince); err == nil {
+	asked := p.AskSince
+	if p.Twice != nil {
+		asked = string(p.Twice.Month)
+	}
+	if month, err := time.Parse("2006-01", asked); err == nil {
 		return month.Format("01/2006")
 	}
-	return p.AskSince
+	return asked
 }
 
-func (c *Console) planPage(v *visit) error { return c.showPlan(v, "") }
+func (c *Console) planPage(v *visit) error { return c.showPlan(v, planQuestion{}) }
 
-func (c *Console) showPlan(v *visit, askSince string) error {
+func (c *Console) showPlan(v *visit, question planQuestion) error {
 	customer, err := c.Ledger.Customer(v.ctx, v.r.PathValue("code"))
 	if err != nil {
 		return err
 	}
-	view := planView{customer.Payer, planOf(customer, v.query("name")), askSince}
+	view := planView{customer.Payer, planOf(customer, v.query("name")), question}
 	if view.Plan.Name == "" {
 		view.Plan.Day, view.Plan.DueDays, view.Plan.From = 1, 7, ledger.MonthOf(time.Now())
 	}
 	if !v.reads() && v.posted.Get("terms") != view.Plan.Terms() {
 		v.refuse(errPlanChanged)
-		v.posted, view.AskSince = nil, ""
+		v.posted, view.planQuestion = nil, planQuestion{}
 	}
 	return show(v, "plan", view)
 }
@@ -91,7 +102,10 @@ func (c *Console) savePlan(v *visit) error {
 	code := v.r.PathValue("code")
 	done, err := c.putPlan(v, code)
 	if fault.Code(err) == "confirmation_required" {
-		return c.showPlan(v, plain.Line(v.posted.Get("plan_from")))
+		return c.showPlan(v, planQuestion{AskSince: plain.Line(v.posted.Get("plan_from"))})
+	}
+	if twice, ok := errors.AsType[ledger.BilledTwiceError](err); ok {
+		return c.showPlan(v, planQuestion{Twice: &twice})
 	}
 	if field, ok := planFieldAtFault[fault.Code(err)]; ok {
 		err = fieldError{fault.Invalid("invalid_"+field, "%v", err), field} // the ledger's codes have other meanings on other pages
@@ -147,7 +161,7 @@ func (v *visit) planChange() (change ledger.PlanChange, err error) {
 	}
 	change = ledger.PlanChange{
 		Title: typed("plan_title"), Day: cmp.Or(number("plan_day"), -1), DueDays: number("plan_due_days"), From: typed("plan_from"), Until: typed("plan_until"),
-		Paused: v.posted.Has("paused"), Confirm: typed("confirm") == typed("plan_from"), // another month asks again
+		Paused: v.posted.Has("paused"), Again: v.posted.Has("again"), Confirm: typed("confirm") == typed("plan_from"), // another month asks again
 	}
 	change.Amount, err = v.amount("plan_amount")
 	return change, err

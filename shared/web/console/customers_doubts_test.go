@@ -3,7 +3,9 @@ package console_test
 import (
 	"net/http"
 	"testing"
+	"time"
 
+	"github.com/tingting/tingting/shared/books/ledger"
 	"github.com/tingting/tingting/shared/vietnam/bank"
 )
 
@@ -19,4 +21,23 @@ func TestARefundOnAnOrderAsksWhetherItIsTheCustomersCredit(t *testing.T) {
 	s.wantBalance(an, 0, 300_000)
 	s.then(s.onPage(order, "refund", "refund", "300k", "still_owed", "on"))
 	s.wantBalance(an, 0, 0)
+}
+
+func TestAPlanAsksBeforeItBillsAMonthThatHasItsBill(t *testing.T) {
+	s := newShop(t)
+	an, page := s.customer("An", "")
+	now := time.Now().In(bank.Vietnam)
+	this, last, next := ledger.MonthOf(now), ledger.MonthOf(now.AddDate(0, 0, -now.Day())), ledger.MonthOf(now.AddDate(0, 0, 32-now.Day()))
+	_, _, err := s.app.Ledger.CreateOrder(t.Context(), ledger.NewOrder{Reference: "HS1-" + string(this), Amount: 750_000, CustomerCode: an})
+	must(t, err)
+	form := func(name string, from ledger.Month, fields ...string) []string {
+		return append([]string{"terms", "", "plan_name", name, "plan_amount", "800k", "plan_day", "1", "plan_from", string(from)}, fields...)
+	}
+	s.post(page+"/plan", form("Fee", this)...).shows("For "+now.Format("01/2006"), "HS1-", `name="again"`)
+	s.post(page+"/plan", form("Fee", last, "confirm", string(last))...).shows("billed twice", `name="confirm" value="`+string(last))
+	s.then(s.post(page+"/plan", form("Fee", next)...)).shows("is saved")
+	s.post(page+"/plan", form("Tuition", next)...).shows("has “Fee” already")
+	s.wantBalance(an, 750_000, 0)
+	s.then(s.post(page+"/plan", form("Meals", this, "again", "on")...)).shows("has its bill")
+	s.wantBalance(an, 1_550_000, 0)
 }
