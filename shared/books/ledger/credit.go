@@ -38,6 +38,7 @@ func (b *books) settleCustomers(ctx context.Context) error {
 func (b *books) settle(c *payerRow) {
 	for _, o := range b.ordersOf(c) {
 		b.takeSurplus(o)
+		b.passSurplusOn(c, o)
 	}
 	money := b.moneyOf(c)
 	var refunded int64
@@ -57,16 +58,27 @@ func (b *books) settle(c *payerRow) {
 	}
 }
 
-// takeSurplus turns what an order holds beyond its amount, or all that a cancelled one holds, into credit.
+// TooMuch is what an order holds beyond its amount, or all that a cancelled one holds.
+func (o Order) TooMuch() int64 {
+	if o.Status == OrderCancelled {
+		return o.Holds()
+	}
+	return o.Surplus()
+}
+
+// holdsTooMuch picks the orders o that have some TooMuch.
+const holdsTooMuch = `o.paid > CASE WHEN o.cancelled THEN o.kept ELSE o.amount END`
+
+// HeldFor returns a customer's orders that hold money which could not become credit, without their transactions.
+func (l *Ledger) HeldFor(ctx context.Context, code string) ([]Order, error) {
+	return store.ReadJSON[Order](ctx, l.db, `
+		SELECT to_json(x) FROM (SELECT `+OrderFields+` FROM tingting.orders o WHERE o.customer_code = $1 AND `+holdsTooMuch+` ORDER BY o.id) x`, code)
+}
+
+// takeSurplus turns an order's TooMuch into credit.
 // A share stays if it has a fee, or if the rest of its transaction is something else.
 func (b *books) takeSurplus(o *orderRow) {
-	surplus := func() int64 {
-		if o.Cancelled {
-			return o.Holds()
-		}
-		return o.Surplus()
-	}
-	if surplus() <= 0 {
+	if o.TooMuch() <= 0 {
 		return
 	}
 	// What a person has just put there goes first, and then the latest.
@@ -74,10 +86,25 @@ func (b *books) takeSurplus(o *orderRow) {
 	justPut := slices.DeleteFunc(slices.Clone(latestFirst), func(t *moneyRow) bool { return !t.byPerson })
 	for _, t := range slices.Concat(justPut, latestFirst) {
 		share := t.AllocationOf(o.Code)
-		taken := min(surplus(), share.Amount)
+		taken := min(o.TooMuch(), share.Amount)
 		if taken > 0 && t.Direction == bank.In && share.Fee == 0 && (t.Unallocated == 0 || t.CustomerCode == o.CustomerCode) {
 			b.addShare(t, o, -taken)
 			b.setCustomer(t, o.CustomerCode)
+		}
+	}
+}
+
+// passSurplusOn pays the customer's open orders with what takeSurplus had to leave. A transaction has
+// one rest, which may be another's credit or a sale, but its shares can move without touching that.
+func (b *books) passSurplusOn(c *payerRow, o *orderRow) {
+	if o.TooMuch() <= 0 {
+		return
+	}
+	for _, t := range slices.SortedFunc(slices.Values(o.money), inBookingOrder) {
+		share := t.AllocationOf(o.Code)
+		if moved := min(o.TooMuch(), share.Amount, b.whole(c).Owed); moved > 0 && t.Direction == bank.In && share.Fee == 0 {
+			b.addShare(t, o, -moved)
+			b.spread(c, t, moved)
 		}
 	}
 }

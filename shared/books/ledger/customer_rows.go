@@ -14,7 +14,7 @@ import (
 	"github.com/tingting/tingting/shared/vietnam/memo"
 )
 
-// payerRow is a customer in a working copy. With it come their open orders and their credit.
+// payerRow is a customer in a working copy. With it come their open orders, those that hold too much, and their credit.
 // Its sums are not kept up; see books.whole.
 type payerRow struct {
 	Payer
@@ -48,7 +48,7 @@ const selectPayers = `
 	SELECT to_json(x) FROM (
 		SELECT ` + storedPayerFields + `, c.xmin::text AS stamp, c.generated, c.request_key, c.erased, c.plans, c.last_due_on,
 		       ARRAY(SELECT to_json(x) FROM (
-		           SELECT ` + orderWithMoneyFields + ` FROM tingting.orders o WHERE o.customer_code = c.code AND (o.owed > 0 OR $5::boolean)) x) AS orders,
+		           SELECT ` + orderWithMoneyFields + ` FROM tingting.orders o WHERE o.customer_code = c.code AND (o.owed > 0 OR ` + holdsTooMuch + ` OR $5::boolean)) x) AS orders,
 		       ARRAY(SELECT to_json(m) FROM (SELECT ` + moneyRowFields + ` FROM tingting.transactions t WHERE t.id = ANY (ARRAY(
 		           SELECT id FROM tingting.transactions WHERE customer_code = c.code AND allocated < amount
 		           UNION ALL

@@ -19,6 +19,7 @@ type customerView struct {
 	paypage.Balance
 	PayURL   string
 	Bills    []ledger.Order
+	Held     []ledger.Order // with money that could not become credit
 	Plans    []shownPlan
 	Payments []ledger.Transaction // the latest
 	More     bool                 // there are earlier ones
@@ -44,6 +45,9 @@ func (c *Console) customerPage(v *visit) error {
 			v.refuse(errCustomerChanged)
 			v.posted = nil
 		}
+	}
+	if view.Held, err = c.Ledger.HeldFor(v.ctx, s.Code); err != nil {
+		return err
 	}
 	payments, next, err := find.Transactions(v.ctx, c.Ledger, find.Filter{CustomerCode: s.Code}, find.Page{Limit: pageSize, ByBooking: true})
 	if err != nil {

@@ -41,3 +41,16 @@ func TestAPlanAsksBeforeItBillsAMonthThatHasItsBill(t *testing.T) {
 	s.then(s.post(page+"/plan", form("Meals", this, "again", "on")...)).shows("has its bill")
 	s.wantBalance(an, 1_550_000, 0)
 }
+
+func TestACustomersPageShowsWhatACancelledOrderHoldsForThem(t *testing.T) {
+	s := newShop(t)
+	an, page := s.customer("An", "")
+	binh, _ := s.customer("Bình", "")
+	order := s.charge(an, "January", "500k", "")
+	s.then(s.onPage(s.transfer(1_200_000, an), "customer", "customer", binh, "only_rest", "1"))
+	s.then(s.onPage(order, "cancel"))
+	s.get(page).shows("holds " + bank.Format(500_000))
+	s.charge(an, "February", "500k", "")
+	s.get(page).hides("too much")
+	s.wantBalance(an, 0, 0)
+}

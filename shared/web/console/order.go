@@ -74,14 +74,6 @@ func (o orderView) Excess() *ledger.Transaction {
 	return nil
 }
 
-// ToRefund is what the refund's form starts with: the money that is not the shop's to keep.
-func (o orderView) ToRefund() int64 {
-	if o.Status == ledger.OrderCancelled {
-		return o.Holds()
-	}
-	return o.Surplus()
-}
-
 // Late adds up the money that waits because the order is cancelled.
 func (o orderView) Late() (sum int64) {
 	for _, t := range o.Waiting {
