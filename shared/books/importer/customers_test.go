@@ -125,3 +125,15 @@ func TestAPlanOfTheSameSumUnderAnotherNameIsDoubted(t *testing.T) {
 		t.Errorf("the first plan is not named: %v", o.Plans)
 	}
 }
+
+func TestAPlanWhoseDayHasComeBillsAtOnce(t *testing.T) {
+	s := newShop(t)
+	o := s.importsWith(pupils, importer.Choices{Plan: importer.PlanChoice{Name: "Học phí", From: string(ledger.MonthOf(time.Now()))}}, 0, 0, 0)
+	an := s.customer("HS1")
+	if an.Owed != 500_000 || !strings.Contains(fmt.Sprint(o.Notes), "at once: 2.") {
+		t.Errorf("An owes %d, and the notes are %q", an.Owed, o.Notes)
+	}
+	if an, err := s.PutPlan(t.Context(), ledger.ByAPI, an.Code, "Ăn", ledger.PlanChange{Amount: 100_000}); err != nil || an.Owed != 600_000 {
+		t.Errorf("An owes %d, %v", an.Owed, err)
+	}
+}

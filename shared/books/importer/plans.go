@@ -88,7 +88,7 @@ func (im Importer) importPlans(ctx context.Context, actor ledger.Actor, o Outcom
 	var rows []Row
 	var keepsPlan []bool
 	var wanted []ledger.WantedCustomer
-	digest := sha256.New()
+	digest, now, billedNow := sha256.New(), time.Now().In(bank.Vietnam), 0
 	for _, row := range o.byCustomer() {
 		old, isKnown := terms.find(known[row.Customer].Plans)
 		if row.Amount == 0 && !isKnown {
@@ -96,6 +96,9 @@ func (im Importer) importPlans(ctx context.Context, actor ledger.Actor, o Outcom
 		}
 		w, change := *row.wantedCustomer(), terms.change(row, old)
 		w.Plans = map[string]ledger.PlanChange{cmp.Or(old.Name, terms.name): change}
+		if !isKnown && change.From == now.Format(periodLayout) && (change.Day <= now.Day() || now.AddDate(0, 0, 1).Day() == 1) {
+			billedNow++
+		}
 		rows, wanted = append(rows, row), append(wanted, w)
 		keepsPlan = append(keepsPlan, !im.describePlan(&o, row, known[row.Customer].Plans, old, change))
 		fmt.Fprintln(digest, row.Customer, row.Name, row.Phone, row.Email, terms.name, change, old.Amount)
@@ -122,13 +125,24 @@ func (im Importer) importPlans(ctx context.Context, actor ledger.Actor, o Outcom
 	if o.Problems = firstByRow(o.Problems); len(o.Problems) > 0 {
 		return o, nil
 	}
-	o.Notes = slices.Concat(im.customerNotes(made, o.changedCustomers), im.voidNotes(o.Void), []string{im.Language.Say(
-		"Tệp này không tạo đơn nào và không ghi tiền đã trả. Mỗi tháng, đơn của khoản thu sẽ tự được tạo.",
-		"This file makes no orders and books no payments. Each month, the plans make their own orders.")})
-	if o.Written = !dryRun || o.Stale && !options.DryRun && !o.HasWork(); o.Written {
-		_, err = im.record(ctx, "", "", Sheet{Sources: o.Sources, layout: o.layout})
+	o.Notes = slices.Concat(im.customerNotes(made, o.changedCustomers), im.voidNotes(o.Void), []string{im.plansNote(billedNow)})
+	if o.Written = !dryRun || o.Stale && !options.DryRun && !o.HasWork(); !o.Written {
+		return o, nil
 	}
+	if _, err := im.record(ctx, "", "", Sheet{Sources: o.Sources, layout: o.layout}); err != nil {
+		return o, err
+	}
+	_, err = im.Books.BillPlans(ctx, now)
 	return o, err
+}
+
+func (im Importer) plansNote(billedNow int) string {
+	if billedNow > 0 {
+		return im.Language.Say("Số khoản thu đã đến ngày, nên đơn tháng này được tạo ngay: %d. Tệp này không ghi tiền đã trả.",
+			"Plans whose day has come, and which make this month's order at once: %d. This file books no payments.", billedNow)
+	}
+	return im.Language.Say("Tệp này không tạo đơn nào và không ghi tiền đã trả. Mỗi tháng, đơn của khoản thu sẽ tự được tạo.",
+		"This file makes no orders and books no payments. Each month, the plans make their own orders.")
 }
 
 // askBeforePlans asks if the customers seem to be other people, or if a list has billed a month that the new plans would.

@@ -78,6 +78,10 @@ func (p Plan) billsOn() *string {
 	return new(p.NextMonth.day(p.Day).Format(time.DateOnly))
 }
 
+func (p Plan) isDue(now time.Time) bool {
+	return p.billsOn() != nil && !p.NextMonth.day(p.Day).After(now)
+}
+
 // PlanChange is the whole of a plan.
 type PlanChange struct {
 	Amount  int64  `json:"amount"`
@@ -102,20 +106,28 @@ const (
 	planTitleMonth = "01/2006"
 )
 
-// PutPlan makes or replaces a customer's plan. Orders that it has made stay as they are, and the sweep makes the next.
+// PutPlan makes or replaces a customer's plan. Orders that it has made stay as they are.
+// It makes those whose day has come, and the sweep makes the later ones.
 func (l *Ledger) PutPlan(ctx context.Context, actor Actor, code, name string, change PlanChange) (Statement, error) {
 	return l.PutPlanAt(ctx, actor, code, name, change, time.Now())
 }
 
 // PutPlanAt is PutPlan by the calendar of a given moment, as BillPlans takes one.
 func (l *Ledger) PutPlanAt(ctx context.Context, actor Actor, code, name string, change PlanChange, now time.Time) (Statement, error) {
-	return l.amendCustomer(ctx, actor, code, func(b *books, c *payerRow) error {
+	s, err := l.amendCustomer(ctx, actor, code, func(b *books, c *payerRow) error {
 		old := c.plan(name)
 		if err := b.putPlan(c, name, change, now); err != nil || change.Again {
 			return err
 		}
 		return b.doubtPlan(ctx, c, old, c.plan(name))
 	})
+	if err != nil || !slices.ContainsFunc(s.Plans, func(p Plan) bool { return p.isDue(now) }) {
+		return s, err
+	}
+	if _, err := l.billCustomers(ctx, []string{s.Code}, now); err != nil {
+		return Statement{}, err
+	}
+	return l.Customer(ctx, s.Code)
 }
 
 // DeletePlan removes a plan. One that is made again under its name bills no month twice.

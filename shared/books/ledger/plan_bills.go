@@ -34,17 +34,22 @@ func (l *Ledger) BillPlans(ctx context.Context, now time.Time) (made int, err er
 		if err != nil || len(codes) == 0 {
 			return made, err
 		}
-		var n int
-		if _, err := l.changeAndWake(ctx, ByMatching, func(b *books) (err error) {
-			n, err = b.billPlans(ctx, codes, now)
-			return err
-		}); err != nil {
+		n, err := l.billCustomers(ctx, codes, now)
+		if err != nil {
 			return made, err
 		}
 		if made += n; len(codes) < customersPerBilling {
 			return made, nil
 		}
 	}
+}
+
+func (l *Ledger) billCustomers(ctx context.Context, codes []string, now time.Time) (made int, err error) {
+	_, err = l.changeAndWake(ctx, ByMatching, func(b *books) (err error) {
+		made, err = b.billPlans(ctx, codes, now)
+		return err
+	})
+	return made, err
 }
 
 func (b *books) billPlans(ctx context.Context, codes []string, now time.Time) (made int, err error) {
@@ -55,7 +60,7 @@ func (b *books) billPlans(ctx context.Context, codes []string, now time.Time) (m
 	for _, c := range b.sortedPayers() {
 		c.Plans = slices.Clone(c.Plans)
 		for i := range c.Plans {
-			for p := &c.Plans[i]; p.billsOn() != nil && !p.NextMonth.day(p.Day).After(now); p.NextMonth = p.NextMonth.next() {
+			for p := &c.Plans[i]; p.isDue(now); p.NextMonth = p.NextMonth.next() {
 				if !slices.Contains(p.Skipped, p.NextMonth) {
 					drafts = append(drafts, b.nextBill(c, p.Plan))
 				}

@@ -413,7 +413,7 @@ paths:
       tags: [Customers]
       operationId: putPlan
       summary: Make or replace a monthly plan
-      description: The hourly sweep makes one order for each month. Those that it has made stay as they are.
+      description: It makes one order for each month, at once if the day has come, and else in the hourly sweep. Those that are made stay as they are.
       requestBody:
         required: true
         content:

@@ -11,7 +11,6 @@ import (
 	"github.com/tingting/tingting/shared/base/fault"
 	"github.com/tingting/tingting/shared/base/plain"
 	"github.com/tingting/tingting/shared/books/ledger"
-	"github.com/tingting/tingting/shared/vietnam/bank"
 	"github.com/tingting/tingting/shared/vietnam/memo"
 )
 
@@ -137,16 +136,14 @@ func (c *Console) putPlan(v *visit, code string) (confirmation, error) {
 	if err != nil {
 		return confirmation{}, err
 	}
-	plan, now := planOf(after, name), time.Now()
-	if plan.NextOn == nil {
+	plan := planOf(after, name)
+	switch {
+	case after.Owed-after.Credit > before.Owed-before.Credit:
+		return confirmation{Act: "plan_billed", Args: []string{plan.Name}}, nil
+	case plan.NextOn == nil:
 		return confirmation{Act: "plan_idle", Args: []string{plan.Name}}, nil
 	}
-	if *plan.NextOn > now.In(bank.Vietnam).Format(time.DateOnly) {
-		return confirmation{Act: "plan_saved", Args: []string{plan.Name, plan.Next()}}, nil
-	}
-	// The person should see the bills now, and not after the next sweep.
-	_, err = c.Ledger.BillPlans(v.ctx, now)
-	return confirmation{Act: "plan_billed", Args: []string{plan.Name}}, err
+	return confirmation{Act: "plan_saved", Args: []string{plan.Name, plan.Next()}}, nil
 }
 
 func (v *visit) planChange() (change ledger.PlanChange, err error) {
