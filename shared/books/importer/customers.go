@@ -14,6 +14,7 @@ import (
 // A knownCustomer is as much of a customer as an import compares.
 type knownCustomer struct {
 	Reference, Name string
+	Erased          bool
 	Plans           []ledger.Plan
 }
 
@@ -27,7 +28,7 @@ func (im Importer) knownCustomers(ctx context.Context, s Sheet) (map[string]know
 	for row := range s.allRows() {
 		keys = append(keys, ledger.CustomerKey(row.Customer))
 	}
-	found, err := store.Rows[knownCustomer](`SELECT reference, name, plans FROM tingting.customers WHERE reference_key = ANY ($1::text[])`, keys).From(ctx, im.Books.DB())
+	found, err := store.Rows[knownCustomer](`SELECT reference, name, erased, plans FROM tingting.customers WHERE reference_key = ANY ($1::text[])`, keys).From(ctx, im.Books.DB())
 	known, spellings := map[string]knownCustomer{}, spellings{}
 	for _, c := range found {
 		known[c.Reference], spellings[ledger.CustomerKey(c.Reference)] = c, c.Reference
@@ -36,6 +37,17 @@ func (im Importer) knownCustomers(ctx context.Context, s Sheet) (map[string]know
 		s.respell(row, spellings)
 	}
 	return known, err
+}
+
+// warnOfErased says whose details and plans the books will not take.
+func (o *Outcome) warnOfErased(known map[string]knownCustomer, lang i18n.Language) {
+	for _, row := range o.byCustomer() {
+		if known[row.Customer].Erased {
+			o.Warnings = append(o.Warnings, Problem{row.Number, o.place(Customer), lang.Say(
+				"khách %s đã bị xoá thông tin, nên tên, số điện thoại, email và khoản thu hằng tháng không được nhập. Nếu vẫn là khách của shop, hãy đặt mã khách mới.",
+				"customer %s was erased, so no name, phone, e-mail or monthly plan is imported for them. If they are still a customer, give them a new reference.", quote(row.Customer))})
+		}
+	}
 }
 
 // spellings are customers' references, by their ledger.CustomerKey.

@@ -137,3 +137,16 @@ func TestAPlanWhoseDayHasComeBillsAtOnce(t *testing.T) {
 		t.Errorf("An owes %d, %v", an.Owed, err)
 	}
 }
+
+func TestAnErasedCustomersRowIsWarnedOf(t *testing.T) {
+	s := newShop(t)
+	s.importsWith(pupils, importer.Choices{Period: "2100-01"}, 2, 0, 0)
+	_, err := s.EraseCustomer(t.Context(), ledger.ByAPI, s.customer("HS1").Code)
+	s.Check(err)
+	for _, choices := range []importer.Choices{{Period: "2100-02"}, {Plan: importer.PlanChoice{Name: "Học phí", From: "2100-03"}}} {
+		o := s.importWith(pupils, importer.Options{Choices: choices})
+		if len(o.Warnings) != 1 || !strings.Contains(o.Warnings[0].Cause, "was erased") || len(o.Plans) > 1 {
+			t.Errorf("%+v warns of %v, and plans %v", choices, o.Warnings, o.Plans)
+		}
+	}
+}

@@ -50,6 +50,9 @@ func (im Importer) Import(ctx context.Context, actor ledger.Actor, file File, op
 			return o, err
 		}
 	}
+	if len(customers) > 0 {
+		o.warnOfErased(customers, im.Language)
+	}
 	o.keepPaidAmounts(known, im.Language)
 	rows := append(o.goodRows(), o.voided(known, im.Language)...)
 	wanted := make([]ledger.Wanted, len(rows))

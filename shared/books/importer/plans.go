@@ -85,13 +85,14 @@ func (im Importer) importPlans(ctx context.Context, actor ledger.Actor, o Outcom
 	if err := im.askBeforePlans(ctx, &o, known, terms, options.Choices); err != nil || len(o.Questions) > 0 {
 		return o, err
 	}
+	o.warnOfErased(known, im.Language)
 	var rows []Row
 	var keepsPlan []bool
 	var wanted []ledger.WantedCustomer
 	digest, now, billedNow := sha256.New(), time.Now().In(bank.Vietnam), 0
 	for _, row := range o.byCustomer() {
 		old, isKnown := terms.find(known[row.Customer].Plans)
-		if row.Amount == 0 && !isKnown {
+		if row.Amount == 0 && !isKnown || known[row.Customer].Erased {
 			continue
 		}
 		w, change := *row.wantedCustomer(), terms.change(row, old)

@@ -13,6 +13,21 @@ import (
 // blankPayer is what an erasure leaves of the data of a customer's event.
 const blankPayer = `{"name": "", "phone": "", "email": ""}`
 
+// sharesContact picks the customers with the phone $2 or the e-mail address $3.
+const sharesContact = `(phone = nullif($2, '') OR lower(email) = lower(nullif($3, '')))`
+
+// ErasedWith returns, without their sums, the customers who would be erased with an order, besides its own.
+// For a customer, give an order with their code and details.
+func (l *Ledger) ErasedWith(ctx context.Context, order Order) ([]Payer, error) {
+	known := order.contact()
+	if known == (contact{}) {
+		return nil, nil
+	}
+	return store.ReadJSON[Payer](ctx, l.db, `
+		SELECT to_json(x) FROM (SELECT `+storedPayerFields+` FROM tingting.customers c WHERE code <> $1 AND `+sharesContact+` ORDER BY id) x`,
+		order.CustomerCode, known.phone, known.email)
+}
+
 // readErasable reads all that is one person's: the order or customer with this code, the others
 // with the same phone or e-mail address, and every order of those customers.
 func (b *books) readErasable(ctx context.Context, code string) (orders, payers []string, err error) {
@@ -34,8 +49,7 @@ func (b *books) readErasable(ctx context.Context, code string) (orders, payers [
 	}
 	orders = slices.DeleteFunc(orders, func(code string) bool { return code == "" })
 	if known := named.contact(); b.anyCustomers {
-		payers, err = store.ReadJSON[string](ctx, b.db,
-			`SELECT to_json(code) FROM tingting.customers WHERE code = $1 OR phone = nullif($2, '') OR lower(email) = lower(nullif($3, ''))`,
+		payers, err = store.ReadJSON[string](ctx, b.db, `SELECT to_json(code) FROM tingting.customers WHERE code = $1 OR `+sharesContact,
 			named.CustomerCode, known.phone, known.email)
 		if err != nil {
 			return nil, nil, err

@@ -6,8 +6,10 @@ import (
 	"path"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/tingting/tingting/shared/base/fault"
+	"github.com/tingting/tingting/shared/base/plain"
 	"github.com/tingting/tingting/shared/books/find"
 	"github.com/tingting/tingting/shared/books/ledger"
 	"github.com/tingting/tingting/shared/vietnam/bank"
@@ -20,6 +22,7 @@ type customerView struct {
 	PayURL   string
 	Bills    []ledger.Order
 	Held     []ledger.Order // with money that could not become credit
+	Erasing  []ledger.Payer // the others whom an erasure would take
 	Plans    []shownPlan
 	Payments []ledger.Transaction // the latest
 	More     bool                 // there are earlier ones
@@ -47,6 +50,9 @@ func (c *Console) customerPage(v *visit) error {
 		}
 	}
 	if view.Held, err = c.Ledger.HeldFor(v.ctx, s.Code); err != nil {
+		return err
+	}
+	if view.Erasing, err = c.erasedWith(v, ledger.Order{CustomerCode: s.Code, Customer: s.Customer}); err != nil {
 		return err
 	}
 	payments, next, err := find.Transactions(v.ctx, c.Ledger, find.Filter{CustomerCode: s.Code}, find.Page{Limit: pageSize, ByBooking: true})
@@ -147,6 +153,32 @@ func (c *Console) erasePayer(v *visit, code string) (confirmation, error) {
 	if customer.Version != v.seen("version") && customer.Customer != (ledger.Customer{}) {
 		return confirmation{}, errCustomerChanged
 	}
+	return c.erase(v, "customer_erased", code, ledger.Order{CustomerCode: customer.Code, Customer: customer.Customer})
+}
+
+// erasedWith asks only for the owner: nobody else may erase.
+func (c *Console) erasedWith(v *visit, order ledger.Order) ([]ledger.Payer, error) {
+	if !v.viewer().IsOwner() {
+		return nil, nil
+	}
+	return c.Ledger.ErasedWith(v.ctx, order)
+}
+
+// erase names the other customers that went too by their references, which stay.
+func (c *Console) erase(v *visit, act, code string, whose ledger.Order) (confirmation, error) {
+	others, err := c.erasedWith(v, whose)
+	if err != nil {
+		return confirmation{}, err
+	}
 	codes, err := c.Ledger.EraseCustomer(v.ctx, v.actor(), code)
-	return confirmation{Act: "customer_erased", Args: []string{strconv.Itoa(len(codes))}}, err
+	done := confirmation{Act: act, Args: []string{strconv.Itoa(len(codes))}}
+	if err != nil || len(others) == 0 {
+		return done, err
+	}
+	var references []string
+	for _, other := range others {
+		references = append(references, other.Reference)
+	}
+	done.Caveat, err = c.site.Say("customer.erased_too", len(others), plain.Cut(strings.Join(references, ", "), 80))
+	return done, err
 }

@@ -54,3 +54,13 @@ func TestACustomersPageShowsWhatACancelledOrderHoldsForThem(t *testing.T) {
 	s.get(page).hides("too much")
 	s.wantBalance(an, 0, 0)
 }
+
+func TestAnErasureNamesTheOtherCustomersThatItTakes(t *testing.T) {
+	s := newShop(t)
+	an, page := s.customer("An", "0901234567")
+	binh, _ := s.customer("Bình", "0901234567")
+	s.customer("Chi", "0907654321")
+	s.get(s.charge(an, "January", "500k", "")).shows("erased too", "Bình").hides("0907654321")
+	s.get(page).shows("erased too", "Bình").hides("0907654321")
+	s.then(s.onPage(page, "erase")).shows("paused (1): " + binh).hides("Bình")
+}

@@ -22,6 +22,7 @@ type orderView struct {
 	Waiting  []ledger.Transaction // money that came for it, and is in review
 	Totals   []int64              // between which a change must choose
 	Credit   int64                // of its customer
+	Erasing  []ledger.Payer       // the customers besides its own whom an erasure would take
 	History  history
 	Sections []template.HTML
 }
@@ -53,6 +54,9 @@ func (c *Console) orderPage(v *visit) error {
 			return err
 		}
 		view.Credit = customer.Credit
+	}
+	if view.Erasing, err = c.erasedWith(v, order); err != nil {
+		return err
 	}
 	view.Form = v.orderForm(order)
 	if view.History, err = c.orderHistory(v.ctx, order); err != nil {

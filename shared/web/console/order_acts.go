@@ -161,8 +161,7 @@ func (c *Console) eraseCustomer(v *visit, code string) (confirmation, error) {
 	if order.Version != v.seen("version") && hasDetails(order) {
 		return confirmation{}, errOrderChanged
 	}
-	codes, err := c.Ledger.EraseCustomer(v.ctx, v.actor(), code)
-	return confirmation{Act: "erased", Args: []string{strconv.Itoa(len(codes))}}, err
+	return c.erase(v, "erased", code, order)
 }
 
 func hasDetails(order ledger.Order) bool {
