@@ -41,7 +41,7 @@ func TestACustomersCodeStandsForTheReferenceInAPeriod(t *testing.T) {
 	s.asks(strings.NewReplacer("An", "Bình", "Bình", "An").Replace(later), february, importer.AskUpdate)
 	s.importsWith(later, february, 2, 0, 0)
 	s.importsWith(later, february, 0, 0, 2)
-	if an := s.customer("HS1"); an.Owed != 1_000_000 || len(an.Bills) != 2 || an.Name != "An" || an.Bills[1].Customer.Phone != "0901234567" {
+	if an := s.customer("HS1"); an.Owed != 1_000_000 || len(an.Bills) != 2 || an.Name != "An" || an.Bills[1].Title != "Bill for 02/2100" || an.Bills[1].Customer.Phone != "0901234567" {
 		t.Errorf("got %+v", an)
 	}
 }

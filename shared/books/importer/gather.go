@@ -47,6 +47,9 @@ func (r *rowReader) gather() {
 		}
 		if !r.period.IsZero() && row.Reference != "" {
 			row.Reference += "-" + r.period.Format(periodLayout)
+			if row.Title == "" && row.Customer != "" { // their link tells their bills apart by title
+				row.Title = r.lang.Say("Khoản thu tháng %s", "Bill for %s", r.period.Format("01/2006"))
+			}
 		}
 		if row.Cancelled || row.Amount == 0 {
 			r.Void = append(r.Void, row)

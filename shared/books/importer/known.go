@@ -70,6 +70,8 @@ func (s Sheet) wanted(row *Row, known *ledger.Order) ledger.Wanted {
 	w.Amount, w.Metadata = &row.Amount, row.Metadata
 	if known != nil {
 		w.Metadata = s.metadataChanges(*row, known)
+	} else if row.Title != "" { // it may be the period's, from no column
+		w.Title = &row.Title
 	}
 	for _, source := range s.Sources {
 		if source.Column == nil {

@@ -45,10 +45,13 @@ type Act struct {
 	Amount        int64    `json:"amount,omitempty"` // the money that it moved
 	Fee           int64    `json:"fee,omitempty"`    // and the fee that went with it
 	Undo          bool     `json:"undo,omitempty"`   // it takes back the act before it
-	Detail        string   `json:"detail,omitempty"` // a label, or the fields that changed
+	Detail        string   `json:"detail,omitempty"` // a label, the fields that changed, or FromCredit
 	Before        *Amounts `json:"before,omitempty"`
 	After         *Amounts `json:"after,omitempty"`
 }
+
+// FromCredit is the Detail of a match of money that its customer had paid before.
+const FromCredit = "credit"
 
 // auditMoney logs what became of a transaction, with a line for each order that lost or gained.
 func (b *books) auditMoney(t *moneyRow, actor Actor, lost, gained []Allocation) {
@@ -81,7 +84,11 @@ func (b *books) auditMoney(t *moneyRow, actor Actor, lost, gained []Allocation) 
 			log(Act{Act: "returned", OrderCode: share.OrderCode, Amount: share.Returned})
 			continue
 		}
-		log(Act{Act: on, OrderCode: share.OrderCode, Amount: share.Amount, Fee: share.Fee})
+		act := Act{Act: on, OrderCode: share.OrderCode, Amount: share.Amount, Fee: share.Fee}
+		if on == "match" && t.before.Status == Matched && b.orders[share.OrderCode].CustomerCode != "" {
+			act.Detail = FromCredit
+		}
+		log(act)
 	}
 	switch {
 	case t.Unallocated > 0 && t.CustomerCode != "" && (t.before == nil || t.CustomerCode != t.before.CustomerCode || t.Unallocated > t.before.Unallocated):

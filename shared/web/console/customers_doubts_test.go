@@ -64,3 +64,15 @@ func TestAnErasureNamesTheOtherCustomersThatItTakes(t *testing.T) {
 	s.get(page).shows("erased too", "Bình").hides("0907654321")
 	s.then(s.onPage(page, "erase")).shows("paused (1): " + binh).hides("Bình")
 }
+
+func TestTheLinkOfAShopsOwnCodeInvitesNoPayingAhead(t *testing.T) {
+	s := newShop(t)
+	s.then(s.post(customers+"/new", "key", "k", "name", "An", "own_code", "HS017"))
+	link := newBrowser(t, s.get(customers+"/HS017").find(`readonly value="([^"]+)"`))
+	link.get("").shows("Nothing is owed", "/state").hides("pay ahead", "qr.png")
+	order := s.charge("HS017", "January", "300k", "")
+	link.get("").shows(`data-copy="300000"`, "qr.png")
+	s.transfer(300_000, "HS017")
+	s.get(order).hides("Paid from the customer's credit")
+	s.wantBalance("HS017", 0, 0)
+}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/tingting/tingting/shared/books/ledger"
 	"github.com/tingting/tingting/shared/vietnam/bank"
@@ -80,7 +79,7 @@ func (c *Console) orderHistory(ctx context.Context, order ledger.Order) (history
 	}
 	h := history{Shortened: older != 0}
 	for _, act := range acts {
-		act.Act = creditsName(act, money[act.TransactionID], order)
+		act.Act = creditsName(act, money[act.TransactionID])
 		h.Moments = append(h.Moments, moment{act, money[act.TransactionID], order.Code})
 	}
 	for _, t := range order.Transactions {
@@ -93,11 +92,11 @@ func (c *Console) orderHistory(ctx context.Context, order ledger.Order) (history
 }
 
 // creditsName tells a customer's credit that came to an order, or left it, from a transfer that did.
-func creditsName(act ledger.Act, t *ledger.Transaction, order ledger.Order) string {
+func creditsName(act ledger.Act, t *ledger.Transaction) string {
 	switch {
-	case t == nil || t.CustomerCode == "" || t.Direction == bank.Out:
-	case act.Act == "match" && act.At.Sub(order.CreatedAt).Abs() < time.Second:
+	case act.Act == "match" && act.Detail == ledger.FromCredit:
 		return "from_credit"
+	case t == nil || t.CustomerCode == "" || t.Direction == bank.Out:
 	case act.Act == "unmatch":
 		return "to_credit"
 	}
