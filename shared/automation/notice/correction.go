@@ -33,12 +33,12 @@ func lost(e ledger.Event) (codes []string) {
 // corrected is what some events say of the orders whose money has moved.
 type corrected struct {
 	orders   map[string]ledger.Order
-	payments map[payment]bool // that are new to their orders
-	receipts []string
+	payments map[payment]bool // that are new to their orders or customers
+	receipts []string         // the codes of the orders and customers whose receipt is now wrong
 }
 
 type payment struct {
-	order       string
+	code        string
 	transaction int64
 }
 
@@ -49,8 +49,14 @@ func (n Notices) readCorrected(ctx context.Context, events []ledger.Event) (c co
 		if codes = append(codes, lost(e)...); e.Order != nil {
 			c.orders[e.Order.Code] = *e.Order
 		}
-		if e.Type == ledger.OrderPaymentReceived {
+		if lostCredit(e) > 0 {
+			codes = append(codes, e.Correction.Customer)
+		}
+		switch e.Type {
+		case ledger.OrderPaymentReceived:
 			c.payments[payment{e.Order.Code, e.Transaction.ID}] = true
+		case ledger.CustomerPaymentReceived:
+			c.payments[payment{e.Customer.Code, e.Transaction.ID}] = true
 		}
 	}
 	if len(codes) > 0 && n.Receipts != nil {
@@ -67,26 +73,29 @@ func (c corrected) matters(e ledger.Event) bool {
 	}
 	t := e.Transaction
 	if t.IsEntry() {
-		return slices.ContainsFunc(lost(e), func(code string) bool { return slices.Contains(c.receipts, code) })
+		return c.creditWasReceipted(e) || slices.ContainsFunc(lost(e), func(code string) bool { return slices.Contains(c.receipts, code) })
 	}
 	cameBack := func(share ledger.Allocation) bool {
 		return !c.payments[payment{share.OrderCode, t.ID}] && !slices.Contains(e.Correction.Before, share)
 	}
-	lostCredit := e.Correction.Customer != "" && e.Correction.Customer != t.CustomerCode
-	return len(lost(e)) > 0 || lostCredit || slices.ContainsFunc(t.Allocations, cameBack)
+	changedHands := e.Correction.Customer != t.CustomerCode && (e.Correction.Customer != "" || !c.payments[payment{t.CustomerCode, t.ID}])
+	return len(lost(e)) > 0 || changedHands || c.creditWasReceipted(e) || slices.ContainsFunc(t.Allocations, cameBack)
 }
 
 func (n Notices) correction(e ledger.Event, c corrected) string {
 	t := *e.Transaction
-	text := n.Say("↩️ Khoản %s: %s", "↩️ %s: %s", bank.Format(t.Amount), WhoDidWhat(n.Language, actorOf(e), t))
-	holding := slices.DeleteFunc(slices.Clone(t.Allocations), func(share ledger.Allocation) bool { return slices.Contains(lost(e), share.OrderCode) })
+	text := n.Say("↩️ Khoản %s: %s", "↩️ %s: %s", bank.Format(t.Amount), n.deed(e))
+	holding := slices.DeleteFunc(slices.Clone(t.Allocations), func(share ledger.Allocation) bool {
+		_, changed := c.orders[share.OrderCode]
+		return slices.Contains(lost(e), share.OrderCode) || !changed && slices.Contains(e.Correction.Before, share)
+	})
 	for _, share := range holding[:min(len(holding), sharesShown)] {
 		text += n.stateLine(share.OrderCode, c)
 	}
 	return text + n.notShown(len(holding)) + n.losses(e, c)
 }
 
-// losses has a line for each order that has lost money, and says if its customer was told otherwise.
+// losses has a line for each order that has lost money, and for credit that is gone, and says if the customer was told otherwise.
 func (n Notices) losses(e ledger.Event, c corrected) (text string) {
 	// Those with a receipt come first, since a long list is cut.
 	var codes, others []string
@@ -101,13 +110,17 @@ func (n Notices) losses(e ledger.Event, c corrected) (text string) {
 	codes = append(codes, others...)
 	for _, code := range codes[:min(len(codes), sharesShown)] {
 		if text += n.stateLine(code, c); slices.Contains(c.receipts, code) {
-			text += n.Say(". ⚠️ Khách đã được gửi biên nhận: hãy báo lại cho khách.", ". ⚠️ Its receipt has gone: tell the customer.")
+			text += n.tellTheCustomer()
 		}
 	}
 	if text += n.notShown(len(codes)); unseen > 0 {
 		text += n.Say(". ⚠️ %d đơn trong số đó đã có biên nhận gửi cho khách.", ". ⚠️ Receipts have gone for %d of them.", unseen)
 	}
-	return text
+	return text + n.creditLine(e, c)
+}
+
+func (n Notices) tellTheCustomer() string {
+	return n.Say(". ⚠️ Khách đã được gửi biên nhận: hãy báo lại cho khách.", ". ⚠️ Its receipt has gone: tell the customer.")
 }
 
 // notShown ends a list of so many orders, if it was cut.
@@ -138,7 +151,7 @@ func (n Notices) notes(events []ledger.Event) map[int64]string {
 	notes := map[int64]string{}
 	for _, e := range events {
 		if moved(e) {
-			notes[e.Transaction.ID] = Note(n.Language, actorOf(e), *e.Transaction)
+			notes[e.Transaction.ID] = markOf(*e.Transaction) + n.deed(e)
 		}
 	}
 	return notes
@@ -146,18 +159,26 @@ func (n Notices) notes(events []ledger.Event) map[int64]string {
 
 // Note is WhoDidWhat as it stands under a notice.
 func Note(l i18n.Language, by ledger.Actor, t ledger.Transaction) string {
+	return markOf(t) + WhoDidWhat(l, by, t)
+}
+
+func markOf(t ledger.Transaction) string {
 	if t.Status == ledger.Matched || !t.Waits() {
-		return "✔️ " + WhoDidWhat(l, by, t)
+		return "✔️ "
 	}
-	return "↩️ " + WhoDidWhat(l, by, t)
+	return "↩️ "
+}
+
+func nameOf(by ledger.Actor) string {
+	if by == ledger.ByAPI {
+		return "API"
+	}
+	return cmp.Or(by.Person, "Tingting")
 }
 
 // WhoDidWhat says who has put a transaction where it is.
 func WhoDidWhat(l i18n.Language, by ledger.Actor, t ledger.Transaction) string {
-	who := cmp.Or(by.Person, "Tingting")
-	if by == ledger.ByAPI {
-		who = "API"
-	}
+	who := nameOf(by)
 	switch {
 	case t.Status == ledger.Ignored:
 		return l.Say("%s đã bỏ qua", "%s ignored it", who)

@@ -24,7 +24,7 @@ type Notices struct {
 	Team       Team
 	Books      *ledger.Ledger
 	ConsoleURL string // such as https://shop.example/console; empty if there is none
-	// Receipts returns those of the orders whose customer has been told of money that they no longer have. It may be nil.
+	// Receipts returns those of the orders and customers for which somebody has been told of money that they no longer have. It may be nil.
 	Receipts func(ctx context.Context, codes ...string) ([]string, error)
 	// Buttons go under the notice of money that waits for a person. It may be nil.
 	Buttons func(ledger.Transaction, []find.Suggestion) []telegram.Button

@@ -232,3 +232,39 @@ func TestAnOrdersMessageGoesUnlessARuleForCustomersReachesThem(t *testing.T) {
 		t.Errorf("the letters are %+v", letters)
 	}
 }
+
+func TestTheTeamHearsHowMuchCreditMovedAndWhoseReceiptIsNowWrong(t *testing.T) {
+	s, first := centre(t)
+	second := newCustomer(s, "HS2", ledger.Customer{Phone: "0987654321"})
+	const warning = ". ⚠️ Its receipt has gone: tell the customer."
+	says := func(deed, end string) {
+		t.Helper()
+		s.Rest()
+		messages := s.Telegram.Messages()
+		if said := messages[len(messages)-1].Text; !strings.Contains(said, deed) || !strings.HasSuffix(said, end) {
+			t.Errorf("the team was told:\n%s\nwant %q and %q", said, deed, end)
+		}
+	}
+	billFor(s, first, 500_000, 9)
+	s.Receive(first, 1_200_000)
+	s.Rest()
+	moved := s.Did(s.Live.Ledger.MoveCredit(t.Context(), ruletest.Owner, ledger.Target{ID: 1}, second))
+	says("1.200.000đ: Chủ gave the remaining 700.000đ to customer "+second, "Customer "+first+": 700.000đ less credit"+warning)
+	s.Undo(moved) // before the second's receipt has gone
+	says("gave the remaining 700.000đ to customer "+first, "Customer "+second+": 700.000đ less credit")
+	s.OK(http.MethodPost, "/v1/transactions/1/label", `{"label":"sale"}`)
+	says("API labelled the remaining 700.000đ “Sale”", "Customer "+first+": 700.000đ less credit"+warning)
+
+	s.Receive(second, 300_000)
+	s.Rest()
+	ignored := s.Ignore(2)
+	says("300.000đ: Chủ ignored it", "Customer "+second+": 300.000đ less credit"+warning)
+	s.Undo(ignored)
+	says("300.000đ: Chủ assigned it", "to customer "+second)
+
+	_, cash, _, err := s.Live.Ledger.AddCustomerEntry(t.Context(), ruletest.Owner, second, ledger.Entry{Kind: ledger.Cash, Amount: 50_000, Key: "1"})
+	s.Did(cash, err)
+	s.After(time.Minute)
+	s.Undo(cash)
+	says("50.000đ: Chủ", "Customer "+second+": 50.000đ less credit"+warning)
+}

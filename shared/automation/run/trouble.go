@@ -84,6 +84,7 @@ func CancelTask(ctx context.Context, db *store.DB, id int64) error {
 }
 
 // ReceiptsWithoutMoney returns those of the orders whose customer has been, or may have been, told of more money than the order has of it now.
+// A code may also be a customer's own.
 func (r *Runner) ReceiptsWithoutMoney(ctx context.Context, codes ...string) (told []string, err error) {
 	type receipt struct {
 		Order       string
@@ -101,13 +102,18 @@ func (r *Runner) ReceiptsWithoutMoney(ctx context.Context, codes ...string) (tol
 	if err != nil {
 		return nil, err
 	}
-	var customers []string
+	customers := slices.DeleteFunc(slices.Clone(codes), func(code string) bool { return orders[code].Code != "" })
 	for _, o := range orders {
 		if o.CustomerCode != "" {
 			customers = append(customers, o.CustomerCode)
 		}
 	}
 	customers, err = r.customersToldOfMore(ctx, customers)
+	for _, code := range customers {
+		if slices.Contains(codes, code) {
+			told = append(told, code)
+		}
+	}
 	for _, o := range orders {
 		if slices.Contains(customers, o.CustomerCode) {
 			told = append(told, o.Code)
