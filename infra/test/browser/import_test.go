@@ -69,7 +69,7 @@ func TestAFileIsImportedOnAPhone(t *testing.T) {
 	b.inspect("import-past")
 	upload(list(2))
 	b.inspect("import-new-month")
-	b.tap(`[name=bills][value=new]`)
+	b.tap(`[type=radio][value="2027-02"]`)
 	b.follow("#answer")
 	b.sees("HS001-2027-02")
 }

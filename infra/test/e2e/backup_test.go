@@ -115,8 +115,9 @@ func TestAServerBacksItselfUpAndIsRestoredFromItsFolder(t *testing.T) {
 	delete(s.Settings, "TINGTING_DATABASE_URL")
 	s.say(0, "", "backup list", "no backup yet")
 	server := s.Serve(t)
+	s.say(0, "", "settings set SHOP_NAME Mai")
 	code := s.NewOrder(t, `{"reference":"kept","amount":300000}`).Code
-	s.say(0, "", "settings set SHOP_NAME Lan")
+	s.say(0, "", "settings set SHOP_NAME Lan") // a save runs the hourly jobs again
 	server.Await(t, `"backed up"`)
 	s.say(1, "", "restore latest", "nothing was restored", "already holds shop data")
 	server.Signal(syscall.SIGTERM)
