@@ -1594,7 +1594,7 @@ components:
         amount: { $ref: "#/components/schemas/Amount" }
         fee: { $ref: "#/components/schemas/Fee" }
         undo: { type: boolean, description: It takes back the act before it. }
-        detail: { type: string, description: "A label, or the fields that changed. An act `label` without it took a label off." }
+        detail: { type: string, description: "A label, the fields that changed, or `credit` for a match of money that its customer had paid before. An act `label` without it took a label off." }
         before: { $ref: "#/components/schemas/Amounts" }
         after: { $ref: "#/components/schemas/Amounts" }
 
