@@ -282,3 +282,22 @@ func TestADrainCostsOneRoundTripForEachBatchAndOneMore(t *testing.T) {
 		}
 	}
 }
+
+func TestALaneThatBeginsToRefuseEverythingIsReportedOnceItIsStored(t *testing.T) {
+	t.Parallel()
+	pg := pgtest.New(t)
+	fill(t, pg, "refused", 3)
+	var stored []int64
+	report := func(context.Context) {
+		stored = append(stored, pg.Int(t, `SELECT count(*) FROM tingting.task_lanes WHERE problem <> ''`))
+	}
+	d := queue.NewDrainer(pg.DB, quiet, queue.Options{OnBlocked: report},
+		queue.Handler{Kind: "refused", Batch: 1, Workers: 1, Work: always(queue.Blocked(errors.New("no funds")).NotBefore(time.Hour))})
+	drain(t, d)
+	if err := queue.Resume(t.Context(), pg.DB); err != nil {
+		t.Fatal(err)
+	}
+	if drain(t, d); !slices.Equal(stored, []int64{1}) {
+		t.Errorf("the reports saw %v blocked lanes", stored)
+	}
+}

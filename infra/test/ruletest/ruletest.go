@@ -215,18 +215,24 @@ func (s *Shop) Runs(query string) []run.Run {
 	return runs
 }
 
-// Expect checks runs, each as the start of "status: reason".
+// Expect checks runs, each as the start of "status: reason". A held run has no reason for the moment
+// in which its lane is tried again, so it looks more than once.
 func (s *Shop) Expect(query string, want ...string) []run.Run {
 	s.T.Helper()
-	runs := s.Runs(query)
-	var got []string
-	for _, one := range runs {
-		got = append(got, string(one.Status)+": "+one.Reason)
+	for looks := 1; ; looks++ {
+		runs := s.Runs(query)
+		var got []string
+		for _, one := range runs {
+			got = append(got, string(one.Status)+": "+one.Reason)
+		}
+		if slices.EqualFunc(got, want, strings.HasPrefix) {
+			return runs
+		}
+		if looks == 50 || !slices.Contains(got, "waiting: ") {
+			s.T.Fatalf("the runs of %s are %q, want %q", query, got, want)
+		}
+		time.Sleep(100 * time.Millisecond)
 	}
-	if !slices.EqualFunc(got, want, strings.HasPrefix) {
-		s.T.Fatalf("the runs of %s are %q, want %q", query, got, want)
-	}
-	return runs
 }
 
 // ExpectZalo checks the amounts of the messages that Zalo took, in any order.

@@ -152,13 +152,6 @@ func TestAThankYouThatUndoStoppedGoesWhenOtherMoneySettlesTheOrder(t *testing.T)
 	s.ExpectZalo("1500000")
 }
 
-func TestTheTeamHearsAtOnceThatZaloTakesNothing(t *testing.T) {
-	s := ruletest.New(t, ruletest.Receipt)
-	s.Business.FailAlways(standin.ZaloError(-115))
-	s.Receive(s.Book().Code, 500_000)
-	pgtest.Eventually(t, "the alert is sent", func() bool { return strings.Contains(s.Telegram.Transcript(), "refuses everything") })
-}
-
 func TestAReceiptByHandEndsTheAlertOfTheOneThatFailed(t *testing.T) {
 	s := ruletest.New(t, ruletest.Receipt)
 	order := s.Book()
