@@ -1,4 +1,4 @@
-# Paste the service and the volume into n8n's own Compose file. See docs/n8n.md.
+# Paste the service and the volume into n8n's own Compose file. See docs/integrator/n8n.md.
 services:
   tingting:
     build: ./tingting

@@ -78,7 +78,7 @@ func (doctorCmd) Run(ctx context.Context) error {
 		})
 	}
 	if err != nil {
-		report.Fault("Settings", err, "mend this in .env; docs/settings.md describes every setting")
+		report.Fault("Settings", err, "mend this in .env; docs/integrator/settings.md describes every setting")
 	}
 	return report.Err()
 }

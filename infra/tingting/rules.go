@@ -55,7 +55,7 @@ func (listRulesCmd) Run(ctx context.Context) error {
 			return err
 		}
 		if len(all) == 0 {
-			fmt.Println("No rules. docs/automations.md has examples for `tingting rules apply FILE`.")
+			fmt.Println("No rules. docs/integrator/rules.md has examples for `tingting rules apply FILE`.")
 			return nil
 		}
 		table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)

@@ -21,7 +21,7 @@ func (wooSetupCmd) Run(ctx context.Context) error {
 	return withApp(ctx, func(a *app.App) error {
 		woo := a.Woo()
 		if woo == nil {
-			return errors.New("WooCommerce is off: set TINGTING_WOO_URL, TINGTING_WOO_KEY, TINGTING_WOO_SECRET and TINGTING_WOO_WEBHOOK_SECRET, as docs/woocommerce.md says")
+			return errors.New("WooCommerce is off: set TINGTING_WOO_URL, TINGTING_WOO_KEY, TINGTING_WOO_SECRET and TINGTING_WOO_WEBHOOK_SECRET, as docs/integrator/woocommerce.md says")
 		}
 		before, err := woo.SetUp(ctx)
 		if err != nil {

@@ -52,7 +52,7 @@ func join(faults []*Fault) error {
 }
 
 var (
-	noSuchSetting = reason{"không phải là một cài đặt", "is not a setting; see docs/settings.md for the names"}
+	noSuchSetting = reason{"không phải là một cài đặt", "is not a setting; see docs/integrator/settings.md for the names"}
 	needed        = reason{"cần được điền khi đã có %s", "is needed when %s is set"}
 )
 

@@ -21,7 +21,7 @@ import (
 
 func TestPgDumpAndPgRestoreWorkAsTheManualGivesThem(t *testing.T) {
 	t.Parallel()
-	script := regexp.MustCompile("```sh\n(.*\n)(.*\n)(.*\n)```").FindStringSubmatch(readDoc(t, "docs/backup.md"))
+	script := regexp.MustCompile("```sh\n(.*\n)(.*\n)(.*\n)```").FindStringSubmatch(readDoc(t, "docs/integrator/backup.md"))
 	backUp, restore := script[1]+script[2], script[1]+script[3]
 	urls, ca := pgtest.OverTLS(t, 2)
 	connect := func(url string) *pgtest.Database {

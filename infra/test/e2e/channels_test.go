@@ -32,7 +32,7 @@ func TestTheFormsRuleInTheManualMakesAnOrder(t *testing.T) {
 	s := ruletest.Prepare(t)
 	s.Settings["TINGTING_HOOK_BOOKING_KEY"] = bookingKey
 	s.Live = s.Start(t)
-	s.Put(regexp.MustCompile("(?s)```yaml\n(.*?)```").FindStringSubmatch(readDoc(t, "docs/channels.md"))[1])
+	s.Put(regexp.MustCompile("(?s)```yaml\n(.*?)```").FindStringSubmatch(readDoc(t, "docs/integrator/actions.md"))[1])
 	rig.Decode[struct{}](t, s.CallWith(t, bookingKey, http.MethodPost, "/webhooks/in/booking", `{"Tổng tiền":"1tr5","Họ và tên":"Lan","Email":"lan@example.com"}`), http.StatusOK)
 	s.Rest()
 	orders := rig.Decode[struct{ Orders []ledger.Order }](t, s.Call(t, http.MethodGet, "/v1/orders", ""), http.StatusOK).Orders

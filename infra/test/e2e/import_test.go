@@ -16,7 +16,7 @@ func TestTheCommandImportsAFileAndExportsOneThatChangesNothing(t *testing.T) {
 	t.Parallel()
 	r := rig.New(t, pgtest.New(t))
 	r.Settings["TINGTING_LANGUAGE"], r.Settings["TINGTING_PUBLIC_URL"] = "en", "http://127.0.0.1:1"
-	manual, err := os.ReadFile(filepath.Join(rig.Root(t), "docs", "import.md"))
+	manual, err := os.ReadFile(filepath.Join(rig.Root(t), "docs", "integrator", "files.md"))
 	example := regexp.MustCompile("(?s)```csv\n(.*?)```").FindSubmatch(manual)
 	if err != nil || example == nil {
 		t.Fatalf("the manual has no example: %v", err)

@@ -54,18 +54,21 @@ func TestImportsPointDown(t *testing.T) {
 
 func TestManualDescribesEverySetting(t *testing.T) {
 	t.Parallel()
-	page := readDoc(t, "docs/settings.md")
+	page := readDoc(t, "docs/integrator/settings.md")
 	for _, name := range config.Names() {
 		if !strings.Contains(page, "`"+strings.TrimPrefix(name, "TINGTING_")+"`") {
-			t.Errorf("docs/settings.md lacks %s", name)
+			t.Errorf("docs/integrator/settings.md lacks %s", name)
 		}
 	}
 }
 
 func TestManualLinksToFilesThatExist(t *testing.T) {
 	t.Parallel()
-	pages, _ := filepath.Glob(filepath.Join(rig.Root(t), "docs", "*.md"))
-	for _, page := range append(pages, filepath.Join(rig.Root(t), "README.md")) {
+	pages, _ := filepath.Glob(filepath.Join(rig.Root(t), "docs", "*", "*.md"))
+	if len(pages) == 0 {
+		t.Fatal("the manual has no pages")
+	}
+	for _, page := range append(pages, filepath.Join(rig.Root(t), "README.md"), filepath.Join(rig.Root(t), "CHANGELOG.md")) {
 		text, err := os.ReadFile(page)
 		if err != nil {
 			t.Fatal(err)

@@ -122,7 +122,7 @@ func TestUnderKillsAndLostRepliesNoMessageGoesTwiceAndEveryRunIsTrue(t *testing.
 func TestEveryRuleInTheManualRuns(t *testing.T) {
 	s := ruletest.New(t)
 	s.Telegram.Join("123456789")
-	for _, example := range regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(readDoc(t, "docs/automations.md"), -1) {
+	for _, example := range regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(readDoc(t, "docs/integrator/rules.md"), -1) {
 		s.Put(example[1])
 	}
 	deposited, settled, unpaid := s.Book(), s.Book(), s.NewOrder(t, `{"reference":"x","amount":1000}`)

@@ -17,10 +17,10 @@ import (
 	"github.com/tingting/tingting/infra/test/rig"
 )
 
-// The grant and the trigger are the ones printed in docs/queue.md.
+// The grant and the trigger are the ones printed in docs/integrator/api.md.
 func TestAShopsTriggerDeliversWhatCommitsAndNeedsTheGrant(t *testing.T) {
 	t.Parallel()
-	page, err := os.ReadFile(filepath.Join(rig.Root(t), "docs", "queue.md"))
+	page, err := os.ReadFile(filepath.Join(rig.Root(t), "docs", "integrator", "api.md"))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -20,7 +20,7 @@ import (
 
 // putHomestayRules saves the first example of the manual.
 func (s *stack) putHomestayRules() {
-	manual, err := os.ReadFile(filepath.Join(rig.Root(s.t), "docs", "automations.md"))
+	manual, err := os.ReadFile(filepath.Join(rig.Root(s.t), "docs", "integrator", "rules.md"))
 	must(s.t, err)
 	_, example, _ := strings.Cut(string(manual), "```yaml\n")
 	example, _, _ = strings.Cut(example, "```")

@@ -15,7 +15,7 @@ import (
 func FindTemplate(language i18n.Language) (string, error) {
 	if _, err := exec.LookPath("sam"); err != nil {
 		return "", errors.New(language.Say("Máy này chưa có AWS SAM CLI (sam). Hãy chạy lệnh trong AWS CloudShell, nơi đã có sẵn.",
-			"the AWS SAM CLI (sam) is not installed. AWS CloudShell has it; see docs/deploy.md"))
+			"the AWS SAM CLI (sam) is not installed. AWS CloudShell has it; see docs/integrator/deploy.md"))
 	}
 	command, _ := os.Executable() // without it, only this folder is tried
 	for _, folder := range []string{filepath.Dir(command), "."} {

@@ -46,7 +46,7 @@ func checkNeeded(s *config.Settings) error {
 	var faults []error
 	for _, needed := range []struct{ value, fault string }{
 		{s.EncryptionKey, "TINGTING_ENCRYPTION_KEY is not set: `tingting init` writes a .env with one"},
-		{s.DatabaseURL, "TINGTING_DATABASE_URL is not set: AWS needs a Postgres on the internet; see docs/deploy.md"},
+		{s.DatabaseURL, "TINGTING_DATABASE_URL is not set: AWS needs a Postgres on the internet; see docs/integrator/deploy.md"},
 		{s.AlertEmail, "TINGTING_ALERT_EMAIL is not set: AWS's alarms need someone to tell"},
 	} {
 		if needed.value == "" {
@@ -74,7 +74,7 @@ func checkAddresses(ctx context.Context, s *config.Settings) error {
 // checkReachable wants a public IPv4 address: Lambda outside a VPC reaches no other.
 // A name that is not found says nothing of that, and may be found tomorrow.
 func checkReachable(ctx context.Context, setting, host string) error {
-	local := fault.Invalid("private", "%s names %s, which Lambda cannot reach; see docs/deploy.md", setting, host)
+	local := fault.Invalid("private", "%s names %s, which Lambda cannot reach; see docs/integrator/deploy.md", setting, host)
 	if strings.HasPrefix(host, "/") {
 		return local
 	}

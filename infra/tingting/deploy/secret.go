@@ -58,8 +58,8 @@ func (d Deployment) storeSettings(ctx context.Context, shop *app.App) (cloud.Sec
 	}
 	d.tell("Đang cập nhật %s: %s.", "Updating the secret %s: %s.", id, strings.Join(changes, ", "))
 	if deployed.Running && old.Values[databaseSetting] != values[databaseSetting] && !HasBooks(ctx, shop.DB) {
-		d.tell("Cơ sở dữ liệu mới đang TRỐNG, nên shop bắt đầu lại, không có đơn và token Zalo. Để giữ chúng, xem docs/backup.md.",
-			"The new database is EMPTY, so the shop starts again with no orders and no Zalo token. To keep them, see docs/backup.md.")
+		d.tell("Cơ sở dữ liệu mới đang TRỐNG, nên shop bắt đầu lại, không có đơn và token Zalo. Để giữ chúng, xem docs/integrator/backup.md.",
+			"The new database is EMPTY, so the shop starts again with no orders and no Zalo token. To keep them, see docs/integrator/backup.md.")
 	}
 	secret, err := d.Stack.AddVersion(ctx, id, values)
 	if err == nil && !deployed.Running { // nothing reads the old one, and the next run should start from these
