@@ -51,7 +51,7 @@ func TestTheCommandImportsAFileAndExportsOneThatChangesNothing(t *testing.T) {
 	run(fees, chosen, 1, "--sum")
 	run(fees, chosen+" --sum", 1, "as 900.000đ, but the rows add up to 700.000đ", "--ignore-totals")
 	run(fees, chosen+" --sum --ignore-totals", 0, "1 new (700.000đ)", "Its own total says: 900.000đ", "export --import")
-	run(fees, "orders import - --sum --ignore-totals --period 2027-02", 0, "C (Phải nộp), as last time", "+ 7-2027-02, 700.000đ")
+	run(fees, "orders import - --sum --ignore-totals --period 2027-02", 0, "C (Phải nộp), as last time", "+ 7-2027-02, Bill for 02/2027, 700.000đ")
 	if links := r.MustRun(t, "", "orders", "export", "--import", "last"); strings.Count(links, "/pay/TT") != 1 || !strings.Contains(links, "7-2027-02") {
 		t.Errorf("the last import's links are %s", links)
 	}

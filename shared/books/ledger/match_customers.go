@@ -26,7 +26,7 @@ func (b *books) decidedWith(c *payerRow, t *moneyRow) []*moneyRow {
 	}
 	alwaysFits := func(t *moneyRow) bool { return slices.ContainsFunc(t.Named, memo.IsGenerated) }
 	for _, other := range b.moneyOf(c) {
-		if !other.Touched && inBookingOrder(t, other) < 0 && !(alwaysFits(t) && alwaysFits(other)) {
+		if !other.Touched && inBookingOrder(t, other) < 0 && (!alwaysFits(t) || !alwaysFits(other)) {
 			other.overtaken, others = true, append(others, other)
 		}
 	}
