@@ -77,9 +77,6 @@ func Given(dotenv Values) Values {
 	return merge(dotenv, environment)
 }
 
-// SecretID returns the Secrets Manager secret that Load should be given, or "".
-func SecretID(dotenv Values) string { return Given(dotenv)["TINGTING_SECRET_ID"] }
-
 // merge lets each layer override those before it. A setting and its _FILE form count as one.
 func merge(layers ...Values) Values {
 	merged := Values{}

@@ -42,6 +42,8 @@ type Budget map[string]time.Duration
 const (
 	slowEvaluation = 50 * time.Millisecond
 	slowPerBatch   = 2 * time.Second
+	// forgiven for each quick evaluation: a process that is short of CPU stalls in a few, through no fault of the rule.
+	forgiven = 10 * time.Millisecond
 )
 
 // Spend cuts off a rule that is slow for event after event, so that the batch ends in time for the others.
@@ -53,6 +55,8 @@ func (b Budget) Spend(p *Program, evaluate func() error) error {
 	err := evaluate()
 	if spent := time.Since(start); spent > slowEvaluation || errors.Is(err, ErrTooSlow) {
 		b[p.Name] += spent
+	} else {
+		b[p.Name] = max(b[p.Name]-forgiven, 0)
 	}
 	return err
 }

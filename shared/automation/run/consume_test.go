@@ -162,6 +162,8 @@ func TestAThousandPaymentsTakeFewCallsToSheetsAndPassADeadEndpoint(t *testing.T)
 		t.Errorf("that is over %d", allowed)
 	}
 	if waiting := len(s.Runs("rule=dead&status=waiting")); waiting != 1000 {
-		t.Errorf("%d calls to the dead endpoint are kept", waiting)
+		t.Errorf("%d calls to the dead endpoint are kept; the others: %q", waiting, s.PG.Strings(t, `
+			SELECT DISTINCT concat_ws(' ', state, r.detail, status, a.detail) FROM tingting.runs r LEFT JOIN tingting.run_actions a ON run_id = id
+			WHERE rule = 'dead' AND status IS DISTINCT FROM 'waiting'`))
 	}
 }
