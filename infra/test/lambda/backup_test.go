@@ -19,7 +19,7 @@ func (s *stack) backingUp(t *testing.T) {
 		must(t, s.admin.Store().Put(t.Context(), fmt.Sprintf("backup/tingting-2021-03-0%d-000700.000-0a0b0c0d.backup", 1+day), nil))
 	}
 	s.PG.Exec(t, `UPDATE tingting.migrations SET tstamp = '2019-01-01'`) // so that they are this database's
-	large := make([]byte, 7<<20) // more than a function can answer with
+	large := make([]byte, 7<<20)                                         // more than a function can answer with
 	rand.Read(large)
 	s.PG.Exec(t, `INSERT INTO tingting.import_layouts (headers, choices) VALUES ('large', to_jsonb(encode($1::bytea, 'base64')))`, large)
 	s.PG.Exec(t, `SELECT tingting.enqueue('telegram.send', '{"text": "left to the next drainer"}')`)

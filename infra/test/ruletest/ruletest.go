@@ -24,7 +24,10 @@ import (
 )
 
 // The shop's Official Account, and its spreadsheet.
-const OA, Spreadsheet = "2000000000000000002", "1AbCdEfGhIjKlMnOpQrStUvWxYz"
+const (
+	OA          = "2000000000000000002"
+	Spreadsheet = "1AbCdEfGhIjKlMnOpQrStUvWxYz"
+)
 
 // Language reads rules without a shop.
 var Language = (&app.App{Settings: &config.Settings{}}).Actions().Language()
