@@ -48,7 +48,7 @@ func (a *Action) Traits() action.Traits {
 	return action.Traits{
 		Title: a.Language.Say("Nhắn Zalo", "Zalo message"), Audience: action.Customer,
 		// A batch is sent side by side, so a crash leaves at most this many unknown.
-		Batch: 16, Workers: 1,
+		Batch: 32, Workers: 1,
 		AtMostOnce: true, DailyLimit: a.DailyLimit, DailyLimitEach: 5, TestAsks: "tel",
 	}
 }

@@ -17,7 +17,7 @@ var transport = &http.Transport{
 	Proxy:                  proxy,
 	DialContext:            Dial,
 	TLSHandshakeTimeout:    10 * time.Second,
-	MaxIdleConnsPerHost:    16,
+	MaxIdleConnsPerHost:    32,
 	IdleConnTimeout:        30 * time.Second,
 	MaxResponseHeaderBytes: 64 << 10,
 }
