@@ -15,6 +15,6 @@ type Recovered struct {
 // RecoveredMoney reads it.
 func RecoveredMoney() store.Reading[Recovered] {
 	return store.Row(pgx.RowToStructByPos[Recovered], `
-		SELECT count(*), coalesce(sum(t.amount - t.allocated), 0)::bigint, coalesce(min(t.id), 0) FROM tingting.transactions t, tingting.restores r
-		WHERE t.waits AND t.direction = 'in' AND t.id >= r.least_id AND t.booked_at < r.noticed_at`)
+		SELECT count(*), coalesce(sum(t.amount - t.allocated), 0)::bigint, coalesce(min(t.id), 0) FROM tingting.transactions t
+		WHERE t.waits AND t.direction = 'in' AND t.id >= (SELECT least_id FROM tingting.restores) AND t.booked_at < (SELECT noticed_at FROM tingting.restores)`)
 }
