@@ -72,10 +72,16 @@ func (c *Client) relay(ctx context.Context, host, accessToken string, call Call,
 	if failure != nil {
 		return Relayed{}, failure
 	}
-	got := parseAnswer(reply.Status, reply.Body)
 	reply.Header = only(answerHeaders, reply.Header)
+	if len(reply.Body) > longestRefusal {
+		return Relayed{reply, false}, nil
+	}
+	got := parseAnswer(reply.Status, reply.Body)
 	return Relayed{reply, !got.succeeded() && tokenDead(got.failure(secrets))}, nil
 }
+
+// longestRefusal is far past any refusal of a token. A longer answer is passed on unread.
+const longestRefusal = 64 << 10
 
 func only(names []string, header http.Header) http.Header {
 	kept := http.Header{}
