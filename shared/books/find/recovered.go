@@ -16,5 +16,6 @@ type Recovered struct {
 func RecoveredMoney() store.Reading[Recovered] {
 	return store.Row(pgx.RowToStructByPos[Recovered], `
 		SELECT count(*), coalesce(sum(t.amount - t.allocated), 0)::bigint, coalesce(min(t.id), 0) FROM tingting.transactions t
-		WHERE t.waits AND t.direction = 'in' AND t.id >= (SELECT least_id FROM tingting.restores) AND t.booked_at < (SELECT noticed_at FROM tingting.restores)`)
+		WHERE (SELECT noticed_at IS NOT NULL FROM tingting.restores) -- or else it reads nothing
+		  AND t.waits AND t.direction = 'in' AND t.id >= (SELECT least_id FROM tingting.restores) AND t.booked_at < (SELECT noticed_at FROM tingting.restores)`)
 }
