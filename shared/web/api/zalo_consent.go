@@ -18,8 +18,10 @@ type consentPage struct {
 	log  *slog.Logger
 }
 
+var messagePages page.Family
+
 func newConsentPage(zalo Zalo, log *slog.Logger) consentPage {
-	return consentPage{zalo, page.NewSite(page.Options{Language: zalo.Language, Sandbox: zalo.Sandbox}), log}
+	return consentPage{zalo, messagePages.Site(zalo.Language, zalo.Sandbox), log}
 }
 
 func (p consentPage) serve(w http.ResponseWriter, r *http.Request) error {

@@ -74,8 +74,7 @@ var (
 
 // New returns the pages. It does no I/O. A feature may mount its own before the first request.
 func New(options Options) *Console {
-	c := &Console{Options: options, mux: http.NewServeMux()}
-	c.site = c.newSite()
+	c := &Console{Options: options, site: family.Site(options.Language, options.Sandbox), mux: http.NewServeMux()}
 	c.mux.Handle(assets.Pattern(), assets)
 	if options.Password == "" {
 		c.public("/", func(*visit) error { return errConsoleOff })

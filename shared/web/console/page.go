@@ -7,6 +7,7 @@ import (
 	"html/template"
 
 	"github.com/tingting/tingting/shared/base/cause"
+	"github.com/tingting/tingting/shared/base/i18n"
 	"github.com/tingting/tingting/shared/books/ledger"
 	"github.com/tingting/tingting/shared/service/gateway"
 	"github.com/tingting/tingting/shared/staff"
@@ -18,24 +19,25 @@ var files embed.FS
 
 var assets = page.NewBundle("/console/assets/", files)
 
-func (c *Console) newSite() *page.Site {
-	return page.NewSite(page.Options{Language: c.Language, Sandbox: c.Sandbox, Files: files, Funcs: template.FuncMap{
-		"gateway": c.gatewayName, "renewsZalo": c.Tokens.Enabled, "fresh": rand.Text,
-		"because": c.because, "consoleAsset": assets.URL, "maxUpload": func() int { return maxUpload },
-	}})
-}
+var family = page.Family{Files: files, Funcs: func(words page.Words) template.FuncMap {
+	return template.FuncMap{
+		"gateway": func(name string) string { return gatewayName(words, name) },
+		"because": func(code string) string { return because(words.Language, code) },
+		"fresh":   rand.Text, "consoleAsset": assets.URL, "maxUpload": func() int { return maxUpload },
+	}
+}}
 
 // because words the code of a cause as a sentence, or gives "".
-func (c *Console) because(code string) string {
-	if words := cause.Words(c.Language, code); words != "" {
-		return c.Language.Say("Nguyên nhân: %s.", "Cause: %s.", words)
+func because(language i18n.Language, code string) string {
+	if words := cause.Words(language, code); words != "" {
+		return language.Say("Nguyên nhân: %s.", "Cause: %s.", words)
 	}
 	return ""
 }
 
 // gatewayName names how money came: a gateway as it spells itself, or an entry.
-func (c *Console) gatewayName(name string) string {
-	if phrase, ok := c.site.Find("gateway." + name); ok {
+func gatewayName(words page.Words, name string) string {
+	if phrase, ok := words.Find("gateway." + name); ok {
 		return phrase
 	}
 	return gateway.Name(name)

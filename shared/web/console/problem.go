@@ -37,7 +37,7 @@ func blame(err error, code, field string) error {
 func refusedBy(err error) error { return errors.Join(fault.Invalid("service_refused", "%v", err), err) }
 
 func (c *Console) problemOf(err error) *problem {
-	return &problem{Text: c.because(cause.Code(err)), Detail: cause.Detail(err)}
+	return &problem{Text: because(c.Language, cause.Code(err)), Detail: cause.Detail(err)}
 }
 
 // refuse makes the next page that is shown explain err, with the phrase "error." and its code.

@@ -22,36 +22,59 @@ import (
 //go:embed assets phrases templates
 var common embed.FS
 
-// Options describe a family of pages.
-type Options struct {
-	Language i18n.Language
-	Sandbox  bool // every page says so
+// Family is a set of pages. The zero Family has only the Message.
+type Family struct {
 	// Files holds a page in each templates/*.html, what they share in
-	// templates/parts/*.html, and their words in phrases/*.json. It may be nil.
+	// templates/parts/*.html, and their words in phrases/*.json.
 	Files fs.FS
-	Funcs template.FuncMap
+	// Funcs gives the templates more functions. It may be nil.
+	Funcs func(Words) template.FuncMap
+
+	mu    sync.Mutex
+	sites map[look]*Site
 }
 
-// Site draws a family of pages. It parses each when it is first shown, so that
+// look is all that a Site knows of the shop.
+type look struct {
+	language i18n.Language
+	sandbox  bool // every page says so
+}
+
+// Site draws a Family's pages. It parses each when it is first shown, so that
 // no other request's cold start pays for it.
 type Site struct {
 	Words
 	pages map[string]func() (*template.Template, error)
 }
 
-// NewSite does no I/O.
-func NewSite(options Options) *Site {
+// Site returns the process's one Site of this language, so a saved setting has nothing parsed again.
+func (f *Family) Site(language i18n.Language, sandbox bool) *Site {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.sites == nil {
+		f.sites = map[look]*Site{}
+	}
+	wanted := look{language, sandbox}
+	if f.sites[wanted] == nil {
+		f.sites[wanted] = f.newSite(wanted)
+	}
+	return f.sites[wanted]
+}
+
+func (f *Family) newSite(l look) *Site {
 	folders := []fs.FS{common}
-	if options.Files != nil {
-		folders = append(folders, options.Files)
+	if f.Files != nil {
+		folders = append(folders, f.Files)
 	}
-	s := &Site{Words: newWords(options.Language, folders), pages: map[string]func() (*template.Template, error){}}
+	s := &Site{Words: newWords(l.language, folders), pages: map[string]func() (*template.Template, error){}}
 	funcs := template.FuncMap{
-		"t": s.Say, "optional": s.optional, "when": s.When, "span": s.Span, "language": options.Language.Code,
+		"t": s.Say, "optional": s.optional, "when": s.When, "span": s.Span, "language": l.language.Code,
 		"money": bank.Format, "cut": plain.Cut, "asset": Assets.URL,
-		"sandbox": func() bool { return options.Sandbox },
+		"sandbox": func() bool { return l.sandbox },
 	}
-	maps.Copy(funcs, options.Funcs)
+	if f.Funcs != nil {
+		maps.Copy(funcs, f.Funcs(s.Words))
+	}
 	for _, folder := range folders {
 		for _, file := range glob(folder, "templates/*.html") {
 			s.pages[strings.TrimSuffix(path.Base(file), ".html")] = sync.OnceValues(func() (*template.Template, error) {

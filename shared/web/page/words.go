@@ -17,7 +17,7 @@ type phrases map[string][2]string
 
 // Words finds phrases in the shop's language.
 type Words struct {
-	language i18n.Language
+	Language i18n.Language
 	phrases  func() phrases
 }
 
@@ -46,7 +46,7 @@ func (w Words) Find(key string, args ...any) (string, bool) {
 	if !ok {
 		return "", false
 	}
-	return w.language.Say(both[0], both[1], args...), true
+	return w.Language.Say(both[0], both[1], args...), true
 }
 
 // Say is Find for a phrase that must exist. One that is missing fails the page, and so the page's test.

@@ -18,6 +18,8 @@ import (
 //go:embed phrases templates
 var files embed.FS
 
+var family = page.Family{Files: files}
+
 // Options are what the pages work with.
 type Options struct {
 	Log      *slog.Logger
@@ -41,8 +43,7 @@ var errBadLink = fault.NotFound("bad_link", "this is not a pay link of this shop
 
 // New returns the pages. It does no I/O.
 func New(options Options) *Pages {
-	p := &Pages{Options: options, mux: http.NewServeMux()}
-	p.site = page.NewSite(page.Options{Language: options.Language, Sandbox: options.Sandbox, Files: files})
+	p := &Pages{Options: options, site: family.Site(options.Language, options.Sandbox), mux: http.NewServeMux()}
 	p.mux.Handle(page.Assets.Pattern(), page.Assets)
 	p.route("GET /pay/{code}/{signature}", p.signed(p.bill, p.balance))
 	p.route("GET /pay/{code}/{signature}/qr.png", p.signed(
