@@ -40,6 +40,7 @@ var (
 	phoneWithoutZero = regexp.MustCompile(`^[35789]\d{8}$`)
 	spacedGroups     = regexp.MustCompile(`^[1-9]\d{0,2} [1-9]\d\d`)
 	term             = regexp.MustCompile(`^ ?([x×*+]) ?(\d[^ x×*+]*)`)
+	times            = regexp.MustCompile(`[x×*] ?\d|\d ?[x×*]`)
 	// A count, a length or a number of some other thing can be written like this too.
 	weakAmount = regexp.MustCompile(`^[\d., ]+(m\d*|ngan|d|đồng|dong)?$`)
 	metres     = regexp.MustCompile(`m\d*$`)
@@ -71,7 +72,9 @@ func understand(text string) ([]reading, error) {
 		if spoken, ok := p.spoken(end); ok {
 			readings = withReading(readings, spoken)
 		}
-		if total, ok := p.workedOut(end); ok {
+		if total, ok := p.addedUp(end); ok {
+			readings = withReading(readings, total)
+		} else if total, ok := p.workedOut(end); ok {
 			readings = withReading(readings, total)
 		}
 		if doubt = p.doubt(end); doubt == nil && len(readings) > 1 {
@@ -158,13 +161,33 @@ func (p phrase) laterAmount(start int) (from, to int, found bool) {
 
 func (p phrase) isWeak(end int) bool { return weakAmount.MatchString(p.text(0, end)) }
 
-// isOutbid reports whether a larger amount follows, as in "18k nhẫn vàng 5tr". A smaller one is a deposit or a part.
+// otherSums returns the sums after the first, as in "500k áo+30k ship" or "500k áo (giảm 50k)".
+func (p phrase) otherSums(end int) (sums []int64) {
+	rest := phrase(strings.FieldsFunc(p.text(end, mostWords), func(r rune) bool { return strings.ContainsRune(" +-=()", r) }))
+	for from, to, found := rest.laterAmount(0); found; from, to, found = rest.laterAmount(to) {
+		sums = append(sums, rest.reading(from, to).amount)
+	}
+	return sums
+}
+
+// isOutbid reports whether a larger amount follows, as in "18k nhẫn vàng 5tr". That may be the one that was meant.
 func (p phrase) isOutbid(end int) bool {
 	from, to, found := p.laterAmount(end)
 	return found && !p.stopsAt(end) && p.reading(from, to).amount > p.reading(0, end).amount
 }
 
-// workedOut reads "500k + 30k ship" and "150k x2 áo" as their result, and keeps the working as the title.
+// addedUp reads "500k áo + ship 30k" as its total, if each sum has its plus and nothing is multiplied.
+func (p phrase) addedUp(end int) (reading, bool) {
+	rest, sums := p.text(end, mostWords), p.otherSums(end)
+	total := p.reading(0, end).amount
+	for _, sum := range sums {
+		total += sum
+	}
+	onlyAdds := len(sums) > 0 && len(sums) == strings.Count(rest, "+") && !times.MatchString(rest)
+	return reading{total, title(p)}, onlyAdds && !p.stopsAt(end) && total <= bank.MaxAmount
+}
+
+// workedOut reads "150k x2 áo" and "100k + 50k x 2" as their result, and keeps the working as the title.
 func (p phrase) workedOut(end int) (reading, bool) {
 	rest := p.text(end, mostWords)
 	if p.stopsAt(end) || !term.MatchString(rest) {
@@ -211,10 +234,9 @@ func (p phrase) doubt(end int) error {
 	if p.stopsAt(end) {
 		return nil
 	}
-	_, _, another := p.laterAmount(end)
 	_, longer := bank.ReadAmount(p.text(0, end+1))
 	goesOn := fault.Code(longer) == "amount_ambiguous" && !strings.HasSuffix(written, "k") // "1tr 50"
-	if goesOn || another && p.isWeak(end) || p.isOutbid(end) || p.goesOnInWords(end) || term.MatchString(p.text(end, end+2)) {
+	if goesOn || len(p.otherSums(end)) > 0 || p.goesOnInWords(end) || term.MatchString(p.text(end, end+2)) {
 		return errTwoReadings
 	}
 	return nil
