@@ -25,7 +25,7 @@ func (r *Roster) Invitation(person Person) string {
 
 // Invited returns whom an invitation is for, and does not use it up: a chat app opens a link to preview it.
 func (r *Roster) Invited(ctx context.Context, token string) (Person, error) {
-	invitation, err := r.readInvitation(token)
+	invitation, err := r.invitations.read(token)
 	if err != nil {
 		return Person{}, err
 	}
@@ -36,7 +36,7 @@ func (r *Roster) Invited(ctx context.Context, token string) (Person, error) {
 // Accept uses an invitation up, and starts the login that has this id. The same
 // two again succeed while that login lasts, so a double tap locks nobody out.
 func (r *Roster) Accept(ctx context.Context, token, login string) (Person, error) {
-	invitation, err := r.readInvitation(token)
+	invitation, err := r.invitations.read(token)
 	if err != nil {
 		return Person{}, err
 	}
@@ -53,15 +53,4 @@ func (r *Roster) Accept(ctx context.Context, token, login string) (Person, error
 	return r.one(ctx, errInvitationUsed, `
 		SELECT `+personColumns+` FROM tingting.people p JOIN tingting.logins l ON l.person_id = p.id
 		WHERE p.id = $1 AND l.id = $2`, invitation.person, login)
-}
-
-func (r *Roster) readInvitation(token string) (ticket, error) {
-	invitation, ours, expired := r.invitations.read(token)
-	if !ours {
-		return ticket{}, errBadInvitation
-	}
-	if expired {
-		return ticket{}, errInvitationExpired
-	}
-	return invitation, nil
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/tingting/tingting/shared/base/fault"
 )
 
-// LoginLinkLife is how long an invitation from the bot works.
-const LoginLinkLife = 15 * time.Minute
+// loginLinkLife is how long an invitation from the bot works.
+const loginLinkLife = 15 * time.Minute
 
 // ErrDoubted says that an account was linked before the password changed or the database was restored.
 var ErrDoubted = fault.Unauthorized("telegram_doubted", "this Telegram account must be linked again before it can log in")
@@ -26,7 +26,8 @@ func (r *Roster) LoginLink(ctx context.Context, telegramID int64) (Person, strin
 	case person.TelegramDoubted:
 		return person, "", ErrDoubted
 	}
-	brief := tickets{r.invitations.signer, LoginLinkLife}
+	brief := r.invitations
+	brief.life = loginLinkLife
 	return person, brief.issue(person.ID, person.InviteSerial), nil
 }
 

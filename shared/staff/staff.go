@@ -38,8 +38,8 @@ type Roster struct {
 func New(options Options) *Roster {
 	return &Roster{
 		db: options.DB, language: options.Language, passwordMarks: marksOf(options.Key, options.Password),
-		invitations: tickets{options.Key.Signer("invitation/"+options.Password, signatureSize), InvitationLife},
-		linkCodes:   tickets{options.Key.Signer("telegram link", signatureSize), LinkCodeLife},
+		invitations: tickets{options.Key.Signer("invitation/"+options.Password, signatureSize), InvitationLife, errBadInvitation, errInvitationExpired},
+		linkCodes:   tickets{options.Key.Signer("telegram link", signatureSize), linkCodeLife, ErrBadLinkCode, ErrLinkCodeExpired},
 	}
 }
 

@@ -19,8 +19,9 @@ type ticket struct {
 
 // tickets writes tickets of one kind with only letters, digits, - and _.
 type tickets struct {
-	signer seal.Signer
-	life   time.Duration
+	signer             seal.Signer
+	life               time.Duration
+	errBad, errExpired error
 }
 
 const claimFormat = "%x-%x-%x"
@@ -31,12 +32,17 @@ func (t tickets) issue(person int64, serial int) string {
 }
 
 // read checks a ticket without the database.
-func (t tickets) read(text string) (found ticket, ours, expired bool) {
+func (t tickets) read(text string) (found ticket, _ error) {
 	claim, signature, _ := strings.Cut(text, "_")
 	if !t.signer.Verify(claim, signature) {
-		return ticket{}, false, false
+		return ticket{}, t.errBad
 	}
 	var expiry int64
-	_, err := fmt.Sscanf(claim, claimFormat, &found.person, &found.serial, &expiry)
-	return found, err == nil, time.Now().Unix() >= expiry
+	if _, err := fmt.Sscanf(claim, claimFormat, &found.person, &found.serial, &expiry); err != nil {
+		return ticket{}, t.errBad
+	}
+	if time.Now().Unix() >= expiry {
+		return ticket{}, t.errExpired
+	}
+	return found, nil
 }

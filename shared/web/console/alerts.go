@@ -3,7 +3,6 @@ package console
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tingting/tingting/shared/alert"
@@ -69,8 +68,7 @@ func (c *Console) acknowledge(v *visit) error {
 	if err != nil {
 		return err
 	}
-	round, _ := strconv.ParseInt(v.posted.Get("round"), 10, 64) // zero is no alert's
-	if err := c.Alerts.AcknowledgeSeen(v.ctx, id, round); err != nil {
+	if err := c.Alerts.AcknowledgeSeen(v.ctx, id, v.postedInt("round")); err != nil {
 		return v.again(err, c.alerts)
 	}
 	return v.done("/console/alerts", "acknowledged")

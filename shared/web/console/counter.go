@@ -4,6 +4,7 @@ import (
 	"github.com/tingting/tingting/shared/base/fault"
 	"github.com/tingting/tingting/shared/books/ledger"
 	"github.com/tingting/tingting/shared/vietnam/vietqr"
+	"github.com/tingting/tingting/shared/web/paypage"
 )
 
 // counterView is a sign for the counter: a QR code that leaves the amount to the payer.
@@ -37,11 +38,5 @@ func (c *Console) counterQR(v *visit) error {
 	if err != nil {
 		return err
 	}
-	image, err := vietqr.PNG(payload)
-	if err != nil {
-		return err
-	}
-	v.w.Header().Set("Content-Type", "image/png")
-	_, _ = v.w.Write(image) // a browser that has left cannot be told
-	return nil
+	return paypage.QRImage(v.w, payload)
 }

@@ -2,7 +2,6 @@ package console
 
 import (
 	"cmp"
-	"net/url"
 	"path"
 	"slices"
 	"strconv"
@@ -70,21 +69,7 @@ func (c customerView) WithCredit() []ledger.Transaction {
 	})
 }
 
-// onCustomer is amend for an act on a customer.
-func (c *Console) onCustomer(act amendment) route {
-	return func(v *visit) error {
-		code := v.r.PathValue("code")
-		done, err := act(v, code)
-		if err != nil {
-			return v.again(err, c.customerPage)
-		}
-		page := url.URL{Path: "/console/customers/" + code, Fragment: "top"}
-		if v.here.Path == page.Path {
-			page.RawQuery = v.here.RawQuery // it says where the back arrow leads
-		}
-		return v.confirm(page.String(), done)
-	}
-}
+func (c *Console) onCustomer(act amendment) route { return amend(act, customerPath, c.customerPage) }
 
 func nameOf(customer ledger.Payer) string { return cmp.Or(customer.Name, customer.Reference) }
 

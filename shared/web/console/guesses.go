@@ -7,6 +7,10 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/tingting/tingting/shared/base/fault"
+	"github.com/tingting/tingting/shared/base/inbound"
+	"github.com/tingting/tingting/shared/base/plain"
 )
 
 const (
@@ -17,6 +21,28 @@ const (
 	// one request at a time, so the account's concurrency bounds the guesses per second.
 	wrongGuessPause = 500 * time.Millisecond
 )
+
+var (
+	errTooManyGuesses = fault.Unauthorized("too_many_guesses", "too many wrong passwords")
+	errWrongPassword  = fault.Unauthorized("wrong_password", "the password is wrong")
+)
+
+// checkPassword reads the form's field "password". A wrong one costs the guesser a guess.
+func (v *visit) checkPassword(guesser string) error {
+	c := v.console
+	if !c.guesses.take(guesser) {
+		return errTooManyGuesses
+	}
+	// Keyboards differ in how they compose accents, and some add a space after a paste.
+	even := func(password string) string { return strings.TrimSpace(plain.Text(password)) }
+	if !inbound.SameSecret(even(v.posted.Get("password")), even(c.Password)) {
+		c.Log.WarnContext(v.ctx, "wrong console password", "person", v.who.Name, "from", network(v.r))
+		time.Sleep(wrongGuessPause)
+		return errWrongPassword
+	}
+	c.guesses.giveBack(guesser)
+	return nil
+}
 
 // guesses gives each guesser an allowance of its own, so that a stranger can
 // use up nobody else's. It is kept in memory, or a stranger could wake the database.

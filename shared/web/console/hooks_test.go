@@ -28,7 +28,7 @@ func TestAnOwnerMakesAHookAndItsRuleByPickingFields(t *testing.T) {
 	s.post(hooks, "key", key, "hook_name", "Đặt phòng").is(http.StatusOK)
 	s.post(hooks, "key", key+"2", "hook_name", "dat phong").is(http.StatusConflict).shows("has this name")
 	const mine = hooks + "/dat_phong"
-	waiting := s.get(mine).shows("Fill in every field", "data-watch").hides("rule_pick_name", key)
+	waiting := s.get(mine).shows("Fill in every field", "the Apps Script again", "data-watch").hides("rule_pick_name", key)
 
 	s.callHook(address, `{"Họ tên":"Thử <b>","SĐT":"0901234567","Phòng":{"giá":"1tr5"}}`, http.StatusOK)
 	s.get(mine + "/state").hides(`"` + waiting.find(`data-version="([^"]*)"`) + `"}`)
@@ -76,10 +76,12 @@ func TestAPlatformsRuleNeedsNoFirstCall(t *testing.T) {
 	s := newRuleShop(t, "vi")
 	address := s.post(hooks, "key", s.get(hooks).field("key"), "for", "haravan-order").shows("Thêm webhook").hides("UrlFetchApp").hookAddress()
 	form := s.get(hooks + "/haravan").shows("Tạo đơn từ Haravan")
-	s.then(s.post(hooks+"/haravan", "version", "0", "rule_method", form.field("rule_method"))).is(http.StatusOK).hides("notice bad")
+	s.then(s.post(hooks+"/haravan", "version", "0", "rule_method", form.field("rule_method"))).is(http.StatusOK).shows("Chưa nhận đơn nào để xem trước").hides(`class="notice bad"`, `class="stack action"`)
 	s.turnOn("hook-haravan")
+	s.follow(s.get(hooks+"/haravan").shows("cũng tạo đơn thật"), "Cần lại địa chỉ").shows(`id="renew" open`)
 	s.callHook(address, `{"name":"#100020","total_price":250000.0000,"financial_status":"pending","gateway":"Chuyển khoản qua ngân hàng"}`, http.StatusOK)
 	s.get("/console/orders").shows("Haravan #100020", "250.000đ")
+	s.get("/console/rules/rule/hook-haravan/preview").shows("Haravan #100020")
 }
 
 func TestCallsWhileTheRuleIsOffAreOfferedAndAHookKeepsOneRule(t *testing.T) {

@@ -12,7 +12,6 @@ import (
 	"github.com/tingting/tingting/shared/base/fault"
 	"github.com/tingting/tingting/shared/base/plain"
 	"github.com/tingting/tingting/shared/books/importer"
-	"github.com/tingting/tingting/shared/books/ledger"
 	"github.com/tingting/tingting/shared/staff"
 )
 
@@ -115,8 +114,7 @@ func (p orderFiles) run(v *visit, options importer.Options) error {
 		return p.refuseFile(v, err)
 	}
 	options.Choices, options.RunRules = postedChoices(v.posted), v.posted.Has("run_rules")
-	actor := ledger.Actor{Via: ledger.ByConsole.Via, Person: v.person().Name}
-	outcome, err := p.files.Import(v.ctx, actor, file, options)
+	outcome, err := p.files.Import(v.ctx, v.actor(), file, options)
 	if code := fault.Code(err); code != "" && v.posted.Has("packed") {
 		// It is a choice that is wrong, so the file need not be chosen again.
 		refuseIn(v, err, "")
@@ -129,7 +127,7 @@ func (p orderFiles) run(v *visit, options importer.Options) error {
 		default:
 			options.Choices = importer.Choices{}
 		}
-		outcome, err = p.files.Import(v.ctx, actor, file, options)
+		outcome, err = p.files.Import(v.ctx, v.actor(), file, options)
 	}
 	switch {
 	case err != nil:

@@ -34,17 +34,21 @@ func list[T any](v *visit, rows []T, next int64, choices ...string) listing[T] {
 	if v.before() != 0 {
 		l.Newest = v.linkWith("before", "")
 	}
-	if next != 0 {
-		l.Older = v.linkWith("before", strconv.FormatInt(next, 10))
-	}
+	l.Older = v.olderPage(next)
 	return l
+}
+
+// listFilter is the address's parameters, less those that hold for one page of a list.
+func (v *visit) listFilter() url.Values {
+	query := v.here.Query()
+	query.Del("before")
+	query.Del("totals")
+	return query
 }
 
 // linkWith is the first page of this list, with one parameter changed.
 func (v *visit) linkWith(name, value string) string {
-	query := v.here.Query()
-	query.Del("before")
-	query.Del("totals")
+	query := v.listFilter()
 	query.Del(name)
 	if value != "" {
 		query.Set(name, value)
@@ -52,12 +56,17 @@ func (v *visit) linkWith(name, value string) string {
 	return (&url.URL{Path: v.here.Path, RawQuery: query.Encode()}).String()
 }
 
+// olderPage links to the page that starts at a cursor, or is empty if that is zero.
+func (v *visit) olderPage(next int64) string {
+	if next == 0 {
+		return ""
+	}
+	return v.linkWith("before", strconv.FormatInt(next, 10))
+}
+
 // WithFilter is the address of another page, with this list's filter.
 func (f frame) WithFilter(path string) string {
-	query := f.visit.here.Query()
-	query.Del("before")
-	query.Del("totals")
-	return (&url.URL{Path: path, RawQuery: query.Encode()}).String()
+	return (&url.URL{Path: path, RawQuery: f.visit.listFilter().Encode()}).String()
 }
 
 // Down is the address of a row's own page, whose back arrow returns to the list as it is filtered now.

@@ -3,14 +3,10 @@ package console
 import (
 	"cmp"
 	"crypto/rand"
+	"errors"
 	"net/http"
 	"strconv"
-	"strings"
-	"time"
 
-	"github.com/tingting/tingting/shared/base/fault"
-	"github.com/tingting/tingting/shared/base/inbound"
-	"github.com/tingting/tingting/shared/base/plain"
 	"github.com/tingting/tingting/shared/staff"
 )
 
@@ -48,22 +44,17 @@ func (c *Console) login(v *visit) error {
 	if !known {
 		guesser = network(v.r)
 	}
-	if !c.guesses.take(guesser) {
-		v.refuse(fault.Unauthorized("too_many_guesses", "too many wrong passwords"))
-		v.status = http.StatusTooManyRequests
-		v.w.Header().Set("Retry-After", strconv.Itoa(int(guessEvery.Seconds())))
-		return show(v, "login", c.loginView(v, next))
-	}
-	if !inbound.SameSecret(typed(v.posted.Get("password")), typed(c.Password)) {
-		c.Log.WarnContext(v.ctx, "wrong console password", "from", network(v.r))
-		time.Sleep(wrongGuessPause)
-		v.refuse(fault.Unauthorized("wrong_password", "the password is wrong"))
-		return show(v, "login", c.loginView(v, next))
-	}
-	c.guesses.giveBack(guesser)
 	login := rand.Text()
-	if err := c.Staff.LogInOwner(v.ctx, login); err != nil {
+	err := v.checkPassword(guesser)
+	if err == nil {
+		err = c.Staff.LogInOwner(v.ctx, login)
+	}
+	if err != nil {
 		v.refuse(err)
+		if errors.Is(err, errTooManyGuesses) {
+			v.status = http.StatusTooManyRequests
+			v.w.Header().Set("Retry-After", strconv.Itoa(int(guessEvery.Seconds())))
+		}
 		return show(v, "login", c.loginView(v, next))
 	}
 	v.setCookie(loginCookie, login)
@@ -78,9 +69,6 @@ func (c *Console) logout(v *visit) error {
 	v.clearCookie(loginCookie)
 	return v.redirect("/console/login")
 }
-
-// typed forgives what keyboards differ in: how accents are composed, and a space after a paste.
-func typed(password string) string { return strings.TrimSpace(plain.Text(password)) }
 
 // landing is the page that a login leads to.
 func landing(next string) string { return cmp.Or(ownPage(next).String(), "/console") }

@@ -11,7 +11,9 @@ import (
 )
 
 // actor is who the audit log will name.
-func (v *visit) actor() ledger.Actor { return ledger.Actor{Via: "console", Person: v.person().Name} }
+func (v *visit) actor() ledger.Actor {
+	return ledger.Actor{Via: ledger.ByConsole.Via, Person: v.who.Name}
+}
 
 // seen returns the version that a field of the form carries.
 func (v *visit) seen(field string) int { return readVersion(v.posted.Get(field)) }
@@ -25,21 +27,24 @@ func readVersion(text string) int {
 	return version
 }
 
-// amendment is an act on an order.
+// amendment is an act on the order or the customer that has this code.
 type amendment func(v *visit, code string) (confirmation, error)
 
-func (c *Console) amend(act amendment) route {
+func (c *Console) onOrder(act amendment) route { return amend(act, orderPath, c.orderPage) }
+
+// amend runs an act, and returns to the page of what it acted on.
+func amend(act amendment, pathOf func(code string) string, page route) route {
 	return func(v *visit) error {
 		code := v.r.PathValue("code")
 		done, err := act(v, code)
 		if err != nil {
-			return v.again(err, c.orderPage)
+			return v.again(err, page)
 		}
-		page := url.URL{Path: "/console/orders/" + code, Fragment: "top"}
-		if v.here.Path == page.Path {
-			page.RawQuery = v.here.RawQuery // it says where the back arrow leads
+		to := pathOf(code)
+		if v.here.EscapedPath() == to {
+			to = v.here.String() // its query says where the back arrow leads
 		}
-		return v.confirm(page.String(), done)
+		return v.confirm(to+"#top", done)
 	}
 }
 

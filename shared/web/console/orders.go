@@ -14,14 +14,14 @@ func (c *Console) orderRoutes() {
 	c.route("GET /console/orders/new", staff.Staff, c.newOrderPage)
 	c.route("POST /console/orders/new", staff.Staff, c.createOrder)
 	c.route("GET /console/orders/{code}", staff.Viewer, c.orderPage)
-	c.route("POST /console/orders/{code}/cash", staff.Staff, c.amend(c.entry(ledger.Cash)))
-	c.route("POST /console/orders/{code}/refund", staff.Staff, c.amend(c.entry(ledger.Refund)))
-	c.route("POST /console/orders/{code}/change", staff.Staff, c.amend(c.changeOrder))
-	c.route("POST /console/orders/{code}/cancel", staff.Staff, c.amend(orderAct(c.Ledger.CancelOrder)))
-	c.route("POST /console/orders/{code}/reopen", staff.Staff, c.amend(orderAct(c.Ledger.ReopenOrder)))
-	c.route("POST /console/orders/{code}/keep", staff.Staff, c.amend(orderAct(c.Ledger.KeepMoney)))
-	c.route("POST /console/orders/{code}/undo", staff.Staff, c.amend(c.undoOnOrder))
-	c.route("POST /console/orders/{code}/erase", staff.Owner, c.amend(c.eraseCustomer))
+	c.route("POST /console/orders/{code}/cash", staff.Staff, c.onOrder(c.entry(ledger.Cash)))
+	c.route("POST /console/orders/{code}/refund", staff.Staff, c.onOrder(c.entry(ledger.Refund)))
+	c.route("POST /console/orders/{code}/change", staff.Staff, c.onOrder(c.changeOrder))
+	c.route("POST /console/orders/{code}/cancel", staff.Staff, c.onOrder(orderAct(c.Ledger.CancelOrder)))
+	c.route("POST /console/orders/{code}/reopen", staff.Staff, c.onOrder(orderAct(c.Ledger.ReopenOrder)))
+	c.route("POST /console/orders/{code}/keep", staff.Staff, c.onOrder(orderAct(c.Ledger.KeepMoney)))
+	c.route("POST /console/orders/{code}/undo", staff.Staff, c.onOrder(c.undoOnOrder))
+	c.route("POST /console/orders/{code}/erase", staff.Owner, c.onOrder(c.eraseCustomer))
 }
 
 var orderFilters = map[string]find.OrderFilter{

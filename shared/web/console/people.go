@@ -2,7 +2,6 @@ package console
 
 import (
 	"fmt"
-	"strconv"
 
 	"github.com/tingting/tingting/shared/staff"
 )
@@ -87,8 +86,7 @@ func (c *Console) changePerson(v *visit) error {
 	if err != nil {
 		return err
 	}
-	version, _ := strconv.Atoi(v.posted.Get("version")) // zero is nobody's
-	person, err := c.Staff.Change(v.ctx, id, version, v.posted.Get("person_name"), staff.Role(v.posted.Get("role")))
+	person, err := c.Staff.Change(v.ctx, id, v.seen("version"), v.posted.Get("person_name"), staff.Role(v.posted.Get("role")))
 	if err != nil {
 		return v.again(blameName(err), c.personPage)
 	}

@@ -3,7 +3,6 @@ package console
 import (
 	"context"
 	"slices"
-	"strconv"
 
 	"github.com/tingting/tingting/shared/base/fault"
 	"github.com/tingting/tingting/shared/books/ledger"
@@ -82,8 +81,8 @@ func (v *visit) settleTotal(order ledger.Order, change *ledger.Change) error {
 	if totals == nil {
 		return nil
 	}
-	chosen, _ := strconv.ParseInt(v.posted.Get("total"), 10, 64) // zero is neither
-	if !slices.Contains(totals, chosen) || v.posted.Get("asked") != strconv.FormatInt(totals[0], 10) {
+	chosen := v.postedInt("total")
+	if !slices.Contains(totals, chosen) || v.postedInt("asked") != totals[0] {
 		return errReturnsDeducted
 	}
 	change.Amount = &chosen

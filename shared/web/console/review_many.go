@@ -53,7 +53,7 @@ func (c *Console) manyPage(v *visit) error {
 	if err != nil {
 		return err
 	}
-	var view manyView
+	view := manyView{Older: v.olderPage(next)}
 	for _, t := range slices.DeleteFunc(waiting, isDoubtful) {
 		row := pick{Transaction: t}
 		row.Ticked = sent[row.Value()]
@@ -63,9 +63,6 @@ func (c *Console) manyPage(v *visit) error {
 		if view.Rows = append(view.Rows, row); row.Ticked {
 			view.Ticked++
 		}
-	}
-	if next != 0 {
-		view.Older = v.linkWith("before", strconv.FormatInt(next, 10))
 	}
 	return show(v, "review-many", view)
 }

@@ -3,7 +3,6 @@ package console
 import (
 	"html/template"
 	"slices"
-	"strconv"
 
 	"github.com/tingting/tingting/shared/automation/rule"
 	"github.com/tingting/tingting/shared/automation/run"
@@ -89,8 +88,7 @@ func (p rulePages) concerns(c runCard) bool {
 }
 
 func (p rulePages) runByHand(v *visit) error {
-	request := run.Request{OrderCode: v.posted.Get("order"), Key: v.posted.Get("nonce"), Confirm: v.posted.Has("confirmed")}
-	request.TransactionID, _ = strconv.ParseInt(v.posted.Get("transaction"), 10, 64) // none but a receipt has one
+	request := run.Request{OrderCode: v.posted.Get("order"), TransactionID: v.postedInt("transaction"), Key: v.posted.Get("nonce"), Confirm: v.posted.Has("confirmed")}
 	id, _, err := p.rules.ByHand(v.ctx, v.who.Name, plain.Text(v.r.PathValue("name")), request)
 	if fault.Code(err) == "confirmation_required" {
 		return ask(v, askingView{

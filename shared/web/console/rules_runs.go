@@ -183,7 +183,7 @@ func (p rulePages) retry(v *visit) error {
 	if err != nil {
 		return err
 	}
-	retry := run.Retry{Action: v.postedNumber("action"), Retries: v.postedNumber("retries"), Confirm: v.posted.Has("confirm")}
+	retry := run.Retry{Action: v.optionalNumber("action"), Retries: v.optionalNumber("retries"), Confirm: v.posted.Has("confirm")}
 	retry.Values = map[string]string{}
 	for field := range v.posted {
 		if name, isValue := strings.CutPrefix(field, "value."); isValue {
@@ -200,7 +200,7 @@ func (p rulePages) retry(v *visit) error {
 	return v.redirect(runPath(id))
 }
 
-func (v *visit) postedNumber(field string) *int {
+func (v *visit) optionalNumber(field string) *int {
 	number, err := strconv.Atoi(v.posted.Get(field))
 	if err != nil {
 		return nil
@@ -220,8 +220,7 @@ func (p rulePages) dismiss(v *visit) error {
 }
 
 func (p rulePages) dismissAll(v *visit) error {
-	newest, _ := strconv.ParseInt(v.posted.Get("newest"), 10, 64) // zero dismisses none
-	if err := p.rules.DismissUpTo(v.ctx, v.who.Name, newest); err != nil {
+	if err := p.rules.DismissUpTo(v.ctx, v.who.Name, v.postedInt("newest")); err != nil {
 		return err
 	}
 	return v.done("/console/rules/runs", "run_dismissed")

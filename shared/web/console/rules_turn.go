@@ -15,11 +15,11 @@ import (
 )
 
 func (p rulePages) turnRoutes() {
-	p.route("POST /console/rules/rule/{name}/turn", staff.Owner, p.turn)
+	p.route("POST /console/rules/rule/{name}/turn", staff.Owner, p.withRule(p.turn))
 	p.route("POST /console/rules/rule/{name}/delete", staff.Owner, p.delete)
-	p.route("POST /console/rules/rule/{name}/resume", staff.Owner, p.resume)
-	p.route("GET /console/rules/rule/{name}/open", staff.Owner, p.offerOpenOrders)
-	p.route("POST /console/rules/rule/{name}/open", staff.Owner, p.coverOpenOrders)
+	p.route("POST /console/rules/rule/{name}/resume", staff.Owner, p.withRule(p.resume))
+	p.route("GET /console/rules/rule/{name}/open", staff.Owner, p.withRule(p.offerOpenOrders))
+	p.route("POST /console/rules/rule/{name}/open", staff.Owner, p.withRule(p.coverOpenOrders))
 }
 
 // askingView shows a form again, to be sent with "confirmed".
@@ -55,13 +55,9 @@ func (p rulePages) ifConfirmed(v *visit, edited rule.Rule, button string, save f
 	return ask(v, view, strconv.Itoa(impact.AtOnce))
 }
 
-func (p rulePages) turn(v *visit) error {
-	stored, err := p.rules.Rule(v.ctx, v.r.PathValue("name"))
-	if err != nil {
-		return err
-	}
+func (p rulePages) turn(v *visit, stored rulebook.Stored) error {
 	stored.Enabled = v.posted.Get("on") == "true"
-	err = p.ifConfirmed(v, stored.Rule, "rules.turn_off", func() error {
+	err := p.ifConfirmed(v, stored.Rule, "rules.turn_off", func() error {
 		if err := p.rules.Turn(v.ctx, v.who.Name, stored.Name, v.ruleVersion(), stored.Enabled); err != nil {
 			return err
 		}
@@ -74,7 +70,7 @@ func (p rulePages) turn(v *visit) error {
 		return v.done(next, "rule_"+onOrOff(stored.Enabled))
 	})
 	if err != nil {
-		return p.refuseRule(v, err, p.rulePage)
+		return p.refuseRule(v, err, p.withRule(p.rulePage))
 	}
 	return nil
 }
@@ -95,11 +91,7 @@ func (p rulePages) delete(v *visit) error {
 	return nil
 }
 
-func (p rulePages) resume(v *visit) error {
-	stored, err := p.rules.Rule(v.ctx, v.r.PathValue("name"))
-	if err != nil {
-		return err
-	}
+func (p rulePages) resume(v *visit, stored rulebook.Stored) error {
 	if err := p.rules.Resume(v.ctx, v.who.Name, stored.Name); err != nil {
 		return err
 	}
@@ -134,11 +126,7 @@ func (p rulePages) offer(v *visit, stored rulebook.Stored) (view offerView, err 
 // OnCalls reports whether a hook can start the rule.
 func (c ruleCard) OnCalls() bool { return slices.ContainsFunc(c.When, rule.IsCustom) }
 
-func (p rulePages) offerOpenOrders(v *visit) error {
-	stored, err := p.rules.Rule(v.ctx, v.r.PathValue("name"))
-	if err != nil {
-		return err
-	}
+func (p rulePages) offerOpenOrders(v *visit, stored rulebook.Stored) error {
 	offer, err := p.offer(v, stored)
 	if err != nil {
 		return err
@@ -146,13 +134,9 @@ func (p rulePages) offerOpenOrders(v *visit) error {
 	return show(v, "rule-open", offer)
 }
 
-func (p rulePages) coverOpenOrders(v *visit) error {
-	stored, err := p.rules.Rule(v.ctx, v.r.PathValue("name"))
-	if err != nil {
-		return err
-	}
+func (p rulePages) coverOpenOrders(v *visit, stored rulebook.Stored) error {
 	if stored.Version != v.ruleVersion() {
-		return v.again(fault.Conflict("rule_changed", "the rule has been changed since it was shown"), p.offerOpenOrders)
+		return v.again(fault.Conflict("rule_changed", "the rule has been changed since it was shown"), p.withRule(p.offerOpenOrders))
 	}
 	if v.posted.Has("shown") {
 		return p.decideMissedCalls(v, stored.Name)
@@ -173,7 +157,7 @@ func (p rulePages) decideMissedCalls(v *visit, name string) error {
 		return all
 	}
 	if err := p.rules.DecideMissedCalls(v.ctx, v.who.Name, name, ids("shown"), ids("chosen")); err != nil {
-		return v.again(err, p.offerOpenOrders)
+		return v.again(err, p.withRule(p.offerOpenOrders))
 	}
 	if more, err := p.rules.MissedCalls(v.ctx, name); err == nil && len(more) > 0 {
 		return v.redirect(rulePath(name) + "/open")

@@ -20,7 +20,7 @@ type settingField struct {
 	Field, Label, Hint string
 	Value, Was         string // never a saved secret
 	IsSet, Locked      bool
-	Options            []option
+	Options            []choice
 	Fresh              string // the key that "make" would save
 	Make, Remove, End  bool   // as a refused form had them
 	Revision           string // of the settings that the form first showed
@@ -28,8 +28,6 @@ type settingField struct {
 	SetAside           string // why the saved value is not in force
 	Problem            *problem
 }
-
-type option struct{ Value, Text string }
 
 // Setting returns the field of a setting, with what was typed into it if its form was refused.
 func (f frame) Setting(name string) settingField {
@@ -71,7 +69,7 @@ func (f settingField) Bare() settingField {
 	return f
 }
 
-func (c *Console) options(setting config.Setting, chosen string) (options []option) {
+func (c *Console) options(setting config.Setting, chosen string) (options []choice) {
 	values := setting.Choices
 	if setting.Name == "TINGTING_BANK" {
 		values = vietqr.BankNames()
@@ -83,14 +81,14 @@ func (c *Console) options(setting config.Setting, chosen string) (options []opti
 		text, _ := c.site.Find("choice." + config.ShortName(setting.Name) + "." + value)
 		return cmp.Or(text, value)
 	}
-	options = append(options, option{"", word(setting.Default)})
+	options = append(options, choice{"", word(setting.Default)})
 	for _, value := range values {
 		if value != setting.Default || value == chosen {
-			options = append(options, option{value, word(value)})
+			options = append(options, choice{value, word(value)})
 		}
 	}
 	if chosen != "" && !slices.Contains(values, chosen) { // such as a bank's other name, from the command
-		options = append(options, option{chosen, chosen})
+		options = append(options, choice{chosen, chosen})
 	}
 	return options
 }

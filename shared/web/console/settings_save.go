@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/tingting/tingting/shared/base/fault"
-	"github.com/tingting/tingting/shared/base/inbound"
 	"github.com/tingting/tingting/shared/config"
 	"github.com/tingting/tingting/shared/config/saved"
 )
@@ -48,20 +47,15 @@ func (v *visit) blameField(err error, field string) error {
 }
 
 func (v *visit) proof() (saved.Proof, error) {
-	c, password := v.console, v.posted.Get("password")
-	switch {
-	case strings.TrimSpace(password) == "" && v.typedPasswordLately():
+	switch blank := strings.TrimSpace(v.posted.Get("password")) == ""; {
+	case blank && v.typedPasswordLately():
 		return saved.RecentPassword, nil
-	case strings.TrimSpace(password) == "":
+	case blank:
 		return saved.Login, nil
-	case !c.guesses.take("person " + v.who.Name):
-		return 0, fieldError{fault.Unauthorized("too_many_guesses", "too many wrong passwords"), "password"}
-	case !inbound.SameSecret(typed(password), typed(c.Password)):
-		c.Log.WarnContext(v.ctx, "wrong console password", "person", v.who.Name, "from", network(v.r))
-		time.Sleep(wrongGuessPause)
-		return 0, fieldError{fault.Unauthorized("wrong_password", "the password is wrong"), "password"}
 	}
-	c.guesses.giveBack("person " + v.who.Name)
+	if err := v.checkPassword("person " + v.who.Name); err != nil {
+		return 0, fieldError{err, "password"}
+	}
 	v.setCookie(passwordCookie, v.login)
 	return saved.Password, nil
 }

@@ -149,7 +149,7 @@ func (c *Console) retryFailed(v *visit) error {
 	if err != nil {
 		return err
 	}
-	if seen, _ := strconv.ParseInt(v.posted.Get("last_failure"), 10, 64); last > seen {
+	if last > v.postedInt("last_failure") {
 		return v.again(errMoreFailed, c.tasks)
 	}
 	if _, err := queue.RetryFailed(v.ctx, c.DB); err != nil {

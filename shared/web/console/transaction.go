@@ -3,7 +3,6 @@ package console
 import (
 	"context"
 	"slices"
-	"strconv"
 
 	"github.com/tingting/tingting/shared/books/ledger"
 )
@@ -40,9 +39,7 @@ func (c *Console) transactionPage(v *visit) error {
 		if view.Decision.Candidates, next, err = c.searchOrders(v.ctx, search, v.before(), searchSize); err != nil {
 			return err
 		}
-		if next != 0 {
-			view.MoreOrders = v.linkWith("before", strconv.FormatInt(next, 10))
-		}
+		view.MoreOrders = v.olderPage(next)
 		customers, err := c.searchCustomers(v.ctx, search)
 		if err != nil {
 			return err

@@ -135,7 +135,7 @@ func (c *Console) assign(v *visit, target ledger.Target, t ledger.Transaction) (
 	if !v.posted.Has("share") {
 		return c.Ledger.AssignAs(v.ctx, v.actor(), target, code, v.seen("order_version"), v.stillOwed())
 	}
-	amount, _ := strconv.ParseInt(v.posted.Get("share"), 10, 64) // the ledger refuses zero
+	amount := v.postedInt("share") // the ledger refuses zero
 	hasIt := amount > 0 && t.ShareOf(code) == amount
 	if hasIt && v.stillOwed() == nil {
 		return t, nil // the form came twice
@@ -166,8 +166,7 @@ func (c *Console) label(v *visit, target ledger.Target, _ ledger.Transaction) (l
 }
 
 func (c *Console) pair(v *visit, target ledger.Target, _ ledger.Transaction) (ledger.Transaction, error) {
-	entry, _ := strconv.ParseInt(v.posted.Get("entry"), 10, 64) // zero is no transaction
-	return c.Ledger.Pair(v.ctx, v.actor(), target, entry)
+	return c.Ledger.Pair(v.ctx, v.actor(), target, v.postedInt("entry"))
 }
 
 func (c *Console) undo(v *visit, target ledger.Target, _ ledger.Transaction) (ledger.Transaction, error) {

@@ -41,12 +41,18 @@ func newVisit(c *Console, w http.ResponseWriter, r *http.Request) *visit {
 
 func (v *visit) reads() bool { return v.r.Method == http.MethodGet || v.r.Method == http.MethodHead }
 
-// person is who is logged in.
-func (v *visit) person() staff.Person { return v.who }
-
 // query reads the request's address, and then that of the page which a form was on.
 func (v *visit) query(name string) string {
 	return plain.Line(cmp.Or(v.r.URL.Query().Get(name), v.here.Query().Get(name)))
+}
+
+// postedInt reads a field that a page wrote: an id, a version or a sum. Anything else gives zero, which is none of those.
+func (v *visit) postedInt(field string) int64 {
+	n, err := strconv.ParseInt(v.posted.Get(field), 10, 64)
+	if err != nil {
+		return 0
+	}
+	return n
 }
 
 func (v *visit) pathID() (int64, error) {

@@ -55,7 +55,8 @@ func impersonal(o ledger.Order) ledger.Order {
 	}
 }
 
-func qrImage(w http.ResponseWriter, payload string) error {
+// QRImage answers with the picture of a VietQR payload.
+func QRImage(w http.ResponseWriter, payload string) error {
 	if payload == "" {
 		return fault.NotFound("nothing_due", "nothing is due on this order")
 	}

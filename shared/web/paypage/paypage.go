@@ -47,8 +47,8 @@ func New(options Options) *Pages {
 	p.mux.Handle(page.Assets.Pattern(), page.Assets)
 	p.route("GET /pay/{code}/{signature}", p.signed(p.bill, p.balance))
 	p.route("GET /pay/{code}/{signature}/qr.png", p.signed(
-		func(w http.ResponseWriter, order ledger.Order) error { return qrImage(w, order.QR) },
-		func(w http.ResponseWriter, customer ledger.Statement) error { return qrImage(w, customer.QR) }))
+		func(w http.ResponseWriter, order ledger.Order) error { return QRImage(w, order.QR) },
+		func(w http.ResponseWriter, customer ledger.Statement) error { return QRImage(w, customer.QR) }))
 	p.route("GET /pay/{code}/{signature}/state", p.signed(
 		func(w http.ResponseWriter, order ledger.Order) error { return state(w, order.Version) },
 		func(w http.ResponseWriter, customer ledger.Statement) error { return state(w, customer.Version) }))
