@@ -31,7 +31,7 @@ functions:
 	done
 
 dist/tingting:
-	$(BUILD) -o $@ ./infra/tingting
+	$(BUILD) -o '$(OUT)'/$@ ./infra/tingting
 
 VERSION = $(patsubst v%,%,$(shell git describe --tags --always --dirty 2>/dev/null || echo unknown))
 release: functions

@@ -9,12 +9,15 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/aws/aws-lambda-go/events"
+
+	"github.com/tingting/tingting/infra/test/rig"
 )
 
 // function is one process of a built function. The benchmark plays Lambda's
@@ -34,7 +37,7 @@ func (s *shop) function(t *testing.T, name string) *function {
 	server := httptest.NewServer(runtime)
 	t.Cleanup(server.Close)
 
-	f.cmd = exec.Command(functionBinary(t, name))
+	f.cmd = exec.Command(filepath.Join(rig.Functions(t), "dist", name, "bootstrap"))
 	f.cmd.Env = append(s.awsEnv(t), "AWS_LAMBDA_RUNTIME_API="+server.Listener.Addr().String())
 	f.cmd.Stdout, f.cmd.Stderr = s.Log, s.Log
 	must(t, f.cmd.Start())

@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -19,23 +18,6 @@ import (
 	"github.com/tingting/tingting/infra/test/rig"
 	"github.com/tingting/tingting/shared/base/outbound"
 )
-
-var buildOnce sync.Once
-
-// nativeCode returns the folder in which each CodeUri holds a build for this
-// machine. It runs the Makefile's own recipe, so that what is tested is what ships.
-func nativeCode(t *testing.T) string {
-	t.Helper()
-	out := filepath.Dir(rig.Binary(t))
-	buildOnce.Do(func() {
-		printed, err := exec.Command("sh", "-c", `umask 077 && exec make "$@"`, "make",
-			"-C", rig.Root(t), "functions", "OUT="+out, "ARCH="+runtime.GOARCH).CombinedOutput()
-		if err != nil {
-			t.Fatalf("%v: %s", err, printed)
-		}
-	})
-	return out
-}
 
 // awsEnv leaves a program no way to a real account.
 func awsEnv(key, endpoint string) []string {
@@ -83,7 +65,7 @@ func startEmulator(t *testing.T, f properties, awsURL string) *emulator {
 		env = append(env, name+"="+value)
 	}
 	if !filepath.IsAbs(f.CodeURI) {
-		f.CodeURI = filepath.Join(nativeCode(t), f.CodeURI)
+		f.CodeURI = filepath.Join(rig.Functions(t), f.CodeURI)
 	}
 	// Without both addresses it would listen on every interface.
 	address := loopback(t)

@@ -3,6 +3,7 @@ package lambda_test
 import (
 	"encoding/base64"
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
 	"strings"
@@ -20,6 +21,9 @@ func (s *stack) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	if err == nil {
 		err = json.Unmarshal(result, &reply)
+	}
+	if err == nil && reply.StatusCode == 0 {
+		err = fmt.Errorf("the function's result is no reply: %.500s", result)
 	}
 	body := []byte(reply.Body)
 	if err == nil && reply.IsBase64Encoded {

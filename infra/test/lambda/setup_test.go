@@ -64,11 +64,11 @@ func prompts(output string) int { return len(regexp.MustCompile(`(?m)^> `).FindA
 
 // unpackRelease packs this machine's builds with the Makefile's own recipe, and unpacks them as the manual does.
 func unpackRelease(t *testing.T) (folder string) {
-	built, folder := nativeCode(t), t.TempDir()
+	built, folder := rig.Functions(t), t.TempDir()
 	archive := filepath.Join(built, "dist", "release", "tingting_test_linux_"+runtime.GOARCH+".tar.gz")
 	defer os.Remove(archive)
 	for _, step := range [][]string{
-		{"make", "-C", rig.Root(t), "archive", "OUT=" + built, "COMMAND_DIR=" + built, "VERSION=test", "PLATFORM=linux_" + runtime.GOARCH, "COMPRESS=cat"},
+		{"make", "-C", rig.Root(t), "archive", "OUT=" + built, "COMMAND_DIR=" + filepath.Dir(rig.Binary(t)), "VERSION=test", "PLATFORM=linux_" + runtime.GOARCH, "COMPRESS=cat"},
 		{"tar", "xf", archive, "-C", folder},
 	} {
 		if printed, err := exec.Command(step[0], step[1:]...).CombinedOutput(); err != nil {

@@ -53,7 +53,7 @@ func TestEveryMainIsAFunctionThatLambdaCanStart(t *testing.T) {
 		if f.CodeURI != "dist/"+main.Name() {
 			t.Fatalf("the function %s has the code %q", main.Name(), f.CodeURI)
 		}
-		program, err := os.Stat(filepath.Join(nativeCode(t), f.CodeURI, f.Handler))
+		program, err := os.Stat(filepath.Join(rig.Functions(t), f.CodeURI, f.Handler))
 		must(t, err)
 		if program.Mode().Perm() != 0o755 {
 			t.Errorf("under a strict umask %s is built as %v", main.Name(), program.Mode())

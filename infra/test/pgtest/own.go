@@ -2,9 +2,6 @@ package pgtest
 
 import (
 	"context"
-	"math/rand/v2"
-	"net"
-	"strconv"
 	"testing"
 
 	"github.com/tingting/tingting/infra/tingting/embeddedpg"
@@ -49,17 +46,4 @@ func (s *Server) Restart(t testing.TB) {
 	var err error
 	s.running, err = embeddedpg.Open(context.Background(), s.dir, embeddedpg.Options{Port: s.port})
 	must(t, err)
-}
-
-// QuietPort returns a free loopback port below the range that the kernel hands
-// out, so that no other test takes it while its server is down.
-func QuietPort(t testing.TB) int {
-	t.Helper()
-	for {
-		port := 10000 + rand.IntN(20000)
-		if listener, err := net.Listen("tcp", "127.0.0.1:"+strconv.Itoa(port)); err == nil {
-			must(t, listener.Close())
-			return port
-		}
-	}
 }

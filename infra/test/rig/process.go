@@ -1,79 +1,16 @@
 package rig
 
 import (
-	"crypto/sha256"
-	"fmt"
 	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"strings"
-	"sync"
 	"syscall"
 	"testing"
 
 	"github.com/tingting/tingting/infra/test/pgtest"
 )
-
-// Root returns the top folder of the repository.
-func Root(t testing.TB) string {
-	t.Helper()
-	dir, err := root()
-	must(t, err)
-	return dir
-}
-
-var root = sync.OnceValues(func() (string, error) {
-	out, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}", "github.com/tingting/tingting").Output()
-	return strings.TrimSpace(string(out)), err
-})
-
-// Tool finds a program that `make test` installs.
-func Tool(t testing.TB, name string) string {
-	t.Helper()
-	for _, candidate := range []string{filepath.Join(Root(t), ".tools", "bin", name), name, "/usr/sbin/" + name} {
-		if path, err := exec.LookPath(candidate); err == nil {
-			return path
-		}
-	}
-	t.Fatalf("%s is not installed: run make test", name)
-	return ""
-}
-
-// Binary returns the tingting command, built from the source as it stands.
-func Binary(t testing.TB) string {
-	t.Helper()
-	path, err := binary()
-	must(t, err)
-	return path
-}
-
-var binary = sync.OnceValues(func() (string, error) {
-	dir, err := root()
-	if err != nil {
-		return "", err
-	}
-	// One place per checkout, so that go build finds it up to date and nothing piles up.
-	path := filepath.Join(os.TempDir(), fmt.Sprintf("tingting-test-%d-%.4x", os.Getuid(), sha256.Sum256([]byte(dir))), "tingting")
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return "", err
-	}
-	lock, err := os.Open(filepath.Dir(path))
-	if err != nil {
-		return "", err
-	}
-	defer lock.Close()
-	if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX); err != nil {
-		return "", err
-	}
-	build := exec.Command("go", "build", "-o", path, "./infra/tingting")
-	build.Dir = dir
-	if out, err := build.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("%w: %s", err, out)
-	}
-	return path, nil
-})
 
 // Command prepares the tingting command with the rig's settings and no others.
 // It is killed when the test ends.

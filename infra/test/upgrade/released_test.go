@@ -23,12 +23,12 @@ func releasedCommand(t *testing.T) string {
 	if out, err := archive.CombinedOutput(); err != nil {
 		t.Skipf("this copy has no history to build %s from: %s", released, out)
 	}
-	build := exec.Command("sh", "-c", "tar -xf source.tar && go build -buildvcs=false -o tingting ./infra/tingting")
+	build := exec.Command("sh", "-c", "tar -xf source.tar && GOFLAGS=-buildvcs=false make dist/tingting")
 	build.Dir = source
 	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
-	return filepath.Join(source, "tingting")
+	return filepath.Join(source, "dist", "tingting")
 }
 
 func TestTheReleasedWebhookLosesNoPaymentOnTheNewSchema(t *testing.T) {
