@@ -16,9 +16,9 @@ export PATH := $(TOOLS)/bin:$(PATH):/usr/sbin
 run: dist/tingting
 	@exec dist/tingting serve --sandbox
 
-# Four packages at a time, because several of them mostly wait.
+# Four packages at a time, because several of them mostly wait. make lint runs vet.
 test: tools-test
-	go test -tags $(TAGS) -race -count=1 -p 4 -timeout 40m ./...
+	go test -tags $(TAGS) -race -vet=off -count=1 -p 4 -timeout 40m ./...
 
 build: dist/tingting functions
 

@@ -25,7 +25,8 @@ func (s *storm) plan(n int) (faults []fault) {
 		s.rng.Shuffle(len(round), func(i, j int) { round[i], round[j] = round[j], round[i] })
 		faults = append(faults, round...)
 	}
-	faults[n/5], faults[n/2], faults[2*n/3], faults[5*n/6] = longOutage, keyChange, longOutage, restore
+	// The restore is early, because the receipts that wait at that moment are left to a person.
+	faults[n/8], faults[n/4], faults[n/2], faults[2*n/3] = restore, longOutage, keyChange, longOutage
 	return faults[:n]
 }
 

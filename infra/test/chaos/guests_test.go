@@ -34,7 +34,7 @@ var guestRules = map[string]string{
 
 func (s *storm) sendForm(ctx context.Context, g *guest) bool {
 	if g.transfer != nil {
-		g.listed.Do(func() { s.SePay.Book(g.transfer.Payment) })
+		g.listed.Do(func() { s.SePay.Book(g.transfer.payment()) })
 	}
 	for body := fmt.Sprintf(`{"code":%q,"sum":"%dđ"}`, g.code, g.amount); ctx.Err() == nil; time.Sleep(20 * time.Millisecond) {
 		request, _ := http.NewRequestWithContext(ctx, http.MethodPost, s.anyServer()+"/webhooks/in/form?key="+hookKey, strings.NewReader(body))

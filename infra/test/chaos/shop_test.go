@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/tingting/tingting/infra/standin"
@@ -41,6 +42,13 @@ type transfer struct {
 	standin.Payment
 	names *order   // the order in its memo, if any
 	pays  []*order // the orders on which staff must put it, if any
+	dated sync.Once
+}
+
+// payment dates a transfer when it is first told of. One from before a restore gets no receipt, since the lost books may have sent it.
+func (t *transfer) payment() standin.Payment {
+	t.dated.Do(func() { t.At = time.Now() })
+	return t.Payment
 }
 
 // invent makes up the sales: orders paid exactly in one to three transfers, one
@@ -75,7 +83,7 @@ func (s *storm) invent(transfers int) {
 			s.families = append(s.families, f)
 		case 4:
 			t := newTransfer()
-			t.Memo, t.At = fmt.Sprintf("KH%07d", t.ID), time.Now()
+			t.Memo = fmt.Sprintf("KH%07d", t.ID)
 			s.guests = append(s.guests, &guest{code: t.Memo, amount: t.Amount, transfer: t}, &guest{code: fmt.Sprintf("XQ%07d", t.ID), amount: 777})
 		default:
 			o := newOrder(0)

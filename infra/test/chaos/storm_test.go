@@ -93,7 +93,7 @@ func (s *storm) start(i int) {
 func (s *storm) blow(faults []fault) {
 	var calls []func(context.Context) bool
 	for _, t := range s.transfers {
-		calls = append(calls, func(ctx context.Context) bool { return s.deliver(ctx, t.Payment) })
+		calls = append(calls, func(ctx context.Context) bool { return s.deliver(ctx, t.payment()) })
 	}
 	for _, g := range s.guests {
 		calls = append(calls, func(ctx context.Context) bool { return s.sendForm(ctx, g) })
@@ -222,6 +222,7 @@ func (s *storm) calm() {
 }
 
 func TestStormLeavesExactBooksAndLosesNothing(t *testing.T) {
+	t.Parallel()
 	s := newStorm(t, *deliveries)
 	s.blow(s.plan(min(max(*deliveries/75, 24), 200)))
 	for _, finding := range s.audit() {
@@ -232,8 +233,8 @@ func TestStormLeavesExactBooksAndLosesNothing(t *testing.T) {
 	t.Logf("seed %d: %d transfers for %d orders; faults %v; at most %d webhooks in the spool; %d events read, %d came to the shop again; "+
 		"%d Zalo messages, %d rotations, %d families, %d guests, %d e-mails", *seed, len(s.transfers), len(s.orders), s.struck, s.mostSpooled, s.reader.events, s.Shop.Repeats(),
 		len(s.zalo.Sent()), zalo.Rotations, len(s.families), len(s.guests), len(s.mail.Messages()))
-	if zalo.Rotations < 6 || s.mostSpooled == 0 {
-		t.Error("the tokens or the spool were hardly tested")
+	if zalo.Rotations < 6 || s.mostSpooled == 0 || len(s.zalo.Sent()) < len(s.orders)/ordersPerCustomer/5 {
+		t.Error("the tokens, the spool or the receipts were hardly tested")
 	}
 }
 
@@ -251,6 +252,7 @@ func (s *storm) dropOldKeys() {
 }
 
 func TestAuditFailsWithoutTheUniqueKey(t *testing.T) {
+	t.Parallel()
 	s := newStorm(t, 60)
 	recording := s.PG.Strings(t, `SELECT pg_get_functiondef('tingting.record_sighting'::regproc)`)[0]
 	s.PG.Exec(t, `ALTER TABLE tingting.sightings DROP CONSTRAINT sightings_pkey`)

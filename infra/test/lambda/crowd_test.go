@@ -103,12 +103,12 @@ func TestADozenPayPagesAndASilentDatabaseLoseNoPaymentInANewAccount(t *testing.T
 			}
 		}
 	})
-	// A real gateway tries again after a minute, if at all. This one gives a busy test machine one more second.
+	// A real gateway tries again after a minute, if at all. This one gives a busy test machine three more seconds.
 	var repeats atomic.Int64
 	for id := range int64(payments) {
 		time.Sleep(1500 * time.Millisecond)
 		gateway.Go(func() {
-			for range 2 {
+			for range 4 {
 				answer, err := s.SePay.Deliver(ctx, address+"/webhooks/sepay", standin.Payment{ID: id + 1, Amount: amountOf(int(id)), Memo: order.Code})
 				if err == nil && answer.Status == http.StatusOK {
 					return

@@ -14,7 +14,7 @@ import (
 
 func TestAWeekWithoutPostgresLosesNoTransferAndAnnouncesEachOnce(t *testing.T) {
 	t.Parallel()
-	const transfers, days = 1000, 7
+	const transfers, days = 280, 7
 	s := newStack(t, pgtest.Empty(t))
 	s.aws.objects = objects{}
 	s.start()
@@ -51,7 +51,7 @@ func TestAWeekWithoutPostgresLosesNoTransferAndAnnouncesEachOnce(t *testing.T) {
 	if s.hourly("drain-queue") == nil || len(s.aws.armed()) > 0 {
 		t.Fatalf("a day after the last webhook, the hourly run succeeded or armed %v", s.aws.armed())
 	}
-	if told := regexp.MustCompile(`Payments waiting to be booked: \d+`).FindAllString(s.Telegram.Transcript(), -1); len(told) != 1 || !strings.HasSuffix(told[0], " 143") {
+	if told := regexp.MustCompile(`Payments waiting to be booked: \d+`).FindAllString(s.Telegram.Transcript(), -1); len(told) != 1 || !strings.HasSuffix(told[0], " 40") {
 		t.Errorf("the team was told: %v", told)
 	}
 

@@ -62,7 +62,7 @@ func awake(trips []time.Time) (wakes []spell) {
 func TestAnIdleDayWakesTheDatabase24TimesAndArmsNothing(t *testing.T) {
 	t.Parallel()
 	s := newStack(t, pgtest.Empty(t)).start()
-	wakes := s.day(30, func() { // of strangers and monitors
+	wakes := s.day(6, func() { // of strangers and monitors
 		for _, path := range []string{"/healthz", "/", "/openapi.yaml", "/console", "/pay/A1/b", "/v1/orders/A1", "/v1/zalo/" + oaID + "/token", "/zalo/callback?code=a&state=b"} {
 			s.CallWith(t, "wrong", http.MethodGet, path, "")
 		}

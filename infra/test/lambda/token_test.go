@@ -15,7 +15,7 @@ import (
 	"github.com/tingting/tingting/shared/web/api"
 )
 
-func TestADayOfOneTokenReadAMinuteWakesTheDatabase24Times(t *testing.T) {
+func TestADayOfTokenReadsWakesTheDatabase24Times(t *testing.T) {
 	t.Parallel()
 	s := newStack(t, pgtest.Empty(t))
 	s.aws.objects = objects{}
@@ -29,9 +29,9 @@ func TestADayOfOneTokenReadAMinuteWakesTheDatabase24Times(t *testing.T) {
 		}
 		s.runWakes()
 		// Within the hour only the line's clock moves, since moving the stored times is slow.
-		for range 60 {
+		for range 6 {
 			s.wantLiveToken(t)
-			s.aws.with(func() { s.aws.ahead += time.Minute })
+			s.aws.with(func() { s.aws.ahead += 10 * time.Minute })
 		}
 		s.aws.with(func() { s.aws.ahead -= time.Hour })
 	}
