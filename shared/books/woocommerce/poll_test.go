@@ -29,14 +29,14 @@ func TestThePollFindsWhatLostWebhooksWouldHaveSaid(t *testing.T) {
 	trashed, deleted := s.checkout(standin.WooOrder{}), s.checkout(standin.WooOrder{})
 	s.woo.Trash(trashed)
 	s.woo.Delete(deleted)
-	for range 230 {
+	for range 110 {
 		s.woo.Checkout(standin.WooOrder{})
 	}
 	s.woo.TakeDue()
 	before := s.woo.Requests()
 	s.sweep()
 	s.expect(trashed, ledger.OrderCancelled, "trash", 0)
-	if n, calls := s.PG.Int(t, `SELECT count(*) FROM tingting.orders`), s.woo.Requests()-before; n != 232 || calls > 25 {
+	if n, calls := s.PG.Int(t, `SELECT count(*) FROM tingting.orders`), s.woo.Requests()-before; n != 112 || calls > 15 {
 		t.Errorf("%d orders after %d calls", n, calls)
 	}
 

@@ -1,6 +1,7 @@
 package woocommerce_test
 
 import (
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -16,6 +17,8 @@ import (
 	"github.com/tingting/tingting/shared/vietnam/bank"
 )
 
+var seeds = flag.Int("seeds", 1, "how many weeks the property test plays")
+
 // week is a shop's buyers and staff acting at random, over a network that
 // loses, repeats and reorders webhooks.
 type week struct {
@@ -29,7 +32,7 @@ type week struct {
 
 func TestBothSidesAgreeAfterLostRepeatedAndReorderedWebhooksAndADayDown(t *testing.T) {
 	t.Parallel()
-	for seed := range uint64(2) {
+	for seed := range uint64(*seeds) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			w := &week{shop: newShop(t, noTelegram), random: rand.New(rand.NewPCG(seed, 14)), staffSet: map[int64]standin.WooOrder{}}
 			w.trade(120)

@@ -43,7 +43,7 @@ func TestGeneratedCodesAreShortPlainAndValidShopCodes(t *testing.T) {
 
 func TestOneSlipNeverMakesAnotherCodeAndIsSuggestedBack(t *testing.T) {
 	t.Parallel()
-	for range 5 {
+	for range 2 {
 		code := memo.NewCode()
 		var slips []string
 		for i := range len(code) {

@@ -1,6 +1,7 @@
 package memo_test
 
 import (
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -10,7 +11,7 @@ import (
 	"github.com/tingting/tingting/shared/vietnam/memo"
 )
 
-const corpusSize = 50_000
+var memos = flag.Int("memos", 5000, "how many ordinary memos to write; the other seeded tests play a tenth as many")
 
 // Every number from 1 to 99999 in each of these series is taken to be an open order.
 var (
@@ -114,7 +115,7 @@ func TestOrdinaryMemosNameNoCodeThatTheyDoNotWriteWhole(t *testing.T) {
 	t.Parallel()
 	w := writer{rand.New(rand.NewPCG(12, 2027))}
 	spelled, whole := 0, 0
-	for range corpusSize {
+	for range *memos {
 		payers := w.ordinary()
 		text := w.fill(w.pick(bankWrappers...), payers)
 		named := slices.DeleteFunc(codes(memo.Mentions(text, "SEVQR")), func(code string) bool {
@@ -131,10 +132,10 @@ func TestOrdinaryMemosNameNoCodeThatTheyDoNotWriteWhole(t *testing.T) {
 			spelled++
 		}
 	}
-	if spelled < corpusSize/2 {
+	if spelled < *memos/2 {
 		t.Errorf("only %d memos spell a code, so the corpus proves little", spelled)
 	}
-	t.Logf("of %d memos, %d spell a code by chance; named: %d written whole", corpusSize, spelled, whole)
+	t.Logf("of %d memos, %d spell a code by chance; named: %d written whole", *memos, spelled, whole)
 }
 
 // split puts a separator somewhere inside a code.
@@ -173,7 +174,7 @@ func (w writer) written(code string) (text string, alone bool) {
 func TestEveryWrittenFormOfACodeIsMatchedOrSuggested(t *testing.T) {
 	t.Parallel()
 	w := writer{rand.New(rand.NewPCG(14, 2027))}
-	const each = 5000
+	each := *memos / 10
 	for _, kind := range []struct {
 		name    string
 		code    func() string

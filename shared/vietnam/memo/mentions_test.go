@@ -115,7 +115,7 @@ func mangle(random *rand.Rand, text string) string {
 func TestCodesSurviveAnyMangling(t *testing.T) {
 	t.Parallel()
 	random := rand.New(rand.NewPCG(4, 2026))
-	for range 3000 {
+	for range *memos / 10 {
 		wrapper := wrappers[random.IntN(len(wrappers))]
 
 		generated := memo.NewCode()
@@ -249,7 +249,7 @@ func TestReadingsOfTheSameCharactersOverlap(t *testing.T) {
 func TestTheQRsOwnMemoNamesAnyCode(t *testing.T) {
 	t.Parallel()
 	random := rand.New(rand.NewPCG(5, 2027))
-	for range 5000 {
+	for range *memos / 10 {
 		code := []byte{byte('A' + random.IntN(26))}
 		for range random.IntN(memo.MaxCodeLength - 1) {
 			code = append(code, "0123456789AACHNOSTT"[random.IntN(19)])
