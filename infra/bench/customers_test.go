@@ -44,7 +44,7 @@ func (w stopwatch) arrears(t *testing.T) {
 	})
 	results, err := w.backstage.Ledger.Sync(t.Context(), ledger.ByAPI, wanted, ledger.SyncOptions{})
 	must(t, err)
-	code := results[0].For.Payer.Code
+	code := results[0].For.Code
 	statement, err := w.backstage.Ledger.Customer(t.Context(), code)
 	must(t, err)
 	link, err := url.Parse(statement.PayURL)

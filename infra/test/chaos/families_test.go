@@ -33,7 +33,7 @@ func (s *storm) enrol() {
 			s.t.Fatal(err)
 		}
 		for i, f := range families {
-			f.code = results[i].Payer.Code
+			f.code = results[i].Code
 			for _, t := range f.transfers {
 				t.Memo = "IBFT " + f.code + " hoc phi"
 			}

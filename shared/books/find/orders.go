@@ -31,14 +31,20 @@ type OrderFilter struct {
 	Limit        int
 }
 
-// orderFilterSQL is all of an OrderFilter but its search, which is $3, and its page. With sign, the
-// planner does not take owing for a rare thing among the open orders, and read them all to sort them.
+// orderFilterSQL is all of an OrderFilter but its search, which is $3, Owing, which is $8, and its page.
 const orderFilterSQL = hasStatus + ` AND ($2::text = '' OR o.reference = $2)
 	AND ($4::timestamptz IS NULL OR o.placed_at >= $4) AND ($5::timestamptz IS NULL OR o.placed_at < $5)
 	AND ($6::timestamptz IS NULL OR o.updated_at > $6) AND ($7::timestamptz IS NULL OR o.awaits_due AND o.due_at > $7)
-	AND (NOT $8::boolean OR sign(o.owed) <> 0 AND o.status <> 'paid') AND ($9::timestamptz IS NULL OR o.owed > 0 AND o.due_at < $9)
+	AND ($9::timestamptz IS NULL OR o.owed > 0 AND o.due_at < $9)
 	AND (NOT $10::boolean OR o.cancelled AND o.paid > o.kept) AND (NOT $11::boolean OR NOT o.cancelled AND o.paid + o.returned > o.amount)
 	AND ($12::text = '' OR o.customer_code = $12)`
+
+// Owing is said in two ways, for the planner. A sum reads the index of what is owed. For a page, the planner
+// must not take owing for a rare thing among the open orders, and read them all to sort them.
+const (
+	owingInSum  = ` AND (NOT $8::boolean OR o.owed > 0)`
+	owingOnPage = ` AND (NOT $8::boolean OR sign(o.owed) <> 0 AND o.status <> 'paid')`
+)
 
 // WhereOrders is Where for orders, on the table o.
 func WhereOrders(books *ledger.Ledger, f OrderFilter) (Condition, error) {
@@ -49,7 +55,7 @@ func WhereOrders(books *ledger.Ledger, f OrderFilter) (Condition, error) {
 	if f.Overdue {
 		dueBefore = ledger.OverdueBefore()
 	}
-	return Condition{orderFilterSQL + ` AND ` + orderMatches("$3", nil), []any{
+	return Condition{orderFilterSQL + owingInSum + ` AND ` + orderMatches("$3", nil), []any{
 		f.Statuses, plain.Line(f.Reference), searchQueries(books, f.Search), orNull(f.From), orNull(f.Until),
 		orNull(f.UpdatedAfter), orNull(f.DueAfter), f.Owing, orNull(dueBefore), f.Holding, f.Overpaid, memo.Compact(f.CustomerCode),
 	}}, nil
@@ -65,7 +71,7 @@ func Orders(ctx context.Context, books *ledger.Ledger, f OrderFilter) (page []le
 		ledger.Order
 		ID int64 `json:"id"`
 	}
-	shown := window{orderFilterSQL + ` AND ($13::bigint = 0 OR o.id < $13)`, "o.id DESC", "$14::bigint"}
+	shown := window{orderFilterSQL + owingOnPage + ` AND ($13::bigint = 0 OR o.id < $13)`, "o.id DESC", "$14::bigint"}
 	rows, err := store.ReadJSON[numbered](ctx, books.DB(), `
 		SELECT to_json(x) FROM (SELECT o.id, `+ledger.WholeOrderFields+` FROM tingting.orders o `+shown.clauses(orderMatches("$3", &shown))+`) x`,
 		append(where.Args, f.Before, f.Limit+1)...)

@@ -36,7 +36,7 @@ func (f Filter) IsZero() bool {
 		string(f.Direction)+f.Gateway+f.OrderCode+f.CustomerCode+f.Account+string(f.Label)+f.Search == ""
 }
 
-// Condition is a filter in SQL, with the parameters $1 to $11.
+// Condition is a filter in SQL, with its parameters.
 type Condition struct {
 	SQL  string
 	Args []any

@@ -67,7 +67,10 @@ func (r *rowReader) setField(l *line, f Field, c *Column) (err error) {
 	case Code:
 		l.Code, err = readCode(cell.Text)
 	case Email:
-		l.Email, err = readEmail(cell.Text, r.isLenient(f))
+		// The ledger takes more forms than ReadEmail, but its refusal stops the file.
+		if l.Email = cell.Text; r.isLenient(f) || IsBlank(cell.Text) {
+			l.Email, err = ReadEmail(cell.Text)
+		}
 	case Title:
 		l.Title = readLiteral(r.book.Shown(cell))
 	case Name:
@@ -83,9 +86,9 @@ func (r *rowReader) setField(l *line, f Field, c *Column) (err error) {
 
 func (r *rowReader) setReference(l *line, cell grid.Cell) (err error) {
 	switch {
-	case isBlank(cell.Text) && r.isItemOfLastOrder(l.cells):
+	case IsBlank(cell.Text) && r.isItemOfLastOrder(l.cells):
 		l.Reference = r.lastReference()
-	case isBlank(cell.Text):
+	case IsBlank(cell.Text):
 		return errNoReference
 	default:
 		l.Reference, err = r.readKey(cell)
@@ -95,7 +98,7 @@ func (r *rowReader) setReference(l *line, cell grid.Cell) (err error) {
 
 // setCustomer takes a 0, which a look-up gives for a blank, for none.
 func (r *rowReader) setCustomer(l *line, cell grid.Cell) (err error) {
-	if !isBlank(cell.Text) && cell.Text != "0" {
+	if !IsBlank(cell.Text) && cell.Text != "0" {
 		l.Customer, err = r.readKey(cell)
 	}
 	return err
@@ -153,7 +156,7 @@ func (r *rowReader) setPaid(l *line, cell grid.Cell, c *Column) error {
 	if l.saysPaid = r.saysPaid(cell, c) || isItem && r.lines[len(r.lines)-1].saysPaid; l.saysPaid {
 		l.Paid = new(l.Amount)
 	}
-	if l.saysPaid || isBlank(cell.Text) {
+	if l.saysPaid || IsBlank(cell.Text) {
 		return nil
 	}
 	paid, err := r.ownSum(l, cell, c)
@@ -197,7 +200,7 @@ func (r *rowReader) checkDayPaid(cell grid.Cell, c *Column) error {
 
 // setPhone takes the first of two numbers, and words that say there is none.
 func (r *rowReader) setPhone(l *line, cell grid.Cell, c *Column) (err error) {
-	l.Phone, err = readPhone(cell.Text)
+	l.Phone, err = ReadPhone(cell.Text)
 	if err == nil {
 		return nil
 	}
@@ -212,9 +215,10 @@ func (r *rowReader) setPhone(l *line, cell grid.Cell, c *Column) (err error) {
 	return nil
 }
 
-func readPhone(text string) (string, error) {
+// ReadPhone also finds a number among words. It is "" for one that is blank or hidden.
+func ReadPhone(text string) (string, error) {
 	// A look-up of a blank cell gives 0, and a marketplace hides all but the last digits.
-	if isBlank(text) || text == "0" || strings.Contains(text, "***") {
+	if IsBlank(text) || text == "0" || strings.Contains(text, "***") {
 		return "", nil
 	}
 	number, err := phone.Parse(text)
@@ -232,19 +236,19 @@ func readPhone(text string) (string, error) {
 	return "", err
 }
 
-// readEmail leaves the check to the ledger, unless its refusal is not to stop the file.
-func readEmail(text string, checked bool) (string, error) {
+// ReadEmail takes one address, or a blank.
+func ReadEmail(text string) (string, error) {
 	switch {
-	case isBlank(text):
+	case IsBlank(text):
 		return "", nil
-	case checked && !oneEmail().MatchString(text):
+	case !oneEmail().MatchString(text):
 		return "", errEmail
 	}
 	return text, nil
 }
 
 func readCode(text string) (string, error) {
-	if isBlank(text) {
+	if IsBlank(text) {
 		return "", nil
 	}
 	code, err := memo.ParseCode(text)

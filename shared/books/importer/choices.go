@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/tingting/tingting/shared/base/i18n"
+	"github.com/tingting/tingting/shared/vietnam/bank"
 )
 
 // Choices are what a person has said about a file. The zero Choices leave all to its reading.
@@ -72,11 +73,8 @@ const periodLayout = "2006-01"
 
 // readPeriod returns the period's first day, or zero for none.
 func readPeriod(typed string, lang i18n.Language) (time.Time, error) {
-	typed = strings.NewReplacer("/", "-", ".", "-").Replace(strings.TrimSpace(typed))
-	for _, layout := range []string{"2006-1", "1-2006"} {
-		if month, err := time.Parse(layout, typed); typed == "" || err == nil && month.Year() >= firstSerialYear {
-			return month, nil
-		}
+	if month, ok := bank.ParseMonth(typed); ok || strings.TrimSpace(typed) == "" {
+		return month, nil
 	}
 	return time.Time{}, refuse("invalid_period", lang.Say(
 		"Kỳ thu %s không phải là một tháng. Hãy ghi như 2027-02.", "The period %s is not a month. Write it as 2027-02.", quote(typed)))

@@ -76,7 +76,7 @@ type dateColumn struct {
 }
 
 func (r *rowReader) readDate(row int, cell grid.Cell, f Field) (time.Time, error) {
-	if isBlank(cell.Text) {
+	if IsBlank(cell.Text) {
 		return time.Time{}, nil
 	}
 	at, isSerial := r.fromSerial(cell.Text)

@@ -7,7 +7,7 @@ import "strings"
 
 func meansSomethingElse(text string) bool {
 	text = strings.TrimLeft(text, "'")
-	return text != "" && (isBlank(text) || isTotalLabel(text) || isFormulaError(text) || isRounded(text))
+	return text != "" && (IsBlank(text) || isTotalLabel(text) || isFormulaError(text) || isRounded(text))
 }
 
 func markLiteral(text string) string {

@@ -125,6 +125,6 @@ func (r *rowReader) isItemOfLastOrder(row grid.Row) bool {
 // namesSomebody is true of a row with a customer or a payment code of its own. A count, as in a totals row, is neither.
 func (r *rowReader) namesSomebody(row grid.Row) bool {
 	name, phone := r.cell(row, Name), r.cell(row, Phone)
-	isName := !isBlank(name.Text) && !name.Merged && !strings.ContainsAny(name.Text[:1], digits+"(") && !isTotalLabel(name.Text)
+	isName := !IsBlank(name.Text) && !name.Merged && !strings.ContainsAny(name.Text[:1], digits+"(") && !isTotalLabel(name.Text)
 	return isName || len(phone.Text) >= 9 && !phone.Merged || r.cell(row, Code).Text != ""
 }

@@ -4,6 +4,7 @@
 // can be read in two ways is a question.
 //
 // Reading goes tab, header, columns, rows, orders, totals; each has its file.
+// The exported readers of one value, such as ReadAmount, also serve orders that come from hooks.
 package importer
 
 import (

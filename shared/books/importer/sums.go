@@ -43,7 +43,7 @@ func ReadDeposit(text string, amount int64) (int64, error) {
 
 func asTyped(text string) string {
 	switch {
-	case isBlank(text):
+	case IsBlank(text):
 		return ""
 	case computed().MatchString(text):
 		return scaled(text, 1)
@@ -60,12 +60,12 @@ func scaled(number string, factor float64) string {
 	return strconv.FormatFloat(n*factor, 'g', 15, 64)
 }
 
-// isBlank is also true of the dash that people, and Excel's accounting format, put for nothing.
-func isBlank(text string) bool { return text == "" || text == "-" || text == "–" || text == "—" }
+// IsBlank is also true of the dash that people, and Excel's accounting format, put for nothing.
+func IsBlank(text string) bool { return text == "" || text == "-" || text == "–" || text == "—" }
 
 // isZero is true of a blank, and of nothing as a currency format shows it: "0 ₫", "- ₫".
 func isZero(text string) bool {
-	return isBlank(text) || (text[0] == '0' || text[0] == '-') && strings.Trim(text, "0.,- đ₫VNDĐ") == ""
+	return IsBlank(text) || (text[0] == '0' || text[0] == '-') && strings.Trim(text, "0.,- đ₫VNDĐ") == ""
 }
 
 func isNumeric(text string) bool { return text != "" && strings.Trim(text, digits+"., ") == "" }
@@ -142,7 +142,7 @@ func (r *reading) share(cell grid.Cell) (percentage string, ok bool) {
 // saysPaid reports whether a cell says, without a sum, that its order is paid in full: "Đã nộp", a tick, or the day of payment.
 func (r *reading) saysPaid(cell grid.Cell, c *Column) bool {
 	switch {
-	case isBlank(cell.Text):
+	case IsBlank(cell.Text):
 		return false
 	case cell.IsNumber || isNumeric(cell.Text):
 		return r.book.IsDate(cell)

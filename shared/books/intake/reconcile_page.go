@@ -55,7 +55,7 @@ func (r *Reconciler) takePage(ctx context.Context, list gateway.List, days span,
 			ours.Add(t, nil)
 		}
 	}
-	recorded, err := r.record(ctx, backfill, []Arrival{{Gateway: list.Gateway(), Batch: ours}})
+	recorded, err := r.record(ctx, backfill, []arrival{{Gateway: list.Gateway(), Batch: ours}})
 	for _, made := range recorded.made {
 		sum := &found.In
 		if made.Direction == bank.Out {

@@ -41,8 +41,8 @@ type Recorded struct {
 	made []report
 }
 
-// Arrival is a gateway's batch, and when it reached us. The zero time is now.
-type Arrival struct {
+// arrival is a gateway's batch, and when it reached us. The zero time is now.
+type arrival struct {
 	Gateway string
 	Batch   bank.Batch
 	At      time.Time
@@ -51,12 +51,7 @@ type Arrival struct {
 // Record stores a gateway's batch: its transfers, and the parts that could not
 // be read. Repeats change nothing. With an error, it returns what was committed before.
 func (r *Recorder) Record(ctx context.Context, gateway string, batch bank.Batch) (Recorded, error) {
-	return r.RecordAll(ctx, Arrival{Gateway: gateway, Batch: batch})
-}
-
-// RecordAll is Record for several batches together.
-func (r *Recorder) RecordAll(ctx context.Context, arrivals ...Arrival) (Recorded, error) {
-	return r.record(ctx, nil, arrivals)
+	return r.record(ctx, nil, []arrival{{Gateway: gateway, Batch: batch}})
 }
 
 // reportsPerCommit bounds the locks that one commit holds, and what is lost if time runs out.
@@ -64,16 +59,16 @@ const reportsPerCommit = 200
 
 // record makes one round trip for each reportsPerCommit. A commit holds each
 // transfer's bytes, its transaction and the task that will match it.
-func (r *Recorder) record(ctx context.Context, backfill *BackfillOptions, arrivals []Arrival) (recorded Recorded, err error) {
+func (r *Recorder) record(ctx context.Context, backfill *BackfillOptions, arrivals []arrival) (recorded Recorded, err error) {
 	var reports []report
 	last := &pgx.Batch{}
-	for _, arrival := range arrivals {
-		for _, t := range arrival.Batch.Transfers {
+	for _, a := range arrivals {
+		for _, t := range a.Batch.Transfers {
 			if !t.Ping {
-				reports = append(reports, newReport(t, arrival.At, backfill))
+				reports = append(reports, newReport(t, a.At, backfill))
 				continue
 			}
-			evidence.NoteIn(last, evidence.GatewayTest(t.Gateway), arrival.At)
+			evidence.NoteIn(last, evidence.GatewayTest(t.Gateway), a.At)
 			if r.pingNotice != nil {
 				notices := r.pingNotice(t.Gateway, fmt.Sprint("ping:", t.Road, ":", time.Now().Unix()/60))
 				recorded.Wake = recorded.Wake || len(notices) > 0
@@ -82,10 +77,10 @@ func (r *Recorder) record(ctx context.Context, backfill *BackfillOptions, arriva
 				}
 			}
 		}
-		for _, part := range arrival.Batch.Unreadable {
+		for _, part := range a.Batch.Unreadable {
 			last.Queue(`
 				INSERT INTO tingting.unreadable_bodies (gateway, reason, body) VALUES ($1, $2, coalesce($3::bytea, ''))
-				ON CONFLICT (digest) DO NOTHING`, arrival.Gateway, plain.Cut(plain.Line(part.Cause.Error()), 500), part.Raw)
+				ON CONFLICT (digest) DO NOTHING`, a.Gateway, plain.Cut(plain.Line(part.Cause.Error()), 500), part.Raw)
 		}
 	}
 	for part := range slices.Chunk(reports, reportsPerCommit) {

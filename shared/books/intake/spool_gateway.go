@@ -24,12 +24,12 @@ func Parse(g gateway.Gateway, header http.Header, body []byte) (bank.Batch, erro
 // Reader returns the Reader of a gateway's spooled webhooks.
 func (r *Recorder) Reader(g gateway.Gateway) Reader {
 	return func(ctx context.Context, entries []Entry) error {
-		arrivals := make([]Arrival, len(entries))
+		arrivals := make([]arrival, len(entries))
 		for i, entry := range entries {
 			batch, _ := Parse(g, http.Header{"Content-Type": {contentType(entry.Body)}}, entry.Body) // the batch has the cause
-			arrivals[i] = Arrival{Gateway: g.ID, Batch: batch, At: entry.ReceivedAt}
+			arrivals[i] = arrival{Gateway: g.ID, Batch: batch, At: entry.ReceivedAt}
 		}
-		_, err := r.RecordAll(ctx, arrivals...)
+		_, err := r.record(ctx, nil, arrivals)
 		return err
 	}
 }

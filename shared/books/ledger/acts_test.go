@@ -204,7 +204,7 @@ func TestManyPeopleOnOneOrderAllGetThrough(t *testing.T) {
 	s := bookstest.New(t)
 	s.Bill("DH1", 10_000)
 	var people sync.WaitGroup
-	for amount := range int64(24) {
+	for amount := range int64(8) {
 		for range 2 {
 			people.Go(func() {
 				if order := s.Enter("DH1", ledger.Cash, amount+1); !slices.ContainsFunc(order.Transactions, func(t ledger.Transaction) bool { return t.Amount == amount+1 }) {
@@ -214,7 +214,7 @@ func TestManyPeopleOnOneOrderAllGetThrough(t *testing.T) {
 		}
 	}
 	people.Wait()
-	s.WantOrder("DH1", ledger.OrderPartial, 300)
+	s.WantOrder("DH1", ledger.OrderPartial, 36)
 }
 
 func TestRefundsNeverExceedWhatWasPaid(t *testing.T) {

@@ -54,8 +54,9 @@ func TestTheSameReportsGiveTheSameSumsInAnyOrder(t *testing.T) {
 			rng, codes := rand.New(rand.NewPCG(seed, 1)), []string{generated, "DH1", "DH2"}
 			reports := messyReports(rng, codes)
 			var first []string
+			s, empty := reusable(t)
 			for round := range 3 {
-				s := bookstest.New(t)
+				empty()
 				for i, code := range codes {
 					_, err := s.Sync(t.Context(), lan, []ledger.Wanted{{
 						Reference: fmt.Sprint(i), Code: code, PlacedAt: morning.Add(-bank.Day),

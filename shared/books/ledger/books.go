@@ -30,18 +30,24 @@ type books struct {
 	newestOrder  int64
 	anyCustomers bool
 
-	orders      map[string]*orderRow // by code
-	byReference map[string]*orderRow
-	money       map[int64]*moneyRow
-	links       []accountLink
-	linksRead   bool
-	asked       asked
-	early       *earlyMoney
+	orders       map[string]*orderRow // by code
+	byReference  map[string]*orderRow
+	byRequestKey map[string]*orderRow
+	money        map[int64]*moneyRow
+	links        []accountLink
+	linksRead    bool
+	asked        asked
+	// early has been read if madeCodes is set: the change has made an order or a customer.
+	early     *earlyMoney
+	madeCodes bool
 
 	payers       map[string]*payerRow // by code
 	payersOrders belongings[*orderRow]
 	payersMoney  belongings[*moneyRow]
 	askedPayers  asked
+	// skims leaves customers' open orders unread until the commit, which reads them only where money may move.
+	// A list of thousands of customers has no room for them all.
+	skims bool
 
 	// What the commit holds besides the rows that changed.
 	acts      []Act
@@ -74,7 +80,8 @@ func (l *Ledger) change(ctx context.Context, actor Actor, work func(*books) erro
 	attempt := func(db store.Pipeline) error {
 		b = &books{
 			Ledger: l, db: db, actor: actor, origin: Live,
-			orders: map[string]*orderRow{}, byReference: map[string]*orderRow{}, money: map[int64]*moneyRow{},
+			orders: map[string]*orderRow{}, byReference: map[string]*orderRow{}, byRequestKey: map[string]*orderRow{},
+			money:  map[int64]*moneyRow{},
 			payers: map[string]*payerRow{}, payersOrders: belongings[*orderRow]{}, payersMoney: belongings[*moneyRow]{},
 		}
 		if err := work(b); err != nil {

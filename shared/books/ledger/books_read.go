@@ -3,7 +3,6 @@ package ledger
 import (
 	"context"
 	"slices"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -132,9 +131,16 @@ func (b *books) keepOrder(read *orderWithMoney) error {
 		}
 		order.money = append(order.money, t)
 	}
-	b.orders[order.Code], b.byReference[order.Reference] = order, order
-	b.payersOrders.add(order.CustomerCode, order)
+	b.addOrder(order)
 	return nil
+}
+
+func (b *books) addOrder(o *orderRow) {
+	b.orders[o.Code], b.byReference[o.Reference] = o, o
+	if o.RequestKey != "" {
+		b.byRequestKey[o.RequestKey] = o
+	}
+	b.payersOrders.add(o.CustomerCode, o)
 }
 
 // keepMoney returns the working copy's own row for a transaction that was read.
@@ -176,7 +182,7 @@ func (b *books) readOrdersOf(ctx context.Context, money ...*moneyRow) error {
 	var codes []string
 	for _, t := range money {
 		for _, share := range t.Allocations {
-			if b.orders[share.OrderCode] == nil && !slices.Contains(codes, share.OrderCode) {
+			if b.orders[share.OrderCode] == nil {
 				codes = append(codes, share.OrderCode)
 			}
 		}
@@ -197,24 +203,4 @@ func (b *books) reserveIDs(ctx context.Context, n int) (ids []int64, err error) 
 		return ids, nil
 	}
 	return store.ReadJSON[int64](ctx, b.db, `SELECT to_json(nextval('tingting.transactions_id_seq')) FROM generate_series(1, $1::int)`, n)
-}
-
-// earlyLimit is how long before an order its money may come.
-const earlyLimit = 3 * 24 * time.Hour
-
-// earlyMoney asks for the money that may name new orders: what waits, and what the matching has labelled.
-type earlyMoney struct {
-	bookedSince time.Time
-	patterns    []string // for LIKE, on the memo's letters and digits
-	references  []string
-}
-
-// isEarlyMoney also takes what was booked long ago and reported lately, so that it gets its reason for review.
-const isEarlyMoney = `
-	NOT t.touched AND t.direction = 'in'
-	AND (t.waits AND (t.booked_at > $1::timestamptz OR t.created_at > $2::timestamptz) OR t.label IN ('sale', 'private') AND t.booked_at > $1)
-	AND (replace(t.folded, ' ', '') LIKE ANY ($3::text[]) OR t.order_reference = ANY ($4::text[]))`
-
-func (e *earlyMoney) args() []any {
-	return []any{e.bookedSince, time.Now().Add(-earlyLimit), e.patterns, e.references}
 }

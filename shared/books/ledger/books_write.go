@@ -13,6 +13,10 @@ import (
 
 // commit writes the working copy, or fails as stale. All but a large import take one round trip.
 func (b *books) commit(ctx context.Context) error {
+	b.skims = false
+	if err := b.takeEarlyMoney(ctx); err != nil {
+		return err
+	}
 	if err := b.settleCustomers(ctx); err != nil {
 		return err
 	}

@@ -74,16 +74,17 @@ func TestEachKnownWrongCreditComesOutRight(t *testing.T) {
 	if raw, err := os.ReadFile("testdata/matching.json"); err != nil || json.Unmarshal(raw, &file) != nil || len(file.Cases) != 31 {
 		t.Fatalf("%d cases: %v", len(file.Cases), err)
 	}
+	shared, empty := reusable(t)
 	for i, c := range file.Cases {
 		t.Run(fmt.Sprint(i, " ", c.Kind), func(t *testing.T) {
-			t.Parallel()
 			if strings.Contains(c.Expect, "MoMo") {
 				if _, err := vietqr.ParsePayees(c.account()); err == nil || !strings.Contains(err.Error(), "MoMo") {
 					t.Errorf("the setting gave %v", err)
 				}
 				return
 			}
-			s := bookstest.New(t, c.account())
+			empty()
+			s := bookstest.On(t, shared.PG, c.account())
 			if c.Before != "" {
 				s.Receive(with(credit(1, 1000, "earlier"), func(t *bank.Transfer) { t.Account, t.VirtualAccount = "8800000001", "96247SHOPMAI" }))
 			}

@@ -21,6 +21,7 @@ func TestTheSameMoneyTwiceCountsOnceInEitherOrder(t *testing.T) {
 	list := func(t *bank.Transfer) { *t = byList(*t) }
 	casso := func(t *bank.Transfer) { *t = byCasso(*t) }
 	again := func(t *bank.Transfer) { t.ID = "2" }
+	shared, empty := reusable(t)
 	// first and second each change a transfer of 500 that names no order.
 	for name, c := range map[string]struct {
 		first, second      []change
@@ -43,7 +44,6 @@ func TestTheSameMoneyTwiceCountsOnceInEitherOrder(t *testing.T) {
 		"only one report names the order":          {[]change{memo("DH1")}, []change{list, memo("chuyen tien")}, 2, 1},
 	} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
 			reports := []bank.Transfer{credit(1, 500, "chuyen tien"), credit(1, 500, "chuyen tien")}
 			for i, changes := range [][]change{c.first, c.second} {
 				for _, change := range changes {
@@ -52,7 +52,8 @@ func TestTheSameMoneyTwiceCountsOnceInEitherOrder(t *testing.T) {
 			}
 			var paid []string
 			for range 2 {
-				s := bookstest.New(t, "MB:"+standin.ShopAccount, "VCB:222")
+				empty()
+				s := bookstest.On(t, shared.PG, "MB:"+standin.ShopAccount, "VCB:222")
 				s.Bill("DH1", 500)
 				s.Bill("DH2", 500)
 				s.Receive(reports...)

@@ -5,9 +5,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"time"
-
-	"github.com/jackc/pgx/v5"
 
 	"github.com/tingting/tingting/shared/base/fault"
 	"github.com/tingting/tingting/shared/base/plain"
@@ -56,32 +53,29 @@ var errAllRefused = errors.New("every order was refused")
 // CreateOrders is CreateOrder for several requests of one actor, in one commit. One that is refused stops no other.
 func (l *Ledger) CreateOrders(ctx context.Context, by Actor, requests ...NewOrder) []CreatedOrder {
 	orders, results := make([]*orderRow, len(requests)), make([]CreatedOrder, len(requests))
+	unlessAllRefused := func() error {
+		if slices.ContainsFunc(results, func(r CreatedOrder) bool { return r.Err == nil }) {
+			return nil
+		}
+		return errAllRefused
+	}
 	_, err := l.changeAndWake(ctx, by, func(b *books) error {
 		for i, request := range requests {
-			results[i] = CreatedOrder{}
 			orders[i], results[i].Err = l.draftOf(request)
 		}
-		drafts := slices.DeleteFunc(slices.Clone(orders), func(o *orderRow) bool { return o == nil })
-		if len(drafts) == 0 {
-			return errAllRefused
+		if err := unlessAllRefused(); err != nil {
+			return err
 		}
-		early, err := b.readAboutDrafts(ctx, drafts...)
-		if err != nil {
+		if err := b.readAboutDrafts(ctx, orders...); err != nil {
 			return err
 		}
 		for i, draft := range orders {
 			if draft != nil {
 				orders[i], results[i].Err = b.findOrInsert(draft)
-				results[i].Created = results[i].Err == nil && orders[i] == draft
+				results[i].Created = orders[i] == draft
 			}
 		}
-		switch {
-		case slices.ContainsFunc(results, func(r CreatedOrder) bool { return r.Created }):
-			return b.takeEarlyMoney(ctx, early)
-		case slices.ContainsFunc(results, func(r CreatedOrder) bool { return r.Err == nil }):
-			return nil
-		}
-		return errAllRefused
+		return unlessAllRefused()
 	})
 	for i := range results {
 		switch {
@@ -166,43 +160,29 @@ func (l *Ledger) ownCode(typed string, order Order) (string, error) {
 	return code, nil
 }
 
-// With more codes than this, reading all the waiting money is cheaper than searching it for each.
-const maxPatterns = 20
-
-// readAboutDrafts reads the orders that drafts may repeat or collide with, and
-// returns the waiting money that may name them.
-func (b *books) readAboutDrafts(ctx context.Context, drafts ...*orderRow) ([]*moneyRow, error) {
-	q := question{early: &earlyMoney{bookedSince: time.Now().Add(-earlyLimit)}}
-	for _, c := range b.payers {
-		if c.before == nil {
-			q.early.patterns = append(q.early.patterns, "%"+c.Code+"%")
-		}
-	}
+// readAboutDrafts reads the orders that drafts may repeat or collide with, and the waiting
+// money that may name them or a new customer. A draft that was refused is nil.
+func (b *books) readAboutDrafts(ctx context.Context, drafts ...*orderRow) (err error) {
+	drafts = slices.DeleteFunc(slices.Clone(drafts), func(o *orderRow) bool { return o == nil })
+	b.early = b.earlyMoneyOf(drafts)
+	q := question{early: b.early}
 	for _, o := range drafts {
 		q.codes, q.references = append(q.codes, o.Code), append(q.references, o.Reference)
-		if o.CustomerCode != "" {
+		if o.CustomerCode != "" && b.payers[o.CustomerCode] == nil {
 			q.codes = append(q.codes, o.CustomerCode)
 		}
 		if o.RequestKey != "" {
 			q.requestKeys = append(q.requestKeys, o.RequestKey)
 		}
-		q.early.patterns = append(q.early.patterns, "%"+o.Code+"%")
-		if since := o.PlacedAt.Add(-earlyLimit); !o.PlacedAt.IsZero() && since.Before(q.early.bookedSince) {
-			q.early.bookedSince = since
-		}
 	}
-	if q.early.references = q.references; len(q.early.patterns) > maxPatterns {
-		q.early.patterns = []string{"%"}
-	}
-	b.early = q.early
-	early, err := b.read(ctx, q)
+	b.early.found, err = b.read(ctx, q)
 	for err == nil {
 		if q = b.renewTakenCodes(drafts); !q.any() {
 			break
 		}
 		_, err = b.read(ctx, q)
 	}
-	return early, err
+	return err
 }
 
 // renewTakenCodes gives another code to each draft whose generated one is in use, and asks about the new ones.
@@ -225,12 +205,7 @@ func (b *books) knownAs(draft *orderRow) *orderRow {
 	if draft.RequestKey == "" {
 		return b.byReference[draft.Reference]
 	}
-	for _, order := range b.orders {
-		if order.RequestKey == draft.RequestKey {
-			return order
-		}
-	}
-	return nil
+	return b.byRequestKey[draft.RequestKey]
 }
 
 func (o *orderRow) checkRepeat(draft *orderRow) error {
@@ -252,40 +227,13 @@ func (b *books) insert(o *orderRow) (err error) {
 	if o.Order, err = b.asCustomersOrder(o.Order, ""); err != nil {
 		return err
 	}
-	b.payersOrders.add(o.CustomerCode, o)
 	o.CreatedAt, o.place = b.now.In(bank.Vietnam), len(b.orders)
 	if o.PlacedAt.IsZero() || o.PlacedAt.After(b.now) {
 		o.PlacedAt = o.CreatedAt
 	}
 	o.inVietnam()
 	o.recount()
-	b.orders[o.Code], b.byReference[o.Reference] = o, o
+	b.addOrder(o)
+	b.madeCodes = true
 	return nil
-}
-
-// takeEarlyMoney decides again on the waiting money that names a new order or customer, or the customer of a new order.
-// Pending money needs nothing: its own commit checks for new orders.
-func (b *books) takeEarlyMoney(ctx context.Context, waiting []*moneyRow) error {
-	isNew := func(o *orderRow) bool { return o != nil && o.before == nil }
-	namesNew := func(m memo.Mention) bool {
-		return isNew(b.orders[m.Code]) || b.payers[m.Code] != nil && b.payers[m.Code].before == nil
-	}
-	var seen []int64
-	var early []*moneyRow
-	for _, c := range b.sortedPayers() {
-		if slices.ContainsFunc(b.payersOrders[c.Code], isNew) {
-			early = append(early, c.inReview...)
-		}
-	}
-	for _, t := range waiting {
-		seen = append(seen, t.ID)
-		if isNew(b.byReference[t.OrderReference]) || slices.ContainsFunc(b.mentionsOf(t), namesNew) {
-			early = append(early, t)
-		}
-	}
-	// What has begun to wait since it was read is left to the drainer.
-	b.more = append(b.more, func(batch *pgx.Batch) {
-		batch.Queue(matchAgain+isEarlyMoney+` AND t.id <> ALL (coalesce($5::bigint[], '{}'))`, append(b.early.args(), seen)...)
-	})
-	return b.decide(ctx, early...)
 }

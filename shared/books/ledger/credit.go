@@ -15,15 +15,7 @@ import (
 // they ask for, and none owes while there is credit. So a balance depends on no order of events.
 
 func (b *books) settleCustomers(ctx context.Context) error {
-	var codes []string
-	for _, t := range b.money {
-		if t.changedVisibly() {
-			if codes = append(codes, t.CustomerCode); t.before != nil {
-				codes = append(codes, t.before.CustomerCode)
-			}
-		}
-	}
-	if err := b.needPayers(ctx, codes...); err != nil {
+	if err := b.needPayers(ctx, b.mayBeUnsettled()...); err != nil {
 		return err
 	}
 	for _, c := range b.sortedPayers() {
@@ -33,6 +25,24 @@ func (b *books) settleCustomers(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// mayBeUnsettled returns the codes of the customers whose money has moved, or may have to.
+func (b *books) mayBeUnsettled() (codes []string) {
+	for _, t := range b.money {
+		if t.changedVisibly() {
+			if codes = append(codes, t.CustomerCode); t.before != nil {
+				codes = append(codes, t.before.CustomerCode)
+			}
+		}
+	}
+	for code := range b.payers {
+		if slices.ContainsFunc(b.payersMoney[code], func(t *moneyRow) bool { return t.Unallocated > 0 }) ||
+			slices.ContainsFunc(b.payersOrders[code], func(o *orderRow) bool { return o.TooMuch() > 0 }) {
+			codes = append(codes, code)
+		}
+	}
+	return codes
 }
 
 func (b *books) settle(c *payerRow) {

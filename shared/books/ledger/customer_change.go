@@ -34,7 +34,7 @@ func (l *Ledger) CreateCustomer(ctx context.Context, actor Actor, request NewCus
 		case c == nil:
 			return errCodeTaken(draft.Code)
 		case c == draft:
-			return b.takeEarlyMoneyOfPayers(ctx)
+			return b.readAboutDrafts(ctx)
 		case c.Code != draft.Code && !draft.Generated:
 			return fault.Conflict("reference_taken", "this reference belongs to the customer %s", c.Code)
 		}
@@ -118,7 +118,7 @@ func (b *books) findOrInsertPayers(ctx context.Context, drafts ...*payerRow) ([]
 			}
 		}
 		if key := CustomerKey(c.Reference); !b.hasCode(c.Code) && byReference[key] == nil {
-			c.CreatedAt = b.now
+			c.CreatedAt, b.madeCodes = b.now, true
 			found[i], b.payers[c.Code], byReference[key] = c, c, c
 			b.acts = append(b.acts, Act{Actor: b.actor, Act: "create", CustomerCode: c.Code})
 		}
@@ -131,14 +131,6 @@ func (b *books) hasCode(code string) bool { return b.orders[code] != nil || b.pa
 
 func errCodeTaken(code string) error {
 	return fault.Conflict("code_taken", "another order or customer has the code %s", code)
-}
-
-func (b *books) takeEarlyMoneyOfPayers(ctx context.Context) error {
-	early, err := b.readAboutDrafts(ctx)
-	if err != nil {
-		return err
-	}
-	return b.takeEarlyMoney(ctx, early)
 }
 
 // amendCustomer runs an operator's act on a customer, and returns them as they then stand.

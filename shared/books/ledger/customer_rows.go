@@ -30,6 +30,8 @@ type payerRow struct {
 	inReview []*moneyRow
 	// claimed says that a decision on money rests on their orders.
 	claimed bool
+	// skimmed says that their open orders are unread; see books.skims.
+	skimmed bool
 }
 
 // payerAnswers picks the customers c that the three lists of an asked find. Its references are each a CustomerKey.
@@ -43,12 +45,12 @@ type payerWithMoney struct {
 	InReview []*moneyRow       `json:"in_review"`
 }
 
-// selectPayers also reads the money that was booked since $4, and with $5 the orders that are closed.
+// selectPayers also reads the money that was booked since $4. With $5 it reads all orders, and with $6 no open one.
 const selectPayers = `
 	SELECT to_json(x) FROM (
 		SELECT ` + storedPayerFields + `, c.xmin::text AS stamp, c.generated, c.request_key, c.erased, c.plans, c.last_due_on,
 		       ARRAY(SELECT to_json(x) FROM (
-		           SELECT ` + orderWithMoneyFields + ` FROM tingting.orders o WHERE o.customer_code = c.code AND (o.owed > 0 OR ` + holdsTooMuch + ` OR $5::boolean)) x) AS orders,
+		           SELECT ` + orderWithMoneyFields + ` FROM tingting.orders o WHERE o.customer_code = c.code AND (o.owed > 0 AND NOT $6::boolean OR ` + holdsTooMuch + ` OR $5::boolean)) x) AS orders,
 		       ARRAY(SELECT to_json(m) FROM (SELECT ` + moneyRowFields + ` FROM tingting.transactions t WHERE t.id = ANY (ARRAY(
 		           SELECT id FROM tingting.transactions WHERE customer_code = c.code AND allocated < amount
 		           UNION ALL
@@ -69,7 +71,7 @@ func (b *books) readPayers(ctx context.Context, q asked, closed bool) error {
 	batch := &pgx.Batch{}
 	b.queueStart(batch)
 	store.QueueJSON(batch, func(c *payerWithMoney) { found = append(found, c) }, selectPayers,
-		q.codes, q.references, q.requestKeys, b.earliestPending(), closed)
+		q.codes, q.references, q.requestKeys, b.earliestPending(), closed, b.skims)
 	if err := b.db.SendBatch(ctx, batch).Close(); err != nil {
 		return err
 	}
@@ -78,6 +80,7 @@ func (b *books) readPayers(ctx context.Context, q asked, closed bool) error {
 		if err := b.keepPayer(c); err != nil {
 			return err
 		}
+		b.payers[c.Code].skimmed = b.skims
 	}
 	return nil
 }
@@ -86,7 +89,7 @@ func (b *books) readPayers(ctx context.Context, q asked, closed bool) error {
 func (b *books) needPayers(ctx context.Context, codes ...string) error {
 	var unread []string
 	for _, code := range codes {
-		if code != "" && b.payers[code] == nil {
+		if c := b.payers[code]; code != "" && (c == nil || c.skimmed && !b.skims) {
 			unread = append(unread, code)
 		}
 	}

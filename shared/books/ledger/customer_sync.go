@@ -22,7 +22,7 @@ type WantedCustomer struct {
 
 // SyncedCustomer is what became of one WantedCustomer.
 type SyncedCustomer struct {
-	Payer Payer
+	Code string
 	// Created is set only for the first that has a new reference. Changed is about the details and the plans.
 	Created, Changed bool
 	Err              error // a fault.Error
@@ -30,32 +30,22 @@ type SyncedCustomer struct {
 
 // SyncCustomers makes or changes customers in one commit, as Sync does orders. A reference may be given more than once.
 func (l *Ledger) SyncCustomers(ctx context.Context, actor Actor, wanted []WantedCustomer, options SyncOptions) (results []SyncedCustomer, err error) {
-	b, err := l.changeAndWake(ctx, actor, func(b *books) error {
-		b.origin, b.runRules, b.discard = cmp.Or(options.Origin, Live), options.RunRules, options.DryRun
+	_, err = l.changeAndWake(ctx, actor, func(b *books) error {
+		b.beginSync(options)
 		if results, err = b.syncPayers(ctx, wanted, options); err != nil {
 			return err
 		}
 		if slices.ContainsFunc(results, func(r SyncedCustomer) bool { return r.Err != nil }) {
 			return ErrRefused
 		}
-		return b.takeEarlyMoneyOfPayers(ctx)
+		return b.readAboutDrafts(ctx)
 	})
 	if err != nil && !errors.Is(err, ErrRefused) {
 		return nil, err
 	}
-	for i := range results {
-		b.showSynced(&results[i])
-	}
 	return results, err
 }
 
-func (b *books) showSynced(result *SyncedCustomer) {
-	if result.Err == nil {
-		result.Payer = b.ShowPayer(b.whole(b.payers[result.Payer.Code]))
-	}
-}
-
-// syncPayers gives each result only the code of its Payer.
 func (b *books) syncPayers(ctx context.Context, wanted []WantedCustomer, options SyncOptions) ([]SyncedCustomer, error) {
 	results := make([]SyncedCustomer, len(wanted))
 	var drafts []*payerRow
@@ -77,7 +67,7 @@ func (b *books) syncPayers(ctx context.Context, wanted []WantedCustomer, options
 			result.Err = errCodeTaken(drafts[n].Code)
 			continue
 		}
-		result.Payer.Code, result.Created = c.Code, c == drafts[n]
+		result.Code, result.Created = c.Code, c == drafts[n]
 		if c.Erased || options.OnlyCreate && c.before != nil {
 			continue
 		}
@@ -113,7 +103,7 @@ func (b *books) syncPayersOfOrders(ctx context.Context, wanted []Wanted, results
 	wanted = slices.Clone(wanted)
 	for n := range synced {
 		i := places[n]
-		results[i].For, results[i].Err, wanted[i].CustomerCode = &synced[n], synced[n].Err, &synced[n].Payer.Code
+		results[i].For, results[i].Err, wanted[i].CustomerCode = &synced[n], synced[n].Err, &synced[n].Code
 	}
 	return wanted, err
 }

@@ -299,13 +299,62 @@ func TestAListMakesItsCustomersWithItsOrders(t *testing.T) {
 	rows := []ledger.Wanted{row("a", "0901234567", 700), row("b", "", 0)}
 	for _, dry := range []bool{true, false} {
 		results, err := s.Sync(ctx, lan, rows, ledger.SyncOptions{DryRun: dry})
-		if err != nil || !results[0].For.Created || results[1].For.Created || results[1].For.Payer.Owed != 300 {
+		if err != nil || !results[0].For.Created || results[1].For.Created || results[1].Order.Owed != 300 {
 			t.Fatalf("%+v: %v", results, err)
 		}
 	}
 	_, err := s.Sync(ctx, lan, []ledger.Wanted{row("c", "0907654321", 0)}, ledger.SyncOptions{})
 	s.Check(err)
 	s.Want("phones", s.PG.Strings(t, `SELECT DISTINCT customer_phone FROM tingting.orders`), "0907654321")
+}
+
+// Sync reads no open order of a customer until money may move.
+func TestAListSettlesItsCustomersWithTheOrdersThatItDoesNotName(t *testing.T) {
+	t.Parallel()
+	s := bookstest.New(t)
+	sync := func(p *payer, w ledger.Wanted) {
+		t.Helper()
+		w.CustomerCode = &p.code
+		results, err := s.Sync(t.Context(), lan, []ledger.Wanted{w}, ledger.SyncOptions{ChangeSettled: true})
+		if s.Check(err); err == nil && results[0].Created {
+			p.bills = append(p.bills, results[0].Order.Code)
+		}
+	}
+	costs := func(amount int64) ledger.Change { return ledger.Change{Amount: &amount} }
+
+	p := newPayer(s, ledger.NewCustomer{Reference: "an"}, 300)
+	sync(p, ledger.Wanted{Reference: "overpaid", Change: costs(100), Paid: new(int64(150))})
+	p.want("[50 100] +0")
+	sync(p, ledger.Wanted{Reference: "overpaid", Change: costs(70)})
+	p.want("[80 70] +0")
+	sync(p, ledger.Wanted{Reference: "overpaid", Cancelled: new(true)})
+	p.want("[150 0] +0")
+
+	early := newPayer(s, ledger.NewCustomer{Reference: "binh"}, 300)
+	s.Receive(credit(1, 500, "DH7"))
+	sync(early, ledger.Wanted{Reference: "early", Code: "DH7", Change: costs(200)})
+	early.want("[300 200] +0")
+
+	s.Receive(credit(2, 90, early.code))
+	sync(early, ledger.Wanted{Reference: "from credit", Change: costs(50)})
+	early.want("[300 200 50] +40")
+}
+
+// The sweep may come up to an hour after midnight. An owner who pauses before it has seen no bill, and expects none.
+func TestAPauseOnAPlansDayMakesNoBillAndResumingThatDayDoes(t *testing.T) {
+	t.Parallel()
+	p := newPayer(bookstest.New(t), ledger.NewCustomer{Reference: "P101"})
+	day := time.Date(2026, time.March, 5, 0, 0, 0, 0, bank.Vietnam)
+	for _, step := range []struct {
+		after  time.Duration
+		paused bool
+		bills  int
+	}{{-time.Hour, false, 0}, {time.Minute, true, 0}, {20 * time.Hour, false, 1}} {
+		s, err := p.PutPlanAt(t.Context(), lan, p.code, "Phòng", ledger.PlanChange{Amount: 100, Day: 5, Paused: step.paused}, day.Add(step.after))
+		if err != nil || len(s.Bills) != step.bills {
+			t.Errorf("%+v: %d bills, %v", step, len(s.Bills), err)
+		}
+	}
 }
 
 func TestCustomersAreListedByDebtAndFoundByTheirDetails(t *testing.T) {

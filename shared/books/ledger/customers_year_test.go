@@ -41,7 +41,7 @@ type centre struct {
 	late map[string][]bank.Transfer
 }
 
-func TestAYearOf150FamiliesAgreesWithTheModelInAnyOrderOfArrival(t *testing.T) {
+func TestAYearOfFamiliesAgreesWithTheModelInAnyOrderOfArrival(t *testing.T) {
 	t.Parallel()
 	for seed := range uint64(max(*seeds/4, 1)) {
 		t.Run(fmt.Sprint("arrival ", seed), func(t *testing.T) {
@@ -50,7 +50,7 @@ func TestAYearOf150FamiliesAgreesWithTheModelInAnyOrderOfArrival(t *testing.T) {
 				Shop: bookstest.New(t), story: rand.New(rand.NewPCG(26, seed/2)), arrival: rand.New(rand.NewPCG(seed, 26)), late: map[string][]bank.Transfer{},
 				month: bank.StartOfDay(time.Now()).AddDate(0, 0, 1-time.Now().In(bank.Vietnam).Day()).AddDate(0, -12, 0),
 			}
-			c.enrol(150)
+			c.enrol(min(10**seeds, 150))
 			for n := range 12 {
 				c.changePlans()
 				c.bill()
@@ -87,7 +87,7 @@ func (c *centre) enrol(n int) {
 		c.T.Fatal(err)
 	}
 	for i, f := range c.families {
-		f.code = made[i].Payer.Code
+		f.code = made[i].Code
 	}
 }
 

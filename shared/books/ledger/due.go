@@ -8,8 +8,8 @@ import (
 	"github.com/tingting/tingting/shared/queue"
 )
 
-// KindDue is the task that writes order.due for the orders whose time has come. It has no payload.
-const KindDue = "ledger.due"
+// kindDue is the task that writes order.due for the orders whose time has come. It has no payload.
+const kindDue = "ledger.due"
 
 // watchDue arranges for order.due, if the order has a new due time that is still to come. One task serves all orders of one moment.
 func (b *books) watchDue(o *orderRow) {
@@ -17,7 +17,7 @@ func (b *books) watchDue(o *orderRow) {
 		return
 	}
 	if o.AwaitsDue = o.DueAt != nil && o.DueAt.After(b.now); o.AwaitsDue {
-		b.drafts = append(b.drafts, queue.NewDraft(KindDue, struct{}{}).At(*o.DueAt).Once(fmt.Sprint("due:", o.DueAt.Unix())))
+		b.drafts = append(b.drafts, queue.NewDraft(kindDue, struct{}{}).At(*o.DueAt).Once(fmt.Sprint("due:", o.DueAt.Unix())))
 	}
 }
 

@@ -116,7 +116,7 @@ func (b *books) addEntry(ctx context.Context, entry Entry, enter func(id int64))
 		return err
 	}
 	if entry.Kind == Refund { // the bank may have reported it already
-		b.drafts = append(b.drafts, queue.NewDraft(KindMatch, ids[0]))
+		b.drafts = append(b.drafts, queue.NewDraft(kindMatch, ids[0]))
 	}
 	return nil
 }

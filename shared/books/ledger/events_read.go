@@ -165,5 +165,5 @@ func QueueChores(batch *pgx.Batch) {
 		WITH old AS (SELECT ARRAY(SELECT snapshot_id FROM tingting.events WHERE position < $1::bigint ORDER BY position LIMIT 200000) AS ids),
 		     pruned AS (DELETE FROM tingting.events WHERE snapshot_id = ANY ((SELECT ids FROM old)::bigint[]))
 		DELETE FROM tingting.snapshots WHERE id = ANY ((SELECT ids FROM old)::bigint[])`, time.Now().Add(-KeepEvents).UnixMicro()*10)
-	batch.Queue(`SELECT tingting.add_task('` + KindDue + `', '{}') WHERE EXISTS (SELECT ` + hasComeDue + `)`)
+	batch.Queue(`SELECT tingting.add_task('` + kindDue + `', '{}') WHERE EXISTS (SELECT ` + hasComeDue + `)`)
 }

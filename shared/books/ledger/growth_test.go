@@ -8,6 +8,7 @@ import (
 	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/shared/base/store"
 	"github.com/tingting/tingting/shared/books/ledger"
+	"github.com/tingting/tingting/shared/vietnam/bank"
 )
 
 // A new shop's first sale outruns the statistics, and the plans that a connection keeps.
@@ -28,29 +29,38 @@ func TestATransferReadsNoMoreRowsAsTheBooksFill(t *testing.T) {
 			defer one.Close()
 			s := bookstest.On(t, &pgtest.Database{DB: one})
 
-			const n = 100
 			id := 0
-			rowsRead := func() int64 {
+			sell := func(orders int) {
+				var requests []ledger.NewOrder
+				for i := range orders {
+					requests = append(requests, ledger.NewOrder{Reference: fmt.Sprint(id + i), Amount: 250_000})
+				}
+				var reports []bank.Transfer
+				for _, made := range s.CreateOrders(t.Context(), ledger.Actor{}, requests...) {
+					id++
+					paid := credit(id, 250_000, made.Order.Code)
+					reports = append(reports, paid, byList(paid), paid, debit(-id, 90_000, fmt.Sprint("chuyen tien ", id)))
+				}
+				s.Record(reports...)
+			}
+			const n = 8 // past the five calls after which a connection may keep a plan
+			rowsRead := func(before int) int64 {
+				sell(before)
+				s.Drain()
+				s.PG.Exec(t, `SELECT pg_stat_force_next_flush()`)
 				s.PG.Exec(t, `SELECT pg_stat_reset()`)
 				for range n {
-					id++
-					paid := credit(id, 250_000, s.NewOrder(ledger.NewOrder{Reference: fmt.Sprint(id), Amount: 250_000}).Code)
-					stray := credit(-id, 90_000, fmt.Sprint("chuyen tien ", id))
-					stray.Direction = "out"
-					s.Record(paid, byList(paid), paid, stray)
+					sell(1)
 				}
 				s.Drain()
-				// A new order looks through three days of unmatched money, and no further.
-				s.PG.Exec(t, `UPDATE tingting.transactions SET created_at = now() - interval '4 days' WHERE id = ANY (ARRAY(
-					SELECT id FROM tingting.transactions WHERE status = 'unmatched' AND created_at > now() - interval '1 day'))`)
 				s.PG.Exec(t, `SELECT pg_stat_force_next_flush()`)
 				return s.PG.Int(t, `
 					SELECT (SELECT sum(seq_tup_read) FROM pg_stat_user_tables WHERE relname IN ('orders', 'transactions', 'sightings'))::bigint
 					     + (SELECT sum(idx_tup_read) FROM pg_stat_user_indexes WHERE relname IN ('orders', 'transactions', 'sightings'))::bigint`) / n
 			}
-			rowsRead()
-			if second, _, fourth := rowsRead(), rowsRead(), rowsRead(); second == 0 || fourth > second*5/4 {
-				t.Errorf("a sale read %d rows, and %d after %d more", second, fourth, 2*n)
+			rowsRead(0)
+			if small, large := rowsRead(150), rowsRead(150); small == 0 || large > small*5/4 {
+				t.Errorf("a sale read %d rows, and %d in books of twice the size", small, large)
 			}
 		})
 	}

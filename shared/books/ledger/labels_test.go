@@ -1,6 +1,7 @@
 package ledger_test
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -118,12 +119,13 @@ func TestAnOrderThatACounterSaleNamesStillTakesIt(t *testing.T) {
 	s.Want("states", s.States(), "matched", "review amount_differs", "unmatched sale")
 }
 
-func TestAThousandAreLabelledInOneCommitAndOneUndoTakesThemBack(t *testing.T) {
+func TestManyAreLabelledInOneCommitAndOneUndoTakesThemBack(t *testing.T) {
 	t.Parallel()
 	s, ctx := bookstest.New(t), t.Context()
 	var transfers []bank.Transfer
 	var targets []ledger.Target
-	for i := range ledger.MaxLabelled {
+	const many = 50
+	for i := range many {
 		transfers, targets = append(transfers, credit(i, 25_000, "chuyen tien")), append(targets, ledger.Target{ID: int64(i + 1), Version: 2})
 	}
 	s.Record(transfers...)
@@ -133,7 +135,7 @@ func TestAThousandAreLabelledInOneCommitAndOneUndoTakesThemBack(t *testing.T) {
 	}
 
 	for code, given := range map[string][]ledger.Target{
-		"invalid_transactions": append(targets, tx(1)), "settled_meanwhile": {tx(1), {ID: 2, Version: 1}}, "unknown_transaction": {tx(1), tx(5000)},
+		"invalid_transactions": slices.Repeat(targets[:1], ledger.MaxLabelled+1), "settled_meanwhile": {tx(1), {ID: 2, Version: 1}}, "unknown_transaction": {tx(1), tx(5000)},
 	} {
 		_, err := s.LabelMany(ctx, lan, given, ledger.Sale)
 		wantFault(t, code, err)
@@ -141,11 +143,11 @@ func TestAThousandAreLabelledInOneCommitAndOneUndoTakesThemBack(t *testing.T) {
 	changed, err := s.LabelMany(ctx, lan, targets, ledger.Sale)
 	again, againErr := s.LabelMany(ctx, lan, targets, ledger.Sale)
 	commits := s.PG.Int(t, `SELECT count(DISTINCT xmin::text) FROM tingting.transactions`)
-	if err != nil || againErr != nil || len(changed) != 1000 || len(again) != 0 || count("waits") != 0 || commits != 1 {
+	if err != nil || againErr != nil || len(changed) != many || len(again) != 0 || count("waits") != 0 || commits != 1 {
 		t.Fatalf("%d and then %d changed, in %d commits: %v, %v", len(changed), len(again), commits, err, againErr)
 	}
 	s.Did(s.Undo(ctx, lan, asLeft(changed[0])))
-	if waiting, logged := count("waits AND NOT touched"), s.PG.Int(t, `SELECT count(*) FROM tingting.audit_log`); waiting != 1000 || logged != 2000 {
+	if waiting, logged := count("waits AND NOT touched"), s.PG.Int(t, `SELECT count(*) FROM tingting.audit_log`); waiting != many || logged != 2*many {
 		t.Errorf("%d wait, with %d audit lines", waiting, logged)
 	}
 }

@@ -10,11 +10,11 @@ import (
 	"github.com/tingting/tingting/shared/queue"
 )
 
-// KindMatch is the task that decides on a transaction. Its payload is the transaction's id.
-const KindMatch = "ledger.match"
+// kindMatch is the task that decides on a transaction. Its payload is the transaction's id.
+const kindMatch = "ledger.match"
 
 // matchAgain queues that task for the transactions t that a condition picks.
-const matchAgain = `SELECT tingting.add_task('` + KindMatch + `', to_jsonb(t.id)) FROM tingting.transactions t WHERE `
+const matchAgain = `SELECT tingting.add_task('` + kindMatch + `', to_jsonb(t.id)) FROM tingting.transactions t WHERE `
 
 // matchBatch is how many transactions one commit decides. The books' lock is held while it is written.
 const matchBatch = 200
@@ -22,8 +22,8 @@ const matchBatch = 200
 // Handlers work the ledger's own tasks.
 func (l *Ledger) Handlers() []queue.Handler {
 	return []queue.Handler{
-		{Kind: KindMatch, Batch: matchBatch, Workers: 1, Work: queue.Together(l.match)},
-		{Kind: KindDue, Batch: matchBatch, Workers: 1, Work: queue.Together(l.due)},
+		{Kind: kindMatch, Batch: matchBatch, Workers: 1, Work: queue.Together(l.match)},
+		{Kind: kindDue, Batch: matchBatch, Workers: 1, Work: queue.Together(l.due)},
 	}
 }
 

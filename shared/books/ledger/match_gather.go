@@ -30,13 +30,12 @@ func (b *books) gather(ctx context.Context, start []*moneyRow) (money []*moneyRo
 		if err != nil {
 			return nil, err
 		}
+		if err := b.noteNamed(ctx, step); err != nil {
+			return nil, err
+		}
 		named := map[string]bool{}
 		for _, t := range step {
-			if t.Touched {
-				continue
-			}
-			t.Named = b.namedBy(t)
-			for _, code := range slices.Concat(t.Named, codesOf(t.Allocations)) {
+			for _, code := range t.mayPay() {
 				if payer := b.payerOf(code); payer == nil {
 					named[code] = true
 				} else {
@@ -64,6 +63,30 @@ func (b *books) gather(ctx context.Context, start []*moneyRow) (money []*moneyRo
 		}
 	}
 	return money, nil
+}
+
+// noteNamed sets what each transaction names, and sees that those customers are read whole.
+func (b *books) noteNamed(ctx context.Context, money []*moneyRow) error {
+	var payers []string
+	for _, t := range money {
+		if !t.Touched {
+			t.Named = b.namedBy(t)
+		}
+		for _, code := range t.mayPay() {
+			if payer := b.payerOf(code); payer != nil {
+				payers = append(payers, payer.Code)
+			}
+		}
+	}
+	return b.needPayers(ctx, payers...)
+}
+
+// mayPay returns the orders and customers that the matching may give it to or take it from.
+func (t *moneyRow) mayPay() []string {
+	if t.Touched {
+		return nil
+	}
+	return slices.Concat(t.Named, codesOf(t.Allocations))
 }
 
 func (b *books) questionAbout(money []*moneyRow) (q question) {

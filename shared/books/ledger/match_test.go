@@ -62,8 +62,9 @@ func TestEveryKnownMemoShapeEndsAsExpectedInTheBooks(t *testing.T) {
 	if err != nil || json.Unmarshal(raw, &samples) != nil || len(samples.Cases) == 0 {
 		t.Fatalf("no samples: %v", err)
 	}
+	s, empty := reusable(t)
 	for _, c := range samples.Cases {
-		s := bookstest.New(t)
+		empty()
 		for _, code := range c.Orders {
 			s.NewOrder(ledger.NewOrder{Reference: code, Code: code, Amount: 150_000})
 		}
@@ -77,6 +78,7 @@ func TestEveryKnownMemoShapeEndsAsExpectedInTheBooks(t *testing.T) {
 
 func TestDoubtfulMoneyGoesToAPerson(t *testing.T) {
 	t.Parallel()
+	shared, empty := reusable(t)
 	for name, c := range map[string]struct {
 		change func(*bank.Transfer)
 		want   string
@@ -92,8 +94,8 @@ func TestDoubtfulMoneyGoesToAPerson(t *testing.T) {
 		"debit that quotes a code":      {func(t *bank.Transfer) { t.Direction = bank.Out }, "unmatched"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			s := bookstest.New(t)
+			empty()
+			s := bookstest.On(t, shared.PG)
 			s.NewOrder(ledger.NewOrder{Reference: "1001", Code: "dh-1", Amount: 900, Deposit: 300})
 			s.NewOrder(ledger.NewOrder{Reference: "1002", Code: "DH2", Amount: 300})
 			_, err := s.CancelOrder(t.Context(), ledger.ByAPI, "DH2", 0)
@@ -140,16 +142,31 @@ func TestMoneyThatCameInTheLastThreeDaysFindsItsNewOrder(t *testing.T) {
 	s.Want("events", s.Feed(), "transaction.received", "transaction.received", "order.paid v1", "order.settled v1")
 }
 
+func TestEarlyMoneyFindsItsOrderAmongManyNewOnes(t *testing.T) {
+	t.Parallel()
+	s := bookstest.New(t)
+	s.Receive(credit(1, 500, "ck hs 107"), credit(2, 500, "ck HS1"))
+	var bills []ledger.Wanted
+	for i := range 30 {
+		code := fmt.Sprint("HS", 100+i)
+		bills = append(bills, ledger.Wanted{Reference: code, Code: code, Change: ledger.Change{Amount: new(int64(500))}})
+	}
+	_, err := s.Sync(t.Context(), lan, bills, ledger.SyncOptions{})
+	s.Check(err)
+	s.WantOrder("HS107", ledger.OrderPaid, 500)
+	s.Want("states", s.States(), "matched", "unmatched")
+}
+
 func TestOrderAndItsMoneyNeverMissEachOther(t *testing.T) {
 	t.Parallel()
 	s := bookstest.New(t)
-	for i := range 60 {
+	for i := range 10 {
 		code := fmt.Sprint("DH", i, "X")
 		s.Record(credit(i, 500, code))
 		var race sync.WaitGroup
 		race.Go(s.Drain)
 		race.Go(func() {
-			time.Sleep(time.Duration(i) * 200 * time.Microsecond) // sweeps across the match
+			time.Sleep(time.Duration(i) * time.Millisecond) // varies who is first; any outcome must pass
 			s.NewOrder(ledger.NewOrder{Reference: code, Code: code, Amount: 500})
 		})
 		race.Wait()

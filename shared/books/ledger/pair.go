@@ -42,28 +42,24 @@ func (t Transaction) IsPairedWith(entry Transaction) bool {
 		entry.Gateway == string(Refund) && entry.Status == Ignored && entry.Reason == "" && entry.RelatedID == t.ID
 }
 
-// pairedEntry returns the entry that t is paired with, or nil.
-func (b *books) pairedEntry(ctx context.Context, t *moneyRow) (*moneyRow, error) {
+// unpair does nothing unless t is paired. It then gives the entry its place back
+// in the same commit, so that the order's sums never change.
+func (b *books) unpair(ctx context.Context, t *moneyRow, target Target, debitBecomes Status) (paired bool, err error) {
 	if t.Direction != bank.Out || t.RelatedID == 0 {
-		return nil, nil
+		return false, nil
 	}
 	entry, err := b.readTransaction(ctx, t.RelatedID)
 	if err != nil || !t.IsPairedWith(entry.Transaction) {
-		return nil, err
+		return false, err
 	}
-	return entry, nil
-}
-
-// unpair gives the entry its place back in the same commit, so that the order's sums never change.
-func (b *books) unpair(ctx context.Context, t *moneyRow, target Target, entry *moneyRow, debitBecomes Status) error {
 	if err := t.checkVersion(target.Version); err != nil {
-		return err
+		return true, err
 	}
 	if err := b.readOrdersOf(ctx, t); err != nil {
-		return err
+		return true, err
 	}
 	b.move(entry, t.placement())
 	b.move(t, placement{status: debitBecomes})
 	entry.StillOwed = t.StillOwed
-	return b.decide(ctx, t, entry)
+	return true, b.decide(ctx, t, entry)
 }

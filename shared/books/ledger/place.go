@@ -73,12 +73,8 @@ func (l *Ledger) Split(ctx context.Context, actor Actor, target Target, shares [
 // Ignore takes a transaction off its orders and out of every sum. If it was paired, its entry counts again.
 func (l *Ledger) Ignore(ctx context.Context, actor Actor, target Target) (Transaction, error) {
 	return l.actOn(ctx, actor, target, func(b *books, t *moneyRow) error {
-		entry, err := b.pairedEntry(ctx, t)
-		if err != nil {
+		if paired, err := b.unpair(ctx, t, target, Ignored); paired || err != nil {
 			return err
-		}
-		if entry != nil {
-			return b.unpair(ctx, t, target, entry, Ignored)
 		}
 		if t.Touched && t.placed() && !t.IsEntry() {
 			t.vacated = new(t.placement())
@@ -91,12 +87,8 @@ func (l *Ledger) Ignore(ctx context.Context, actor Actor, target Target) (Transa
 // back to unmatched or to its earlier review, and never matches by itself again.
 func (l *Ledger) Unassign(ctx context.Context, actor Actor, target Target) (Transaction, error) {
 	return l.actOn(ctx, actor, target, func(b *books, t *moneyRow) error {
-		entry, err := b.pairedEntry(ctx, t)
-		if err != nil {
+		if paired, err := b.unpair(ctx, t, target, Unmatched); paired || err != nil {
 			return err
-		}
-		if entry != nil {
-			return b.unpair(ctx, t, target, entry, Unmatched)
 		}
 		to := placement{status: Unmatched}
 		if t.Reason != "" || t.EarlierReason != "" {

@@ -38,10 +38,8 @@ func readMonth(field, typed string) (Month, error) {
 	if typed = plain.Line(typed); typed == "" {
 		return "", nil
 	}
-	for _, layout := range []string{"2006-1", "1/2006", "1-2006"} {
-		if start, err := time.ParseInLocation(layout, typed, bank.Vietnam); err == nil && start.Year() >= 2000 && start.Year() < 2200 {
-			return MonthOf(start), nil
-		}
+	if start, ok := bank.ParseMonth(typed); ok {
+		return MonthOf(start), nil
 	}
 	return "", fault.Invalid("invalid_"+field, "%s must be a month, such as 2027-02", field)
 }

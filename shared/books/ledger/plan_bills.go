@@ -67,8 +67,7 @@ func (b *books) billPlans(ctx context.Context, codes []string, now time.Time) (m
 			}
 		}
 	}
-	early, err := b.readAboutDrafts(ctx, drafts...)
-	if err != nil {
+	if err := b.readAboutDrafts(ctx, drafts...); err != nil {
 		return 0, err
 	}
 	for _, o := range drafts {
@@ -83,7 +82,7 @@ func (b *books) billPlans(ctx context.Context, codes []string, now time.Time) (m
 		}
 		made++
 	}
-	return made, b.takeEarlyMoney(ctx, early)
+	return made, nil
 }
 
 // nextBill is the draft of a plan's order for its NextMonth.

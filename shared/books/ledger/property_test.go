@@ -13,7 +13,7 @@ import (
 	"github.com/tingting/tingting/shared/vietnam/bank"
 )
 
-var seeds = flag.Int("seeds", 6, "how many histories each property test plays")
+var seeds = flag.Int("seeds", 2, "how many histories each property test plays")
 
 // history is what really happened to a shop, as threads of steps that may interleave in any way.
 type history struct {

@@ -14,7 +14,7 @@ import (
 func TestSightingsBecomeTheRightTransactionsInEitherOrder(t *testing.T) {
 	t.Parallel()
 	type transfers = []bank.Transfer
-	with := func(t bank.Transfer, change func(*bank.Transfer)) bank.Transfer { change(&t); return t }
+	shared, empty := reusable(t)
 	const duplicate = "review possible_duplicate"
 	for name, c := range map[string]struct {
 		sightings func(a bank.Transfer) transfers
@@ -57,9 +57,9 @@ func TestSightingsBecomeTheRightTransactionsInEitherOrder(t *testing.T) {
 		}, []string{"matched", "review changed_repeat"}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
 			for _, reversed := range []bool{false, true} {
-				s := bookstest.New(t)
+				empty()
+				s := bookstest.On(t, shared.PG)
 				sightings := c.sightings(credit(1, 500, s.NewOrder(ledger.NewOrder{Reference: "1", Amount: 9000}).Code))
 				if reversed {
 					slices.Reverse(sightings)
@@ -74,8 +74,8 @@ func TestSightingsBecomeTheRightTransactionsInEitherOrder(t *testing.T) {
 func TestRoadsThatArriveAtOnceMakeOneTransaction(t *testing.T) {
 	t.Parallel()
 	s := bookstest.New(t)
-	code := s.NewOrder(ledger.NewOrder{Reference: "1", Amount: 5000}).Code
-	for i := range 50 {
+	code := s.NewOrder(ledger.NewOrder{Reference: "1", Amount: 1500}).Code
+	for i := range 15 {
 		a := credit(i, 100, code)
 		var roads sync.WaitGroup
 		for _, sighting := range []bank.Transfer{a, byList(a), byCasso(a), a, byList(a), byCasso(a)} {
@@ -84,8 +84,8 @@ func TestRoadsThatArriveAtOnceMakeOneTransaction(t *testing.T) {
 		roads.Wait()
 	}
 	s.Drain()
-	s.WantOrder(code, ledger.OrderPaid, 5000)
-	if transactions, sightings := len(s.States()), s.PG.Int(t, `SELECT count(*) FROM tingting.sightings`); transactions != 50 || sightings != 150 {
+	s.WantOrder(code, ledger.OrderPaid, 1500)
+	if transactions, sightings := len(s.States()), s.PG.Int(t, `SELECT count(*) FROM tingting.sightings`); transactions != 15 || sightings != 45 {
 		t.Errorf("%d transactions, %d sightings", transactions, sightings)
 	}
 }

@@ -65,8 +65,8 @@ var ErrRefused = fault.Invalid("orders_refused", "some of the orders are wrong, 
 // It returns a result for each, in order. If any is wrong, nothing is written.
 func (l *Ledger) Sync(ctx context.Context, actor Actor, wanted []Wanted, options SyncOptions) (results []Synced, err error) {
 	var orders []*orderRow
-	b, err := l.changeAndWake(ctx, actor, func(b *books) error {
-		b.origin, b.runRules, b.discard = cmp.Or(options.Origin, Live), options.RunRules, options.DryRun
+	_, err = l.changeAndWake(ctx, actor, func(b *books) error {
+		b.beginSync(options)
 		orders, results, err = b.sync(ctx, wanted, options)
 		return err
 	})
@@ -74,9 +74,6 @@ func (l *Ledger) Sync(ctx context.Context, actor Actor, wanted []Wanted, options
 		return nil, err
 	}
 	for i, order := range orders {
-		if results[i].For != nil {
-			b.showSynced(results[i].For)
-		}
 		switch {
 		case results[i].Err != nil:
 		case options.Bare:
@@ -86,6 +83,10 @@ func (l *Ledger) Sync(ctx context.Context, actor Actor, wanted []Wanted, options
 		}
 	}
 	return results, err
+}
+
+func (b *books) beginSync(options SyncOptions) {
+	b.origin, b.runRules, b.discard, b.skims = cmp.Or(options.Origin, Live), options.RunRules, options.DryRun, true
 }
 
 func (b *books) sync(ctx context.Context, wanted []Wanted, options SyncOptions) ([]*orderRow, []Synced, error) {
@@ -103,8 +104,7 @@ func (b *books) sync(ctx context.Context, wanted []Wanted, options SyncOptions) 
 			orders[i].PlacedAt, orders[i].Generated = w.PlacedAt, w.Code == "" || w.WasGenerated
 		}
 	}
-	early, err := b.readAboutDrafts(ctx, slices.DeleteFunc(slices.Clone(orders), func(o *orderRow) bool { return o == nil })...)
-	if err != nil {
+	if err := b.readAboutDrafts(ctx, orders...); err != nil {
 		return nil, nil, err
 	}
 	seen := map[string]bool{}
@@ -137,10 +137,7 @@ func (b *books) sync(ctx context.Context, wanted []Wanted, options SyncOptions) 
 	for n, i := range opened {
 		b.enter(ids[n], orders[i], Entry{Kind: Opening, Amount: *wanted[i].Paid, Key: string(Opening)})
 	}
-	if !slices.ContainsFunc(results, func(r Synced) bool { return r.Created || r.For != nil && r.For.Created }) {
-		return orders, results, nil
-	}
-	return orders, results, b.takeEarlyMoney(ctx, early)
+	return orders, results, nil
 }
 
 func (b *books) insertWanted(o *orderRow, w Wanted) (err error) {

@@ -36,8 +36,10 @@ var ErrMoneyCame = errors.New("money has come or moved meanwhile")
 // cancelled afterwards, now or earlier, and those that were reopened.
 func (l *Ledger) CancelUnpaid(ctx context.Context, actor Actor, seen WaitingMoney, decided map[string]time.Time) (cancelled, reopened []string, err error) {
 	_, err = l.changeAndWake(ctx, actor, func(b *books) error {
-		now, err := ReadWaitingMoney().From(ctx, l.db)
-		if err != nil {
+		var now WaitingMoney
+		batch := &pgx.Batch{}
+		ReadWaitingMoney().In(batch, &now)
+		if err := b.db.SendBatch(ctx, batch).Close(); err != nil {
 			return err
 		}
 		if now != seen {

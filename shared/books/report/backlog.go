@@ -65,14 +65,9 @@ func ReadOpenOrders() store.Reading[OpenOrders] {
 // OrderTotals counts the orders that a filter picks, and adds up what they owe or, if cancelled, hold.
 // Unless whole is asked for, it stops where any Backlog does.
 func (r *Reports) OrderTotals(ctx context.Context, filter find.OrderFilter, whole bool) (Backlog, error) {
-	owing := filter.Owing
-	filter.Owing = false // the list's words for it would keep the sum from the index that holds it
 	where, err := find.WhereOrders(r.books, filter)
 	if err != nil {
 		return Backlog{}, err
-	}
-	if owing {
-		where.SQL += ` AND o.owed > 0`
 	}
 	totals, limit := Backlog{whole: whole}, countLimit
 	if whole {

@@ -97,17 +97,17 @@ func (r *Reports) Totals(ctx context.Context, filter find.Filter) (Sums, error) 
 	return r.totals(ctx, filter, where, "ALL")
 }
 
-// QuickLimit is the most transactions that QuickTotals adds up.
-const QuickLimit = 2000
+// quickLimit is the most transactions that QuickTotals adds up.
+const quickLimit = 2000
 
 // QuickTotals is Totals at a cost that does not grow with the books. It returns nil if the filter picks too many.
 func (r *Reports) QuickTotals(ctx context.Context, filter find.Filter) (*Sums, error) {
-	where, err := find.WhereNewest(r.books, filter, QuickLimit+1)
+	where, err := find.WhereNewest(r.books, filter, quickLimit+1)
 	if err != nil {
 		return nil, err
 	}
-	totals, err := r.totals(ctx, filter, where, strconv.Itoa(QuickLimit+1))
-	if err != nil || totals.Count > QuickLimit {
+	totals, err := r.totals(ctx, filter, where, strconv.Itoa(quickLimit+1))
+	if err != nil || totals.Count > quickLimit {
 		return nil, err
 	}
 	return &totals, nil

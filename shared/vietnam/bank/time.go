@@ -51,6 +51,12 @@ func ParseDay(s string) (time.Time, error) {
 	return day, nil
 }
 
+// ParseMonth reads a month of this century or the next, 2027-02 or 2/2027, and returns its first moment in Vietnam.
+func ParseMonth(s string) (start time.Time, ok bool) {
+	start, ok = parse(daySigns.Replace(strings.TrimSpace(s)), []string{"2006-1", "1-2006"})
+	return start, ok && start.Year() >= 2000 && start.Year() < 2200
+}
+
 // Until returns the end of the days from first to last, both included: the
 // moment after them, or zero if last is. ok is false if last is before first.
 func Until(first, last time.Time) (until time.Time, ok bool) {
