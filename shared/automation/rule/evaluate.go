@@ -3,7 +3,6 @@ package rule
 import (
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/tingting/tingting/shared/base/cause"
 )
@@ -34,29 +33,4 @@ func (p *Program) Fill(number int, d Data) Step {
 	f := Filler{Step: Step{Action: p.Do[number]}, Data: d, program: p, number: number, scope: newScope(d)}
 	p.verbs[number].Fill(&f)
 	return f.Step
-}
-
-// Budget is the time that each rule has spent on slow evaluations in one batch.
-type Budget map[string]time.Duration
-
-const (
-	slowEvaluation = 50 * time.Millisecond
-	slowPerBatch   = 2 * time.Second
-	// forgiven for each quick evaluation: a process that is short of CPU stalls in a few, through no fault of the rule.
-	forgiven = 10 * time.Millisecond
-)
-
-// Spend cuts off a rule that is slow for event after event, so that the batch ends in time for the others.
-func (b Budget) Spend(p *Program, evaluate func() error) error {
-	if b[p.Name] > slowPerBatch {
-		return Broken.With(ErrTooSlow)
-	}
-	start := time.Now()
-	err := evaluate()
-	if spent := time.Since(start); spent > slowEvaluation || errors.Is(err, ErrTooSlow) {
-		b[p.Name] += spent
-	} else {
-		b[p.Name] = max(b[p.Name]-forgiven, 0)
-	}
-	return err
 }

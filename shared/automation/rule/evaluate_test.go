@@ -179,6 +179,17 @@ func TestASlowOrHugeEvaluationIsCutOff(t *testing.T) {
 	if result := evaluate(t, "if: '"+nested+"'\ndo: [{http: {endpoint: e}}]", data); !errors.Is(result.Err, rule.ErrTooSlow) {
 		t.Errorf("three nested loops gave %v", result.Err)
 	}
+	// The count decides, and no clock: a loop may do little with much, or much with little.
+	for condition, tooMuch := range map[string]bool{
+		`all(event.data.list, lower(event.data.text) != "")`:       true,
+		`none(event.data.list, event.data.text contains "x")`:      true,
+		`all(event.data.list, # * 2 < len(event.data.list))`:       false,
+		`all(event.data.list, # == 1) && event.data.text != "abc"`: false,
+	} {
+		if result := evaluate(t, "if: '"+condition+"'\ndo: [{http: {endpoint: e, body: 1}}]", data); errors.Is(result.Err, rule.ErrTooSlow) != tooMuch || result.Skip != nil {
+			t.Errorf("%s gave %v, %v", condition, result.Skip, result.Err)
+		}
+	}
 	for _, source := range []string{
 		"map(event.data.list, event.data)",
 		"join(map(event.data.list, event.data.text))",

@@ -1,18 +1,14 @@
 package rule
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
 	"regexp"
-	"regexp/syntax"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/expr-lang/expr"
-	"github.com/expr-lang/expr/ast"
 	"github.com/expr-lang/expr/file"
 	"github.com/expr-lang/expr/vm"
 
@@ -28,10 +24,11 @@ const (
 	maxMemory     = 200_000
 )
 
-// and of one evaluation of a condition or an action.
+// and of one evaluation of a condition or an action. Its work is counted and never
+// timed, so that a busy machine gives the same result as an idle one.
 const (
-	maxSteps = 20_000
-	maxTime  = time.Second
+	maxSteps     = 20_000
+	bytesPerStep = 1 << 10
 )
 
 // ErrTooSlow is the error of a rule that was cut off.
@@ -46,22 +43,46 @@ type scope struct {
 	Event       Event        `expr:"event"`
 	// Step is called before each expression and each turn of a loop. No rule can spell its name.
 	Step func() (bool, error) `expr:"count a step"`
+	// Weigh counts a step for each bytesPerStep of a value, and returns the value.
+	Weigh func(any) any `expr:"weigh a value"`
 }
 
 func newScope(d Data) scope {
-	steps, deadline := 0, time.Now().Add(maxTime)
-	var payment *Payment
+	s, steps := scope{Order: d.Order, Transaction: d.Transaction, Customer: d.Customer, Event: d.event()}, 0
 	if d.Order != nil {
-		payment = d.Order.Payment
+		s.Payment = d.Order.Payment
 	} else if d.Customer != nil {
-		payment = d.Customer.Payment
+		s.Payment = d.Customer.Payment
 	}
-	return scope{d.Order, d.Transaction, d.Customer, payment, d.event(), func() (bool, error) {
-		if steps++; steps > maxSteps || time.Now().After(deadline) {
+	s.Step = func() (bool, error) {
+		if steps++; steps > maxSteps {
 			return false, ErrTooSlow
 		}
 		return true, nil
-	}}
+	}
+	s.Weigh = func(value any) any {
+		steps += sizeOf(value) / bytesPerStep
+		return value
+	}
+	return s
+}
+
+// sizeOf is about the bytes that a value from DecodeData has as JSON.
+func sizeOf(value any) int {
+	size := 2
+	switch v := value.(type) {
+	case string:
+		size += len(v)
+	case []any:
+		for _, item := range v {
+			size += sizeOf(item)
+		}
+	case map[string]any:
+		for name, item := range v {
+			size += len(name) + sizeOf(item)
+		}
+	}
+	return size
 }
 
 // expression is a condition, or what stands in one {{ }}.
@@ -137,112 +158,4 @@ func explain(err error) string {
 		message += "; a rule reads order, transaction, customer and event, and text needs quotes"
 	}
 	return plain.Quote(goNames.Replace(message), 300)
-}
-
-// inspector refuses the parts of the language whose cost has no bound, and
-// makes every loop count its turns and every fraction come out tidy.
-type inspector struct {
-	source []rune
-	reads  []string
-	fault  error
-}
-
-func (in *inspector) Visit(node *ast.Node) {
-	if path := pathOf(*node); path != "" {
-		in.reads = append(in.reads, path)
-	}
-	switch n := (*node).(type) {
-	case *ast.PredicateNode:
-		step := &ast.CallNode{Callee: &ast.IdentifierNode{Value: "count a step"}}
-		n.Node = &ast.SequenceNode{Nodes: []ast.Node{step, n.Node}}
-	case *ast.VariableDeclaratorNode, *ast.SequenceNode:
-		in.refuse("let and ; are not allowed")
-	case *ast.IdentifierNode:
-		if n.Value == "$env" {
-			in.refuse("$env is not allowed")
-		}
-	case *ast.FloatNode:
-		if at := n.Location(); at.From < at.To && at.To <= len(in.source) {
-			in.fault = cmp.Or(in.fault, checkNumber(string(in.source[at.From:at.To])))
-		}
-	case *ast.BuiltinNode:
-		in.checkFunction(n.Name)
-	case *ast.CallNode:
-		in.checkFunction(n.Callee.String())
-	case *ast.BinaryNode:
-		in.checkOperator(n)
-		if kind := n.Type().Kind(); slices.Contains([]string{"+", "-", "*", "/"}, n.Operator) && (kind == reflect.Float64 || kind == reflect.Interface) {
-			ast.Patch(node, &ast.CallNode{Callee: &ast.IdentifierNode{Value: tidyName}, Arguments: []ast.Node{n}})
-		}
-	}
-}
-
-func (in *inspector) checkFunction(name string) {
-	if name != "money" && name != "date" && name != "fold" && !slices.Contains(builtins, name) {
-		in.refuse("%.40s is not a function; there are money, date, fold, %s", name, strings.Join(builtins, ", "))
-	}
-}
-
-func (in *inspector) checkOperator(n *ast.BinaryNode) {
-	switch n.Operator {
-	case "..":
-		in.refuse("ranges are not allowed; compare with >= and <=")
-	case "matches":
-		if pattern, ok := n.Right.(*ast.StringNode); !ok || patternSize(pattern.Value) > maxPattern {
-			in.refuse("matches takes a short pattern in quotes")
-		}
-	case "==", "!=":
-		in.checkChoice(n.Left, n.Right)
-		in.checkChoice(n.Right, n.Left)
-	case "in":
-		if array, ok := n.Right.(*ast.ArrayNode); ok {
-			for _, item := range array.Nodes {
-				in.checkChoice(n.Left, item)
-			}
-		}
-	}
-}
-
-// checkChoice catches a misspelt status, which would make a condition always true or always false.
-func (in *inspector) checkChoice(field, value ast.Node) {
-	known := choices[pathOf(field)]
-	if literal, ok := value.(*ast.StringNode); ok && known != nil && !slices.Contains(known, literal.Value) {
-		in.refuse("%s is never %.40q; it is one of %s", pathOf(field), literal.Value, strings.Join(known, ", "))
-	}
-}
-
-func (in *inspector) refuse(format string, args ...any) {
-	if in.fault == nil {
-		in.fault = fmt.Errorf(format, args...)
-	}
-}
-
-// patternSize is zero for a pattern that does not parse, which the library then explains.
-func patternSize(pattern string) int {
-	parsed, err := syntax.Parse(pattern, syntax.Perl)
-	if err != nil {
-		return 0
-	}
-	program, err := syntax.Compile(parsed.Simplify())
-	if err != nil {
-		return 0
-	}
-	return len(program.Inst)
-}
-
-// pathOf returns a name such as order.customer.name, or "" if node is anything else.
-func pathOf(node ast.Node) string {
-	switch n := node.(type) {
-	case *ast.IdentifierNode:
-		return n.Value
-	case *ast.ChainNode:
-		return pathOf(n.Node)
-	case *ast.MemberNode:
-		if name, ok := n.Property.(*ast.StringNode); ok {
-			if parent := pathOf(n.Node); parent != "" {
-				return parent + "." + name.Value
-			}
-		}
-	}
-	return ""
 }

@@ -19,6 +19,9 @@ type Step struct {
 	Prose []string
 }
 
+// Stopped reports whether it has Skip or Err.
+func (s Step) Stopped() bool { return s.Skip != nil || s.Err != nil }
+
 // Filler is a Verb's view of one action that is being filled in. It keeps the first fault or reason to skip.
 type Filler struct {
 	Step
@@ -30,18 +33,16 @@ type Filler struct {
 	size    int
 }
 
-func (f *Filler) stopped() bool { return f.Err != nil || f.Skip != nil }
-
 // FailIf blames a field for an error.
 func (f *Filler) FailIf(err error, field string) {
-	if err != nil && !f.stopped() {
+	if err != nil && !f.Stopped() {
 		f.Err = Broken.With(fmt.Errorf("%s: %w", f.program.Place(f.number, field), err))
 	}
 }
 
 // SkipIf leaves the action out for a reason that is nobody's fault.
 func (f *Filler) SkipIf(lacking bool, reason *cause.Cause) {
-	if lacking && !f.stopped() {
+	if lacking && !f.Stopped() {
 		f.Skip = reason
 	}
 }

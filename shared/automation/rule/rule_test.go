@@ -189,16 +189,3 @@ func FuzzRule(f *testing.F) {
 		}
 	})
 }
-
-func TestAStallAmongQuickEvaluationsIsForgiven(t *testing.T) {
-	program := &rule.Program{Rule: rule.Rule{Name: "quick"}}
-	budget := rule.Budget{"quick": time.Second}
-	for range 200 {
-		if err := budget.Spend(program, func() error { return nil }); err != nil {
-			t.Fatal(err)
-		}
-	}
-	if budget["quick"] >= time.Second {
-		t.Errorf("the rule is still charged %v", budget["quick"])
-	}
-}

@@ -68,13 +68,18 @@ func (b Book) Preview(ctx context.Context, one rule.Rule, example Example) (Prev
 		p.TransactionID = t.Transaction.ID
 	}
 	for i, do := range t.program.Do {
-		step := t.program.Fill(i, data)
-		if kind := b.Kinds.Named(do.Kind); step.Skip == nil && step.Err == nil && kind.Lacks() == "" {
-			step.Err = kind.Fit(ctx, &step)
-		}
+		step := b.fitted(ctx, t.program.Fill(i, data))
 		p.Actions = append(p.Actions, PreviewAction{do.Kind, step.Action, whyNot(step.Skip, step.Err)})
 	}
 	return p, nil
+}
+
+// fitted is a step as its kind would send it.
+func (b Book) fitted(ctx context.Context, step rule.Step) rule.Step {
+	if kind := b.Kinds.Named(step.Kind); !step.Stopped() && kind.Lacks() == "" {
+		step.Err = kind.Fit(ctx, &step)
+	}
+	return step
 }
 
 func whyNot(skip *cause.Cause, err error) run.Why {
@@ -96,12 +101,10 @@ func (b Book) SendTest(ctx context.Context, one rule.Rule, example Example, to, 
 	var steps []rule.Step
 	for i, do := range t.program.Do {
 		step := t.program.Fill(i, data)
-		if kind := b.Kinds.Named(do.Kind); step.Skip == nil && step.Err == nil && kind.Lacks() == "" {
-			step.Err = kind.Fit(ctx, &step)
-		} else if step.Err != nil && !errors.Is(step.Err, rule.Broken) && kind.Traits().TestAsks != "" {
-			return 0, fault.Invalid("test_"+kind.Traits().TestAsks, "%v", step.Err)
+		if asks := b.Kinds.Named(do.Kind).Traits().TestAsks; asks != "" && step.Err != nil && !errors.Is(step.Err, rule.Broken) {
+			return 0, fault.Invalid("test_"+asks, "%v", step.Err)
 		}
-		steps = append(steps, step)
+		steps = append(steps, b.fitted(ctx, step))
 	}
 	if t.madeUp {
 		t.Subject = rule.Subject{}
@@ -145,30 +148,28 @@ func (b Book) try(ctx context.Context, one rule.Rule, example Example) (t trial,
 		t.Subject, subjects = madeUpCustomer(t.event.Type), asCustomers(subjects, t.event.Type)
 	}
 	if t.madeUp = len(subjects) == 0; !t.madeUp {
-		budget := rule.Budget{}
-		t.Subject = subjects[max(slices.IndexFunc(subjects, func(s rule.Subject) bool { return b.actsOn(t, s, budget) }), 0)]
+
+		t.Subject = subjects[max(slices.IndexFunc(subjects, func(s rule.Subject) bool { return b.actsOn(t, s) }), 0)]
 	}
 	t.event = eventOn(t.event, t.Subject)
 	return t, err
 }
 
 // actsOn reports whether a subject would show the rule at work.
-func (b Book) actsOn(t trial, s rule.Subject, budget rule.Budget) bool {
+func (b Book) actsOn(t trial, s rule.Subject) bool {
 	if t.event.Type == rule.Due && s.Order.DueAt == nil {
 		return false
 	}
 	data := b.See(eventOn(t.event, s), s)
-	return nil == budget.Spend(t.program, func() error {
-		skip, err := t.program.Test(data)
-		for i := 0; i < len(t.program.Do) && skip == nil && err == nil; i++ {
-			step := t.program.Fill(i, data)
-			skip, err = step.Skip, step.Err
+	if skip, err := t.program.Test(data); skip != nil || err != nil {
+		return false
+	}
+	for i := range t.program.Do {
+		if t.program.Fill(i, data).Stopped() {
+			return false
 		}
-		if skip != nil {
-			return skip
-		}
-		return err
-	})
+	}
+	return true
 }
 
 // subjects returns what an example names, or else the newest orders or transactions.

@@ -119,19 +119,15 @@ func (a Active) wasInTimeFor(run *row, about rule.Subject) bool {
 
 // reaches reports whether such a run of a rule has a message that can go to its customer:
 // the condition holds, the channel is set up, and they have an address on it.
-func (p *present) reaches(a Active, run *row) (reached bool) {
-	about := p.customerSubject(run)
-	if skip, err := p.test(a, run, about); skip != nil || err != nil {
+func (p *present) reaches(a Active, run *row) bool {
+	data := p.See(run.event(), p.customerSubject(run))
+	if skip, err := a.Test(data); skip != nil || err != nil {
 		return false
 	}
-	err := p.budget.Spend(a.Program, func() error {
-		reached = slices.ContainsFunc(a.ToCustomer, func(i int) bool {
-			step := a.Fill(i, p.See(run.event(), about))
-			return step.Skip == nil && step.Lacks == nil && step.Err == nil && p.Kinds.Named(step.Kind).Lacks() == ""
-		})
-		return nil
+	return slices.ContainsFunc(a.ToCustomer, func(i int) bool {
+		step := a.Fill(i, data)
+		return !step.Stopped() && step.Lacks == nil && p.Kinds.Named(step.Kind).Lacks() == ""
 	})
-	return reached && err == nil
 }
 
 // debtOf returns what a run's order or customer owes, and the money that may have paid it.

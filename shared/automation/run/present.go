@@ -20,7 +20,6 @@ type present struct {
 	now     time.Time // by the database's clock
 	restore restored.Last
 	rules   map[string]Active
-	budget  rule.Budget
 
 	orders       map[string]ledger.PaidOrder
 	transactions map[int64]ledger.Transaction
@@ -31,7 +30,7 @@ type present struct {
 // readRules sends a pipeline, with the reading of the rules added.
 func (r *Runner) readRules(ctx context.Context, db store.Pipeline, batch *pgx.Batch) (*present, error) {
 	p := &present{
-		Runner: r, rules: map[string]Active{}, budget: rule.Budget{},
+		Runner: r, rules: map[string]Active{},
 		orders: map[string]ledger.PaidOrder{}, transactions: map[int64]ledger.Transaction{},
 	}
 	r.queueActive(batch, p.rules)
@@ -105,12 +104,8 @@ func (p *present) subject(run *row) (s rule.Subject) {
 }
 
 // test asks a rule's condition.
-func (p *present) test(a Active, run *row, s rule.Subject) (skip *cause.Cause, err error) {
-	err = p.budget.Spend(a.Program, func() (err error) {
-		skip, err = a.Test(p.See(run.event(), s))
-		return err
-	})
-	return skip, err
+func (p *present) test(a Active, run *row, s rule.Subject) (skip *cause.Cause, _ error) {
+	return a.Test(p.See(run.event(), s))
 }
 
 // ruleOf returns a run's rule, or why the run is not to go on whatever its condition says.

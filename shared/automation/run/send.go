@@ -200,17 +200,13 @@ func (p *present) fill(run *row, stored *actionRow, traits action.Traits, about 
 	case run.Waits && (heldUp || stored.Retries > 0) && !p.hasActedOnOrder(run): // or else it reports what the run did
 		step.Skip, step.Err = p.test(active, run, about)
 	}
-	if step.Skip != nil || step.Err != nil {
+	if step.Stopped() {
 		return step
 	}
-	told := traits.Audience == action.Customer && stored.Retries == 0 && p.toldAsCustomer(run, about)
-	err := p.budget.Spend(active.Program, func() error {
-		data := p.See(run.event(), about)
-		data.Corrections, data.ToldAsCustomer = stored.Corrections, told
-		step = active.Fill(slices.Index(active.Slots, stored.Slot), data)
-		return step.Err
-	})
-	if step.Err = err; guarded && step.Skip == nil {
+	data := p.See(run.event(), about)
+	data.Corrections = stored.Corrections
+	data.ToldAsCustomer = traits.Audience == action.Customer && stored.Retries == 0 && p.toldAsCustomer(run, about)
+	if step = active.Fill(slices.Index(active.Slots, stored.Slot), data); guarded && step.Skip == nil {
 		step.Skip = step.Lacks
 	}
 	return step
