@@ -13,11 +13,11 @@ import (
 func Pass(t testing.TB, pg *pgtest.Database, d time.Duration) {
 	t.Helper()
 	updates := pg.Strings(t, `
-		SELECT format('UPDATE tingting.%I SET %s', table_name, string_agg(format('%I = %1$I - %L::interval', column_name, $1::interval), ', '))
-		FROM information_schema.columns
-		WHERE table_schema = 'tingting' AND data_type = 'timestamp with time zone' AND is_generated = 'NEVER'
-		  AND table_name IN ('orders', 'rules', 'runs', 'run_actions', 'task_queue', 'task_lanes', 'reconciliations', 'restores')
-		GROUP BY table_name`, d)
+		SELECT format('UPDATE tingting.%I SET %s', relname, string_agg(format('%I = %1$I - %L::interval', attname, $1::interval), ', '))
+		FROM pg_class c JOIN pg_attribute ON attrelid = c.oid
+		WHERE relnamespace = 'tingting'::regnamespace AND atttypid = 'timestamptz'::regtype AND attgenerated = ''
+		  AND relname IN ('orders', 'rules', 'runs', 'run_actions', 'task_queue', 'task_lanes', 'reconciliations', 'restores')
+		GROUP BY relname`, d)
 	pg.Exec(t, `
 		SET LOCAL session_replication_role = replica;
 		SET LOCAL deadlock_timeout = '1 min'; -- so that a drainer's statement gives way, and is tried again

@@ -204,6 +204,7 @@ func (s *Shop) Rest(except ...string) {
 	s.T.Helper()
 	pgtest.Eventually(s.T, "nothing is due", func() bool {
 		return s.PG.Int(s.T, `
+			WITH unpaced AS (UPDATE tingting.telegram_chats SET sent_at = '{}' WHERE sent_at <> '{}') -- so that no notice waits for company
 			SELECT count(*) FROM tingting.task_queue t WHERE finished_at IS NULL AND lane <> ALL ($1::text[])
 			AND run_at <= clock_timestamp() + CASE kind WHEN 'rule.look' THEN interval '300 ms' ELSE '0' END -- a second look at what was held for a moment
 			AND NOT (status = 'pending' AND EXISTS (SELECT FROM tingting.task_lanes l WHERE l.kind = t.lane AND problem <> '' AND owner IS NULL AND closed_until > now()))`, append(except, "")) == 0

@@ -1,6 +1,7 @@
 package endpoint_test
 
 import (
+	"context"
 	"io"
 	"net/http"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/shared/automation/endpoint"
 	"github.com/tingting/tingting/shared/config"
+	"github.com/tingting/tingting/shared/queue"
 )
 
 const (
@@ -85,8 +87,8 @@ func TestANewDatabaseReusesNoID(t *testing.T) {
 func TestARefusalIsRetriedAndItsCauseKept(t *testing.T) {
 	t.Parallel()
 	for cause, mishap := range map[string]standin.Mishap{
-		"no answer":                {Reset: true},
-		"Timeout":                  {Hang: true},
+		"no answer": {Reset: true},
+
 		"404: no webhook [masked]": {Status: 404, Body: "no webhook " + hiddenPath},
 		"500: a b":                 {Status: 500, Body: "a\x00b\xff" + strings.Repeat("x", 1<<20)},
 	} {
@@ -155,4 +157,26 @@ func TestAMalformedSecretIsExplainedAndNotQuoted(t *testing.T) {
 			t.Errorf("%q gave %v", secret, err)
 		}
 	}
+}
+
+func TestAShopThatHangsIsLeftWhenTheBatchsTimeIsUp(t *testing.T) {
+	t.Parallel()
+	ctx, expire := context.WithCancel(t.Context())
+	address := lanetest.Serve(t, http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		_, _ = io.ReadAll(r.Body) // or the server would not see its caller leave
+		expire()
+		<-r.Context().Done()
+	}))
+	l := forwardLanes(t, &config.Settings{ForwardURL: address, ForwardSecret: forwardSecret})
+	work := l.Handlers[1].Work
+	l.Handlers[1].Work = func(batch context.Context, tasks []queue.Task) []queue.Outcome {
+		batch, stop := context.WithCancel(batch)
+		defer stop()
+		defer context.AfterFunc(ctx, stop)()
+		return work(batch, tasks)
+	}
+	l.Add(t, events(1)...)
+	l.Exec(t, `UPDATE tingting.task_queue SET retry_count = 20`) // so that one drain is one attempt
+	l.Drain(t)
+	l.Expect(t, `status = 'pending' AND retry_count = 21 AND errors -> -1 ->> 'code' = 'endpoint_no_answer'`, 1)
 }

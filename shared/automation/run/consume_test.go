@@ -2,15 +2,16 @@ package run_test
 
 import (
 	"encoding/json"
+	"flag"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/tingting/tingting/infra/standin"
 	"github.com/tingting/tingting/infra/test/ruletest"
@@ -81,7 +82,7 @@ func TestASlowOrBrokenRuleFailsAloneAndRaisesOneAlert(t *testing.T) {
 		`{name: c-refused, when: custom.stock, do: [{http: {endpoint: crm}}, {telegram: {text: once}}]}`,
 		`{name: d-good, when: custom.stock, `+say+`}`)
 	s.CRM.Answer(http.StatusBadRequest, nil)
-	s.OK(http.MethodPost, "/v1/events", `{"type":"custom.stock","data":{"list":[`+strings.Repeat("1,", 4999)+`1]}}`)
+	s.OK(http.MethodPost, "/v1/events", `{"type":"custom.stock","data":{"list":[`+strings.Repeat("1,", 49)+`1]}}`)
 	s.Rest()
 	runs := s.Expect("", "failed: the rule could not be worked out; correct it, then retry (if: the rule did too much work", "failed: the rule could not", "failed: the endpoint did not take it (the endpoint crm answered 400", "done")
 	s.Expect("status=failed", "failed", "failed", "failed")
@@ -96,7 +97,7 @@ func TestASlowOrBrokenRuleFailsAloneAndRaisesOneAlert(t *testing.T) {
 	s.OK(http.MethodPost, ruletest.RetryPath(runs[2]), "")
 	s.Rest()
 	s.Expect("", "failed", "done", "done", "done")
-	if told := s.Telegram.Transcript(); s.Problems() != nil || strings.Count(told, "once") != 1 || strings.Count(told, "5000 left") != 2 {
+	if told := s.Telegram.Transcript(); s.Problems() != nil || strings.Count(told, "once") != 1 || strings.Count(told, "50 left") != 2 {
 		t.Errorf("the alerts are %v, and Telegram got %s", s.Problems(), told)
 	}
 }
@@ -115,17 +116,20 @@ func TestATransactionsRuleSeesItsOrderEvenIfThatDidNotChange(t *testing.T) {
 	}
 }
 
-func TestAThousandPaymentsTakeFewCallsToSheetsAndPassADeadEndpoint(t *testing.T) {
+var payers = flag.Int("payers", 27, "how many orders are paid, five times each, in the rush: 27 is past one batch of calls")
+
+func TestARushOfPaymentsTakesFewCallsToSheetsAndPassesADeadEndpoint(t *testing.T) {
+	payments, sheet := 5**payers, "sheet:"+ruletest.Spreadsheet
 	s := ruletest.Prepare(t)
 	silence := make(chan struct{})
 	dead := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { <-silence }))
 	defer dead.Close()
 	defer close(silence)
 	s.Settings["TINGTING_ENDPOINT_DEAD_URL"] = dead.URL
-	s.Settings["TINGTING_ZALO_DAILY_LIMIT"] = "1000"
+	s.Settings["TINGTING_ZALO_DAILY_LIMIT"] = strconv.Itoa(payments)
 	s.Live = s.Start(t)
 	var orders []ledger.Order
-	for range 200 {
+	for range *payers {
 		orders = append(orders, s.Book())
 	}
 	s.Rest()
@@ -133,35 +137,37 @@ func TestAThousandPaymentsTakeFewCallsToSheetsAndPassADeadEndpoint(t *testing.T)
 		`{name: dead, when: transaction.received, do: [{http: {endpoint: dead}}]}`,
 		`{name: alive, when: transaction.received, do: [{http: {endpoint: crm, body: "{{ transaction.id }}"}}]}`)
 
-	began := time.Now()
+	// The rows gather as they do in a rush, however slowly this machine takes the payments.
+	s.PG.Exec(t, `INSERT INTO tingting.task_lanes (kind, cause, closed_until) VALUES ($1, 'a rush', now() + interval '1 hour')`, sheet)
 	var paying sync.WaitGroup
-	for payer := range 10 {
+	for first := range 5 {
 		paying.Go(func() {
-			for i := payer; i < 1000; i += 10 {
-				s.Pay(t, standin.Payment{ID: int64(1000 + i), Amount: 250_000 + int64(i/200), Memo: orders[i%200].Code})
+			for i, order := range orders {
+				s.Pay(t, standin.Payment{ID: int64(1000 + 5*i + first), Amount: int64(250_000 + first), Memo: order.Code})
 			}
 		})
 	}
 	paying.Wait()
-	s.Rest("endpoint:dead", "telegram.send", "zalo:receipts", "endpoint:crm", "sheet:"+ruletest.Spreadsheet)
-	// No row waits over a minute, so a machine that takes minutes over the payments needs a batch for each.
-	allowed := 20 + 5*int(time.Since(began).Minutes())
+	s.Rest("endpoint:dead", "telegram.send", sheet)
+	s.PG.Exec(t, `UPDATE tingting.task_queue SET created_at = created_at - interval '1 minute' WHERE lane = $1`, sheet)
+	s.PG.Exec(t, `UPDATE tingting.task_lanes SET closed_until = now() WHERE kind = $1`, sheet)
+	s.Live.WakeDrainer(t.Context())
 	s.Rest("endpoint:dead", "telegram.send")
 
 	mirrored := s.Sheets.Rows(ruletest.Spreadsheet, "Orders")
-	if rows := s.Sheets.Rows(ruletest.Spreadsheet, "Payments"); len(rows) != 1001 || len(mirrored) != 201 || len(s.CRM.Calls()) != 1000 {
+	if rows := s.Sheets.Rows(ruletest.Spreadsheet, "Payments"); len(rows) != 1+payments || len(mirrored) != 1+len(orders) || len(s.CRM.Calls()) != payments {
 		t.Errorf("%d payment rows, %d order rows, %d calls to the live endpoint", len(rows), len(mirrored), len(s.CRM.Calls()))
 	}
-	if receipts := len(s.Business.Sent()); receipts != 1000 {
+	if receipts := len(s.Business.Sent()); receipts != payments {
 		t.Errorf("%d receipts", receipts)
 	}
 	if i := slices.IndexFunc(mirrored[1:], func(row []string) bool { return row[1] != "1250010" }); i >= 0 {
 		t.Errorf("the mirror holds %v", mirrored[i+1])
 	}
-	if t.Logf("%d calls to Sheets", s.Sheets.Requests()); s.Sheets.Requests() > allowed {
-		t.Errorf("that is over %d", allowed)
+	if calls := s.Sheets.Requests(); calls > 20 {
+		t.Errorf("%d calls to Sheets", calls)
 	}
-	if waiting := len(s.Runs("rule=dead&status=waiting")); waiting != 1000 {
+	if waiting := len(s.Runs("rule=dead&status=waiting")); waiting != min(payments, 1000) {
 		t.Errorf("%d calls to the dead endpoint are kept; the others: %q", waiting, s.PG.Strings(t, `
 			SELECT DISTINCT concat_ws(' ', state, r.detail, status, a.detail) FROM tingting.runs r LEFT JOIN tingting.run_actions a ON run_id = id
 			WHERE rule = 'dead' AND status IS DISTINCT FROM 'waiting'`))

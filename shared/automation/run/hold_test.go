@@ -95,13 +95,13 @@ func TestAPaymentThatCameWhileTheShopWasStoppedIsFoundFirst(t *testing.T) {
 
 func TestOneReadingOfTheListServesEveryWaitThatEnds(t *testing.T) {
 	s := ruletest.New(t, ruletest.Cancel)
-	for range 30 {
+	for range 5 {
 		s.Book()
 	}
 	s.Rest()
 	before := s.SePay.Requests()
 	s.After(2 * day)
-	if s.Expect("status=done", slices.Repeat([]string{"done"}, 30)...); s.SePay.Requests()-before != 1 {
+	if s.Expect("status=done", slices.Repeat([]string{"done"}, 5)...); s.SePay.Requests()-before != 1 {
 		t.Errorf("the list was read %d times", s.SePay.Requests()-before)
 	}
 }

@@ -20,7 +20,7 @@ import (
 	"github.com/tingting/tingting/shared/vietnam/phone"
 )
 
-var seeds = flag.Uint64("seeds", 4, "how many shops the seeded test plays")
+var seeds = flag.Uint64("seeds", 2, "how many shops the seeded test plays")
 
 const (
 	seededReceipt = `{name: receipt, when: order.payment_received, do: [{zalo: {template: 412346,

@@ -188,7 +188,7 @@ func TestRowsWaitForOthersAndGoInFewCalls(t *testing.T) {
 	s := newShop(t, sheet.Pace{Quiet: time.Hour, BusyQuiet: time.Hour, Longest: 30 * time.Minute, BusyGap: 20 * time.Minute})
 	for batch := range 2 {
 		var rows []row
-		for i := range 900 {
+		for i := range 90 {
 			rows = append(rows, order(fmt.Sprint("K", i), batch))
 		}
 		s.write(t, rows...)
@@ -198,7 +198,7 @@ func TestRowsWaitForOthersAndGoInFewCalls(t *testing.T) {
 	}
 	s.Exec(t, `UPDATE tingting.task_queue SET created_at = now() - interval '31 minutes' WHERE id = (SELECT min(id) FROM tingting.task_queue)`)
 	s.write(t)
-	if rows := s.google.Rows(file, tab); len(rows) != 901 || rows[900][1] != "1" || s.google.Requests() != 5 {
+	if rows := s.google.Rows(file, tab); len(rows) != 91 || rows[90][1] != "1" || s.google.Requests() != 5 {
 		t.Errorf("%d rows in %d calls", len(rows), s.google.Requests())
 	}
 

@@ -17,9 +17,12 @@ func TestMoneyThatIsFoundAgainTakesOnlyARowThatTheBooksHaveLost(t *testing.T) {
 	s := ruletest.New(t, `{name: money, when: transaction.updated, do: [{sheet: {spreadsheet: `+ruletest.Spreadsheet+`, tab: Sheet1, key: No, row: {
 		No: "{{ transaction.id }}", Time: "{{ transaction.booked_at }}", Sum: "{{ transaction.amount }}", Memo: "{{ transaction.memo }}"}}}]}`)
 	then := time.Now().Add(-time.Hour).In(bank.Vietnam)
+	const lane = "sheet:" + ruletest.Spreadsheet
 	pay := func(id, amount int64, memo string, at time.Time) {
 		s.Pay(t, standin.Payment{ID: id, Amount: amount, Memo: memo, At: at})
-		s.Rest()
+		s.Rest(lane)
+		// A new process, and a row that has waited, have no pace to keep.
+		s.Restart(func() { s.Pass(time.Minute) })
 	}
 	pay(1, 5000, "tra da", then) // the backup has it
 	s.Sheets.Edit(ruletest.Spreadsheet, func(book *standin.Spreadsheet) {

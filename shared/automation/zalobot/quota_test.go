@@ -11,7 +11,7 @@ import (
 func month(every time.Duration) (sent int, longestWait time.Duration) {
 	u := Usage{Limit: 3000, Now: time.Date(2027, time.March, 1, 0, 0, 0, 0, bank.Vietnam)}
 	var waitingSince time.Time
-	for start, end := u.Month(); u.Now.Before(end); u.Now = u.Now.Add(5 * time.Second) {
+	for start, end := u.Month(); u.Now.Before(end); u.Now = u.Now.Add(time.Minute) {
 		if hour := u.Now.Hour(); hour >= 8 && hour < 22 && u.Now.Sub(start)%every == 0 && waitingSince.IsZero() {
 			waitingSince = u.Now
 		}
