@@ -63,7 +63,7 @@ func (w *Watcher) AcknowledgeSeen(ctx context.Context, id, round int64) error {
 func (w *Watcher) acknowledge(ctx context.Context, id int64, round *int64) error {
 	var seen bool
 	var deadLetter *int64
-	err := w.db.QueryRow(ctx, `
+	err := w.opts.DB.QueryRow(ctx, `
 		UPDATE tingting.alerts
 		SET acknowledged_at = coalesce(acknowledged_at, CASE WHEN round = coalesce($2, round) THEN now() END)
 		WHERE id = $1
@@ -105,7 +105,7 @@ func (w *Watcher) raise(ctx context.Context, status Status) error {
 	const news = `(a.resolved_at IS NOT NULL OR a.episode <> excluded.episode OR a.mark < excluded.mark OR a.count < excluded.count)`
 	// A known key offers its own id, or every run would use up one, and the
 	// numbers that people type would grow long.
-	_, err := w.db.Exec(ctx, `
+	_, err := w.opts.DB.Exec(ctx, `
 		INSERT INTO tingting.alerts AS a (id, key, episode, mark, count, subject, body, dead_letter_id, seen_at, raised_at)
 		OVERRIDING SYSTEM VALUE
 		SELECT coalesce((SELECT id FROM tingting.alerts WHERE key = p.key), nextval('tingting.alerts_id_seq')),
@@ -130,7 +130,7 @@ func (w *Watcher) resolveTheRest(ctx context.Context, status Status) ([]Alert, e
 	for _, p := range status.Problems {
 		keys = append(keys, p.Key)
 	}
-	return store.All[Alert](ctx, w.db, `
+	return store.All[Alert](ctx, w.opts.DB, `
 		WITH resolved AS (
 			UPDATE tingting.alerts SET resolved_at = now(), seen_at = $2
 			WHERE id IN (SELECT id FROM tingting.alerts WHERE resolved_at IS NULL AND key <> ALL ($1) AND seen_at < $2 ORDER BY key FOR UPDATE)

@@ -18,10 +18,10 @@ type FreePlan struct {
 // NoteFreePlan stores what AWS has just said: nil for an account that is paid for.
 func (w *Watcher) NoteFreePlan(ctx context.Context, plan *FreePlan) error {
 	if plan == nil {
-		_, err := w.db.Exec(ctx, `DELETE FROM tingting.aws_free_plan`)
+		_, err := w.opts.DB.Exec(ctx, `DELETE FROM tingting.aws_free_plan`)
 		return err
 	}
-	_, err := w.db.Exec(ctx, `
+	_, err := w.opts.DB.Exec(ctx, `
 		INSERT INTO tingting.aws_free_plan (ends_at, dollars_left) VALUES ($1, $2)
 		ON CONFLICT (only_row) DO UPDATE SET ends_at = excluded.ends_at, dollars_left = excluded.dollars_left, seen_at = now()`,
 		plan.EndsAt, plan.DollarsLeft)

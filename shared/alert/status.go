@@ -68,7 +68,7 @@ func (w *Watcher) StatusWith(ctx context.Context, batch *pgx.Batch) (Status, err
 	for _, check := range w.opts.Checks {
 		verdicts = append(verdicts, check(batch, w))
 	}
-	if err := w.db.SendBatch(ctx, batch).Close(); err != nil {
+	if err := w.opts.DB.SendBatch(ctx, batch).Close(); err != nil {
 		return Status{}, fmt.Errorf("read the shop's health from the database: %w", err)
 	}
 	s.OAs, s.DeadLetters = zalo.Accounts, zalo.DeadLetters

@@ -51,15 +51,12 @@ type Options struct {
 }
 
 // Watcher finds, sends and lists alerts. Any number may run at once.
-type Watcher struct {
-	opts Options
-	db   *store.DB
-	log  *slog.Logger
-}
+type Watcher struct{ opts Options }
 
 // New returns a Watcher. It does no I/O.
 func New(opts Options) *Watcher {
-	return &Watcher{opts: opts, db: opts.DB, log: cmp.Or(opts.Log, slog.Default())}
+	opts.Log = cmp.Or(opts.Log, slog.Default())
+	return &Watcher{opts}
 }
 
 // RetriedWithin is how long after a change of settings the drainer has tried each paused destination again.
@@ -119,7 +116,7 @@ type claim struct {
 
 // claim takes the next alert that is due, for long enough to send it.
 func (w *Watcher) claim(ctx context.Context, after int64, lanesWait bool) (claim, error) {
-	return store.One[claim](ctx, w.db, `
+	return store.One[claim](ctx, w.opts.DB, `
 		UPDATE tingting.alerts SET claimed_until = now() + $2::interval
 		WHERE id = (
 			SELECT id FROM tingting.alerts
@@ -136,7 +133,7 @@ func (w *Watcher) claim(ctx context.Context, after int64, lanesWait bool) (claim
 func (w *Watcher) release(ctx context.Context, c claim, taken bool) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 	defer cancel()
-	_, err := w.db.Exec(ctx, `
+	_, err := w.opts.DB.Exec(ctx, `
 		UPDATE tingting.alerts SET claimed_until = NULL, sent_at = CASE WHEN $3 THEN now() ELSE sent_at END
 		WHERE id = $1 AND round = $2`, c.ID, c.Round, taken)
 	if err != nil {
@@ -147,7 +144,7 @@ func (w *Watcher) release(ctx context.Context, c claim, taken bool) error {
 
 // send logs an alert, and reports whether anything has taken it.
 func (w *Watcher) send(ctx context.Context, subject, text string) (taken bool, err error) {
-	w.log.WarnContext(ctx, "alert", "subject", subject, "text", text, "channels", len(w.opts.Channels))
+	w.opts.Log.WarnContext(ctx, "alert", "subject", subject, "text", text, "channels", len(w.opts.Channels))
 	errs := offer(ctx, sendTimeout, subject, text, w.opts.Channels...)
 	if w.opts.LastResort != nil && !slices.Contains(errs, nil) {
 		errs = append(errs, offer(ctx, sendTimeout/2, subject, text, w.opts.LastResort)...)

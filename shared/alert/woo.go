@@ -1,7 +1,6 @@
 package alert
 
 import (
-	"github.com/tingting/tingting/shared/base/i18n"
 	shop "github.com/tingting/tingting/shared/books/woocommerce"
 	"github.com/tingting/tingting/shared/service/woocommerce"
 )
@@ -58,7 +57,7 @@ func (w *Watcher) wooOrderProblem(troubled []shop.Troubled) Problem {
 	return Problem{
 		Key:     "woocommerce:orders",
 		Subject: w.say("Đơn WooCommerce cần xem: %d", "WooCommerce orders that need a person: %d", len(troubled)),
-		Text:    lines("#"+newest.Number+": "+newest.Trouble.Explain(i18n.Language(w.opts.Language)), w.link("/woocommerce")),
+		Text:    lines("#"+newest.Number+": "+newest.Trouble.Explain(w.language()), w.link("/woocommerce")),
 		mark:    newest.ID, count: int64(len(troubled)),
 	}
 }

@@ -32,7 +32,7 @@ func Sending(kind action.Kind) queue.Handler {
 				return []queue.Outcome{queue.Wait(wait, nil)}
 			}
 		}
-		batch := &action.Batch{Reserve: func(context.Context) error { return nil }}
+		batch := &action.Batch{Reserve: func(context.Context) {}}
 		for _, task := range tasks {
 			var given job
 			one := &action.Job{Task: task}

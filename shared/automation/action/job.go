@@ -47,9 +47,9 @@ func (j *Job) Ended() bool { return j.ended }
 // Batch is the jobs of one lane.
 type Batch struct {
 	Jobs []*Job
-	// Reserve commits that the open jobs may be about to arrive, and ends those that
-	// are past a limit. A kind with AtMostOnce, MayLoop or a daily limit calls it last before it sends.
-	Reserve func(context.Context) error
+	// Reserve commits that the open jobs may be about to arrive. It ends those that are past a
+	// limit, or all if it cannot commit. A kind with AtMostOnce, MayLoop or a daily limit calls it last before it sends.
+	Reserve func(context.Context)
 	// MoneySeen is the money that waited when the jobs were found safe, for an action on the books.
 	MoneySeen ledger.WaitingMoney
 }
@@ -64,6 +64,19 @@ func (b *Batch) EndAll(outcome queue.Outcome) {
 	for _, job := range b.Jobs {
 		job.End(outcome)
 	}
+}
+
+// EndOpen gives the first of the open jobs these outcomes, in order.
+func (b *Batch) EndOpen(outcomes []queue.Outcome) {
+	for i, job := range b.Open()[:len(outcomes)] {
+		job.End(outcomes[i])
+	}
+}
+
+// TimeIsShort reports whether a message that started now might be cut off, and so be unknown or arrive twice.
+func TimeIsShort(ctx context.Context) bool {
+	deadline, ok := ctx.Deadline()
+	return ok && time.Until(deadline) < 5*time.Second
 }
 
 // UntilMorning is the time to the next 07:00 in Vietnam, from which a customer may be written to.

@@ -51,32 +51,20 @@ func (Action) Check(c *rule.Checker) {
 		c.Require(strings.TrimSpace(c.Verbatim(field)) != "", field, "is missing")
 		c.Template(field)
 	}
-	to := c.Trimmed("to")
-	if to == "" {
-		c.NeedsRecipient("to")
-	} else if c.Template("to") == to {
+	if to := c.Address("to"); to != "" && to == c.Text("to") { // it has no {{ }}
 		c.Require(smtp.IsAddress(to), "to", "must be one address, such as lan@example.com; give each recipient an action")
 	}
 }
 
 func (a Action) Fill(f *rule.Filler) {
-	var to string
-	switch {
-	case f.Data.Test != nil:
-		to = strings.TrimSpace(f.Data.Test.To)
-	case f.Text("to") != "":
-		to = f.Line("to", rule.InMessage)
-	default:
-		to = f.Recipient().Email
-	}
-	f.SkipIf(to == "" && f.Data.Test == nil, noAddress)
+	to := f.Address("to", func(c rule.Customer) string { return c.Email }, noAddress)
 	subject := f.Line("subject", rule.InMessage)
 	if f.Line("text", rule.InMessage); f.Data.Test != nil {
 		subject = a.say("[Gửi thử] ", "[Test] ") + subject
 	}
 	f.Set("subject", rule.Text(plain.Cut(plain.Line(subject), longestSubject)))
-	if f.Set("to", rule.Text(to)); !smtp.IsAddress(to) && f.Skip == nil && f.Err == nil {
-		f.Err = badAddress.With(fmt.Errorf("%q", plain.Cut(to, 80)))
+	if !smtp.IsAddress(to) {
+		f.Fail(badAddress.With(fmt.Errorf("%q", plain.Cut(to, 80))))
 	}
 }
 

@@ -21,9 +21,6 @@ var causes = map[smtp.Kind]*cause.Cause{
 		"the mail server refuses this message; check the address, then retry"),
 }
 
-// timeForOne is what a message must have left. One that is cut off may arrive twice.
-const timeForOne = 5 * time.Second
-
 func (a Action) Send(ctx context.Context, batch *action.Batch) {
 	server, err := Server(a.Settings)
 	if err != nil {
@@ -34,9 +31,7 @@ func (a Action) Send(ctx context.Context, batch *action.Batch) {
 		job.Recipient = job.Text("to")
 	}
 	// Before the login, which a lane at its daily limit then does not need.
-	if err := batch.Reserve(ctx); err != nil {
-		batch.EndAll(queue.Retry(err))
-	}
+	batch.Reserve(ctx)
 	if len(batch.Open()) == 0 {
 		return
 	}
@@ -53,7 +48,7 @@ func (a Action) Send(ctx context.Context, batch *action.Batch) {
 		} else if job.End(outcomeOf(failure)); failure.Kind != smtp.NotNow && failure.Kind != smtp.BadMessage {
 			return
 		}
-		if deadline, ok := ctx.Deadline(); ok && time.Until(deadline) < timeForOne {
+		if action.TimeIsShort(ctx) {
 			return
 		}
 	}

@@ -136,9 +136,7 @@ func (a Action) Send(ctx context.Context, batch *action.Batch) {
 			job.Fields = job.Earlier.Fields.With("endpoint", job.Fields.Get("endpoint"))
 		}
 	}
-	if err := batch.Reserve(ctx); err != nil {
-		batch.EndAll(queue.Retry(err))
-	}
+	batch.Reserve(ctx)
 	var tasks []queue.Task
 	jobs := map[int64]*action.Job{}
 	for _, job := range batch.Open() {

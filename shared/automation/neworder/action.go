@@ -93,7 +93,7 @@ func (Action) Fill(f *rule.Filler) {
 	for name, text := range f.Data.Corrections {
 		f.Fields = with(f.Fields, name, rule.Text(text))
 	}
-	if f.Skip != nil || f.Err != nil {
+	if f.Stopped() {
 		return
 	}
 	read, err := readAll(f.Fields, f.Data.Event.Timestamp)
@@ -139,9 +139,7 @@ func (a Action) Fit(_ context.Context, step *rule.Step) error {
 }
 
 func (a Action) Send(ctx context.Context, batch *action.Batch) {
-	if err := batch.Reserve(ctx); err != nil {
-		batch.EndAll(queue.Retry(err))
-	}
+	batch.Reserve(ctx)
 	byRule := map[string][]*action.Job{}
 	for _, job := range batch.Open() {
 		byRule[job.Rule] = append(byRule[job.Rule], job)

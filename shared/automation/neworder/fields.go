@@ -15,6 +15,7 @@ import (
 	"github.com/tingting/tingting/shared/base/plain"
 	"github.com/tingting/tingting/shared/books/importer"
 	"github.com/tingting/tingting/shared/books/ledger"
+	"github.com/tingting/tingting/shared/service/smtp"
 	"github.com/tingting/tingting/shared/vietnam/bank"
 )
 
@@ -22,8 +23,12 @@ var (
 	badAmount  = cause.New("order_amount", "không đọc được số tiền; hãy ghi như 1.500.000, 1500k hoặc 1tr5, rồi thử lại", "the amount cannot be read; correct it, then retry")
 	badDeposit = cause.New("order_deposit", "không đọc được tiền cọc, hoặc nó lớn hơn số tiền; hãy ghi như 500k hoặc 30%, rồi thử lại",
 		"the deposit cannot be read, or is more than the amount; correct it, then retry")
+	smallSum = cause.New("order_sum_small", "số tiền hoặc tiền cọc quá nhỏ, có thể khách tính theo nghìn; hãy thêm k nếu là nghìn (1500k) hoặc đ nếu là đồng (1500đ), rồi thử lại",
+		"the amount or the deposit may be meant in thousands; correct it, then retry")
+	ambiguousSum = cause.New("order_sum_ambiguous", "số tiền hoặc tiền cọc có thể hiểu theo hai cách (1tr50 là 1.050.000 hay 1.500.000?); hãy ghi đủ các chữ số, rồi thử lại",
+		"the amount or the deposit is ambiguous; write all its digits, then retry")
 	badPhone = cause.New("order_phone", "số điện thoại không đúng; hãy ghi như 0901234567 hoặc để trống, rồi thử lại", "the phone cannot be read; correct or empty it, then retry")
-	badEmail = cause.New("order_email", "e-mail không đúng; hãy ghi như lan@example.com hoặc để trống, rồi thử lại", "the e-mail address cannot be read; correct or empty it, then retry")
+	badEmail = cause.New("order_email", "e-mail không đúng; hãy ghi không dấu như lan@example.com hoặc để trống, rồi thử lại", "the e-mail address cannot be read; correct or empty it, then retry")
 	badDue   = cause.New("order_due", "không đọc được ngày hẹn; hãy ghi ngày trước tháng, như 25/3/2027, rồi thử lại", "the due date cannot be read; correct it, then retry")
 	badCode  = cause.New("order_code", "mã đơn không dùng được, hoặc đã là của đơn khác; hãy sửa hoặc để trống, rồi thử lại",
 		"the code cannot be used, or is another order's; correct or empty it, then retry")
@@ -62,7 +67,7 @@ var fields = []field{
 	{name: "title", vietnamese: "Nội dung", english: "Title", wrong: tooLong, codes: []string{"invalid_title", "invalid_name", "invalid_reference", "invalid_metadata"}},
 	{name: "customer.name", vietnamese: "Tên khách", english: "Customer"},
 	{name: "customer.phone", vietnamese: "Số điện thoại", english: "Phone", read: asText(importer.ReadPhone), wrong: badPhone, codes: []string{"invalid_phone"}, optional: true},
-	{name: "customer.email", vietnamese: "E-mail", english: "E-mail", read: asText(importer.ReadEmail), wrong: badEmail, codes: []string{"invalid_email"}, optional: true},
+	{name: "customer.email", vietnamese: "E-mail", english: "E-mail", read: asText(readEmail), wrong: badEmail, codes: []string{"invalid_email"}, optional: true},
 	{name: "due_at", vietnamese: "Ngày hẹn", english: "Due", read: readDue, wrong: badDue, codes: []string{"invalid_due_at"}, optional: true},
 	{name: "reference", vietnamese: "Mã của shop", english: "Reference"},
 	{name: "code", vietnamese: "Mã đơn", english: "Code", wrong: badCode, codes: []string{"invalid_code", "code_taken"}},
@@ -93,6 +98,15 @@ func readDue(text string, so soFar) (rule.Value, error) {
 	}
 	due, err := importer.ReadDate(text, so.at)
 	return rule.Text(due.Format(time.RFC3339)), err
+}
+
+// readEmail takes only what can be written to. A phone's keyboard turns laan@ into lân@.
+func readEmail(text string) (string, error) {
+	address, err := importer.ReadEmail(text)
+	if err == nil && address != "" && !smtp.IsAddress(address) {
+		return "", errors.New("an address has no accents")
+	}
+	return address, err
 }
 
 func readReturnURL(text string, _ soFar) (_ rule.Value, err error) {
@@ -137,7 +151,7 @@ func readAll(order rule.Value, eventAt time.Time) (_ rule.Value, err error) {
 		}
 		if field.read != nil {
 			if value, err = field.read(text, so); err != nil {
-				return order, field.wrong.With(fmt.Errorf("%s %q: %w", field.name, plain.Cut(text, 60), err))
+				return order, field.causeOf(err).With(fmt.Errorf("%s %q: %w", field.name, plain.Cut(text, 60), err))
 			}
 		}
 		if order = with(order, field.name, value); field.name == "amount" {
@@ -145,6 +159,17 @@ func readAll(order rule.Value, eventAt time.Time) (_ rule.Value, err error) {
 		}
 	}
 	return order, nil
+}
+
+// causeOf says more than wrong does of a sum that looks right to whoever typed it.
+func (f field) causeOf(refusal error) *cause.Cause {
+	switch fault.Code(refusal) {
+	case "amount_small":
+		return smallSum
+	case "amount_ambiguous":
+		return ambiguousSum
+	}
+	return f.wrong
 }
 
 // checkWritten reads a value that comes from no event, and so would fail every run.

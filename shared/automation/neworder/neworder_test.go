@@ -87,7 +87,7 @@ func TestAValueThatCannotBeReadFailsItsRunUntilAPersonCorrectsIt(t *testing.T) {
 	s := newShop(t, nil, booking)
 	s.submit(`{"price":"1500","phone":"0901"}`, `{}`, `{"price":"1tr","day":"thứ bảy"}`, `{"price":"1tr","email":"lan@gmail"}`, `{"price":"1tr","code":"123"}`,
 		`{"price":"1tr","name":"`+strings.Repeat("a", 201)+`"}`)
-	runs := s.Expect("", `failed: the amount cannot be read; correct it, then retry (amount "1500"`, "failed: the amount", "failed: the due date",
+	runs := s.Expect("", `failed: the amount or the deposit may be meant in thousands; correct it, then retry (amount "1500"`, "failed: the amount", "failed: the due date",
 		"failed: the e-mail", "failed: the code", "failed: a text is too long")
 	if len(s.orders()) > 0 || !slices.Contains(s.Problems(), "runs") {
 		t.Fatalf("there are %d orders, and the alerts %q", len(s.orders()), s.Problems())
@@ -133,7 +133,8 @@ func TestNoneIsBlankAndAProgramsSumIsDong(t *testing.T) {
 	program, _ := ruletest.Language.Compile(rules[0])
 	for data, want := range map[string]string{
 		`"price":5000`: `"amount":5000,`, `"price":404999.1`: `"amount":404999,`, `"price":"450000.000"`: `"amount":450000,`, `"price":"404999.50"`: `"amount":405000,`,
-		`"price":"5000"`: "order_amount", `"price":"1500.000"`: "order_amount", `"price":1.5`: "order_amount", `"price":1e300`: "order_amount", `"price":"không"`: "order_amount",
+		`"price":"5000"`: "order_sum_small", `"price":"1tr50"`: "order_sum_ambiguous", `"price":"1tr","email":"lân@x.example"`: "order_email",
+		`"price":"1500.000"`: "order_amount", `"price":1.5`: "order_amount", `"price":1e300`: "order_amount", `"price":"không"`: "order_amount",
 		`"price":"1tr","phone":"Không có ạ","email":"N/A","day":"chưa biết","name":"Na"`: `{"name":"Na","phone":"","email":""},"due_at":""`,
 		`"price":"1tr","phone":"ko","email":"..."`:                                       `"phone":"","email":""`, `"price":"1tr","day":"明天"`: "order_due",
 	} {

@@ -57,13 +57,7 @@ func (n Notices) Consume(ctx context.Context, events []ledger.Event, commit *pgx
 	if on, err := On(ctx, n.Books.DB()); !on || err != nil {
 		return err
 	}
-	var waiting []ledger.Transaction
-	for _, e := range events {
-		if announces(e) && e.Transaction.Status != ledger.Matched && e.Transaction.Waits() {
-			waiting = append(waiting, *e.Transaction)
-		}
-	}
-	suggestions, err := find.Suggestions(ctx, n.Books, waiting...)
+	suggestions, err := n.suggestionsFor(ctx, events)
 	if err != nil {
 		return err
 	}
@@ -84,10 +78,10 @@ func (n Notices) Consume(ctx context.Context, events []ledger.Event, commit *pgx
 		case announces(e):
 			var buttons []telegram.Button
 			if n.Buttons != nil {
-				buttons = n.Buttons(*e.Transaction, suggestions[0])
+				buttons = n.Buttons(*e.Transaction, suggestions[e.ID])
 			}
-			drafts = append(drafts, n.Team.ask(e.Transaction.ID, n.waiting(e, suggestions[0])+n.losses(e, corrected), buttons...)...)
-			suggestions = suggestions[1:]
+			drafts = append(drafts, n.Team.ask(e.Transaction.ID, n.waiting(e, suggestions[e.ID])+n.losses(e, corrected), buttons...)...)
+
 		case provedOwnMove(e):
 			drafts = append(drafts, n.Team.Tell(n.Say("↩️ Khoản %s là tiền chuyển giữa hai tài khoản của shop, nên không tính vào doanh thu.",
 				"↩️ %s was a move between the shop's own accounts, so it is not takings.", bank.Format(e.Transaction.Amount)))...)
@@ -102,6 +96,23 @@ func (n Notices) Consume(ctx context.Context, events []ledger.Event, commit *pgx
 		}
 	}
 	return queue.AddTo(commit, drafts...)
+}
+
+// suggestionsFor returns the orders that each event's waiting money may be for, by the event's id.
+func (n Notices) suggestionsFor(ctx context.Context, events []ledger.Event) (map[string][]find.Suggestion, error) {
+	var ids []string
+	var waiting []ledger.Transaction
+	for _, e := range events {
+		if announces(e) && e.Transaction.Status != ledger.Matched && e.Transaction.Waits() {
+			ids, waiting = append(ids, e.ID), append(waiting, *e.Transaction)
+		}
+	}
+	found, err := find.Suggestions(ctx, n.Books, waiting...)
+	byEvent := map[string][]find.Suggestion{}
+	for i, suggestions := range found {
+		byEvent[ids[i]] = suggestions
+	}
+	return byEvent, err
 }
 
 // sharesShown keeps a courier's payout within one message.

@@ -18,10 +18,7 @@ func forCustomers(language i18n.Language) []Recipe {
 		name     = Question{"zalo_name", "customer_name", fmt.Sprintf(`{{ customer.name != "" ? customer.name : %q }}`, say("Quý khách", "Customer"))}
 		code     = Question{"zalo_customer_code", "customer_code", "{{ customer.code }}"}
 	)
-	letter := func(subject, text string, first ...Question) []Question {
-		return append(first, Question{Name: "subject", Default: subject},
-			Question{Name: "letter", Default: say("Xin chào", "Hello") + " {{ customer.name }}\n\n" + text + say("\n\nCảm ơn bạn.", "\n\nThank you.")})
-	}
+	letter := lettersTo("customer.name", language)
 	return []Recipe{
 		{"zalo-customer-receipt", "zalo", []Question{
 			template, oa, name, code, {"zalo_paid", "amount", "{{ payment.amount }}"},

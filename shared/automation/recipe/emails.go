@@ -8,10 +8,7 @@ import (
 // emails are the receipt, the reminder and the pay link, with texts that the owner may change.
 func emails(language i18n.Language) []Recipe {
 	say := language.Say
-	greeting := say("Xin chào", "Hello") + " {{ order.customer.name }}\n\n"
-	letter := func(subject, text string, first ...Question) []Question {
-		return append(first, Question{Name: "subject", Default: subject}, Question{Name: "letter", Default: greeting + text + say("\n\nCảm ơn bạn.", "\n\nThank you.")})
-	}
+	letter := lettersTo("order.customer.name", language)
 	howToPay := say("Mở link này để quét mã QR hoặc xem số tài khoản:\n", "Open this link for the QR code and the account:\n") + "{{ order.pay_url }}"
 	return []Recipe{
 		{"email-receipt", "email", letter(
@@ -29,6 +26,14 @@ func emails(language i18n.Language) []Recipe {
 			say("Shop đã nhận đơn {{ order.code }}, tổng cộng {{ money(order.amount) }}.\nCần trả bây giờ: {{ money(order.due_now) }}\n",
 				"We have your order {{ order.code }}, of {{ money(order.amount) }} in all.\nTo pay now: {{ money(order.due_now) }}\n")+howToPay,
 		), sending(payLink, (*form).email)},
+	}
+}
+
+// lettersTo returns what makes an e-mail's questions: the first ones, then its subject, and its text between a greeting and thanks.
+func lettersTo(name string, language i18n.Language) func(subject, text string, first ...Question) []Question {
+	return func(subject, text string, first ...Question) []Question {
+		text = language.Say("Xin chào", "Hello") + " {{ " + name + " }}\n\n" + text + language.Say("\n\nCảm ơn bạn.", "\n\nThank you.")
+		return append(first, Question{Name: "subject", Default: subject}, Question{Name: "letter", Default: text})
 	}
 }
 

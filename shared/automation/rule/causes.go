@@ -11,7 +11,7 @@ import (
 var (
 	ConditionFalse = cause.New("condition_false", "đơn hoặc giao dịch này không thoả điều kiện của quy tắc", "the rule's condition (if) is false")
 	NoOrder        = cause.New("no_order", "sự kiện này không có đơn hàng", "the event has no order")
-	NoTransaction  = cause.New("no_transaction", "sự kiện này không có giao dịch", "the event has no transaction")
+	noTransaction  = cause.New("no_transaction", "sự kiện này không có giao dịch", "the event has no transaction")
 
 	NoText = cause.New("no_text", "nội dung trống", "the text is empty")
 	// Broken is a rule that could not be worked out for an event.
@@ -20,6 +20,13 @@ var (
 	becauseCancelled = cause.New("if_cancelled", "đơn đã huỷ", "the rule's condition (if) is false: the order is cancelled")
 	becausePaid      = cause.New("if_paid", "khách đã trả đủ", "the rule's condition (if) is false: the order owes nothing")
 	becausePartPaid  = cause.New("if_part_paid", "khách đã trả một phần", "the rule's condition (if) is false: part of the order is paid")
+)
+
+// Why a text of a rule is refused. A page shows these words above the fault itself, which is in English.
+var (
+	badBraces = cause.New("template_braces", "Có dấu {{ chưa được đóng bằng }}, hoặc có ô {{ }} để trống. Hãy sửa rồi lưu lại.", "A {{ is not closed, or is empty.")
+	badBlank  = cause.New("template_blank", "Có ô {{ }} bị viết sai, hoặc không dùng được ở quy tắc này. Hãy xoá ô đó, rồi chép lại đúng từng chữ từ danh sách các ô.",
+		"What stands in a {{ }} is misspelt, or is not there for this rule.")
 )
 
 // whyFalse says what a shop would say of a condition on an order's money.

@@ -2,6 +2,7 @@ package rule
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -147,18 +148,22 @@ func (c *compiler) tree(v Value, place string, depth int) {
 	}
 }
 
-// template returns nil once there is a fault.
+// template may return nil once there is a fault.
 func (c *compiler) template(source, place string) *template {
 	if c.fault != nil {
 		return nil
 	}
 	t, err := compileTemplate(source)
-	if err != nil {
-		c.check(err, place)
-		return nil
+	if c.check(err, place); err == nil {
+		for _, e := range t.expressions {
+			c.checkReads(e, place)
+		}
 	}
-	for _, e := range t.expressions {
-		c.checkReads(e, place)
+	switch {
+	case errors.Is(err, errNotClosed), errors.Is(err, errEmpty):
+		c.fault = refusal{c.fault, badBraces}
+	case c.fault != nil:
+		c.fault = refusal{c.fault, badBlank}
 	}
 	c.templates[source] = t
 	return t

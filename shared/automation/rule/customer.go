@@ -101,16 +101,36 @@ func (b Books) seeCustomer(e Event, s Subject) *Payer {
 	return seen
 }
 
-// NeedsRecipient is for a message that goes to the event's customer. It refuses a rule none of whose events has one.
-func (c *Checker) NeedsRecipient(field string) {
+// Address checks the field that says where a message goes, and returns what Template does.
+// Left out, it is the event's customer, so a rule none of whose events has one is refused.
+func (c *Checker) Address(field string) string {
+	if c.Trimmed(field) != "" {
+		return c.Template(field)
+	}
 	c.compiler.ToCustomer = append(c.compiler.ToCustomer, len(c.compiler.verbs)-1)
 	if !slices.ContainsFunc(c.When(), IsOfCustomer) {
 		c.NeedsOrder(field)
 	}
+	return ""
 }
 
-// Recipient returns whom such a message goes to, or skips it.
-func (f *Filler) Recipient() Customer {
+// Address fills in a field that Checker.Address has checked, and returns it: the tester's
+// address, or the rule's, or the one that pick gives of the customer. With none, the action is skipped.
+func (f *Filler) Address(field string, pick func(Customer) string, none *cause.Cause) (to string) {
+	switch {
+	case f.Data.Test != nil:
+		to = strings.TrimSpace(f.Data.Test.To)
+	case f.Text(field) != "":
+		to = f.Line(field, InMessage)
+	default:
+		to = pick(f.recipient())
+	}
+	f.SkipIf(to == "" && f.Data.Test == nil, none)
+	f.Set(field, Text(to))
+	return to
+}
+
+func (f *Filler) recipient() Customer {
 	d := f.Data
 	f.SkipIf(d.ToldAsCustomer, toldAsCustomer)
 	switch {
@@ -124,7 +144,7 @@ func (f *Filler) Recipient() Customer {
 }
 
 var (
-	NoCustomer     = cause.New("no_customer", "sự kiện này không thuộc khách hàng nào có mã", "the event has no customer")
+	noCustomer     = cause.New("no_customer", "sự kiện này không thuộc khách hàng nào có mã", "the event has no customer")
 	toldAsCustomer = cause.New("told_as_customer", "khách này nhận một tin chung cho mọi đơn, theo quy tắc dành cho khách hàng",
 		"a rule for customers sends this one a single message for all their orders")
 )

@@ -3,6 +3,7 @@ package rule_test
 import (
 	"github.com/tingting/tingting/infra/test/ruletest"
 	"github.com/tingting/tingting/shared/base/cause"
+	"github.com/tingting/tingting/shared/base/plain"
 
 	"encoding/json"
 	"errors"
@@ -201,8 +202,8 @@ func TestASlowOrHugeEvaluationIsCutOff(t *testing.T) {
 			t.Errorf("%s was not refused", source)
 		}
 	}
-	if text := step(t, say("{{ event.data.text }}"), data).Text("text"); telegram.Length(text) > telegram.MaxText || !strings.HasSuffix(text, "😀…") {
-		t.Errorf("a long text became %d units", telegram.Length(text))
+	if text := step(t, say("{{ event.data.text }}"), data).Text("text"); plain.Units(text) > telegram.MaxText || !strings.HasSuffix(text, "😀…") {
+		t.Errorf("a long text became %d units", plain.Units(text))
 	}
 }
 

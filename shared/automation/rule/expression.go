@@ -124,9 +124,9 @@ func (e *expression) evaluate(s scope) (any, error) {
 	case s.Order == nil && slices.Contains(e.reads, "order"):
 		return nil, missing{NoOrder}
 	case s.Customer == nil && slices.Contains(e.reads, "customer"):
-		return nil, missing{NoCustomer}
+		return nil, missing{noCustomer}
 	case s.Transaction == nil && slices.Contains(e.reads, "transaction"), s.Payment == nil && slices.Contains(e.reads, "payment"):
-		return nil, missing{NoTransaction}
+		return nil, missing{noTransaction}
 	}
 	return nil, fmt.Errorf("in %q: %s", plain.Quote(e.program.Source().String(), 80), explain(err))
 }

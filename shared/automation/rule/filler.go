@@ -33,10 +33,17 @@ type Filler struct {
 	size    int
 }
 
-// FailIf blames a field for an error.
+// Fail fails the action for a cause of the Verb's own.
+func (f *Filler) Fail(err error) {
+	if !f.Stopped() {
+		f.Err = err
+	}
+}
+
+// FailIf blames a field of the rule for an error.
 func (f *Filler) FailIf(err error, field string) {
-	if err != nil && !f.Stopped() {
-		f.Err = Broken.With(fmt.Errorf("%s: %w", f.program.Place(f.number, field), err))
+	if err != nil {
+		f.Fail(Broken.With(fmt.Errorf("%s: %w", f.program.Place(f.number, field), err)))
 	}
 }
 

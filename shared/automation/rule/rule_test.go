@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/tingting/tingting/shared/automation/rule"
+	"github.com/tingting/tingting/shared/base/cause"
 	"github.com/tingting/tingting/shared/base/fault"
 )
 
@@ -188,4 +189,16 @@ func FuzzRule(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestAFaultInATextHasACauseForThePage(t *testing.T) {
+	t.Parallel()
+	for text, want := range map[string]string{
+		"{{ order.code }": "template_braces", "{{ }}": "template_braces", "{{ order.ma }}": "template_blank", "{{ payment.amount }}": "template_blank",
+	} {
+		_, err := language.ParseJSON([]byte(`{"when":"order.paid","do":[{"telegram":{"text":"`+text+`"}}]}`), "a")
+		if cause.Code(err) != want || fault.Code(err) != rule.CodeInvalid || !strings.HasPrefix(err.Error(), "do[0].telegram.text: ") {
+			t.Errorf("%s gave %q: %v", text, cause.Code(err), err)
+		}
+	}
 }

@@ -12,6 +12,11 @@ type template struct {
 	expressions []*expression
 }
 
+var (
+	errNotClosed = errors.New("a {{ has no }} to close it, or a quote inside it is not closed")
+	errEmpty     = errors.New("a {{ }} is empty")
+)
+
 func compileTemplate(source string) (*template, error) {
 	t := &template{}
 	for {
@@ -22,11 +27,11 @@ func compileTemplate(source string) (*template, error) {
 		}
 		end := closing(rest)
 		if end < 0 {
-			return nil, errors.New("a {{ has no }} to close it, or a quote inside it is not closed")
+			return nil, errNotClosed
 		}
 		inner := strings.TrimSpace(rest[:end])
 		if inner == "" {
-			return nil, errors.New("a {{ }} is empty")
+			return nil, errEmpty
 		}
 		e, err := compileExpression(inner)
 		if err != nil {

@@ -1,7 +1,6 @@
 package run
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -50,9 +49,15 @@ func (r *Runner) ByHand(ctx context.Context, by, name string, request Request) (
 	}
 	key := keyOf(name, "by hand "+request.Key)
 	err = r.byPerson(ctx, func(tx pgx.Tx, p *present, write *pgx.Batch) error {
-		known, err := store.ReadJSON[*row](ctx, tx, selectRows(`WHERE key = $1`), key)
-		if created = len(known) == 0; err != nil || !created {
-			return cmp.Or(err, request.checkRepeat(known, order, &id))
+		first, err := readRow(ctx, tx, `key = $1`, key)
+		switch created = first == nil; {
+		case err != nil:
+			return err
+		case !created && first.OrderCode != order.Code:
+			return fault.Conflict("idempotency_key_reused", "this idempotency key belongs to a run for another order")
+		case !created:
+			id = first.ID
+			return nil
 		}
 		active, on := p.rules[name]
 		if !on {
@@ -86,15 +91,6 @@ func (r *Runner) ByHand(ctx context.Context, by, name string, request Request) (
 	return id, created, err
 }
 
-func (request Request) checkRepeat(known []*row, order ledger.Order, id *int64) error {
-	for _, run := range known {
-		if *id = run.ID; run.OrderCode != order.Code {
-			return fault.Conflict("idempotency_key_reused", "this idempotency key belongs to a run for another order")
-		}
-	}
-	return nil
-}
-
 func queueID(batch *pgx.Batch, key string, id *int64) {
 	store.Row(pgx.RowTo[int64], `SELECT id FROM tingting.runs WHERE key = $1`, key).In(batch, id)
 }
@@ -124,10 +120,10 @@ func (request Request) payment(order ledger.PaidOrder, eventType string) (int64,
 func (r *Runner) Test(ctx context.Context, name, nonce string, e rule.Event, about rule.Subject, steps []rule.Step) (id int64, err error) {
 	key := keyOf(name, originTest+nonce)
 	err = r.byPerson(ctx, func(tx pgx.Tx, p *present, write *pgx.Batch) error {
-		known, err := store.ReadJSON[*row](ctx, tx, selectRows(`WHERE key = $1`), key)
-		if err == nil && len(known) == 0 {
+		first, err := readRow(ctx, tx, `key = $1`, key)
+		if err == nil && first == nil {
 			run := &row{Key: key, Rule: name, EventID: e.ID, EventType: e.Type, EventAt: e.Timestamp, Origin: originTest, StartAt: p.now, State: started}
-			run.name(about)
+			run.setSubject(about)
 			for i, step := range steps {
 				run.Actions = append(run.Actions, p.testAction(run, i, step))
 			}

@@ -4,7 +4,7 @@ import "github.com/tingting/tingting/shared/base/cause"
 
 // Why a run or an action was skipped.
 var (
-	RuleOff       = cause.New("rule_off", "quy tắc đã bị tắt hoặc thay đổi", "the rule was turned off or changed")
+	ruleOff       = cause.New("rule_off", "quy tắc đã bị tắt hoặc thay đổi", "the rule was turned off or changed")
 	cameWhileOff  = cause.New("came_while_off", "gửi đến khi quy tắc đang tắt", "the call came while the rule was off")
 	actionRemoved = cause.New("action_removed", "bước này đã bị bỏ hoặc thay khi sửa quy tắc", "an edit of the rule removed this action, or left it unclear")
 	dueMoved      = cause.New("due_moved", "ngày hẹn của đơn đã đổi", "the order's due date was moved")

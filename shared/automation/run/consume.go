@@ -68,7 +68,7 @@ func (p *present) newRun(a Active, e ledger.Event) *row {
 		run.Data = e.Data()
 	}
 	about := p.withCustomer(rule.SubjectOf(e))
-	if run.name(about); run.Waits {
+	if run.setSubject(about); run.Waits {
 		run.LookAt = &run.StartAt
 		return run
 	}
@@ -117,6 +117,6 @@ func queueBooksChanged(commit *pgx.Batch, events []ledger.Event, anyMoney bool) 
 		commit.Queue(`UPDATE tingting.run_actions SET queued_at = now() + $2::interval WHERE `+isParked+` AND code = $1`, moneyWaits.Code, UndoTime)
 	}
 	if changed {
-		commit.Queue(lookAgain+`code = ANY ($1)))`, []string{moneyWaits.Code, moneyPending.Code})
+		commit.Queue(lookAgain(`code = ANY ($1)`), []string{moneyWaits.Code, moneyPending.Code})
 	}
 }

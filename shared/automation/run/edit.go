@@ -35,7 +35,7 @@ const heldActions = `a.status = 'waiting' AND w.id = a.run_id AND w.rule = $1 AN
 func (r *Runner) QueueEdit(batch *pgx.Batch, e Edit) {
 	batch.Queue(`
 		UPDATE tingting.runs w SET state = 'skipped', code = $3, key = NULL, start_at = now(), look_at = NULL
-		WHERE state = 'waiting' AND `+unwanted, e.Name, e.events(), RuleOff.Code)
+		WHERE state = 'waiting' AND `+unwanted, e.Name, e.events(), ruleOff.Code)
 	// An action that is being sent at this moment finds out by itself.
 	batch.Queue(`
 		WITH unwanted AS (
@@ -44,7 +44,7 @@ func (r *Runner) QueueEdit(batch *pgx.Batch, e Edit) {
 		dropped AS MATERIALIZED (SELECT unnest(tingting.drop_tasks(ARRAY(SELECT task_id FROM unwanted))) AS task_id)
 		UPDATE tingting.run_actions a SET status = 'skipped', code = u.code, detail = '', task_id = NULL
 		FROM unwanted u WHERE (a.run_id, a.number) = (u.run_id, u.number) AND (u.task_id IS NULL OR u.task_id IN (SELECT * FROM dropped))`,
-		e.Name, e.events(), append([]int32{}, e.To.Slots...), RuleOff.Code, actionRemoved.Code)
+		e.Name, e.events(), append([]int32{}, e.To.Slots...), ruleOff.Code, actionRemoved.Code)
 	if e.Deleted {
 		queueDismissal(batch, `rule = $1`, e.Name)
 	}
@@ -56,11 +56,11 @@ func (r *Runner) QueueEdit(batch *pgx.Batch, e Edit) {
 		WHERE state = 'waiting' AND rule = $1 AND asked_by IS NULL AND start_at <> event_at + $2::interval`, e.Name, e.To.Offset)
 	for i, do := range e.To.Do {
 		lane := r.Kinds.Named(do.Kind).Lane(do)
-		for receipts, lane := range map[bool]string{false: lane, true: lane + receiptLane} {
+		for _, isReceipt := range []bool{false, true} {
 			batch.Queue(`
 				SELECT tingting.move_tasks(ARRAY(
 					SELECT task_id FROM tingting.run_actions a, tingting.runs w WHERE `+heldActions+` AND slot = $2 AND is_receipt = $3), $4)`,
-				e.Name, e.To.Slots[i], receipts, lane)
+				e.Name, e.To.Slots[i], isReceipt, laneFor(lane, isReceipt))
 		}
 	}
 	if e.To.When.Has(rule.Due) {

@@ -137,10 +137,12 @@ func (p *present) nextLook(a *actionRow, heldBefore Reason) *time.Time {
 }
 
 // lookAgain asks for a look at the runs whose parked actions meet a condition on code.
-const lookAgain = `UPDATE tingting.runs SET look_at = now() WHERE id = ANY (ARRAY(SELECT run_id FROM tingting.run_actions WHERE ` + isParked + ` AND `
+func lookAgain(condition string) string {
+	return `UPDATE tingting.runs SET look_at = now() WHERE id = ANY (ARRAY(SELECT run_id FROM tingting.run_actions WHERE ` + isParked + ` AND ` + condition + `))`
+}
 
 func queueLookAtHeld(batch *pgx.Batch) {
-	batch.Queue(lookAgain + `code <> ''))`)
+	batch.Queue(lookAgain(`code <> ''`))
 	queueTimer(batch)
 }
 

@@ -197,7 +197,7 @@ func (p *present) overtaken(run *row, a *actionRow) *cause.Cause {
 
 func (a *actionRow) giveTask(run *row, lane string, at time.Time) {
 	a.Reason, a.changed = Reason{}, true
-	a.Task = &newTask{a.laneBeside(lane), at, intention{run.Rule, run.OrderCode}}
+	a.Task = &newTask{laneFor(lane, a.IsReceipt), at, intention{run.Rule, run.OrderCode}}
 }
 
 // receiptLane ends the name of a lane in which receipts pass a backlog of reminders.
@@ -206,11 +206,12 @@ const receiptLane = ":receipts"
 // Destination returns a lane's name, without what sets receipts apart.
 func Destination(lane string) string { return strings.TrimSuffix(lane, receiptLane) }
 
-func (a *actionRow) laneBeside(lane string) string {
-	if a.IsReceipt {
-		return lane + receiptLane
+// laneFor is the reverse of Destination.
+func laneFor(destination string, isReceipt bool) string {
+	if isReceipt {
+		return destination + receiptLane
 	}
-	return lane
+	return destination
 }
 
 // wanted returns an action as its rule has it now, or why it is no longer wanted. A test keeps its own wording.

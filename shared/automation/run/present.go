@@ -114,7 +114,7 @@ func (p *present) ruleOf(run *row) (Active, *cause.Cause) {
 	order := p.orders[run.OrderCode]
 	switch {
 	case !on || !a.When.Has(run.EventType):
-		return a, RuleOff
+		return a, ruleOff
 	case run.EventType == rule.Due && run.AskedBy == "" && (order.DueAt == nil || !order.DueAt.Equal(run.EventAt)):
 		return a, dueMoved
 	case run.EventType == rule.CustomerDue && run.AskedBy == "" && !p.isDueOn(run.CustomerCode, run.EventAt):

@@ -91,7 +91,7 @@ func (r *Runner) ResumeAfterRestore(ctx context.Context, by string) (wasHeld boo
 		wasHeld = p.restore.Held
 		write.Queue(`UPDATE tingting.restores SET held = false, resumed_at = clock_timestamp() WHERE held`)
 		find.RecoveredMoney().In(write, &waiting)
-		write.Queue(lookAgain+`code = $1))`, afterRestore.Code)
+		write.Queue(lookAgain(`code = $1`), afterRestore.Code)
 		return nil
 	})
 	if err == nil && wasHeld {

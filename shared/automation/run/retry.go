@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -10,7 +11,6 @@ import (
 	"github.com/tingting/tingting/shared/automation/rule"
 	"github.com/tingting/tingting/shared/base/fault"
 	"github.com/tingting/tingting/shared/base/plain"
-	"github.com/tingting/tingting/shared/base/store"
 )
 
 // Retry says what to try again. The zero Retry is every action that has failed
@@ -28,14 +28,10 @@ type Retry struct {
 // Retry tries the unfinished part of a run again, with its rule as it is now.
 func (r *Runner) Retry(ctx context.Context, by string, id int64, retry Retry) error {
 	err := r.byPerson(ctx, func(tx pgx.Tx, p *present, write *pgx.Batch) error {
-		found, err := store.ReadJSON[*row](ctx, tx, selectRows(`WHERE id = $1`), id)
-		if err != nil {
-			return err
+		run, err := readRow(ctx, tx, `id = $1`, id)
+		if run == nil {
+			return cmp.Or(err, errUnknownRun(id))
 		}
-		if len(found) == 0 {
-			return errUnknownRun(id)
-		}
-		run := found[0]
 		if err := p.retry(run, by, retry); err != nil {
 			return err
 		}

@@ -2,6 +2,7 @@ package run
 
 import (
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -14,6 +15,7 @@ import (
 	"github.com/tingting/tingting/shared/automation/rule"
 	"github.com/tingting/tingting/shared/base/cause"
 	"github.com/tingting/tingting/shared/base/plain"
+	"github.com/tingting/tingting/shared/base/store"
 )
 
 // Status is where a run or one of its actions stands.
@@ -122,7 +124,8 @@ func (run *row) event() rule.Event {
 	return e
 }
 
-func (run *row) name(s rule.Subject) {
+// setSubject notes the order, customer and money that a run is about.
+func (run *row) setSubject(s rule.Subject) {
 	if s.Order != nil {
 		run.OrderCode = s.Order.Code
 	}
@@ -140,6 +143,15 @@ func selectRows(clauses string) string {
 		SELECT to_json(x) FROM (
 			SELECT r.*, ARRAY(SELECT to_json(a) FROM tingting.run_actions a WHERE run_id = r.id ORDER BY number) AS actions
 			FROM tingting.runs r ` + clauses + `) x`
+}
+
+// readRow returns the one run that meets a condition, or nil.
+func readRow(ctx context.Context, tx pgx.Tx, condition string, args ...any) (*row, error) {
+	found, err := store.ReadJSON[*row](ctx, tx, selectRows(`WHERE `+condition), args...)
+	if err != nil || len(found) == 0 {
+		return nil, err
+	}
+	return found[0], nil
 }
 
 // queueNew stores runs. One whose key is known is left out, so none may have actions unless its key is surely new.

@@ -93,7 +93,12 @@ func (s sender) prepare(ctx context.Context, tasks []queue.Task) ([]*attempt, *a
 	if err != nil {
 		return nil, nil, err
 	}
-	batch := &action.Batch{MoneySeen: p.money, Reserve: func(ctx context.Context) error { return s.reserve(ctx, attempts) }}
+	batch := &action.Batch{MoneySeen: p.money}
+	batch.Reserve = func(ctx context.Context) {
+		if err := s.reserve(ctx, attempts); err != nil {
+			batch.EndAll(queue.Retry(err))
+		}
+	}
 	for _, a := range attempts {
 		if batch.Jobs = append(batch.Jobs, &a.Job); a.run == nil {
 			a.End(queue.Drop(nil)) // its action has ended, or has a newer task
@@ -162,7 +167,7 @@ func (s sender) word(p *present, a *attempt, events map[string]ledger.Event) {
 		a.endAs(Skipped, skip)
 		return
 	}
-	if lane := stored.laneBeside(s.kind.Lane(do)); lane != a.Task.Lane {
+	if lane := laneFor(s.kind.Lane(do), stored.IsReceipt); lane != a.Task.Lane {
 		a.End(queue.MoveTo(lane))
 		return
 	}

@@ -2,12 +2,10 @@ package run
 
 import (
 	"context"
-	"slices"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/tingting/tingting/shared/base/store"
-	"github.com/tingting/tingting/shared/books/ledger"
 	"github.com/tingting/tingting/shared/queue"
 )
 
@@ -63,7 +61,7 @@ func (r *Runner) Resume(ctx context.Context, by, name string) error {
 	batch := &pgx.Batch{}
 	batch.Queue(LockRules)
 	batch.Queue(`UPDATE tingting.rules SET held_at = NULL, resumed_at = clock_timestamp() WHERE name = $1 AND held_at IS NOT NULL`, name)
-	batch.Queue(lookAgain+`code = $2)) AND rule = $1`, name, hourlyLimit.Code)
+	batch.Queue(lookAgain(`code = $2`)+` AND rule = $1`, name, hourlyLimit.Code)
 	queueTimer(batch)
 	if err := r.DB.SendBatch(ctx, batch).Close(); err != nil {
 		return err
@@ -81,49 +79,4 @@ func CancelTask(ctx context.Context, db *store.DB, id int64) error {
 		}
 		return queue.Cancel(ctx, tx, id)
 	})
-}
-
-// ReceiptsWithoutMoney returns those of the orders whose customer has been, or may have been, told of more money than the order has of it now.
-// A code may also be a customer's own.
-func (r *Runner) ReceiptsWithoutMoney(ctx context.Context, codes ...string) (told []string, err error) {
-	type receipt struct {
-		Order       string
-		Transaction int64
-		Share       int64
-	}
-	var receipts []receipt
-	orders, batch := map[string]ledger.PaidOrder{}, &pgx.Batch{}
-	store.Rows[receipt](`
-		SELECT DISTINCT ON (1, 2) order_code, transaction_id, coalesce(share_told, 0)
-		FROM tingting.runs r, LATERAL (SELECT * FROM tingting.run_actions WHERE run_id = r.id AND is_receipt AND attempted_at IS NOT NULL OFFSET 0) a
-		WHERE order_code = ANY ($1::text[]) AND origin <> $2 ORDER BY 1, 2, attempted_at DESC`, codes, originTest).In(batch, &receipts)
-	r.Ledger.QueuePaidOrders(batch, func(o ledger.PaidOrder) { orders[o.Code] = o }, codes...)
-	err = r.DB.SendBatch(ctx, batch).Close()
-	if err != nil {
-		return nil, err
-	}
-	customers := slices.DeleteFunc(slices.Clone(codes), func(code string) bool { return orders[code].Code != "" })
-	for _, o := range orders {
-		if o.CustomerCode != "" {
-			customers = append(customers, o.CustomerCode)
-		}
-	}
-	customers, err = r.customersToldOfMore(ctx, customers)
-	for _, code := range customers {
-		if slices.Contains(codes, code) {
-			told = append(told, code)
-		}
-	}
-	for _, o := range orders {
-		if slices.Contains(customers, o.CustomerCode) {
-			told = append(told, o.Code)
-		}
-	}
-	for _, sent := range receipts {
-		payment := orders[sent.Order].Payment(sent.Transaction)
-		if (payment == nil || payment.ShareOf(sent.Order) < sent.Share) && !slices.Contains(told, sent.Order) {
-			told = append(told, sent.Order)
-		}
-	}
-	return told, err
 }

@@ -80,7 +80,7 @@ func (p *plan) keyColumns() []int {
 func (p *plan) decide() bool {
 	if p.headerRow < 0 {
 		for _, e := range p.entries {
-			e.end(queue.Fail(errNoHeaders.With(fmt.Errorf("%s: %s", p.Title, strings.Join(e.headers, ", ")))))
+			e.End(queue.Fail(errNoHeaders.With(fmt.Errorf("%s: %s", p.Title, strings.Join(e.headers, ", ")))))
 		}
 		return false
 	}
@@ -95,7 +95,7 @@ func (p *plan) decide() bool {
 		k := key{columns[e.key], e.keyText()}
 		rows := p.rowsOf[k]
 		if len(rows) > 0 && e.key == sheets.RunHeader && !slices.Contains(p.takenOver, k) {
-			e.end(p.done(rows[0])) // an earlier attempt added it
+			e.End(p.done(rows[0])) // an earlier attempt added it
 			continue
 		}
 		l := lines[k]
@@ -132,6 +132,6 @@ func (p *plan) done(row int) queue.Outcome {
 
 func (l *line) end(outcome queue.Outcome) {
 	for _, e := range l.entries {
-		e.end(outcome)
+		e.End(outcome)
 	}
 }

@@ -13,17 +13,17 @@ import (
 
 // entry is a row on its way.
 type entry struct {
-	job     *action.Job
+	*action.Job
 	tab     string
 	headers []string
 	cells   []sheets.Cell
 	key     string // the header of the cell that identifies the row
-	ended   bool
+
 }
 
 // newEntry marks a row that has no key of its own with its job's id, in a last column.
 func newEntry(job *action.Job) *entry {
-	e := &entry{job: job, tab: job.Text("tab"), key: job.Text("key")}
+	e := &entry{Job: job, tab: job.Text("tab"), key: job.Text("key")}
 	for _, cell := range job.Fields.Get("row").Fields() {
 		e.headers, e.cells = append(e.headers, cell.Name), append(e.cells, cell.Value.JSON())
 	}
@@ -37,13 +37,8 @@ func (e *entry) keyText() string { return keyText(e.cells[slices.Index(e.headers
 
 func keyText(cell sheets.Cell) string { return strings.TrimSpace(sheets.Text(cell)) }
 
-func (e *entry) end(outcome queue.Outcome) {
-	e.job.End(outcome)
-	e.ended = true
-}
-
 func unended(entries []*entry) []*entry {
-	return slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return e.ended })
+	return slices.DeleteFunc(slices.Clone(entries), (*entry).Ended)
 }
 
 // book is used by one batch at a time, as a lane has one worker.
@@ -94,7 +89,7 @@ func (b *book) writeAll(ctx context.Context, entries []*entry) {
 		return
 	}
 	for _, e := range entries {
-		e.end(b.outcomeOf(err))
+		e.End(b.outcomeOf(err))
 	}
 }
 

@@ -31,7 +31,7 @@ type seeker struct {
 // seekers are those of a plan's entries whose rows say enough to be known by.
 func (p *plan) seekers() (all []seeker) {
 	for _, e := range p.entries {
-		t := e.job.FoundAgain
+		t := e.FoundAgain
 		if t == nil || len(p.rowsOf[p.keyOf(e)]) > 0 {
 			continue
 		}

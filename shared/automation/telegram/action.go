@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"strings"
 
 	"github.com/tingting/tingting/shared/automation/action"
 	"github.com/tingting/tingting/shared/automation/rule"
@@ -26,12 +25,8 @@ type Action struct {
 
 func (Action) Name() string { return "telegram" }
 
-func (a Action) say(vietnamese, english string) string {
-	return i18n.Language(a.Settings.Language).Say(vietnamese, english)
-}
-
 func (a Action) Traits() action.Traits {
-	return action.Traits{Title: a.say("Nhắn Telegram", "Telegram message"), Audience: action.Team, Batch: mergeLimit, Workers: 1}
+	return action.Traits{Title: a.chat().Language.Say("Nhắn Telegram", "Telegram message"), Audience: action.Team, Batch: mergeLimit, Workers: 1}
 }
 
 // IsChat reports whether a chat could have this id.
@@ -40,29 +35,12 @@ func IsChat(id string) bool {
 	return err == nil
 }
 
-func (Action) Check(c *rule.Checker) {
-	c.Takes("text", "chat")
-	text := c.Verbatim("text")
-	c.Require(strings.TrimSpace(text) != "", "text", "is missing")
-	c.Require(telegram.Length(text) <= telegram.MaxText, "text", "is longer than Telegram's limit of %d characters", telegram.MaxText)
-	c.Template("text")
-	if c.Trimmed("chat") != "" {
-		c.Literal("chat", IsChat, "a chat's id, such as -1001234567890")
-	}
+func (a Action) chat() action.Chat {
+	return action.Chat{Language: i18n.Language(a.Settings.Language), Longest: telegram.MaxText, IsChat: IsChat, Example: "-1001234567890"}
 }
 
-func (a Action) Fill(f *rule.Filler) {
-	text := f.Line("text", rule.InMessage)
-	f.SkipIf(text == "", rule.NoText)
-	if f.Data.Test != nil {
-		text = a.say("🧪 Tin gửi thử\n", "🧪 A test\n") + text
-	}
-	if telegram.Length(text) > telegram.MaxText {
-		fits := []rune(telegram.Split(text)[0])
-		text = string(fits[:len(fits)-1]) + "…"
-	}
-	f.Set("text", rule.Text(text))
-}
+func (a Action) Check(c *rule.Checker) { a.chat().Check(c) }
+func (a Action) Fill(f *rule.Filler)   { a.chat().Fill(f) }
 
 func (Action) Describe(a rule.Action) action.Outline {
 	return action.Outline{To: a.Text("chat"), Text: a.Text("text")}
@@ -104,7 +82,5 @@ func (a Action) Send(ctx context.Context, batch *action.Batch) {
 	for i, job := range open {
 		notices[i].Text = job.Text("text")
 	}
-	for i, outcome := range chat.postMerged(ctx, notices) {
-		open[i].End(outcome)
-	}
+	batch.EndOpen(chat.postMerged(ctx, notices))
 }

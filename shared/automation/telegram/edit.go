@@ -11,6 +11,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/tingting/tingting/shared/base/plain"
 	"github.com/tingting/tingting/shared/base/store"
 	"github.com/tingting/tingting/shared/queue"
 	"github.com/tingting/tingting/shared/service/telegram"
@@ -131,7 +132,7 @@ func withNotes(message telegram.Message, notes map[string]string) telegram.Messa
 	gap := separator
 	for _, mark := range slices.SortedFunc(maps.Keys(notes), byNumber) {
 		line := mark + notes[mark]
-		if text := message.Text + gap + line; telegram.Length(text) <= telegram.MaxText {
+		if text := message.Text + gap + line; plain.Units(text) <= telegram.MaxText {
 			message.Text, gap = text, "\n"
 		} else {
 			message.Keyboard = append(message.Keyboard, []telegram.Button{{Text: line, Data: NoteData}})

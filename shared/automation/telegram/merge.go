@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tingting/tingting/shared/base/plain"
 	"github.com/tingting/tingting/shared/service/telegram"
 )
 
@@ -23,7 +24,7 @@ func oneMessage(waiting []Message) []Message {
 	var notices []Message
 	length := -len(separator)
 	for _, notice := range waiting {
-		length += len(separator) + telegram.Length(notice.Text)
+		length += len(separator) + plain.Units(notice.Text)
 		if len(notice.Buttons) > 0 {
 			length += markRoom
 		}

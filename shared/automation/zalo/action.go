@@ -4,7 +4,6 @@
 package zalo
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -59,30 +58,18 @@ func (*Action) Check(c *rule.Checker) {
 	if c.Trimmed("oa") != "" {
 		c.Literal("oa", IsID, "an Official Account's id")
 	}
-	if c.Trimmed("phone") == "" {
-		c.NeedsRecipient("phone")
-	}
-	c.Template("phone")
+	c.Address("phone")
 	c.FlatObject("data", "the template's parameters")
 }
 
 func (*Action) Fill(f *rule.Filler) {
-	var typed string
-	switch {
-	case f.Data.Test != nil:
-		typed = f.Data.Test.To
-	case f.Text("phone") != "":
-		typed = f.Line("phone", inTemplate)
-	default:
-		typed = f.Recipient().Phone
-	}
-	f.SkipIf(typed == "" && f.Data.Test == nil, noPhone)
+	typed := f.Address("phone", func(c rule.Customer) string { return c.Phone }, noPhone)
 	f.Tree("data", inTemplate)
-	number, err := phone.Parse(typed)
-	if err != nil && f.Skip == nil && f.Err == nil {
-		f.Err = badPhone.With(err)
+	if number, err := phone.Parse(typed); err != nil {
+		f.Fail(badPhone.With(err))
+	} else {
+		f.Set("phone", rule.Text(number))
 	}
-	f.Set("phone", rule.Text(cmp.Or(number, typed)))
 }
 
 func (*Action) Describe(a rule.Action) action.Outline {

@@ -23,23 +23,22 @@ func (a *Action) Send(ctx context.Context, batch *action.Batch) {
 		batch.EndAll(withoutToken(err))
 		return
 	}
+	unfitted := map[*action.Job]bool{}
 	for _, job := range batch.Open() {
-		template, _ := a.templates.read(ctx, a.Business, access, job.Text("template")) // Zalo checks what we may not
+		template, failure := a.templates.read(ctx, a.Business, access, job.Text("template")) // Zalo checks what we may not
+		unfitted[job] = failure != nil && failure.Class != zalo.Refused && len(job.Prose) > 0
 		if err := fit(&job.Step, template); err != nil {
 			job.End(queue.Fail(err))
 		}
 		job.Recipient = job.Text("phone")
 	}
-	// Better not to start than to be cut off, which would leave the messages unknown.
-	if deadline, ok := ctx.Deadline(); ok && time.Until(deadline) < time.Second {
+	if action.TimeIsShort(ctx) {
 		batch.EndAll(queue.Retry(context.DeadlineExceeded))
 	}
-	if err := batch.Reserve(ctx); err != nil {
-		batch.EndAll(queue.Retry(err))
-	}
+	batch.Reserve(ctx)
 	var running sync.WaitGroup
 	for _, job := range batch.Open() {
-		running.Go(func() { a.send(ctx, access, job) })
+		running.Go(func() { a.send(ctx, access, job, unfitted[job]) })
 	}
 	running.Wait()
 }
@@ -54,8 +53,9 @@ func withoutToken(err error) queue.Outcome {
 	return queue.Blocked(errNoToken.With(err))
 }
 
-// send tries once more if the token has just been rotated.
-func (a *Action) send(ctx context.Context, access token.Access, job *action.Job) {
+// send tries once more if the token has just been rotated. An unfitted job has names that
+// were not shortened, because its template did not come in time: a later attempt may fit them.
+func (a *Action) send(ctx context.Context, access token.Access, job *action.Job, unfitted bool) {
 	id, failure := a.request(ctx, access, job)
 	if failure != nil && zalo.RemedyFor(failure) == zalo.ReadToken {
 		if newer, err := a.access(ctx, job.Text("oa")); err == nil && newer.Token != access.Token {
@@ -65,6 +65,10 @@ func (a *Action) send(ctx context.Context, access token.Access, job *action.Job)
 	if failure == nil {
 		job.MayHaveArrived = true
 		job.End(queue.Done().Saying("msg_id " + id))
+		return
+	}
+	if unfitted && zalo.RemedyFor(failure) == zalo.BadMessage {
+		job.End(queue.Retry(errUnreachable.With(failure)))
 		return
 	}
 	job.MayHaveArrived = zalo.RemedyFor(failure) == zalo.Unclear

@@ -4,12 +4,15 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/http/httputil"
+	"net/url"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/tingting/tingting/infra/standin"
+	"github.com/tingting/tingting/infra/test/lanetest"
 	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/infra/test/ruletest"
 	"github.com/tingting/tingting/shared/automation/run"
@@ -145,4 +148,25 @@ func TestAnAppThatMayNotReadTemplatesStillSends(t *testing.T) {
 	s.Book()
 	s.Rest()
 	expectSent(s, 1)
+}
+
+func TestANameThatWasNotShortenedBecauseZaloWasSlowIsTriedAgain(t *testing.T) {
+	s := ruletest.Prepare(t)
+	direct := s.Settings["TINGTING_ZALO_BUSINESS_URL"]
+	business, _ := url.Parse(direct)
+	s.Settings["TINGTING_ZALO_BUSINESS_URL"] = lanetest.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodGet {
+			w.WriteHeader(http.StatusGatewayTimeout)
+			return
+		}
+		httputil.NewSingleHostReverseProxy(business).ServeHTTP(w, r)
+	}))
+	s.Live = s.Start(t)
+	s.Put(welcome)
+	s.NewOrder(t, `{"reference":"a","amount":150000,"customer":{"name":"`+strings.Repeat("a", 61)+`","phone":"0900000001"}}`)
+	s.Rest()
+	s.Expect("", "waiting")
+	s.Restart(func() { s.Settings["TINGTING_ZALO_BUSINESS_URL"] = direct })
+	s.After(time.Hour)
+	s.Expect("", "done")
 }

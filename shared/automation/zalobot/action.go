@@ -7,7 +7,6 @@ import (
 
 	"github.com/tingting/tingting/shared/automation/action"
 	"github.com/tingting/tingting/shared/automation/rule"
-	"github.com/tingting/tingting/shared/base/plain"
 	"github.com/tingting/tingting/shared/service/zalobot"
 )
 
@@ -23,23 +22,12 @@ func (a Action) Traits() action.Traits {
 	return action.Traits{Title: a.Bot.language().Say("Nhắn qua Zalo Bot", "Zalo Bot message"), Audience: action.Team, Batch: mergeLimit, Workers: 1}
 }
 
-func (Action) Check(c *rule.Checker) {
-	c.Takes("text", "chat")
-	c.Require(strings.TrimSpace(c.Verbatim("text")) != "", "text", "is missing")
-	c.Require(plain.Units(c.Template("text")) <= longestText, "text", "is longer than the limit of %d characters", longestText)
-	if c.Trimmed("chat") != "" {
-		c.Literal("chat", zalobot.IsChat, "a chat's id, such as zgr-1a2b3c4d5e6f")
-	}
+func (a Action) chat() action.Chat {
+	return action.Chat{Language: a.Bot.language(), Longest: longestText, IsChat: zalobot.IsChat, Example: "zgr-1a2b3c4d5e6f"}
 }
 
-func (a Action) Fill(f *rule.Filler) {
-	text := f.Line("text", rule.InMessage)
-	f.SkipIf(text == "", rule.NoText)
-	if f.Data.Test != nil {
-		text = a.Bot.language().Say("🧪 Tin gửi thử\n", "🧪 A test\n") + text
-	}
-	f.Set("text", rule.Text(plain.CutUnits(text, longestText)))
-}
+func (a Action) Check(c *rule.Checker) { a.chat().Check(c) }
+func (a Action) Fill(f *rule.Filler)   { a.chat().Fill(f) }
 
 func (Action) Describe(a rule.Action) action.Outline {
 	return action.Outline{To: a.Text("chat"), Text: a.Text("text")}
@@ -65,7 +53,5 @@ func (a Action) Send(ctx context.Context, batch *action.Batch) {
 		texts[i] = job.Text("text")
 	}
 	to := open[0].Action
-	for i, outcome := range a.Bot.postMerged(ctx, a.Lane(to), cmp.Or(to.Text("chat"), a.Bot.Settings.ZaloBotChatID), texts) {
-		open[i].End(outcome)
-	}
+	batch.EndOpen(a.Bot.postMerged(ctx, a.Lane(to), cmp.Or(to.Text("chat"), a.Bot.Settings.ZaloBotChatID), texts))
 }

@@ -24,8 +24,8 @@ const WebhookPath = "/webhooks/zalo-bot"
 // codeLife is how long a code works, at least, and how long a chat that sent it is offered.
 const codeLife = time.Hour
 
-// ErrTaken refuses to take a bot's messages from another program.
-var ErrTaken = cause.New("zalo_bot_taken", "một chương trình khác đang nhận tin của bot này; hãy tạo bot mới, hoặc tự điền mã cuộc trò chuyện trong Cài đặt",
+// errTaken refuses to take a bot's messages from another program.
+var errTaken = cause.New("zalo_bot_taken", "một chương trình khác đang nhận tin của bot này; hãy tạo bot mới, hoặc tự điền mã cuộc trò chuyện trong Cài đặt",
 	"another program receives this bot's messages; make a new bot, or type the chat's id in the settings")
 
 // Finder finds the team's chat: the owner sends a code to the bot there. Zalo
@@ -92,7 +92,7 @@ func (f Finder) withWebhook(ctx context.Context, act func(client *zalobot.Client
 	}
 	address, err := client.Webhook(ctx)
 	if err == nil && address != "" && address != f.Settings.PublicURL+WebhookPath {
-		return ErrTaken
+		return errTaken
 	}
 	if err == nil {
 		err = act(client, address != "")

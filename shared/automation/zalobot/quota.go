@@ -2,7 +2,6 @@ package zalobot
 
 import (
 	"context"
-	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -10,6 +9,7 @@ import (
 	"github.com/tingting/tingting/shared/base/i18n"
 	"github.com/tingting/tingting/shared/base/store"
 	"github.com/tingting/tingting/shared/queue"
+	"github.com/tingting/tingting/shared/service/botapi"
 	"github.com/tingting/tingting/shared/vietnam/bank"
 )
 
@@ -30,13 +30,7 @@ type Usage struct {
 const thisMonth = `date_trunc('month', now(), 'Asia/Ho_Chi_Minh')`
 
 // id names the bot, whose count a new token carries on.
-func (b Bot) id() string {
-	id, _, hasID := strings.Cut(b.Settings.Text("TINGTING_ZALO_BOT_TOKEN"), ":")
-	if !hasID {
-		return ""
-	}
-	return id
-}
+func (b Bot) id() string { return botapi.BotID(b.Settings.Text("TINGTING_ZALO_BOT_TOKEN")) }
 
 // Usage reads it.
 func (b Bot) Usage() store.Reading[Usage] { return b.usage("") }

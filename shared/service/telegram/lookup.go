@@ -38,7 +38,7 @@ type chatObject struct {
 }
 
 func (c *Client) describe(o chatObject, topic int64) ChatInfo {
-	return ChatInfo{Chat{Numbered(o.ID), topic}, o.Type, c.quote(cmp.Or(o.Title, o.FirstName)), o.Forum, ""}
+	return ChatInfo{Chat{Numbered(o.ID), topic}, o.Type, c.api.Quote(cmp.Or(o.Title, o.FirstName)), o.Forum, ""}
 }
 
 // GetChat checks that the bot can see chat, without posting in it.

@@ -9,7 +9,7 @@ import (
 	"strconv"
 )
 
-// PostPhoto is Post with a PNG above the text, whose Length must be at most 1,024.
+// PostPhoto is Post with a PNG above the text, which may have at most 1,024 plain.Units.
 func (c *Client) PostPhoto(ctx context.Context, chat Chat, png []byte, m Message) error {
 	var body bytes.Buffer
 	form := multipart.NewWriter(&body)

@@ -5,16 +5,12 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
-	"time"
+
+	"github.com/tingting/tingting/shared/service/botapi"
 )
 
 // Refusal is Telegram's answer that it did not do what was asked.
-type Refusal struct {
-	Code        int
-	Description string
-	RetryAfter  time.Duration
-	MigratedTo  int64 // the supergroup that the group has become, or 0
-}
+type Refusal botapi.Refusal
 
 func (r *Refusal) Error() string {
 	said := fmt.Sprintf("Telegram answered %d %s", r.Code, cmp.Or(r.Description, http.StatusText(r.Code)))

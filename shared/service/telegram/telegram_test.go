@@ -14,6 +14,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/tingting/tingting/infra/standin"
+	"github.com/tingting/tingting/shared/base/plain"
 	"github.com/tingting/tingting/shared/service/telegram"
 )
 
@@ -195,7 +196,7 @@ func TestSplitLosesNothingAndEveryPartFits(t *testing.T) {
 		}
 		parts := telegram.Split(text)
 		for _, part := range parts {
-			if n := telegram.Length(part); n == 0 || n > telegram.MaxText || !utf8.ValidString(part) {
+			if n := plain.Units(part); n == 0 || n > telegram.MaxText || !utf8.ValidString(part) {
 				t.Fatalf("a part of %d units", n)
 			}
 		}

@@ -3,15 +3,10 @@ package telegram
 import (
 	"strings"
 	"unicode/utf16"
-
-	"github.com/tingting/tingting/shared/base/plain"
 )
 
-// MaxText is the greatest Length of a message.
+// MaxText is the most plain.Units of a message.
 const MaxText = 4096
-
-// Length counts as Telegram does.
-func Length(text string) int { return plain.Units(text) }
 
 // Split breaks text into messages that fit MaxText, between lines where it
 // can. It leaves out blank ones, which Telegram refuses.

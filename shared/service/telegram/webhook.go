@@ -26,7 +26,7 @@ func (w Webhook) FailedWithin(period time.Duration) bool {
 // GetWebhook returns the bot's webhook.
 func (c *Client) GetWebhook(ctx context.Context) (Webhook, error) {
 	w, err := call[Webhook](ctx, c, "getWebhookInfo", struct{}{})
-	w.LastError = c.quote(w.LastError)
+	w.LastError = c.api.Quote(w.LastError)
 	return w, err
 }
 

@@ -30,6 +30,14 @@ func (c *Client) Proof(accessToken string) string {
 	return hex.EncodeToString(mac.Sum(nil))
 }
 
+// authorize gives a request an access token, and returns what no error may then hold.
+func (c *Client) authorize(req *http.Request, accessToken string) (secrets []string) {
+	proof := c.Proof(accessToken)
+	req.Header["access_token"] = []string{accessToken}
+	req.Header["appsecret_proof"] = []string{proof}
+	return []string{c.AppSecret, accessToken, proof}
+}
+
 // send makes one request, and returns what arrived even if the reply broke off.
 func (c *Client) send(ctx context.Context, req *http.Request, secrets []string) (answer, *Failure) {
 	reply, failure := c.roundTrip(ctx, req, 1<<20, secrets)

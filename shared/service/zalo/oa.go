@@ -18,11 +18,7 @@ func (c *Client) GetOA(ctx context.Context, accessToken string) (OA, *Failure) {
 	if err != nil {
 		return OA{}, &Failure{Class: NotSent, Detail: "TINGTING_ZALO_API_URL is not a URL"}
 	}
-	proof := c.Proof(accessToken)
-	req.Header["access_token"] = []string{accessToken}
-	req.Header["appsecret_proof"] = []string{proof}
-	secrets := []string{c.AppSecret, accessToken, proof}
-
+	secrets := c.authorize(req, accessToken)
 	got, failure := c.send(ctx, req, secrets)
 	if failure != nil {
 		return OA{}, failure

@@ -62,12 +62,8 @@ func (c *Client) relay(ctx context.Context, host, accessToken string, call Call,
 	if req.GetBody = nil; len(call.Body) == 0 && (call.Method == http.MethodGet || call.Method == http.MethodHead) {
 		req.Body = io.NopCloser(strings.NewReader(""))
 	}
-	proof := c.Proof(accessToken)
 	req.Header = only(callHeaders, call.Header)
-	req.Header["access_token"] = []string{accessToken}
-	req.Header["appsecret_proof"] = []string{proof}
-	secrets := []string{c.AppSecret, accessToken, proof}
-
+	secrets := c.authorize(req, accessToken)
 	reply, failure := c.roundTrip(ctx, req, limit, secrets)
 	if failure != nil {
 		return Relayed{}, failure

@@ -76,12 +76,8 @@ func (b Business) call(ctx context.Context, accessToken, method, path string, bo
 	if err != nil {
 		return &Failure{Class: NotSent, Detail: "TINGTING_ZALO_BUSINESS_URL is not a URL"}
 	}
-	proof := b.Client.Proof(accessToken)
 	req.Header.Set("Content-Type", "application/json")
-	req.Header["access_token"] = []string{accessToken}
-	req.Header["appsecret_proof"] = []string{proof}
-	secrets := []string{b.Client.AppSecret, accessToken, proof}
-
+	secrets := b.Client.authorize(req, accessToken)
 	got, failure := b.Client.send(ctx, req, secrets)
 	if failure != nil {
 		return failure

@@ -34,15 +34,6 @@ func (t Template) CheckUsable() error {
 	return nil
 }
 
-func (t Template) missing(names []string) (missing []string) {
-	for _, p := range t.Parameters {
-		if p.Required && !slices.Contains(names, p.Name) {
-			missing = append(missing, p.Name)
-		}
-	}
-	return missing
-}
-
 // MissingParameters is the error of a message that lacks some.
 type MissingParameters struct {
 	Template string
@@ -55,7 +46,13 @@ func (m MissingParameters) Error() string {
 
 // CheckNames refuses names that lack a required parameter.
 func (t Template) CheckNames(names []string) error {
-	if missing := t.missing(names); missing != nil {
+	var missing []string
+	for _, p := range t.Parameters {
+		if p.Required && !slices.Contains(names, p.Name) {
+			missing = append(missing, p.Name)
+		}
+	}
+	if missing != nil {
 		return MissingParameters{t.ID, missing}
 	}
 	return nil

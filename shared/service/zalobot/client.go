@@ -3,7 +3,6 @@
 package zalobot
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -11,51 +10,35 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
-	"strings"
-	"time"
 
-	"github.com/tingting/tingting/shared/base/outbound"
-	"github.com/tingting/tingting/shared/base/plain"
+	"github.com/tingting/tingting/shared/service/botapi"
 )
 
 // MaxText is the longest message. Zalo counts its styles in UTF-16 units, so this is counted in them too.
 const MaxText = 2000
 
 // Client speaks as one bot.
-type Client struct {
-	http    *http.Client
-	methods string // the URL that a method's name completes
-	secrets []string
-}
+type Client struct{ api botapi.API }
 
-var (
-	tokenInText = regexp.MustCompile(`\d{5,}:[A-Za-z0-9_-]{16,}`)
-	tokenShape  = regexp.MustCompile(`^[A-Za-z0-9:_-]+$`)
-	chatShape   = regexp.MustCompile(`^[A-Za-z0-9._-]{1,64}$`)
-)
+var chatShape = regexp.MustCompile(`^[A-Za-z0-9._-]{1,64}$`)
 
-// TokenIn returns the token in a text, such as Zalo's whole message, or else the text.
-func TokenIn(text string) string {
-	return cmp.Or(tokenInText.FindString(text), strings.TrimSpace(text))
-}
+// TokenIn returns the token in Zalo's whole message, or else the text.
+func TokenIn(text string) string { return botapi.TokenIn(text) }
 
 // IsChat reports whether a chat could have this id.
 func IsChat(id string) bool { return chatShape.MatchString(id) }
 
 // New returns a client for the API at baseURL, a scheme and host.
 func New(baseURL, token string) (*Client, error) {
-	if !tokenShape.MatchString(token) {
+	api, ok := botapi.New("Zalo Bot", baseURL, token)
+	if !ok {
 		return nil, errors.New("must be the token from Zalo Bot Manager, such as 1234567890:abc…, with no spaces or quotes")
 	}
-	_, secret, _ := strings.Cut(token, ":") // a proxy's error page may quote the path with its colon escaped
-	return &Client{http: outbound.Client(10 * time.Second), methods: baseURL + "/bot" + token + "/", secrets: []string{token, secret}}, nil
+	return &Client{api}, nil
 }
 
-// Refusal is Zalo's answer that it did not do what was asked. It may come in an HTTP 200.
-type Refusal struct {
-	Code        int
-	Description string
-}
+// Refusal is Zalo's answer that it did not do what was asked.
+type Refusal botapi.Refusal
 
 func (r *Refusal) Error() string {
 	return fmt.Sprintf("Zalo Bot answered %d %s", r.Code, cmp.Or(r.Description, http.StatusText(r.Code)))
@@ -74,33 +57,13 @@ func call[Result, Parameters any](ctx context.Context, c *Client, method string,
 	if err != nil {
 		return result, err
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.methods+method, bytes.NewReader(body))
-	if err != nil {
-		return result, outbound.Cause(err)
+	raw, refusal, err := c.api.Post(ctx, method, "application/json", body)
+	if refusal != nil {
+		return result, (*Refusal)(refusal)
 	}
-	request.Header.Set("Content-Type", "application/json")
-	reply, err := outbound.Do(c.http, request, 1<<20)
-	if reply.Status == 0 {
-		return result, fmt.Errorf("no answer from Zalo Bot: %s", c.quote(err.Error()))
-	}
-	var answer struct {
-		OK          bool            `json:"ok"`
-		Result      json.RawMessage `json:"result"`
-		Code        int             `json:"error_code"`
-		Description string          `json:"description"`
-	}
-	_ = json.Unmarshal(reply.Body, &answer) // a body that is not JSON comes from something in between; its status still counts
-	switch {
-	case answer.OK:
-		_ = json.Unmarshal(answer.Result, &result) // it has been done, whatever shape its result has
-		return result, nil
-	case answer.Code == 0 && reply.Status < http.StatusMultipleChoices:
-		return result, fmt.Errorf("the answer is not Zalo Bot's: HTTP %d without a result", reply.Status)
-	}
-	return result, &Refusal{cmp.Or(answer.Code, reply.Status), c.quote(answer.Description)}
+	_ = json.Unmarshal(raw, &result) // without an error it has been done, whatever shape its result has
+	return result, err
 }
-
-func (c *Client) quote(text string) string { return plain.Quote(text, 200, c.secrets...) }
 
 // Bot is who a token is.
 type Bot struct {

@@ -6,19 +6,6 @@ import (
 	"github.com/tingting/tingting/shared/books/ledger"
 )
 
-// QueueChores adds the hourly work to a pipeline. What is held gets a look. A run is kept
-// as long as an event, counted from its start, and for as long as any of it still waits.
-func QueueChores(batch *pgx.Batch) {
-	batch.Queue(noJIT)
-	batch.Queue(`
-		DELETE FROM tingting.runs WHERE id = ANY (ARRAY(
-			SELECT id FROM tingting.runs r
-			WHERE start_at < now() - $1::interval AND state <> 'waiting'
-			  AND NOT EXISTS (SELECT FROM tingting.run_actions WHERE run_id = r.id AND status = 'waiting')
-			ORDER BY start_at LIMIT 20000))`, ledger.KeepEvents)
-	queueLookAtHeld(batch)
-}
-
 // QueueErasure adds to an erasure's commit: the runs of its orders, and of their money, forget what they sent and were
 // answered. The shop's own events that made those orders are cleared, and others that name the customer lose the details.
 // A run that has ended on such an event gives up its key, so that nobody retries it on what is left.
