@@ -18,8 +18,6 @@ type Account struct {
 	Generation  int64
 	RefreshedAt time.Time
 	ExpiresAt   time.Time // of the access token
-	DoubtSince  *time.Time
-	Rotating    bool
 	WrongKey    bool      // its tokens were sealed with another key
 	SeenAt      time.Time // the database's clock when this was read
 }
@@ -35,7 +33,6 @@ func (a Account) Left() time.Duration {
 // The columns are named after Account's fields. $1 holds the keys' prefixes.
 const accountsSQL = `
 	SELECT oa_id AS oaid, name, confirmed, state, generation, updated_at AS refreshedat, access_expires_at AS expiresat,
-	       doubt_since AS doubtsince, lock_owner IS NOT NULL AND lock_until > now() AS rotating,
 	       cardinality($1::text[]) > 0 AND NOT refresh_token ^@ ANY ($1) AS wrongkey, now() AS seenat
 	FROM tingting.zalo_oa_token
 	ORDER BY oa_id`
@@ -55,5 +52,5 @@ type Health struct {
 // Health needs no Zalo settings.
 func (k *Keeper) Health() store.Reading[Health] {
 	return store.Row(pgx.RowToStructByPos[Health],
-		`SELECT (SELECT json_agg(a) FROM (`+accountsSQL+`) a), (SELECT json_agg(l) FROM (`+setbacksSQL+`) l)`, k.opts.Key.Prefixes())
+		`SELECT (SELECT json_agg(a) FROM (`+accountsSQL+`) a), (SELECT json_agg(l) FROM (`+deadLettersSQL+`) l)`, k.opts.Key.Prefixes())
 }

@@ -66,7 +66,7 @@ func (k *Keeper) connect(ctx context.Context, r receipt, ask func(context.Contex
 		return Connection{}, unreadable(*foreign, seal.ErrWrongKey)
 	}
 
-	call, cancel, err := callContext(ctx)
+	call, cancel, err := k.callContext(ctx)
 	if err != nil {
 		return Connection{}, err
 	}

@@ -187,7 +187,7 @@ func TestCallbackThatCannotSucceedNeverTouchesTheDatabase(t *testing.T) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
 		linked := func() (*token.Keeper, string) {
-			keeper := token.New(token.Options{Key: seal.NewKey(), Zalo: clientAt("http://127.0.0.1"), CallbackURL: "http://127.0.0.1/cb"})
+			keeper := token.NewPatient(token.Options{Key: seal.NewKey(), Zalo: clientAt("http://127.0.0.1"), CallbackURL: "http://127.0.0.1/cb"})
 			link, _ := keeper.ConsentLink()
 			return keeper, callbackOf(link).State
 		}

@@ -50,3 +50,9 @@ func (e Escrow) List(ctx context.Context) (map[string][]byte, error) {
 func (e Escrow) Delete(ctx context.Context, name string) error {
 	return e.store.Delete(ctx, escrowPrefix+name+escrowSuffix)
 }
+
+// IsEmpty lists the entries, and reads none.
+func (e Escrow) IsEmpty(ctx context.Context) (bool, error) {
+	stored, err := e.store.List(ctx, escrowPrefix)
+	return len(stored) == 0, err
+}

@@ -26,15 +26,26 @@ import (
 	"github.com/tingting/tingting/shared/service/zalo"
 )
 
-const (
-	leaseLife     = 60 * time.Second
-	callTimeout   = 30 * time.Second // of a token request: well inside the lease
-	probeTimeout  = 8 * time.Second
-	saveTimeout   = 8 * time.Second
-	escrowTimeout = 5 * time.Second
-	// A request with less time, after its withdrawal, would mostly buy doubt.
-	shortestCall = publishTimeout + 5*time.Second
-)
+const leaseLife = 60 * time.Second
+
+// timeouts bound each wait of a Keeper.
+type timeouts struct {
+	call    time.Duration // a token request: well inside the lease
+	probe   time.Duration
+	save    time.Duration // all tries to store one answer of Zalo's
+	escrow  time.Duration
+	publish time.Duration
+	look    time.Duration // a reader's, at one source while there is another to ask
+	change  time.Duration // a reader's, for the token that is replacing the stored one
+}
+
+var standardTimeouts = timeouts{
+	call: 30 * time.Second, probe: 8 * time.Second, save: 8 * time.Second, escrow: 5 * time.Second,
+	publish: 5 * time.Second, look: 2 * time.Second, change: 5 * time.Second,
+}
+
+// keeping is the time that a run needs to put a pair somewhere safe.
+func (t timeouts) keeping() time.Duration { return t.save + t.escrow }
 
 // Options is what a Keeper works with. The read models need only DB.
 type Options struct {
@@ -70,10 +81,11 @@ type Options struct {
 // Keeper is the only writer of the Zalo tables. It is safe for concurrent use,
 // and any number may run against one database.
 type Keeper struct {
-	opts   Options
-	db     store.Querier
-	log    *slog.Logger
-	escrow Escrow
+	opts    Options
+	db      store.Querier
+	log     *slog.Logger
+	escrow  Escrow
+	timeout timeouts
 
 	republished sync.Map // by OA, the mark of the row that a reader last passed on to the store
 
@@ -93,7 +105,7 @@ func New(opts Options) *Keeper {
 	if opts.Now == nil {
 		opts.Now = time.Now
 	}
-	return &Keeper{opts: opts, db: opts.DB, escrow: EscrowIn(opts.Store), log: cmp.Or(opts.Log, slog.Default())}
+	return &Keeper{opts: opts, db: opts.DB, escrow: EscrowIn(opts.Store), timeout: standardTimeouts, log: cmp.Or(opts.Log, slog.Default())}
 }
 
 // Enabled reports whether the Zalo app is set up.
@@ -120,15 +132,16 @@ func oneLine(err error) string { return plain.Cut(plain.Line(err.Error()), 300) 
 
 // callContext bounds a token request. The request ignores cancellation, since
 // hanging up would lose the pair, and ends early enough to leave time to store it.
-func callContext(ctx context.Context) (context.Context, context.CancelFunc, error) {
+func (k *Keeper) callContext(ctx context.Context) (context.Context, context.CancelFunc, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, nil, err
 	}
-	timeout := callTimeout
+	timeout := k.timeout.call
 	if deadline, ok := ctx.Deadline(); ok {
-		timeout = min(timeout, time.Until(deadline)-saveTimeout-escrowTimeout)
+		timeout = min(timeout, time.Until(deadline)-k.timeout.keeping())
 	}
-	if timeout < shortestCall {
+	// A request with less time, after its withdrawal, would mostly buy doubt.
+	if timeout < k.timeout.publish+5*time.Second {
 		return nil, nil, fault.Unavailable("out_of_time", "too little time is left to call Zalo and store its answer; nothing was sent")
 	}
 	call, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)

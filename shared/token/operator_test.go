@@ -68,7 +68,7 @@ func TestStateAndEventsNeedNoZaloSettings(t *testing.T) {
 	s.once(standin.ZaloTokenPath, answer(200, `{"error":-14004,"error_name":"Invalid secret key"}`))
 	s.run(0, "zalo_refused")
 
-	s.Keeper = token.New(token.Options{DB: s.DB})
+	s.Keeper = token.NewPatient(token.Options{DB: s.DB})
 	s.want(token.Held, token.CauseRefused)
 	events, err := s.Events(t.Context(), oa, 10)
 	if err != nil || len(events) != 2 || events[0].ZaloCode != -14004 || events[1].Dead || events[1].ExpiresIn != 90000 {

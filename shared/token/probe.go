@@ -58,7 +58,7 @@ func (k *Keeper) recheck(ctx context.Context, oaID string) error {
 }
 
 func (k *Keeper) getOA(ctx context.Context, accessToken string) (zalo.OA, *zalo.Failure) {
-	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	ctx, cancel := context.WithTimeout(ctx, k.timeout.probe)
 	defer cancel()
 	oa, failure := k.opts.Zalo.GetOA(ctx, accessToken)
 	if !oaIDShape.MatchString(oa.ID) {

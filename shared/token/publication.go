@@ -15,7 +15,6 @@ import (
 
 const (
 	publicationName = "token/answers.sealed"
-	publishTimeout  = 5 * time.Second
 
 	// lastCall is the life left at which a rotation can wait for no further hourly run.
 	lastCall = time.Hour + shortestLife + 5*time.Minute
@@ -96,7 +95,7 @@ func (k *Keeper) revise(ctx context.Context, change func(context.Context, *publi
 	if !k.publishes() {
 		return publication{}, nil
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), publishTimeout)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), k.timeout.publish)
 	defer cancel()
 	for {
 		p, underOldKey, err := k.readPublication(ctx)

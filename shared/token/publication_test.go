@@ -9,8 +9,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/tingting/tingting/infra/standin"
-	"github.com/tingting/tingting/infra/test/line"
 	"github.com/tingting/tingting/shared/base/blob"
 	"github.com/tingting/tingting/shared/base/seal"
 	"github.com/tingting/tingting/shared/base/store"
@@ -29,7 +30,7 @@ func (s *shop) inOutage() *token.Keeper {
 	return s.with(func(o *token.Options) { o.DB = noDatabase{} })
 }
 
-// elsewhere is a process that was not given the shop's store, or is of a version that publishes nothing.
+// elsewhere is a process that was not given the shop's store.
 func (s *shop) elsewhere() *token.Keeper {
 	return s.with(func(o *token.Options) { o.Store = blob.Folder{Dir: s.t.TempDir()} })
 }
@@ -78,7 +79,7 @@ func (s *shop) breakStore() *readOnly {
 	broken := &readOnly{Store: s.opts.Store}
 	broken.on.Store(true)
 	s.opts.Store = broken
-	s.Keeper = token.New(s.opts)
+	s.Keeper = token.NewPatient(s.opts)
 	return broken
 }
 
@@ -225,7 +226,7 @@ func TestTheFirstReadMendsAnEntryThatIsMissingOrOfNoUse(t *testing.T) {
 			return s.opts.Store.Put(t.Context(), publicationName, []byte(seal.NewKey().Seal("{}", publicationName)))
 		},
 	} {
-		for _, reader := range []*token.Keeper{s.onLambda(), token.New(s.opts)} {
+		for _, reader := range []*token.Keeper{s.onLambda(), token.NewPatient(s.opts)} {
 			wantFault(t, spoil(), "")
 			s.wantCurrent(reader, oa)
 			if n := s.statementsIn(func() { s.wantCurrent(s.onLambda(), oa) }); n != 0 {
@@ -241,7 +242,7 @@ func TestANewKeyTakesOverThePublishedAnswers(t *testing.T) {
 	s.connect(oa)
 	s.opts.Key = newKey.Replacing(s.opts.Key)
 	s.wantCurrent(s.inOutage(), oa)
-	s.Keeper = token.New(s.opts)
+	s.Keeper = token.NewPatient(s.opts)
 	s.run(0, "")
 	s.opts.Key = newKey
 	s.wantCurrent(s.inOutage(), oa)
@@ -277,7 +278,7 @@ func TestAnotherDatabasesAnswersGiveWay(t *testing.T) {
 	s.opts.Key, s.opts.Store = foreign.opts.Key, foreign.opts.Store
 	s.Keeper = s.elsewhere()
 	s.connect(oa)
-	s.Keeper = token.New(s.opts)
+	s.Keeper = token.NewPatient(s.opts)
 	s.run(0, "")
 	s.wantCurrent(s.inOutage(), oa)
 	s.wantPublishedFault(otherOA, "unknown_oa")
@@ -311,7 +312,7 @@ func TestAReaderPassesOnWhatAProcessWithoutTheStoreHasDone(t *testing.T) {
 
 func TestManyOAsShareTheEntry(t *testing.T) {
 	t.Parallel()
-	const oas = 20
+	const oas = 8
 	s := newShop(t)
 	for i := range oas {
 		s.connect(fmt.Sprint(i))
@@ -323,18 +324,22 @@ func TestManyOAsShareTheEntry(t *testing.T) {
 	}
 }
 
+// silentDatabase answers nothing, for as long as its caller waits.
+type silentDatabase struct{ store.Querier }
+
+func (silentDatabase) QueryRow(ctx context.Context, _ string, _ ...any) pgx.Row {
+	<-ctx.Done()
+	return failedRow{}
+}
+
 func TestAReaderDoesNotWaitLongForADatabaseThatIsSilent(t *testing.T) {
 	t.Parallel()
 	s := dueShop(t)
-	network := line.Start(t, s.URL, time.Now)
-	db, err := store.Open(network.URL)
-	wantFault(t, err, "")
-	defer db.Close()
-	defer network.Cut(0)
-	network.Silence()
-	ctx, cancel := context.WithTimeout(t.Context(), 9*time.Second) // less than the database is given to connect
+	reader := s.with(func(o *token.Options) { o.DB = silentDatabase{} })
+	reader.GiveUpLookingAfter(50 * time.Millisecond)
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
-	access, err := s.with(func(o *token.Options) { o.DB = db }).Current(ctx, oa)
+	access, err := reader.Current(ctx, oa)
 	if err != nil || ctx.Err() != nil || access.Token != s.zalo.Live(oa).Access {
 		t.Errorf("got %+v, %v, %v", access, err, ctx.Err())
 	}

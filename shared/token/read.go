@@ -8,11 +8,7 @@ import (
 	"github.com/tingting/tingting/shared/base/fault"
 )
 
-const (
-	readerWait  = 5 * time.Second
-	readerPoll  = 50 * time.Millisecond
-	lookTimeout = 2 * time.Second // for one source, while there is another to ask
-)
+const readerPoll = 50 * time.Millisecond
 
 // Read returns an OA's access token from Postgres alone, for callers that are at
 // work there anyway. It never calls Zalo. During a rotation, which is about to
@@ -21,7 +17,7 @@ func (k *Keeper) Read(ctx context.Context, oaID string) (Access, error) {
 	if !oaIDShape.MatchString(oaID) {
 		return Access{}, unknownOA(oaID)
 	}
-	stored, err := awaitChange(ctx, oaID, k.readRows, rows.changing)
+	stored, err := awaitChange(ctx, oaID, k.timeout.change, k.readRows, rows.changing)
 	if err != nil {
 		return Access{}, err
 	}
@@ -37,7 +33,7 @@ func (k *Keeper) Current(ctx context.Context, oaID string) (Access, error) {
 		return k.Read(ctx, oaID)
 	}
 	if !k.opts.StoreFirst {
-		stored, err := awaitChange(ctx, oaID, briefly(k.readRows), rows.changing)
+		stored, err := awaitChange(ctx, oaID, k.timeout.change, within(k.timeout.look, k.readRows), rows.changing)
 		if err == nil && k.isPublished(oaID, stored.answers[oaID]) {
 			return k.access(oaID, stored.answers[oaID], stored.at)
 		}
@@ -46,8 +42,8 @@ func (k *Keeper) Current(ctx context.Context, oaID string) (Access, error) {
 		}
 	}
 
-	p, err := awaitChange(ctx, oaID,
-		briefly(func(ctx context.Context, _ string) (publication, error) {
+	p, err := awaitChange(ctx, oaID, k.timeout.change,
+		within(k.timeout.look, func(ctx context.Context, _ string) (publication, error) {
 			p, _, err := k.readPublication(ctx)
 			return p, err
 		}),
@@ -108,17 +104,17 @@ func (k *Keeper) isPublished(oaID string, row answer) bool {
 
 type look[T any] func(ctx context.Context, oaID string) (T, error)
 
-func briefly[T any](read look[T]) look[T] {
+func within[T any](timeout time.Duration, read look[T]) look[T] {
 	return func(ctx context.Context, oaID string) (T, error) {
-		ctx, cancel := context.WithTimeout(ctx, lookTimeout)
+		ctx, cancel := context.WithTimeout(ctx, timeout)
 		defer cancel()
 		return read(ctx, oaID)
 	}
 }
 
-// awaitChange reads again, for a few seconds, while the OA's token is being replaced.
-func awaitChange[T any](ctx context.Context, oaID string, read look[T], changing func(T, string) bool) (T, error) {
-	for patience := time.Now().Add(readerWait); ; {
+// awaitChange reads again, for at most wait, while the OA's token is being replaced.
+func awaitChange[T any](ctx context.Context, oaID string, wait time.Duration, read look[T], changing func(T, string) bool) (T, error) {
+	for patience := time.Now().Add(wait); ; {
 		seen, err := read(ctx, oaID)
 		if err != nil || !changing(seen, oaID) || time.Now().After(patience) {
 			return seen, err

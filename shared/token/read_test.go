@@ -63,5 +63,6 @@ func TestReaderDoesNotWaitForARefresherThatHangs(t *testing.T) {
 	t.Parallel()
 	s := dueShop(t)
 	s.Exec(t, `UPDATE tingting.zalo_oa_token SET lock_owner = 'hangs', lock_until = now() + interval '1 hour'`)
+	s.GiveUpWaitingAfter(100 * time.Millisecond)
 	s.wantServesLive(oa)
 }

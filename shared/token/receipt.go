@@ -60,7 +60,7 @@ func (k *Keeper) keep(ctx context.Context, r receipt) error {
 		}
 		err := errors.Join(dbErr, escrowErr)
 		k.log.ErrorContext(ctx, "zalo pair is only in this process's memory", "oa_id", r.OAID, "error", err)
-		if deadline, ok := ctx.Deadline(); ctx.Err() != nil || ok && time.Until(deadline) < saveTimeout+escrowTimeout {
+		if deadline, ok := ctx.Deadline(); ctx.Err() != nil || ok && time.Until(deadline) < k.timeout.keeping() {
 			k.carry(r)
 			return fmt.Errorf("OA %s: neither the database nor the escrow took the new pair: %w", r.OAID, err)
 		}
@@ -69,11 +69,11 @@ func (k *Keeper) keep(ctx context.Context, r receipt) error {
 
 // insist repeats a write for some seconds, even if the run has been cancelled.
 func (k *Keeper) insist(ctx context.Context, write func(context.Context) error) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), saveTimeout)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), k.timeout.save)
 	defer cancel()
 	for tries := 0; ; tries++ {
 		// One connection that hangs must not use up every try.
-		try, cancelTry := context.WithTimeout(ctx, saveTimeout/2)
+		try, cancelTry := context.WithTimeout(ctx, k.timeout.save/2)
 		err := write(try)
 		cancelTry()
 		if err == nil || tries == 5 || clock.Sleep(ctx, k.opts.RetryPause<<tries) != nil {

@@ -101,7 +101,7 @@ func (k *Keeper) advance(ctx context.Context, c chain) (rotated bool, err error)
 func (k *Keeper) rotate(ctx context.Context, c chain) (rotated bool, err error) {
 	// The call's clock starts before the lease's, so a process that stalls in
 	// between finds its time used up and sends nothing.
-	call, cancel, err := callContext(ctx)
+	call, cancel, err := k.callContext(ctx)
 	if err != nil {
 		return false, fmt.Errorf("OA %s: %w", c.oaID, err)
 	}

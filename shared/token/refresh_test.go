@@ -60,6 +60,8 @@ func (s *shop) rotateStating(member string) {
 
 func TestOddExpiresInNeverCostsThePair(t *testing.T) {
 	t.Parallel()
+	s := newShop(t)
+	s.connect(oa)
 	for name, c := range map[string]struct {
 		member string
 		life   time.Duration
@@ -72,15 +74,12 @@ func TestOddExpiresInNeverCostsThePair(t *testing.T) {
 		"negative":  {`"expires_in":-5,`, 25 * time.Hour},
 		"huge":      {`"expires_in":1e300,`, 25 * time.Hour},
 	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			s := dueShop(t)
-			s.rotateStating(c.member)
-			s.wantServesLive(oa)
-			if left := s.account(oa).Left(); left > c.life || left < c.life-5*time.Minute {
-				t.Errorf("lives %s, want %s", left, c.life)
-			}
-		})
+		s.pass(every)
+		s.rotateStating(c.member)
+		s.wantServesLive(oa)
+		if left := s.account(oa).Left(); left > c.life || left < c.life-5*time.Minute {
+			t.Errorf("%s: lives %s, want %s", name, left, c.life)
+		}
 	}
 }
 
@@ -160,13 +159,19 @@ func TestCancelledRunStillWaitsForItsPair(t *testing.T) {
 	s.wantServesLive(oa)
 }
 
+// endingIn is a context whose deadline stays so far away, however slow the machine.
+type endingIn struct {
+	context.Context
+	left time.Duration
+}
+
+func (c endingIn) Deadline() (time.Time, bool) { return time.Now().Add(c.left), true }
+
 func TestRunNearItsDeadlineSendsNothing(t *testing.T) {
 	t.Parallel()
 	s := dueShop(t)
 	before := s.row()
-	ctx, cancel := context.WithTimeout(t.Context(), 17*time.Second)
-	defer cancel()
-	_, err := s.Refresh(ctx)
+	_, err := token.New(s.opts).Refresh(endingIn{t.Context(), 17 * time.Second})
 	wantFault(t, err, "out_of_time")
 	if s.row() != before {
 		t.Error("the row changed")
@@ -189,7 +194,7 @@ func TestOneOAsTroubleDoesNotDelayAnother(t *testing.T) {
 	})
 	run := s.start()
 	pgtest.Eventually(t, "one OA is rotated while the other waits", func() bool {
-		return s.account(oa).Generation == 2 && s.account(otherOA).Rotating
+		return s.account(oa).Generation == 2 && s.Int(t, `SELECT count(lock_owner) FROM tingting.zalo_oa_token`) == 1
 	})
 	close(ended)
 	wantFault(t, run(), "zalo_no_answer")

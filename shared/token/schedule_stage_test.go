@@ -129,7 +129,7 @@ func (s *schedule) start(job string, work func(context.Context, *token.Keeper)) 
 	s.running = append(s.running, p)
 	go func() {
 		defer cancel()
-		work(ctx, token.New(opts))
+		work(ctx, token.NewPatient(opts))
 		p.ended = true
 		s.yield <- struct{}{}
 	}()

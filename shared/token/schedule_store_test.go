@@ -110,7 +110,7 @@ func impatient(ctx context.Context) context.Context {
 func (s *schedule) published() string {
 	opts := s.options()
 	opts.DB, opts.StoreFirst = noDatabase{}, true
-	access, _ := token.New(opts).Current(impatient(s.t.Context()), oa)
+	access, _ := token.NewPatient(opts).Current(impatient(s.t.Context()), oa)
 	return access.Token
 }
 

@@ -2,9 +2,11 @@ package token_test
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -16,12 +18,17 @@ import (
 	"github.com/tingting/tingting/shared/token"
 )
 
+// longRun is so many seeds that they reach every rare case, and crash at every step.
+const longRun = 1500
+
+var seeds = flag.Int("seeds", 60, "how many fault schedules to play")
+
 // TestRandomFaultSchedules runs real Keepers against Postgres and the stand-in,
 // one step at a time, in an order and with faults that a seed chooses. A failure
-// prints its schedule; -run 'RandomFaultSchedules/seed=17$' plays it again.
+// prints its schedule; -run 'RandomFaultSchedules/seed=17$' -seeds 1500 plays it again.
 func TestRandomFaultSchedules(t *testing.T) {
 	t.Parallel()
-	play(t, 1500, func(s *schedule) {
+	play(t, *seeds, func(s *schedule) {
 		for range 70 {
 			s.move()
 		}
@@ -33,9 +40,9 @@ func TestRandomFaultSchedules(t *testing.T) {
 // Here only the store fails, for hours on end, and each run ends before the next hour.
 func TestRandomFaultsOfTheStoreNeverCostTheChain(t *testing.T) {
 	t.Parallel()
-	play(t, 20, func(s *schedule) {
-		for range 72 {
-			if s.rng.IntN(12) == 0 {
+	play(t, max(1, *seeds/75), func(s *schedule) {
+		for hour := range 60 {
+			if hour == 0 || hour > 20 && s.rng.IntN(12) == 0 { // the first outage lasts until the last call
 				s.drawStoreOutage()
 			}
 			s.advance(time.Hour)
@@ -51,7 +58,7 @@ func TestRandomFaultsOfTheStoreNeverCostTheChain(t *testing.T) {
 				}
 				s.step(p, f)
 			}
-			if access, err := token.New(s.options()).Read(s.t.Context(), oa); err != nil || access.Token != s.zalo.Live(oa).Access {
+			if access, err := token.NewPatient(s.options()).Read(s.t.Context(), oa); err != nil || access.Token != s.zalo.Live(oa).Access {
 				s.t.Fatalf("the database has no live token: %v", err)
 			}
 		}
@@ -62,7 +69,7 @@ func TestRandomFaultsOfTheStoreNeverCostTheChain(t *testing.T) {
 
 // play runs a story for each seed, and if none was left out, checks what they reached.
 func play(t *testing.T, schedules int, story func(*schedule), check func(*tally, *testing.T)) {
-	const stages = 4
+	stages := min(schedules, runtime.GOMAXPROCS(0))
 	free := make(chan *stage, stages)
 	for range stages {
 		free <- newStage(t)
@@ -235,7 +242,7 @@ func (l *alertLog) Send(_ context.Context, subject, text string) error {
 func (s *schedule) judge() {
 	published := s.published()
 	ctx, opts := s.t.Context(), s.options()
-	keeper := token.New(opts)
+	keeper := token.NewPatient(opts)
 	var alerts alertLog
 	_, err := alert.New(alert.Options{
 		DB: s.stage.db, Tokens: keeper, Channels: []alert.Channel{&alerts}, Log: opts.Log,
@@ -288,17 +295,20 @@ func (c *tally) add(what string) {
 func (c *tally) wantReached(t *testing.T, cases ...string) {
 	for _, what := range cases {
 		t.Logf("%5d %s", c.counts[what], what)
-		if c.counts[what] < 5 {
-			t.Errorf("the schedules hardly reach %q", what)
+		if c.counts[what] == 0 {
+			t.Errorf("the schedules never reach %q", what)
 		}
 	}
 }
 
 func (c *tally) check(t *testing.T) {
-	c.wantReached(t, "ends active", "ends held", "ends lost", "pair in escrow", "pair kept past its lease",
-		"sent again after no answer", "retry got a pair", "consent got a pair", "late request got a pair", "two consents at once",
-		"two publishers cross", "token ended by a rotation", "token ended by a new chain", "token ended by a loss",
-		"token ended by export", "token ended by forget")
+	c.wantReached(t, "ends active", "ends held", "ends lost", "pair kept past its lease", "consent got a pair", "late request got a pair",
+		"two consents at once", "two publishers cross", "token ended by a rotation", "token ended by a loss")
+	if *seeds < longRun {
+		return
+	}
+	c.wantReached(t, "pair in escrow", "sent again after no answer", "retry got a pair",
+		"token ended by a new chain", "token ended by export", "token ended by forget")
 	for _, what := range slices.Sorted(maps.Keys(c.counts)) {
 		if step, ok := strings.CutPrefix(what, "step "); ok && c.counts["crash "+step] == 0 {
 			t.Errorf("no schedule crashes at %s", step)

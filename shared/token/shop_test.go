@@ -48,7 +48,7 @@ func newShop(t *testing.T) *shop {
 		Every: every, Settle: settle, CallbackURL: "http://127.0.0.1/zalo/callback",
 		RetryPause: time.Millisecond, Log: slog.New(slog.DiscardHandler),
 	}
-	s.Keeper = token.New(s.opts)
+	s.Keeper = token.NewPatient(s.opts)
 	return s
 }
 
@@ -69,7 +69,7 @@ func clientAt(url string) *zalo.Client {
 func (s *shop) with(change func(*token.Options)) *token.Keeper {
 	opts := s.opts
 	change(&opts)
-	return token.New(opts)
+	return token.NewPatient(opts)
 }
 
 func (s *shop) connect(oaID string) {

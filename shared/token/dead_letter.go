@@ -8,7 +8,7 @@ type DeadLetter struct{ Event }
 // A letter about an older pair is left out: it was written while that pair's
 // successor was being committed, too late for the commit to mark it. The columns
 // are named after DeadLetter's fields.
-const setbacksSQL = `
+const deadLettersSQL = `
 	WITH letters AS (
 		SELECT e.* FROM tingting.zalo_token_events e
 		WHERE status = 'dead' AND handled_at IS NULL
