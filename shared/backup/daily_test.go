@@ -79,7 +79,7 @@ func TestOneIsMadeOnEachDayWithAChange(t *testing.T) {
 
 func TestOfManyAtOnceOneMakesIt(t *testing.T) {
 	s := newShop(t)
-	s.sell(100)
+	s.sell(1)
 	var made atomic.Int64
 	var drainers sync.WaitGroup
 	for range 5 {
@@ -276,7 +276,7 @@ func TestAFailureAndALongSilenceAreAlerts(t *testing.T) {
 func TestAFreePlanWaitsForTheTrafficThatItHasSpent(t *testing.T) {
 	s := newShop(t)
 	s.Plan = store.PlanNamed("supabase-free")
-	s.sell(500)
+	s.sell(50)
 	s.hourly(true, "at first")
 	state := s.state()
 	if stored := s.pg.Int(t, `SELECT sum(length(data::text)) FROM tingting.snapshots`); state.Traffic < stored {

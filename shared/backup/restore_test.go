@@ -105,7 +105,10 @@ func TestABackupHasEveryTableThatIsNotKnownToBeLeftOut(t *testing.T) {
 
 func TestAFileThatIsCutChangedOrWronglyKeyedRestoresNothing(t *testing.T) {
 	from := newShop(t)
-	from.sell(4000) // several of age's chunks, so that rows are loaded before a late fault is met
+	from.sell(3)
+	noise := make([]byte, 130<<10) // several of age's chunks, so that rows are loaded before a late fault is met
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
+	from.pg.Exec(t, `INSERT INTO tingting.unreadable_bodies (gateway, reason, body) VALUES ('sepay', '', $1::bytea)`, noise)
 	file, to := from.file(), shopIn(t, pgtest.Empty(t), from.Key)
 	refused := func(what string, r io.Reader, codes ...string) {
 		t.Helper()
@@ -145,7 +148,7 @@ func TestAFileThatIsCutChangedOrWronglyKeyedRestoresNothing(t *testing.T) {
 	to.Key = seal.NewKey()
 	refused("another key", bytes.NewReader(file), "wrong_key")
 	to.Key = to.Key.Replacing(from.Key)
-	if done := to.restore(file); !done.OldKey || done.Rows["orders"] != 4000 {
+	if done := to.restore(file); !done.OldKey || done.Rows["orders"] != 3 {
 		t.Errorf("with the old key beside the new: %+v", done)
 	}
 }

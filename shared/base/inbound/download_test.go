@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io"
 	"log/slog"
-	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
 	"testing"
@@ -17,11 +16,13 @@ func TestADownloadThatFailsNeverLooksWhole(t *testing.T) {
 	for written, status := range map[int64]int{100: http.StatusInternalServerError, 5 << 20: http.StatusOK} {
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			err := inbound.Download(w, r, "books.csv", "text/csv", func(file io.Writer) error {
-				_, _ = io.CopyN(file, rand.NewChaCha8([32]byte{}), written)
+				_, _ = file.Write(make([]byte, written))
 				return errors.New("the database is gone")
 			})
 			inbound.Error(w, r, slog.New(slog.DiscardHandler), err)
 		}))
+		// Uncompressed, only a broken connection can tell the reader.
+		server.Client().Transport.(*http.Transport).DisableCompression = status == http.StatusOK
 		response, err := server.Client().Get(server.URL)
 		if err != nil {
 			t.Fatal(err)

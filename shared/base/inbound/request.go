@@ -17,11 +17,11 @@ import (
 	"github.com/tingting/tingting/shared/base/plain"
 )
 
-// MaxBody is the largest request body, except on a route that takes files.
-const MaxBody = 1 << 20
+// maxBody is the largest request body, except on a route that takes files.
+const maxBody = 1 << 20
 
-// Body reads the request's body, or refuses one past MaxBody.
-func Body(w http.ResponseWriter, r *http.Request) ([]byte, error) { return BodyUpTo(w, r, MaxBody) }
+// Body reads the request's body, or refuses one past maxBody.
+func Body(w http.ResponseWriter, r *http.Request) ([]byte, error) { return BodyUpTo(w, r, maxBody) }
 
 // BodyUpTo is Body with another limit, of whole MiB.
 func BodyUpTo(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, error) {
@@ -49,6 +49,15 @@ func Decode[T any](w http.ResponseWriter, r *http.Request) (T, error) {
 	if err != nil {
 		var zero T
 		return zero, err
+	}
+	return decode[T](body)
+}
+
+// DecodeOptional is Decode for a body whose fields are all optional, so that there need be none.
+func DecodeOptional[T any](w http.ResponseWriter, r *http.Request) (value T, err error) {
+	body, err := Body(w, r)
+	if err != nil || len(bytes.TrimSpace(body)) == 0 {
+		return value, err
 	}
 	return decode[T](body)
 }

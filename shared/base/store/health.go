@@ -12,16 +12,12 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 )
 
-const (
-	idleBeforePing = time.Second
-	pingTimeout    = 500 * time.Millisecond
-	longestSilence = 30 * time.Second
-)
+const pingTimeout = 500 * time.Millisecond
 
 var errSilent = errors.New("the database has stopped answering")
 
 // dropBadConnections keeps a connection that is dead, silent or left read-only from being used for long.
-func (db *DB) dropBadConnections(config *pgxpool.Config, silence time.Duration) {
+func (db *DB) dropBadConnections(config *pgxpool.Config) {
 	// Set for each connection, so that migrations, which copy ConnConfig, may take their time.
 	config.BeforeConnect = func(_ context.Context, c *pgx.ConnConfig) error {
 		dial := c.DialFunc
@@ -30,7 +26,7 @@ func (db *DB) dropBadConnections(config *pgxpool.Config, silence time.Duration) 
 			if err != nil {
 				return nil, err
 			}
-			return &watchedConn{Conn: conn, limit: cmp.Or(silence, longestSilence)}, nil
+			return &watchedConn{Conn: conn, limit: db.timing.longestSilence}, nil
 		}
 		return nil
 	}
@@ -40,7 +36,7 @@ func (db *DB) dropBadConnections(config *pgxpool.Config, silence time.Duration) 
 	timeout := cmp.Or(config.PingTimeout, pingTimeout)
 	config.PingTimeout = timeout
 	config.ShouldPing = func(ctx context.Context, p pgxpool.ShouldPingParams) bool {
-		if p.IdleDuration < idleBeforePing {
+		if p.IdleDuration < db.timing.idleBeforePing {
 			return false
 		}
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)

@@ -8,10 +8,6 @@ import (
 	"time"
 )
 
-// A rest lasts between one and two of these, so that processes which met a
-// silence together do not all try again together.
-const restStep = 8 * time.Second
-
 type hurriedKey struct{}
 
 // Hurried is for callers that arrive in numbers, and of which each holds
@@ -35,12 +31,13 @@ func (s *silence) resting() bool {
 	return time.Now().Before(s.restUntil)
 }
 
-func (s *silence) lasted(wait time.Duration) {
+func (s *silence) lasted(wait time.Duration, t timing) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.waited += wait; s.waited >= wakeTime {
+	if s.waited += wait; s.waited >= t.wake {
+		// The random part keeps processes that met a silence together from all trying again together.
 		// Round keeps only the wall clock, which runs while Lambda freezes a process.
-		s.waited, s.restUntil = 0, time.Now().Round(0).Add(restStep+rand.N(restStep))
+		s.waited, s.restUntil = 0, time.Now().Round(0).Add(t.rest+rand.N(t.rest))
 	}
 }
 
@@ -60,7 +57,7 @@ func (db *DB) connectInTime(ctx context.Context) error {
 		return errSilent
 	}
 	began := time.Now()
-	ctx, cancel := context.WithTimeout(ctx, wakeTime)
+	ctx, cancel := context.WithTimeout(ctx, db.timing.wake)
 	defer cancel()
 	conn, err := db.Pool.Acquire(ctx)
 	switch {
@@ -68,7 +65,7 @@ func (db *DB) connectInTime(ctx context.Context) error {
 		db.silence.end()
 		conn.Release()
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		db.silence.lasted(time.Since(began))
+		db.silence.lasted(time.Since(began), db.timing)
 		return errSilent
 	}
 	return err

@@ -15,21 +15,25 @@ import (
 func TestHurriedCallersStopWaitingForASilentDatabaseAndOthersDoNot(t *testing.T) {
 	t.Parallel()
 	l := newLink(t, pgtest.Empty(t))
-	db := open(t, store.Options{URL: l.url})
+	db := open(t, store.Options{URL: l.url + "&pool_max_conns=100"}) // each wait leaves a connection hanging
+	db.SetWake(150*time.Millisecond, time.Hour)
+	tries := func() int64 { return db.Stat().AcquireCount() + db.Stat().CanceledAcquireCount() }
 	l.muteUpTo.Store(math.MaxInt64)
 	// Short waits add up, as those of a page's polls do.
-	for range 3 {
-		ctx, cancel := context.WithTimeout(store.Hurried(t.Context()), 1100*time.Millisecond)
+	pgtest.Eventually(t, "hurried callers rest", func() bool {
+		before := tries()
+		ctx, cancel := context.WithTimeout(store.Hurried(t.Context()), 60*time.Millisecond)
+		defer cancel()
 		if err := db.Ping(ctx); !store.Unavailable(err) {
-			t.Errorf("got %v", err)
+			t.Fatalf("got %v", err)
 		}
-		cancel()
-	}
+		return tries() == before
+	})
 	l.muteUpTo.Store(0)
-	before := l.accepted.Load()
+	before := tries()
 	for name, use := range uses(db) {
-		if err := use(store.Hurried(t.Context())); !store.Unavailable(err) || l.accepted.Load() != before {
-			t.Errorf("%s during the rest: %v, and %d new connections", name, err, l.accepted.Load()-before)
+		if err := use(store.Hurried(t.Context())); !store.Unavailable(err) || tries() != before {
+			t.Errorf("%s during the rest: %v, and %d tries", name, err, tries()-before)
 		}
 	}
 	must(t, db.Ping(t.Context()))
@@ -39,12 +43,17 @@ func TestAHurriedStatementTakesItsTimeAndOneRoundTrip(t *testing.T) {
 	t.Parallel()
 	l := newLink(t, pgtest.Empty(t))
 	db := open(t, store.Options{URL: l.url})
-	must(t, db.Ping(t.Context()))
-	before := l.sends.Load()
-	_, err := db.Exec(store.Hurried(t.Context()), `SELECT pg_sleep(3.2)`)
-	if sent := l.sends.Load() - before; err != nil || sent != 1 {
-		t.Errorf("sent %d times: %v", sent, err)
-	}
+	db.SetWake(100*time.Millisecond, time.Millisecond)
+	// A slow machine may take that long to hand over a connection.
+	pgtest.Eventually(t, "a statement outlasts the wait for a connection", func() bool {
+		must(t, db.Ping(t.Context()))
+		before := l.sends.Load()
+		_, err := db.Exec(store.Hurried(t.Context()), `SELECT pg_sleep(0.2)`)
+		if sent := l.sends.Load() - before; err == nil && sent != 1 {
+			t.Errorf("sent %d times", sent)
+		}
+		return err == nil
+	})
 }
 
 func TestAPoolersFatalXX000IsAnOutageAndAStatementsIsNot(t *testing.T) {

@@ -20,8 +20,6 @@ type Options struct {
 	URL string
 	// CA holds the certificates, in PEM, that may have signed the server's. Empty means the system's.
 	CA string
-	// Silence is how long the server may leave a statement unanswered. The default is 30 seconds.
-	Silence time.Duration
 }
 
 // Open is OpenWith for a URL alone.
@@ -55,8 +53,8 @@ func OpenWith(opts Options) (*DB, error) {
 		addParameterTypes(conn.TypeMap())
 		return nil
 	}
-	db := &DB{}
-	db.dropBadConnections(config, opts.Silence)
+	db := &DB{timing: standardTiming}
+	db.dropBadConnections(config)
 	if db.Pool, err = pgxpool.NewWithConfig(context.Background(), config); err != nil {
 		return nil, fmt.Errorf("open database: %w", err)
 	}

@@ -4,6 +4,7 @@ package store
 
 import (
 	"context"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -14,9 +15,23 @@ import (
 // for a database that is waking.
 type DB struct {
 	*pgxpool.Pool
+	timing  timing
 	outage  outage
 	silence silence
 }
+
+// timing is how a DB tells a database that is waking or idle from one that is gone.
+type timing struct {
+	// wake is how long a database may refuse connections and still be taken to
+	// be waking. Past that it is down, and each caller tries only once.
+	wake time.Duration
+	// rest is the least time for which hurried callers leave a silent database alone.
+	rest           time.Duration
+	idleBeforePing time.Duration
+	longestSilence time.Duration // of a server that owes an answer
+}
+
+var standardTiming = timing{wake: 3 * time.Second, rest: 8 * time.Second, idleBeforePing: time.Second, longestSilence: 30 * time.Second}
 
 // Querier is a DB or one of its transactions.
 type Querier interface {

@@ -29,6 +29,7 @@ func open(t *testing.T, opts store.Options) *store.DB {
 	t.Helper()
 	db, err := store.OpenWith(opts)
 	must(t, err)
+	db.BePatient()
 	t.Cleanup(db.Close)
 	return db
 }
@@ -126,6 +127,7 @@ func TestADatabaseThatStaysDownIsSoonTriedOnlyOnceAndUsedWhenItIsBack(t *testing
 	t.Parallel()
 	l := newLink(t, pgtest.Empty(t))
 	db := open(t, store.Options{URL: l.url})
+	db.SetWake(200*time.Millisecond, time.Hour)
 	l.refusals.Store(1000)
 	if err := db.Ping(t.Context()); !store.Unavailable(err) {
 		t.Fatal(err)
@@ -157,21 +159,28 @@ func TestAStatementsFirstUseIsOneRoundTrip(t *testing.T) {
 func TestASilentDatabaseFailsAStatementThatHasNoDeadline(t *testing.T) {
 	t.Parallel()
 	l := newLink(t, pgtest.Empty(t))
-	db := open(t, store.Options{URL: l.url, Silence: 2 * time.Second})
-	tx, err := db.Begin(t.Context())
-	must(t, err)
+	db := open(t, store.Options{URL: l.url})
+	db.SetLongestSilence(300 * time.Millisecond) // which a slow machine may take for a sound answer too
+	var tx pgx.Tx
+	pgtest.Eventually(t, "a transaction begins", func() bool {
+		var err error
+		tx, err = db.Begin(t.Context())
+		return err == nil
+	})
 	l.mute()
 	if _, err := tx.Exec(t.Context(), `SELECT 1`); !store.Unavailable(err) || !strings.Contains(err.Error(), "stopped answering") {
 		t.Errorf("got %v", err)
 	}
 	_ = tx.Rollback(t.Context()) // its connection is gone
-	must(t, db.Ping(t.Context()))
+	pgtest.Eventually(t, "a new connection works", func() bool { return db.Ping(t.Context()) == nil })
 }
 
 func TestConnectionsThatDiedWhileIdleCostOnePing(t *testing.T) {
 	t.Parallel()
 	l := newLink(t, pgtest.Empty(t))
 	db := open(t, store.Options{URL: l.url})
+	const idle = time.Second
+	db.SetIdleBeforePing(idle)
 	var open []pgx.Tx
 	for range 4 {
 		tx, err := db.Begin(t.Context())
@@ -181,7 +190,7 @@ func TestConnectionsThatDiedWhileIdleCostOnePing(t *testing.T) {
 	for _, tx := range open {
 		must(t, tx.Commit(t.Context()))
 	}
-	time.Sleep(1100 * time.Millisecond)
+	time.Sleep(idle)
 	l.mute()
 	before := db.Stat().AcquireCount()
 	must(t, db.Ping(t.Context()))

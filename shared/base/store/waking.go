@@ -17,10 +17,6 @@ import (
 	"github.com/tingting/tingting/shared/base/clock"
 )
 
-// wakeTime is how long a database may refuse connections and still be taken to
-// be waking. Past that it is down, and each caller tries only once.
-const wakeTime = 3 * time.Second
-
 // outage is a run of failed connects.
 type outage struct {
 	mu           sync.Mutex
@@ -63,7 +59,7 @@ func connected[T any](ctx context.Context, db *DB, use func() (T, error)) (T, er
 		if advice := tlsAdvice(err); advice != "" {
 			return result, fmt.Errorf("%w; %s", err, advice)
 		}
-		if !mayBeWaking(err) || db.outage.failed() >= wakeTime || clock.Sleep(ctx, pause) != nil {
+		if !mayBeWaking(err) || db.outage.failed() >= db.timing.wake || clock.Sleep(ctx, pause) != nil {
 			return result, err
 		}
 	}
