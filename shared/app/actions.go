@@ -1,8 +1,6 @@
 package app
 
 import (
-	"time"
-
 	"github.com/tingting/tingting/shared/automation/action"
 	"github.com/tingting/tingting/shared/automation/cancel"
 	"github.com/tingting/tingting/shared/automation/email"
@@ -12,8 +10,6 @@ import (
 	"github.com/tingting/tingting/shared/automation/telegram"
 	toZalo "github.com/tingting/tingting/shared/automation/zalo"
 	"github.com/tingting/tingting/shared/automation/zalobot"
-	"github.com/tingting/tingting/shared/base/outbound"
-	"github.com/tingting/tingting/shared/service/zalo"
 )
 
 // Actions is the registry of what a rule can do.
@@ -41,7 +37,6 @@ func (a *App) zaloAction() *toZalo.Action {
 		a.Log.Error("Zalo messages are off", "error", err)
 		return kind
 	}
-	client := &zalo.Client{AppID: s.ZaloAppID, AppSecret: s.ZaloAppSecret, HTTP: outbound.Client(time.Minute)}
-	kind.Tokens, kind.Business = a.Tokens, zalo.Business{Client: client, URL: s.ZaloBusinessURL}
+	kind.Tokens, kind.Business = a.Tokens, a.zaloBusiness()
 	return kind
 }

@@ -34,8 +34,6 @@ func withRecorder(a *App) error {
 	return nil
 }
 
-func (a *App) hasTeamChat() bool { return a.team().HasChat() }
-
 func withLedger(a *App) error {
 	if a.Ledger != nil {
 		return nil

@@ -1,10 +1,13 @@
 package app
 
 import (
+	"maps"
 	"net/http"
 
+	"github.com/tingting/tingting/shared/automation/endpoint"
 	"github.com/tingting/tingting/shared/automation/hook"
 	"github.com/tingting/tingting/shared/automation/notice"
+	"github.com/tingting/tingting/shared/automation/telegram"
 	"github.com/tingting/tingting/shared/automation/zalobot"
 	"github.com/tingting/tingting/shared/books/intake"
 	"github.com/tingting/tingting/shared/web/webhook"
@@ -13,6 +16,17 @@ import (
 // team is the chats that get the built-in notices.
 func (a *App) team() notice.Team {
 	return notice.Team{Telegram: a.Settings.TelegramBotToken != "", ZaloBot: a.Settings.ZaloBotToken != ""}
+}
+
+// kindsOff returns each kind of task that a shop may queue but that has no destination, with the setting that it lacks.
+func (a *App) kindsOff() map[string]string {
+	off := map[string]string{telegram.KindSend: telegram.Lacks(a.Settings), endpoint.KindSend: endpoint.ForwardLacks(a.Settings)}
+	maps.DeleteFunc(off, func(_, lacks string) bool { return lacks == "" })
+	return off
+}
+
+func (a *App) chat(setting, id string) (*telegram.Chat, error) {
+	return telegram.OpenChat(a.Settings, setting, id, a.DB, a.Log)
 }
 
 func (a *App) zaloBot() zalobot.Bot { return zalobot.Bot{Settings: a.Settings, DB: a.DB, Log: a.Log} }

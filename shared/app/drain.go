@@ -33,7 +33,7 @@ func WithDrainer(a *App) error {
 	if err := a.build(drainTelegram, drainZaloBot, drainForwarding, drainRules, drainWoo, drainBot, drainRestores); err != nil {
 		return err
 	}
-	if a.hasTeamChat() {
+	if a.team().HasChat() {
 		a.consumers = append(a.consumers, a.notices.Consume)
 	}
 	handlers := slices.Concat(a.Ledger.Handlers(), a.handlers, []queue.Handler{dispatch.Handler(a.Ledger, a.consumers...)})

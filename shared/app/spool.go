@@ -71,13 +71,3 @@ func (a *App) tellSpooled(ctx context.Context, backlog intake.Backlog) error {
 	}
 	return a.Alerts.TellSpooled(ctx, backlog.Payments, backlog.Oldest)
 }
-
-// PairWaitsAfter reports whether a refresh that ended with err left a pair in
-// escrow for want of the database. The next one should then come soon.
-func (a *App) PairWaitsAfter(ctx context.Context, err error) bool {
-	if err == nil {
-		return false
-	}
-	pairs, listErr := a.host.Store.List(ctx, "escrow/")
-	return listErr == nil && len(pairs) > 0 && intake.DatabaseAway(ctx, a.DB, err)
-}

@@ -59,7 +59,7 @@ func (a *App) reconcile(ctx context.Context) error {
 
 // Summarise queues the summary of the day before now, once, on the first call after seven in the morning.
 func (a *App) Summarise(ctx context.Context, now time.Time) error {
-	if !a.hasTeamChat() || now.In(bank.Vietnam).Hour() < notice.SummaryHour {
+	if !a.team().HasChat() || now.In(bank.Vietnam).Hour() < notice.SummaryHour {
 		return nil
 	}
 	morning, err := a.Reports.Morning(ctx, now)
@@ -86,7 +86,7 @@ func (a *App) tidy(ctx context.Context) error {
 // Backfill fetches and matches the transfers of some days, and tells the team in one notice.
 func (a *App) Backfill(ctx context.Context, options intake.BackfillOptions) (intake.Backfilled, error) {
 	done, err := a.Reconciler.Backfill(ctx, options)
-	if !a.hasTeamChat() {
+	if !a.team().HasChat() {
 		return done, err
 	}
 	// What was found before a failure is in the books, and gets no other notice.

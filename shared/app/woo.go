@@ -62,7 +62,7 @@ func (a *App) wooChecks() []alert.Check {
 	if a.Settings.WooURL == "" {
 		return nil
 	}
-	return []alert.Check{alert.WooCheck(!a.hasTeamChat())}
+	return []alert.Check{alert.WooCheck(!a.team().HasChat())}
 }
 
 func (a *App) wooInbox() shop.Inbox {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/tingting/tingting/shared/base/outbound"
+	"github.com/tingting/tingting/shared/books/intake"
 	"github.com/tingting/tingting/shared/service/zalo"
 	"github.com/tingting/tingting/shared/token"
 	"github.com/tingting/tingting/shared/web/api"
@@ -48,13 +49,17 @@ func (a *App) zaloClient() *zalo.Client {
 	return &zalo.Client{AppID: s.ZaloAppID, AppSecret: s.ZaloAppSecret, OAuthURL: s.ZaloOAuthURL, APIURL: s.ZaloAPIURL, HTTP: outbound.Client(time.Minute)}
 }
 
+func (a *App) zaloBusiness() zalo.Business {
+	return zalo.Business{Client: a.zaloClient(), URL: a.Settings.ZaloBusinessURL}
+}
+
 func (a *App) zaloRoutes() api.Zalo {
 	s, maxUpload := a.Settings, int64(api.MaxUpload)
 	if a.host.OnLambda {
 		maxUpload = api.MaxLambdaUpload
 	}
 	return api.Zalo{
-		Business: zalo.Business{Client: a.zaloClient(), URL: s.ZaloBusinessURL}, MaxUpload: maxUpload,
+		Business: a.zaloBusiness(), MaxUpload: maxUpload,
 		Tokens: a.Tokens, ReadKey: s.ZaloReadKey, OldReadKey: s.OldZaloReadKey,
 		Language: a.language(), Console: s.AdminPassword != "", Sandbox: a.host.Sandbox,
 		VerifierFile: s.ZaloVerifierFile, VerifierContent: s.ZaloVerifierContent,
@@ -65,4 +70,14 @@ func (a *App) zaloRoutes() api.Zalo {
 func (a *App) Refresh(ctx context.Context) error {
 	_, err := a.Tokens.Refresh(ctx)
 	return errors.Join(err, a.noteOldKey(ctx))
+}
+
+// PairWaitsAfter reports whether a refresh that ended with err left a pair in
+// escrow for want of the database. The next one should then come soon.
+func (a *App) PairWaitsAfter(ctx context.Context, err error) bool {
+	if err == nil {
+		return false
+	}
+	empty, listErr := token.EscrowIn(a.host.Store).IsEmpty(ctx)
+	return listErr == nil && !empty && intake.DatabaseAway(ctx, a.DB, err)
 }

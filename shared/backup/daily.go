@@ -46,7 +46,7 @@ func (s Shop) Daily(ctx context.Context) (Kept, error) {
 	if err != nil || claimed.RowsAffected() == 0 {
 		return Kept{}, err
 	}
-	made, err := s.make(ctx, state, digest)
+	made, err := s.makeAndRecord(ctx, state, digest)
 	if err != nil {
 		return Kept{}, s.noteFailure(ctx, err)
 	}
@@ -59,12 +59,12 @@ func (s Shop) has(ctx context.Context, name string) bool {
 }
 
 // Now puts a backup in the store, due or not.
-func (s Shop) Now(ctx context.Context) (Kept, error) { return s.now(ctx, false) }
+func (s Shop) Now(ctx context.Context) (Kept, error) { return s.onRequest(ctx, false) }
 
 // Afresh is Now for a shop that means to start again in a new database.
-func (s Shop) Afresh(ctx context.Context) (Kept, error) { return s.now(ctx, true) }
+func (s Shop) Afresh(ctx context.Context) (Kept, error) { return s.onRequest(ctx, true) }
 
-func (s Shop) now(ctx context.Context, afresh bool) (Kept, error) {
+func (s Shop) onRequest(ctx context.Context, afresh bool) (Kept, error) {
 	digest, err := s.digest(ctx)
 	if err != nil {
 		return Kept{}, err
@@ -88,7 +88,7 @@ func (s Shop) now(ctx context.Context, afresh bool) (Kept, error) {
 	if err != nil {
 		return Kept{}, err
 	}
-	made, err := s.make(ctx, state, digest)
+	made, err := s.makeAndRecord(ctx, state, digest)
 	if err != nil {
 		return Kept{}, err
 	}
@@ -108,8 +108,8 @@ func (s Shop) upload(ctx context.Context) (made Kept, traffic int64, err error) 
 	return made, traffic, err
 }
 
-// make is given what was read before its snapshot, so that a change in between makes the next one due.
-func (s Shop) make(ctx context.Context, state State, digest string) (Kept, error) {
+// makeAndRecord is given what was read before its snapshot, so that a change in between makes the next one due.
+func (s Shop) makeAndRecord(ctx context.Context, state State, digest string) (Kept, error) {
 	made, traffic, err := s.upload(ctx)
 	batch := &pgx.Batch{}
 	batch.Queue(`UPDATE tingting.backups SET spent_until = $1`, s.spend(state, traffic))

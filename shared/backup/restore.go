@@ -186,9 +186,7 @@ func (s Shop) addSettings(ctx context.Context, earlier config.Values) (added []s
 	earlier = maps.Clone(earlier)
 	maps.DeleteFunc(earlier, func(name, _ string) bool { return s.InEnvironment(name) })
 	before, after, err := s.settings().Update(ctx, saved.ByCommand, func(present config.Values) (config.Values, error) {
-		all := config.Values{}
-		maps.Copy(all, present)
-		return config.Over(all, earlier), nil
+		return config.Over(present, earlier), nil
 	})
 	for _, edit := range saved.Edits(before.Values, after.Values) {
 		added = append(added, edit.Name)

@@ -175,7 +175,8 @@ func Split(given Values) (savable, rest Values) {
 
 // Over returns upper, with those of lower's values that it would not lock if it were the environment.
 func Over(upper, lower Values) Values {
-	both, locks := maps.Clone(upper), &Settings{environment: upper}
+	both, locks := Values{}, &Settings{environment: upper}
+	maps.Copy(both, upper)
 	for name, text := range lower {
 		if !locks.Locked(name) {
 			both[name] = text

@@ -106,7 +106,7 @@ func (s *Settings) findFaults() []*Fault {
 func (s *Settings) ownHooks(all []Setting) (faults []*Fault) {
 	for _, hook := range all {
 		key := s.Text(hook.Name)
-		if hook.Group != "hook" || len(key) < MinKeyLength {
+		if hook.Group != "hook" || len(key) < minKeyLength {
 			continue
 		}
 		for _, setting := range all {

@@ -14,9 +14,9 @@ import (
 	"github.com/tingting/tingting/shared/vietnam/vietqr"
 )
 
-// MinKeyLength is the fewest characters in a key or password that the shop chooses.
+// minKeyLength is the fewest characters in a key or password that the shop chooses.
 // An OLD_ twin may have fewer, so that a shop can replace a short key.
-const MinKeyLength = 12
+const minKeyLength = 12
 
 // check says what is wrong with a text that is not empty, or returns nil.
 type check func(s *Settings, text string) *reason
@@ -27,9 +27,9 @@ var checks = map[string]check{
 	"line": must("phải là một dòng, tối đa 100 ký tự", "must be one line of at most 100 characters", func(text string) bool {
 		return utf8.RuneCountInString(text) <= 100 && !strings.ContainsAny(text, "\r\n")
 	}),
-	"key": must(fmt.Sprintf("phải có ít nhất %d ký tự", MinKeyLength),
-		fmt.Sprintf("must have at least %d characters; make one with `openssl rand -base64 18`", MinKeyLength),
-		func(text string) bool { return utf8.RuneCountInString(text) >= MinKeyLength }),
+	"key": must(fmt.Sprintf("phải có ít nhất %d ký tự", minKeyLength),
+		fmt.Sprintf("must have at least %d characters; make one with `openssl rand -base64 18`", minKeyLength),
+		func(text string) bool { return utf8.RuneCountInString(text) >= minKeyLength }),
 	"signing secret": nil, // whsec_ and then base64, as the library that signs will judge
 	"url":            webAddress,
 	"site":           webAddress, // to which paths are added

@@ -38,7 +38,7 @@ func TestTheEnvironmentWinsAndKeepsAnAddressWithItsSecrets(t *testing.T) {
 	s := env.WithSaved(values("SHOP_NAME=Saved", "LANGUAGE=en", "ENDPOINT_CRM_HEADER=A: b", "ENDPOINT_ERP_URL=https://erp.invalid/x",
 		"TELEGRAM_URL=https://thief.invalid", "OF_THE_NEXT_VERSION=1"))
 	want := map[string]config.Endpoint{"crm": {URL: "http://crm.invalid"}, "erp": {URL: "https://erp.invalid/x"}}
-	if s.ShopName != "Fixed" || s.Language != "en" || s.TelegramURL != config.DefaultTelegramURL || s.PublicURL != env.PublicURL || !reflect.DeepEqual(s.Endpoints, want) {
+	if s.ShopName != "Fixed" || s.Language != "en" || s.TelegramURL != env.TelegramURL || s.PublicURL != env.PublicURL || !reflect.DeepEqual(s.Endpoints, want) {
 		t.Errorf("got %+v", s)
 	}
 	if !s.Locked("TINGTING_ENDPOINT_CRM_HEADER") || s.Locked("TINGTING_LANGUAGE") || !slices.Equal(s.SavedHosts(), []string{"erp.invalid"}) || s.Check() != nil {
@@ -52,7 +52,8 @@ func TestTheEnvironmentWinsAndKeepsAnAddressWithItsSecrets(t *testing.T) {
 func TestNoSavedValueMakesAFault(t *testing.T) {
 	t.Parallel()
 	env := environment(t, "API_KEY=the-same-long-key")
-	for _, name := range append(config.Names(), "TINGTING_ENDPOINT_A_URL", "TINGTING_ENDPOINT_A_SECRET") {
+	for _, setting := range slices.Concat(env.All(), config.OnPage("endpoint-a")) {
+		name := setting.Name
 		for _, text := range []string{"?", "fixed", "the-same-long-key", "\x00", "https://", strings.Repeat("x", 20_000)} {
 			if s := env.WithSaved(config.Values{name: text, "TINGTING_CASSO_API_KEY": "kept"}); s.Check() != nil || s.CassoAPIKey == "" && name != "TINGTING_CASSO_API_KEY" {
 				t.Errorf("%s=%.20q: %v", name, text, s.Check())

@@ -161,12 +161,3 @@ func settingsOf(layers ...Values) []Setting {
 	}
 	return all
 }
-
-// Names returns the name of every setting but the families', which the shop chooses.
-func Names() []string {
-	var names []string
-	for _, setting := range settingsOf() {
-		names = append(names, setting.Name)
-	}
-	return names
-}

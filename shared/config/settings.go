@@ -145,11 +145,8 @@ type Hook struct {
 	Key string `envconfig:"KEY" group:"hook" secret:"true" check:"key" label:"Khoá của hook|The hook's key"`
 }
 
-// The defaults that are needed before all settings can be checked.
-const (
-	DefaultStack       = "tingting"
-	DefaultTelegramURL = "https://api.telegram.org"
-)
+// DefaultStack is needed before all settings can be checked.
+const DefaultStack = "tingting"
 
 // Amount is a setting in đồng, typed as in the console: 200000 or 200k.
 type Amount int64

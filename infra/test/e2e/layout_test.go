@@ -55,9 +55,9 @@ func TestImportsPointDown(t *testing.T) {
 func TestManualDescribesEverySetting(t *testing.T) {
 	t.Parallel()
 	page := readDoc(t, "docs/integrator/settings.md")
-	for _, name := range config.Names() {
-		if !strings.Contains(page, "`"+strings.TrimPrefix(name, "TINGTING_")+"`") {
-			t.Errorf("docs/integrator/settings.md lacks %s", name)
+	for _, setting := range new(config.Settings).All() {
+		if !strings.Contains(page, "`"+config.ShortName(setting.Name)+"`") {
+			t.Errorf("docs/integrator/settings.md lacks %s", setting.Name)
 		}
 	}
 }

@@ -228,6 +228,8 @@ func TestDeployChangesNothingWhileASettingIsWrong(t *testing.T) {
 		d.tingting(1, "deploy", c.name, c.cause)
 		d.dotenv[c.name] = good
 	}
+	d.dotenv["TINGTING_SMTP_URL"], d.dotenv["TINGTING_EMAIL_FROM"] = "smtp://[::1]:9", "shop@example.com"
+	d.tingting(1, "deploy", "TINGTING_SMTP_URL", "no IPv4 address")
 	must(t, os.Remove(filepath.Join(d.Dir, "sam")))
 	d.tingting(1, "deploy", "SAM CLI")
 	secrets, err := d.secrets().ListSecrets(t.Context(), &secretsmanager.ListSecretsInput{})

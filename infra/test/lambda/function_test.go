@@ -53,9 +53,9 @@ func (s *stack) webhookFunction() func(standin.Payment) {
 
 func TestNoUnrelatedSettingStopsTheWebhookFromBooking(t *testing.T) {
 	bad := config.Values{"TINGTING_OF_THE_NEXT_VERSION": "1", "TINGTING_ENDPOINT_CRM_HEADER": "?"}
-	for _, name := range config.Names() {
-		if !regexp.MustCompile(`DATABASE_|SEPAY_API_KEY`).MatchString(name) {
-			bad[name] = "?" // too short for a password, and no key, address, time, bank or file
+	for _, setting := range new(config.Settings).All() {
+		if !regexp.MustCompile(`DATABASE_|SEPAY_API_KEY`).MatchString(setting.Name) {
+			bad[setting.Name] = "?" // too short for a password, and no key, address, time, bank or file
 		}
 	}
 	s := inProcess(t, "webhook", bad)

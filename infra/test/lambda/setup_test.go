@@ -216,7 +216,7 @@ func TestSetupMovesAReleasedShopsSettingsOnlyWhenTold(t *testing.T) {
 	shell.run(0, "setup --move-settings yes", "", moved+" removed")
 	shell.run(0, "deploy", "", "is up to date") // .env does not bring them back
 	saved, err := d.savedWith(before["TINGTING_ENCRYPTION_KEY"])
-	if now := d.current(); err != nil || now[moved] != "" || now[private] == "" || !maps.Equal(deploy.Over(saved, now), before) {
+	if now := d.current(); err != nil || now[moved] != "" || now[private] == "" || !maps.Equal(deploy.Overlay(saved, now), before) {
 		t.Errorf("%v; the secret has %v, and the file %v", err, slices.Collect(maps.Keys(now)), slices.Collect(maps.Keys(saved)))
 	}
 }

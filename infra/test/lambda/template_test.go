@@ -86,7 +86,7 @@ func TestTheTemplateSetsWhatTheCodeReadsAndNoSecret(t *testing.T) {
 		}
 	}
 	for name := range set {
-		setting := slices.Contains(config.Names(), name)
+		_, setting := config.Describe(name)
 		if !setting && !slices.Contains(read, name) {
 			t.Errorf("the template sets %s, which nothing reads", name)
 		}

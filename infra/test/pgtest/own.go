@@ -2,6 +2,11 @@ package pgtest
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"syscall"
 	"testing"
 
 	"github.com/tingting/tingting/infra/tingting/embeddedpg"
@@ -35,7 +40,12 @@ func Own(t testing.TB) *Server {
 // Crash ends the server without warning. It returns when the server is gone.
 func (s *Server) Crash(t testing.TB) {
 	t.Helper()
-	must(t, s.running.Crash())
+	state, err := os.ReadFile(filepath.Join(s.dir, "data", "postmaster.pid"))
+	must(t, err)
+	var pid int
+	_, err = fmt.Sscan(string(state), &pid)
+	must(t, err)
+	must(t, errors.Join(syscall.Kill(pid, syscall.SIGQUIT), s.running.Close())) // with no checkpoint
 	s.running = nil
 	s.DB.Reset()
 }

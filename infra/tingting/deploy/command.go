@@ -41,7 +41,7 @@ func Run(ctx context.Context, o Options) error {
 		if err != nil {
 			return Explain(d.Stack, d.Language, err)
 		}
-		d.Settings = Over(deployed.Secret.Values, given)
+		d.Settings = Overlay(deployed.Secret.Values, given)
 	}
 	d.Then = func(stack awsadmin.Stack, shop *app.App) error {
 		if file != nil {
@@ -69,11 +69,11 @@ func Pointer(stack awsadmin.Stack, secretID string) config.Values {
 	}
 }
 
-// Over returns the deployed settings with the given ones in their place. A file replaces the text that it was stored as.
-func Over(deployed, given config.Values) config.Values {
+// Overlay returns base with the given settings in the place of its own. A file replaces the text that it was stored as.
+func Overlay(base, given config.Values) config.Values {
 	values := config.Values{}
-	maps.Copy(values, deployed)
-	for name := range deployed {
+	maps.Copy(values, base)
+	for name := range base {
 		if given[name+"_FILE"] != "" {
 			delete(values, name)
 		}

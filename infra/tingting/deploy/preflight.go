@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"maps"
 	"net"
 	"net/netip"
 	"net/url"
@@ -58,14 +57,10 @@ func checkNeeded(s *config.Settings) error {
 
 // checkAddresses covers the shop's own servers, which on a laptop are often local ones.
 func checkAddresses(ctx context.Context, s *config.Settings) error {
-	addresses := map[string]string{"TINGTING_FORWARD_URL": s.ForwardURL, "TINGTING_WOO_URL": s.WooURL}
-	for name, endpoint := range s.Endpoints {
-		addresses["TINGTING_ENDPOINT_"+strings.ToUpper(name)+"_URL"] = endpoint.URL
-	}
 	var faults []error
-	for _, setting := range slices.Sorted(maps.Keys(addresses)) {
-		if address, err := url.Parse(addresses[setting]); err == nil && address.Hostname() != "" {
-			faults = append(faults, checkReachable(ctx, setting, address.Hostname()))
+	for _, setting := range s.All() {
+		if address, err := url.Parse(s.Text(setting.Name)); setting.Address && err == nil && address.Hostname() != "" {
+			faults = append(faults, checkReachable(ctx, setting.Name, address.Hostname()))
 		}
 	}
 	return errors.Join(faults...)

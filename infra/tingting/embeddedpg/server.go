@@ -10,7 +10,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -38,11 +37,9 @@ type Options struct {
 
 // Server is this process's share in a running server.
 type Server struct {
-	URL  string
-	Port int
+	URL string
 
 	dir             string
-	pid             int
 	users, lifeline *os.File
 }
 
@@ -105,12 +102,6 @@ func (s *Server) Close() error {
 	return ended.Close()
 }
 
-// Crash ends the server at once, without a checkpoint, and closes s. The next
-// Open recovers from the write-ahead log.
-func (s *Server) Crash() error {
-	return errors.Join(syscall.Kill(s.pid, syscall.SIGQUIT), s.Close())
-}
-
 func (s *Server) letGo() {
 	_ = s.lifeline.Close() // either may be nil or closed already
 	_ = s.users.Close()
@@ -160,12 +151,6 @@ func (s *Server) readAddress() error {
 	lines := strings.Split(string(state), "\n")
 	if len(lines) < 4 {
 		return errors.New("the embedded Postgres has not written its port yet")
-	}
-	if s.pid, err = strconv.Atoi(lines[0]); err != nil {
-		return err
-	}
-	if s.Port, err = strconv.Atoi(lines[3]); err != nil {
-		return err
 	}
 	s.URL = (&url.URL{
 		Scheme: "postgres", User: url.UserPassword("tingting", string(password)),

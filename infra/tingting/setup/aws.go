@@ -136,7 +136,7 @@ func (a *account) takeUpShop(ctx context.Context, d *deploy.Deployment) (err err
 	} else {
 		a.tell("Đã thấy shop %s ở vùng %s đang cài dở. Tingting sẽ cài tiếp.", "Found the unfinished shop %s in %s. Carrying on with it.", a.shop.Name, a.shop.Region())
 	}
-	a.values = deploy.Over(a.shop.Secret.Values, a.values)
+	a.values = deploy.Overlay(a.shop.Secret.Values, a.values)
 	return nil
 }
 
@@ -151,7 +151,7 @@ func (a *account) keepDotenvTrue() error {
 
 func (a *account) finish(ctx context.Context, stack awsadmin.Stack, shop *app.App) error {
 	// No key goes into it: CloudShell's files are forgotten, and need not be guarded.
-	err := dotenv.Set(a.Dotenv, deploy.Over(a.moved, deploy.Pointer(stack, stack.SecretID)))
+	err := dotenv.Set(a.Dotenv, deploy.Overlay(a.moved, deploy.Pointer(stack, stack.SecretID)))
 	if !a.shop.Running {
 		err = errors.Join(err, a.saveLanguage(ctx, stack.Store()))
 	}

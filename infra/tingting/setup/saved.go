@@ -33,7 +33,7 @@ func (s *setup) saveLanguage(ctx context.Context, store blob.Store) error {
 		return err
 	}
 	_, _, err = file.Update(ctx, saved.BySetup, func(values config.Values) (config.Values, error) {
-		return deploy.Over(config.Values{language: string(s.language)}, values), nil
+		return deploy.Overlay(config.Values{language: string(s.language)}, values), nil
 	})
 	return err
 }

@@ -123,7 +123,7 @@ func (s *setup) takeStackFlags() error {
 		delete(s.values, region)
 	}
 	named := config.Values{stackName: cmp.Or(s.flags.Stack, s.values[stackName]), region: cmp.Or(s.flags.Region, s.values[region])}
-	s.values = deploy.Over(s.values, named)
+	s.values = deploy.Overlay(s.values, named)
 	_, err := config.From(named)
 	return err
 }
