@@ -54,7 +54,7 @@ func (c reconcileCmd) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return withApp(ctx, func(a *app.App) (err error) {
+	return withDrainer(ctx, func(a *app.App) (err error) {
 		if len(gateway.Lists(a.Settings)) == 0 {
 			return errors.New("there is no gateway to reconcile with: set TINGTING_SEPAY_API_TOKEN or TINGTING_CASSO_API_KEY")
 		}
@@ -74,11 +74,7 @@ func (c reconcileCmd) Run(ctx context.Context) error {
 		if ctx.Err() != nil {
 			return errors.New("stopped early; run it again for the rest")
 		}
-		// No drainer may be running, and the money should not wait for the sweep.
-		ctx, cancel := context.WithTimeout(ctx, 5*time.Minute)
-		defer cancel()
-		_, drainErr := a.Drainer.Drain(ctx)
-		return errors.Join(err, drainErr)
+		return errors.Join(err, drainNow(ctx, a))
 	})
 }
 

@@ -8,10 +8,12 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/tingting/tingting/infra/tingting/embeddedpg"
+	"github.com/tingting/tingting/infra/tingting/setup"
 	"github.com/tingting/tingting/migrations"
 	"github.com/tingting/tingting/shared/app"
 	"github.com/tingting/tingting/shared/base/plain"
@@ -48,6 +50,46 @@ func withApp(ctx context.Context, run func(*app.App) error) error {
 		return err
 	}
 	return withSettings(ctx, settings, host, slog.LevelWarn, run)
+}
+
+// findSettings is loadSettings, also in a folder where the release archive has only just been unpacked.
+func findSettings(ctx context.Context) (*config.Settings, app.Host, error) {
+	if err := setup.FindShop(ctx, dotenvPath, os.Stderr); err != nil {
+		return nil, app.Host{}, err
+	}
+	return loadSettings(ctx)
+}
+
+// withAppAsItIs is withApp, but migrates nothing. A database that is given takes the place of the shop's.
+func withAppAsItIs(ctx context.Context, database string, run func(*app.App) error) error {
+	settings, host, err := findSettings(ctx)
+	if err != nil {
+		return err
+	}
+	if database != "" {
+		settings.DatabaseURL = database
+	}
+	return withDatabase(ctx, settings, host, slog.LevelWarn, false, run)
+}
+
+// withDrainer is withApp for a command that works the queue. Without the saved
+// settings it would drop notices, and fail tasks for want of a destination.
+func withDrainer(ctx context.Context, run func(*app.App) error) error {
+	return withApp(ctx, func(a *app.App) error {
+		a, err := a.Current(ctx)
+		if err != nil {
+			return fmt.Errorf("nothing was changed: %w", err)
+		}
+		return run(a)
+	})
+}
+
+// drainNow does what follows a change of the books, since no drainer may be running and the sweep is an hour away.
+func drainNow(ctx context.Context, a *app.App) error {
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Minute)
+	defer cancel()
+	_, err := a.Drain(ctx)
+	return err
 }
 
 func withSettings(ctx context.Context, settings *config.Settings, host app.Host, level slog.Level, run func(*app.App) error) error {

@@ -13,6 +13,7 @@ import (
 	"github.com/tingting/tingting/shared/books/importer"
 	"github.com/tingting/tingting/shared/books/ledger"
 	"github.com/tingting/tingting/shared/books/spreadsheet"
+	"github.com/tingting/tingting/shared/config/saved"
 )
 
 type ordersCmd struct {
@@ -65,10 +66,18 @@ type sampleOrdersCmd struct {
 }
 
 func (c sampleOrdersCmd) Run(ctx context.Context) error {
-	settings, _, err := loadSettings(ctx)
+	settings, host, err := loadSettings(ctx)
 	if err != nil {
 		return err
 	}
-	files := importer.Importer{Language: i18n.Language(settings.Language)}
+	file, err := saved.In(host.StoreOf(settings), settings)
+	if err != nil {
+		return err
+	}
+	contents, err := file.Read(ctx)
+	if err != nil {
+		return err
+	}
+	files := importer.Importer{Language: i18n.Language(settings.WithSaved(contents.Values).Language)}
 	return writeOutput(c.Output, func(w io.Writer) error { return files.Sample(w, spreadsheet.FormatOf(c.Output)) })
 }

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/tingting/tingting/shared/app"
 	"github.com/tingting/tingting/shared/books/importer"
@@ -61,18 +60,14 @@ func (c importOrdersCmd) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return withApp(ctx, func(a *app.App) error {
+	return withDrainer(ctx, func(a *app.App) error {
 		hasWork, err := c.importFile(ctx, a.Importer(), choices)
 		if err != nil || !hasWork {
 			return err
 		}
-		// No drainer may be running, and rules and due dates should not wait for the sweep.
 		draining := startProgress(a.Importer().Language.Say("Đang chạy các việc tiếp theo", "Running what follows"))
 		defer draining.end()
-		ctx, cancel := context.WithTimeout(ctx, 5*time.Minute)
-		defer cancel()
-		_, err = a.Drainer.Drain(ctx)
-		return err
+		return drainNow(ctx, a)
 	})
 }
 

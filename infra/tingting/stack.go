@@ -34,7 +34,12 @@ func findDeployment(ctx context.Context, given config.Values) (deployment, error
 	}
 	stack.Name = cmp.Or(secret.Values["TINGTING_STACK"], stack.Name)
 	if stack, err = stack.Find(ctx); err != nil {
-		if !errors.Is(err, awsadmin.ErrNoStack) {
+		switch {
+		case errors.Is(err, awsadmin.ErrNoStack):
+		case secret.Values["TINGTING_STACK"] != "":
+			// This machine's data folder would pass for the shop's store, with no saved settings and no published token.
+			return deployment{}, err
+		default: // a server that keeps only its settings on AWS needs no right to Lambda
 			fmt.Fprintf(os.Stderr, "tingting: going on without the stack's drainer, spool and escrow: %v\n", err)
 		}
 		return deployment{secret: secret.Values}, nil
