@@ -50,6 +50,7 @@ var sharedServer = sync.OnceValues(func() (*embeddedpg.Server, error) {
 	return server, addRole(server)
 })
 
+// addRole also hashes both passwords once, and not 4,096 times: under the race detector, each connection paid for that.
 func addRole(server *embeddedpg.Server) error {
 	address, err := url.Parse(server.URL)
 	if err != nil {
@@ -58,7 +59,9 @@ func addRole(server *embeddedpg.Server) error {
 	password, _ := address.User.Password()
 	return execOn(server.URL, fmt.Sprintf(`
 		DO $$ BEGIN
-			CREATE ROLE %s LOGIN CREATEDB CREATEROLE PASSWORD '%s';
+			PERFORM set_config(name, '1', true) FROM pg_settings WHERE name = 'scram_iterations';
+			CREATE ROLE %[1]s LOGIN CREATEDB CREATEROLE PASSWORD '%[2]s';
+			ALTER ROLE CURRENT_USER PASSWORD '%[2]s';
 		EXCEPTION WHEN duplicate_object OR unique_violation THEN NULL;
 		END $$`, role, password))
 }
