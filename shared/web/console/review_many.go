@@ -14,9 +14,18 @@ import (
 
 // manyView is the money in that can be labelled at once.
 type manyView struct {
-	Rows   []pick
-	Ticked int
-	Older  string // the address of the next page, if there is one
+	Rows  []pick
+	Older string // the address of the next page, if there is one
+}
+
+// Ticked counts the rows that are.
+func (m manyView) Ticked() (n int) {
+	for _, row := range m.Rows {
+		if row.Ticked {
+			n++
+		}
+	}
+	return n
 }
 
 type pick struct {
@@ -45,24 +54,24 @@ func (c *Console) manyPage(v *visit) error {
 	for _, value := range v.posted["pick"] {
 		sent[value] = true
 	}
+	waiting = slices.DeleteFunc(waiting, isDoubtful)
+	view := manyView{Rows: make([]pick, len(waiting)), Older: v.olderPage(next)}
 	var asked []ledger.Transaction
-	if tickAll {
-		asked = slices.DeleteFunc(slices.Clone(waiting), func(t ledger.Transaction) bool { return t.Status != ledger.Unmatched || upTo > 0 && t.Amount > upTo })
+	var theirRows []*pick
+	for i, t := range waiting {
+		row := &view.Rows[i]
+		row.Transaction = t
+		row.Ticked = sent[row.Value()]
+		if tickAll && t.Status == ledger.Unmatched && (upTo == 0 || t.Amount <= upTo) {
+			asked, theirRows = append(asked, t), append(theirRows, row)
+		}
 	}
 	clued, err := find.Clued(v.ctx, c.Ledger, c.DB, asked)
 	if err != nil {
 		return err
 	}
-	view := manyView{Older: v.olderPage(next)}
-	for _, t := range slices.DeleteFunc(waiting, isDoubtful) {
-		row := pick{Transaction: t}
-		row.Ticked = sent[row.Value()]
-		if i := slices.IndexFunc(asked, func(other ledger.Transaction) bool { return other.ID == t.ID }); i >= 0 {
-			row.Ticked, row.Clued = !clued[i], clued[i]
-		}
-		if view.Rows = append(view.Rows, row); row.Ticked {
-			view.Ticked++
-		}
+	for i, row := range theirRows {
+		row.Ticked, row.Clued = !clued[i], clued[i]
 	}
 	return show(v, "review-many", view)
 }
