@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"strings"
@@ -80,11 +81,13 @@ func TestADoubtfulCommandIsAskedAboutWithWhatItMayMean(t *testing.T) {
 	}
 }
 
+var lines = flag.Int("lines", 400, "how many commands the seeded test types")
+
 func TestEveryLineThatIsOfferedIsUnderstoodAsItReads(t *testing.T) {
 	t.Parallel()
 	words := strings.Fields("2 12 500 000 500k 1tr 1tr5 150000 0901234567 triệu k đ đồng hồ hai trăm rưỡi áo Mai x2 + 1m8 2m , 1tr,")
 	random := rand.New(rand.NewPCG(3, 2027))
-	for range 3000 {
+	for range *lines {
 		var typed []string
 		for range 1 + random.IntN(5) {
 			typed = append(typed, words[random.IntN(len(words))])

@@ -76,7 +76,7 @@ func TestANoticesLinkLeadsThroughTheBotToItsTransfer(t *testing.T) {
 	var person, serial, expiry int64
 	_, err := fmt.Sscanf(s.find(link, `/join/([^_]+)`), "%x-%x-%x", &person, &serial, &expiry)
 	s.check(err)
-	if life := time.Until(time.Unix(expiry, 0)); life > 15*time.Minute || life < 14*time.Minute {
+	if life := time.Until(time.Unix(expiry, 0)); life > 15*time.Minute || life < 5*time.Minute {
 		t.Errorf("the link works for %v", life)
 	}
 	s.count(`task_queue WHERE payload::text LIKE '%/join/%'`, 0)

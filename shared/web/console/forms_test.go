@@ -8,24 +8,26 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/tingting/tingting/infra/standin"
+	"github.com/tingting/tingting/shared/vietnam/bank"
 )
 
 var (
 	formTag   = regexp.MustCompile(`(?s)<form([^>]*)>(.*?)</form>`)
 	inputTag  = regexp.MustCompile(`(?s)<input([^>]*)>`)
 	buttonTag = regexp.MustCompile(`(?s)<button([^>]*)>.*?</button>`)
+	linkTag   = regexp.MustCompile(`(?s)<a [^>]*>.*?</a>`)
 )
 
 func attribute(tag, name string) string {
-	if found := regexp.MustCompile(`\s` + name + `="([^"]*)"`).FindStringSubmatch(tag); found != nil {
-		return html.UnescapeString(found[1])
-	}
-	return ""
+	_, rest, _ := strings.Cut(strings.ReplaceAll(tag, "\n", " "), " "+name+`="`)
+	value, _, _ := strings.Cut(rest, `"`)
+	return html.UnescapeString(value)
 }
 
 // press sends a form of page p as a browser would, by the first button whose markup holds this text.
@@ -93,7 +95,7 @@ func (b *browser) pressAtOnce(p page, button string, typed ...string) {
 // follow opens the first link whose markup holds this text.
 func (b *browser) follow(p page, link string) page {
 	b.t.Helper()
-	for _, tag := range regexp.MustCompile(`(?s)<a [^>]*>.*?</a>`).FindAllString(p.body, -1) {
+	for _, tag := range linkTag.FindAllString(p.body, -1) {
 		if strings.Contains(tag, link) {
 			address, _, _ := strings.Cut(attribute(tag, "href"), "#")
 			return b.get(address).is(http.StatusOK)
@@ -129,7 +131,9 @@ func (s shop) receive(payment standin.Payment) string {
 	const newest = `SELECT coalesce(max(id), 0) FROM tingting.transactions`
 	payment.ID = 1 + s.PG.Int(s.t, newest)
 	if payment.At.IsZero() {
-		payment.At = time.Now().Add(time.Duration(payment.ID-1000) * time.Second)
+		// Each is later than the last, and today's even just after midnight.
+		start := slices.MaxFunc([]time.Time{time.Now().Add(-1000 * time.Second), bank.StartOfDay(time.Now())}, time.Time.Compare)
+		payment.At = start.Add(time.Duration(payment.ID) * time.Second)
 	}
 	s.Pay(s.t, payment)
 	s.Settle(s.t)

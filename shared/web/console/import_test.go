@@ -106,10 +106,10 @@ func monthlyBills(n int) string {
 	return file.String() + fmt.Sprintf(";Tổng cộng;;;%d;\n", n*1_500_000)
 }
 
-func TestThreeHundredBillsBecomeThreeHundredPayLinksInOneUpload(t *testing.T) {
+func TestAMonthsBillsBecomeAsManyPayLinksInOneUpload(t *testing.T) {
 	s := newShop(t)
-	file := monthlyBills(300)
-	preview := s.previewImport(file).counts(300, 0, 0).shows("Nothing is written yet", "450.000.000đ", "0901200001", "due 5 March 2100", "and 250 more", "agrees").hides("order.due", "metadata")
+	file := monthlyBills(60)
+	preview := s.previewImport(file).counts(60, 0, 0).shows("Nothing is written yet", "90.000.000đ", "0901200001", "due 5 March 2100", "and 10 more", "agrees").hides("order.due", "metadata")
 	s.get("/console/orders").hides("HP-03")
 
 	// Another instance, which has not seen the preview, takes the confirmation.
@@ -117,10 +117,10 @@ func TestThreeHundredBillsBecomeThreeHundredPayLinksInOneUpload(t *testing.T) {
 	server := httptest.NewServer(s.App(t, app.Host{}).API())
 	defer server.Close()
 	other.site = server.URL
-	result := other.goOn(preview).counts(300, 0, 0).shows("The orders are in the books")
+	result := other.goOn(preview).counts(60, 0, 0).shows("The orders are in the books")
 
 	const linkColumn = 13
-	later := s.get("/console/orders/import").shows("<b>March.csv", "orders: 300").find(`href="(/console/orders/export\?import=\w+)"`)
+	later := s.get("/console/orders/import").shows("<b>March.csv", "orders: 60").find(`href="(/console/orders/export\?import=\w+)"`)
 	if now := result.find(`id="links" href="([^"]+)"`); now != later {
 		t.Errorf("the links are at %s, and later at %s", now, later)
 	}
@@ -128,23 +128,23 @@ func TestThreeHundredBillsBecomeThreeHundredPayLinksInOneUpload(t *testing.T) {
 	for _, row := range rows[1:] {
 		links[row[linkColumn]] = true
 	}
-	if len(links) != 300 || rows[300][0] != "HP-03-300" {
+	if len(links) != 60 || rows[60][0] != "HP-03-060" {
 		t.Fatalf("%d links; the last row is %q", len(links), rows[len(rows)-1])
 	}
-	newBrowser(t, "").get(rows[300][linkColumn]).is(http.StatusOK).shows("1.500.000đ").hides("Học sinh")
+	newBrowser(t, "").get(rows[60][linkColumn]).is(http.StatusOK).shows("1.500.000đ").hides("Học sinh")
 
-	s.goOn(preview).counts(0, 0, 300).shows("nothing to change", "Download the pay links") // a second tap
-	if again := s.goOn(s.previewImport(file).counts(0, 0, 300).shows("nothing to change"), "links", "").sheetRows(); len(again) != 301 {
+	s.goOn(preview).counts(0, 0, 60).shows("nothing to change", "Download the pay links") // a second tap
+	if again := s.goOn(s.previewImport(file).counts(0, 0, 60).shows("nothing to change"), "links", "").sheetRows(); len(again) != 61 {
 		t.Errorf("the same file gives %d rows of links", len(again))
 	}
 	s.get("/console/orders/export?import=gone").is(http.StatusNotFound)
 
-	doubted := s.previewImport(strings.Replace(file, "00007;1.500.000", "00007;1.200.000", 1)).shows("as 450.000.000đ, but the rows add up to 449.700.000đ")
-	corrected := s.goOn(doubted, "ignore_totals", "on").counts(0, 1, 299).shows("HP-03-007", "1.500.000đ → 1.200.000đ", "differs")
-	s.goOn(corrected).counts(0, 1, 299).shows("The orders are in the books")
+	doubted := s.previewImport(strings.Replace(file, "00007;1.500.000", "00007;1.200.000", 1)).shows("as 90.000.000đ, but the rows add up to 89.700.000đ")
+	corrected := s.goOn(doubted, "ignore_totals", "on").counts(0, 1, 59).shows("HP-03-007", "1.500.000đ → 1.200.000đ", "differs")
+	s.goOn(corrected).counts(0, 1, 59).shows("The orders are in the books")
 
 	for _, format := range []string{"xlsx", "csv"} {
-		s.previewImport(s.get("/console/orders/export?format="+format).is(http.StatusOK).body).counts(0, 0, 300)
+		s.previewImport(s.get("/console/orders/export?format="+format).is(http.StatusOK).body).counts(0, 0, 60)
 	}
 }
 

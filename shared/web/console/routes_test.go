@@ -31,16 +31,22 @@ func (s shop) eachRoute(visit func(method, path string, least staff.Role)) {
 	s.Settle(s.t)
 	customer, _ := s.customer("Lan", "")
 	fill := strings.NewReplacer("{code}", order.Code, "{id}", "1", "{oa}", oaID, "{$}", "")
-	routes := s.app.Console.Routes()
+	routes, wildcard := s.app.Console.Routes(), regexp.MustCompile(`{.*?}`)
 	if len(routes) < 30 {
 		s.t.Fatalf("only %d routes are guarded", len(routes))
 	}
 	for _, route := range routes {
 		pattern := strings.Replace(route.Pattern, "customers/{code}", "customers/"+customer, 1)
-		method, path, _ := strings.Cut(regexp.MustCompile(`{.*?}`).ReplaceAllString(fill.Replace(pattern), "1"), " ")
+		method, path, _ := strings.Cut(wildcard.ReplaceAllString(fill.Replace(pattern), "1"), " ")
 		visit(method, path, route.Least)
 	}
 }
+
+var (
+	ownPages    = regexp.MustCompile(`^/console/(me|logout)($|/)`)
+	ownersPages = regexp.MustCompile(`^/console/(people|settings|setup|backups|zalo/connect)($|/)`)
+	ownersActs  = regexp.MustCompile(`^/console/(rules|zalo|woocommerce|(orders|customers)/[^/]+/erase)($|/)`)
+)
 
 // dueRole is the design's rule, stated apart from the routes: a viewer reads and
 // exports, staff do the day's work, and only an owner changes people, rules and Zalo.
@@ -48,14 +54,11 @@ func dueRole(method, path string) staff.Role {
 	if strings.HasSuffix(path, "/run") { // whoever corrects a phone sends the message again
 		return staff.Staff
 	}
-	under := func(pattern string) bool {
-		return regexp.MustCompile(`^/console/(` + pattern + `)($|/)`).MatchString(path)
-	}
 	reads := method == http.MethodGet
 	switch {
-	case under("me|logout"):
+	case ownPages.MatchString(path):
 		return staff.Viewer
-	case under("people|settings|setup|backups|zalo/connect"), !reads && under("rules|zalo|woocommerce|(orders|customers)/[^/]+/erase"):
+	case ownersPages.MatchString(path), !reads && ownersActs.MatchString(path):
 		return staff.Owner
 	case reads:
 		return staff.Viewer
@@ -63,7 +66,7 @@ func dueRole(method, path string) staff.Role {
 	return staff.Staff
 }
 
-func TestEveryRouteServesExactlyTheRolesThatMayUseIt(t *testing.T) {
+func TestEveryRouteServesExactlyTheRolesThatMayUseItAndNothingFromElsewhere(t *testing.T) {
 	s := newShopWithEveryPage(t)
 	people := map[staff.Role]*browser{}
 	for _, role := range staff.Roles() {
@@ -78,6 +81,7 @@ func TestEveryRouteServesExactlyTheRolesThatMayUseIt(t *testing.T) {
 				b = s.hire("A leaving "+string(role), role)
 			}
 			p := b.send(method, path, url.Values{"csrf": {b.csrf}})
+			p.allowsNothingFromElsewhere(path)
 			loggedOut := strings.HasPrefix(p.header.Get("Location"), "/console/login?")
 			if p.status == http.StatusForbidden == role.AtLeast(least) || p.status >= http.StatusInternalServerError || loggedOut {
 				t.Errorf("%s %s answers the %s with HTTP %d", method, path, role, p.status)
@@ -123,6 +127,14 @@ func TestEveryFormRefusesACrossSitePost(t *testing.T) {
 	s := newShopWithEveryPage(t)
 	colleague := newBrowser(t, s.URL)
 	colleague.login(s.app.Settings.AdminPassword)
+	fromElsewhere := func(path string, fields ...string) {
+		for name, value := range map[string]string{"Sec-Fetch-Site": "cross-site", "Origin": "https://elsewhere.example"} {
+			s.header.Set(name, value)
+			s.post(path, fields...).is(http.StatusForbidden).shows("another site")
+			s.header.Del(name)
+		}
+	}
+	fromElsewhere("/console/login", "password", s.app.Settings.AdminPassword)
 	s.eachRoute(func(method, path string, _ staff.Role) {
 		if method != http.MethodPost {
 			return
@@ -130,34 +142,25 @@ func TestEveryFormRefusesACrossSitePost(t *testing.T) {
 		for _, token := range []string{"", colleague.csrf} {
 			s.post(path, "csrf", token).is(http.StatusForbidden)
 		}
-		for name, value := range map[string]string{"Sec-Fetch-Site": "cross-site", "Origin": "https://elsewhere.example"} {
-			s.header.Set(name, value)
-			s.post(path).is(http.StatusForbidden).shows("another site")
-			s.post("/console/login", "password", s.app.Settings.AdminPassword).is(http.StatusForbidden)
-			s.header.Del(name)
-		}
+		fromElsewhere(path)
 	})
 	if n := s.PG.Int(t, `SELECT count(*) FROM tingting.orders WHERE status = 'pending'`); n != 1 {
 		t.Errorf("%d orders are pending, want the one that was there", n)
 	}
 }
 
-func TestPagesAllowNothingFromElsewhere(t *testing.T) {
-	s := newShopWithEveryPage(t)
-	s.eachRoute(func(method, path string, _ staff.Role) {
-		if method != http.MethodGet {
-			return
-		}
-		p := s.get(path)
-		policy := p.header.Get("Content-Security-Policy")
-		if !strings.Contains(policy, "default-src 'none'") || !strings.Contains(policy, "frame-ancestors 'none'") || strings.Contains(policy, "unsafe") {
-			t.Errorf("%s has the policy %q", path, policy)
-		}
-		if p.status >= http.StatusInternalServerError || p.header.Get("Cache-Control") != "no-store" {
-			t.Errorf("%s: HTTP %d, Cache-Control %q", path, p.status, p.header.Get("Cache-Control"))
-		}
-	})
+// allowsNothingFromElsewhere checks the headers that every page needs.
+func (p page) allowsNothingFromElsewhere(path string) {
+	p.t.Helper()
+	policy := p.header.Get("Content-Security-Policy")
+	if !strings.Contains(policy, "default-src 'none'") || !strings.Contains(policy, "frame-ancestors 'none'") || strings.Contains(policy, "unsafe") {
+		p.t.Errorf("%s has the policy %q", path, policy)
+	}
+	if caching := p.header.Get("Cache-Control"); caching != "no-store" {
+		p.t.Errorf("%s has Cache-Control %q", path, caching)
+	}
 }
+
 func TestNoPageOffersWhatItsReaderMayNotDo(t *testing.T) {
 	s := newShopWithEveryPage(t)
 	s.failTask("a reminder")

@@ -1,10 +1,8 @@
 package console_test
 
 import (
-	"context"
 	"net/http"
 	"net/http/httptest"
-	"net/netip"
 	"strings"
 	"sync"
 	"testing"
@@ -32,7 +30,7 @@ func newShopWithoutChat(t *testing.T, start func(*httptest.Server)) (shop, *stan
 	start(server)
 	t.Cleanup(server.Close)
 	r.URL, r.Settings["TINGTING_PUBLIC_URL"], r.Settings["TINGTING_LANGUAGE"], zalo.Webhooks = server.URL, server.URL, "en", server.Client()
-	a := r.App(t, app.Host{Resolver: onlyLoopback{}})
+	a := r.App(t, app.Host{Resolver: homeNetwork{}})
 	routes.Handle("/", a.Handler())
 	b := newBrowser(t, r.URL)
 	b.client.Transport = server.Client().Transport
@@ -97,13 +95,6 @@ func TestABotWhoseMessagesAnotherProgramReceivesIsLeftAlone(t *testing.T) {
 	if s.post(zaloBotStep, "chat", standin.ZaloBotChat); zalo.Webhook() != theirs {
 		t.Errorf("the webhook is %q", zalo.Webhook())
 	}
-}
-
-// onlyLoopback finds every host on this machine, where a saved address may not lead.
-type onlyLoopback struct{}
-
-func (onlyLoopback) LookupNetIP(context.Context, string, string) ([]netip.Addr, error) {
-	return []netip.Addr{netip.MustParseAddr("127.0.0.1")}, nil
 }
 
 func TestTheMailServersAddressIsWrittenFromItsPartsAndMustBePublic(t *testing.T) {

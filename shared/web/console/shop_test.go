@@ -126,8 +126,9 @@ func (p page) is(status int) page {
 
 func (p page) shows(texts ...string) page {
 	p.t.Helper()
+	shown := html.UnescapeString(p.body)
 	for _, text := range texts {
-		if !strings.Contains(html.UnescapeString(p.body), text) {
+		if !strings.Contains(shown, text) {
 			p.t.Errorf("the page (HTTP %d) does not show %q:\n%s", p.status, text, p.body)
 		}
 	}
@@ -136,8 +137,9 @@ func (p page) shows(texts ...string) page {
 
 func (p page) hides(texts ...string) page {
 	p.t.Helper()
+	shown := html.UnescapeString(p.body)
 	for _, text := range texts {
-		if strings.Contains(html.UnescapeString(p.body), text) {
+		if strings.Contains(shown, text) {
 			p.t.Errorf("the page shows %q:\n%s", text, p.body)
 		}
 	}

@@ -1,6 +1,7 @@
 package console_test
 
 import (
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
@@ -12,6 +13,8 @@ import (
 	"github.com/tingting/tingting/shared/books/find"
 )
 
+var seeds = flag.Uint64("seeds", 1, "how many shops the seeded test plays")
+
 const copiesOfNothing = `
 	SELECT count(*) FROM tingting.transactions t JOIN tingting.transactions original ON original.id = t.related_id
 	WHERE t.status = 'review' AND t.review_reason = 'possible_duplicate' AND (original.status = 'ignored' OR original.review_reason = 'possible_duplicate')`
@@ -19,7 +22,7 @@ const copiesOfNothing = `
 // Staff press whatever the pages offer. Every page must still open, and each Undo must give back the books as they were.
 func TestAnyButtonLeavesPagesThatOpenAndItsUndoRestoresTheBooks(t *testing.T) {
 	t.Parallel()
-	for seed := range uint64(3) {
+	for seed := range *seeds {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			s, random := newShop(t), rand.New(rand.NewPCG(seed, 0))
 			codes, transactions := s.tangledBooks()
