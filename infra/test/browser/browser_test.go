@@ -12,6 +12,9 @@ import (
 	"github.com/tingting/tingting/infra/test/chromium"
 )
 
+// patience only ends a test that has failed: it is no measure of speed.
+const patience = 2 * time.Minute
+
 // tab is a browser of its own, with the screen of a phone.
 type tab struct {
 	t   *testing.T
@@ -22,7 +25,7 @@ func newTab(t *testing.T) tab { return tab{t, chromium.NewPhone(t)} }
 
 func (b tab) do(steps ...chromedp.Action[chromedp.Void]) {
 	b.t.Helper()
-	ctx, cancel := context.WithTimeout(b.ctx, time.Minute)
+	ctx, cancel := context.WithTimeout(b.ctx, patience)
 	defer cancel()
 	if err := chromedp.Do(ctx, steps...); err != nil {
 		b.t.Fatalf("%v\n%s", err, b.text())
@@ -42,7 +45,7 @@ func (b tab) fill(selector, text string) {
 // follow taps something that leads to another page, and waits for that page.
 func (b tab) follow(selector string) {
 	b.t.Helper()
-	ctx, cancel := context.WithTimeout(b.ctx, time.Minute)
+	ctx, cancel := context.WithTimeout(b.ctx, patience)
 	defer cancel()
 	b.settle()
 	if _, err := chromedp.RunResponse(ctx, chromedp.Click(chromedp.CSS(selector))); err != nil {
@@ -76,7 +79,7 @@ func (b tab) sees(text string) {
 // await waits until a script is true, through any reload.
 func (b tab) await(script string) {
 	b.t.Helper()
-	for deadline := time.Now().Add(30 * time.Second); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
 		if holds, _ := chromedp.Run(b.ctx, chromedp.Evaluate[bool]("document.readyState === 'complete' && ("+script+")")); holds {
 			return
 		}

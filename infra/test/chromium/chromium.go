@@ -17,15 +17,18 @@ import (
 // NewPhone returns the context of a browser of its own, with the screen of a phone. It reaches only loopback.
 func NewPhone(t *testing.T) context.Context {
 	t.Helper()
-	path, err := exec.LookPath("chromium")
+	path, err := exec.LookPath("chromium-headless-shell") // it needs about half of the whole browser's CPU
 	if err != nil {
-		t.Fatalf("these tests need Chromium (Debian's package chromium): %v", err)
+		path, err = exec.LookPath("chromium")
+	}
+	if err != nil {
+		t.Fatalf("these tests need Chromium (Debian's package chromium-headless-shell): %v", err)
 	}
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.StartTimeout(2*time.Minute),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-proxy-server", true),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0))
-	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Minute)
+	ctx, cancel := context.WithTimeout(context.Background(), 20*time.Minute)
 	t.Cleanup(cancel)
 	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
 	t.Cleanup(cancel)

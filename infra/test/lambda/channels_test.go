@@ -129,7 +129,7 @@ func aBuyerPaysAndLandsBackOnTheSite(t *testing.T, s *stack) {
 	sees := func(want string) {
 		t.Helper()
 		var text string
-		for deadline := time.Now().Add(30 * time.Second); !strings.Contains(text, want); time.Sleep(50 * time.Millisecond) {
+		for deadline := time.Now().Add(2 * time.Minute); !strings.Contains(text, want); time.Sleep(50 * time.Millisecond) {
 			if time.Now().After(deadline) {
 				t.Fatalf("the buyer does not see %q, but %q", want, text)
 			}
