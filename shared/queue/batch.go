@@ -26,6 +26,11 @@ func newBatch(held *heldLane, tasks []Task) *batch {
 	return &batch{lane: held, ticket: ticket, tasks: tasks, outcomes: make([]Outcome, len(tasks))}
 }
 
+// leavesRoomAndWork reports whether its lane could take another batch, and probably has one.
+func (b *batch) leavesRoomAndWork() bool {
+	return len(b.tasks) == b.lane.handler.Batch && b.lane.hasRoom()
+}
+
 // suspects counts the tasks that must run alone.
 func (b *batch) suspects() (n int) {
 	for _, task := range b.tasks {

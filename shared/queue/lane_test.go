@@ -283,6 +283,25 @@ func TestADrainCostsOneRoundTripForEachBatchAndOneMore(t *testing.T) {
 	}
 }
 
+func TestOneClaimFillsEveryWorkerOfALaneAndNoMore(t *testing.T) {
+	t.Parallel()
+	pg := pgtest.New(t)
+	fill(t, pg, "k", 50)
+	work, started, finish := held(queue.Done())
+	var draining sync.WaitGroup
+	draining.Go(func() {
+		drain(t, queue.NewDrainer(pg.DB, quiet, queue.Options{}, queue.Handler{Kind: "k", Batch: 10, Workers: 3, Work: work}))
+	})
+	for range 3 {
+		<-started
+	}
+	expect(t, pg, `claim = (SELECT claim FROM tingting.task_queue WHERE id = 1)`, 30)
+	expect(t, pg, `claim IS NULL`, 20)
+	close(finish)
+	draining.Wait()
+	expect(t, pg, `status = 'completed' AND attempts = 1`, 50)
+}
+
 func TestALaneThatBeginsToRefuseEverythingIsReportedOnceItIsStored(t *testing.T) {
 	t.Parallel()
 	pg := pgtest.New(t)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/tingting/tingting/shared/base/clock"
@@ -116,7 +117,6 @@ func (loop *drainLoop) start(claiming, working context.Context, batches []*batch
 			loop.suspectLane, loop.suspectsLeft, loop.suspectsUntil = held.name, suspects, time.Now().Add(suspectTime)
 		}
 		giveBack := suspects > 0 && !alone || claiming.Err() != nil
-		more = more || !alone && len(b.tasks) == held.handler.Batch && held.hasRoom()
 		go func() {
 			if !giveBack {
 				ctx, cancel := context.WithTimeout(working, loop.options.Lease*2/3)
@@ -128,7 +128,7 @@ func (loop *drainLoop) start(claiming, working context.Context, batches []*batch
 			loop.endings <- b
 		}()
 	}
-	return more
+	return more || !alone && slices.ContainsFunc(batches, (*batch).leavesRoomAndWork)
 }
 
 // await returns when there is a reason for another round trip.

@@ -96,7 +96,7 @@ func (loop *drainLoop) reportIn(pipeline *pgx.Batch, held *heldLane) {
 func (loop *drainLoop) takeIn(pipeline *pgx.Batch, kinds []string) *pgx.QueuedQuery {
 	sizes, only := make([]int, len(kinds)), ""
 	for i, kind := range kinds {
-		sizes[i] = loop.handlers[kind].Batch
+		sizes[i] = loop.handlers[kind].Batch * loop.freeWorkers(kind)
 		if loop.suspectsLeft > 0 {
 			sizes[i], only = 1, loop.suspectLane
 		}
@@ -113,6 +113,17 @@ func (loop *drainLoop) takeIn(pipeline *pgx.Batch, kinds []string) *pgx.QueuedQu
 	}
 	return pipeline.Queue(`SELECT `+taskColumns+` FROM tingting.take_work($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
 		loop.id, loop.laneLease(), rand.Int64(), loop.options.Lease, kinds, sizes, names, room, only)
+}
+
+// freeWorkers is how many batches of a kind fit in every lane that may take one, so that one claim fills them all.
+func (loop *drainLoop) freeWorkers(kind string) int {
+	free := max(loop.handlers[kind].Workers, 1)
+	for _, held := range loop.lanes {
+		if held.handler.Kind == kind && held.hasRoom() {
+			free = min(free, held.handler.Workers-held.running)
+		}
+	}
+	return free
 }
 
 // read sorts the claimed tasks into batches, and notes when the other lanes need a look.
@@ -140,7 +151,9 @@ func (loop *drainLoop) read(lanes []laneView, tasks []Task) (batches []*batch) {
 			held.throttle.probing = l.Problem != ""
 			loop.lanes[l.Name] = held
 		}
-		batches = append(batches, newBatch(held, claimed))
+		for tasks := range slices.Chunk(claimed, held.handler.Batch) {
+			batches = append(batches, newBatch(held, tasks))
+		}
 	}
 	return batches
 }
