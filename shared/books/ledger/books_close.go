@@ -11,9 +11,9 @@ import (
 
 // changes is what a working copy has to write.
 type changes struct {
-	payers            []storedPayer
-	newOrders, orders []storedOrder
-	entries, money    []storedMoney
+	payers            []*payerRow
+	newOrders, orders []*orderRow
+	entries, money    []*moneyRow
 	allocations       []allocationRow
 	snapshots         []snapshotRow
 }
@@ -47,9 +47,9 @@ func (b *books) close() (c changes, err error) {
 		}
 		switch {
 		case t.before == nil:
-			c.entries = append(c.entries, t.stored())
+			c.entries = append(c.entries, t)
 		case visible || t.Touched != t.before.Touched || !slices.Equal(t.Named, t.before.Named):
-			c.money = append(c.money, t.stored())
+			c.money = append(c.money, t)
 		}
 	}
 	for _, order := range b.sortedOrders() {
@@ -68,9 +68,9 @@ func (b *books) close() (c changes, err error) {
 		}
 		c.snapshots = append(c.snapshots, b.orderSnapshot(order, changed, causes))
 		if order.before == nil {
-			c.newOrders = append(c.newOrders, order.stored())
+			c.newOrders = append(c.newOrders, order)
 		} else {
-			c.orders = append(c.orders, order.stored())
+			c.orders = append(c.orders, order)
 		}
 	}
 	c.snapshots = append(withoutOrder, c.snapshots...)

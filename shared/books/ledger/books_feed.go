@@ -59,18 +59,16 @@ type orderSnapshot struct {
 	PayURL   string `json:"pay_url,omitzero"`
 }
 
-func withData(rows []snapshotRow) []snapshotRow {
-	rows = slices.Clone(rows)
-	for i, row := range rows {
-		if o := row.order; o != nil {
-			rows[i].Data = json.RawMessage(encode(orderSnapshot{Order: o.whole(), Deposit: o.Deposit, Returned: o.Returned, Kept: o.Kept, DueAt: o.DueAt}))
-		} else if row.customer != nil {
-			rows[i].Data = json.RawMessage(encode(row.customer))
-		} else {
-			rows[i].Data = json.RawMessage(encode(row.money.Transaction))
-		}
+func (row snapshotRow) withData() snapshotRow {
+	switch o := row.order; {
+	case o != nil:
+		row.Data = json.RawMessage(encode(orderSnapshot{Order: o.whole(), Deposit: o.Deposit, Returned: o.Returned, Kept: o.Kept, DueAt: o.DueAt}))
+	case row.customer != nil:
+		row.Data = json.RawMessage(encode(row.customer))
+	default:
+		row.Data = json.RawMessage(encode(row.money.Transaction))
 	}
-	return rows
+	return row
 }
 
 // snapshotsPerDispatch bounds the work of one dispatch task, for an import.

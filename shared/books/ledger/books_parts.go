@@ -27,15 +27,22 @@ type writer struct {
 	err     error
 }
 
-func queueWrite[T any](ctx context.Context, w *writer, sql string, rows []T) {
+// queueRows works out the stored form of a few rows at a time, so that a large import never holds all of it.
+func queueRows[Row, Stored any](ctx context.Context, w *writer, sql string, rows []Row, stored func(Row) Stored) {
 	size := rowsPerStatement
 	if w.inParts {
 		size /= 4 // or one statement of orders would be twice bytesPerTrip
 	}
 	for part := range slices.Chunk(rows, size) {
-		w.queue(ctx, sql, encode(part))
+		values := make([]Stored, len(part))
+		for i, row := range part {
+			values[i] = stored(row)
+		}
+		w.queue(ctx, sql, encode(values))
 	}
 }
+
+func asItIs[Row any](row Row) Row { return row }
 
 func (w *writer) queue(ctx context.Context, sql, rows string) {
 	w.batch.Queue(sql, rows)

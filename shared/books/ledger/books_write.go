@@ -48,20 +48,20 @@ func (b *books) write(ctx context.Context, w *writer, c changes) error {
 	if len(b.completes) > 0 {
 		queue.CompleteIn(w.batch, b.completes)
 	}
-	queueWrite(ctx, w, writePayers, c.payers)
-	queueWrite(ctx, w, insertOrders, c.newOrders)
-	queueWrite(ctx, w, updateOrders, c.orders)
-	queueWrite(ctx, w, insertEntries, c.entries)
-	queueWrite(ctx, w, updateMoney, c.money)
-	queueWrite(ctx, w, insertAllocations, c.allocations)
-	queueWrite(ctx, w, insertActs, b.acts)
+	queueRows(ctx, w, writePayers, c.payers, (*payerRow).stored)
+	queueRows(ctx, w, insertOrders, c.newOrders, (*orderRow).stored)
+	queueRows(ctx, w, updateOrders, c.orders, (*orderRow).stored)
+	queueRows(ctx, w, insertEntries, c.entries, (*moneyRow).stored)
+	queueRows(ctx, w, updateMoney, c.money, (*moneyRow).stored)
+	queueRows(ctx, w, insertAllocations, c.allocations, asItIs)
+	queueRows(ctx, w, insertActs, b.acts, asItIs)
 	for rows := range slices.Chunk(c.snapshots, snapshotsPerDispatch) {
-		w.queue(ctx, insertEvents, encode(withData(rows)))
+		queueRows(ctx, w, insertEvents, rows, snapshotRow.withData)
 	}
 	for _, add := range b.more {
 		add(w.batch)
 	}
-	if err := queue.AddTo(w.batch, b.drafts...); err != nil {
+	if err := queue.AddTo(w.batch, slices.Concat(b.drafts, c.dueTasks())...); err != nil {
 		return err
 	}
 	return w.send(ctx)
@@ -77,7 +77,7 @@ func (b *books) queueCheck(batch *pgx.Batch, c changes) {
 		}
 	}
 	for _, t := range c.money {
-		b.money[t.ID].considered = true
+		t.considered = true
 	}
 	for _, t := range b.money {
 		if t.considered && t.before != nil {

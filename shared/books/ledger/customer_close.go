@@ -74,7 +74,7 @@ func (b *books) closeCustomers(c *changes, events []snapshotRow) {
 		}
 		due := b.noteDueDays(payer)
 		if events = append(events, due...); changed || payer.claimed || len(due) > 0 {
-			c.payers = append(c.payers, payer.stored())
+			c.payers = append(c.payers, payer)
 		}
 	}
 	for _, row := range events {

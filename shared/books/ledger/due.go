@@ -3,6 +3,7 @@ package ledger
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/tingting/tingting/shared/base/store"
 	"github.com/tingting/tingting/shared/queue"
@@ -11,14 +12,25 @@ import (
 // kindDue is the task that writes order.due for the orders whose time has come. It has no payload.
 const kindDue = "ledger.due"
 
-// watchDue arranges for order.due, if the order has a new due time that is still to come. One task serves all orders of one moment.
+// watchDue has the order await order.due, if it has a new due time that is still to come.
 func (b *books) watchDue(o *orderRow) {
-	if o.before != nil && sameTime(o.DueAt, o.before.DueAt) {
-		return
+	if o.hasNewDueTime() {
+		o.AwaitsDue = o.DueAt != nil && o.DueAt.After(b.now)
 	}
-	if o.AwaitsDue = o.DueAt != nil && o.DueAt.After(b.now); o.AwaitsDue {
-		b.drafts = append(b.drafts, queue.NewDraft(kindDue, struct{}{}).At(*o.DueAt).Once(fmt.Sprint("due:", o.DueAt.Unix())))
+}
+
+func (o *orderRow) hasNewDueTime() bool { return o.before == nil || !sameTime(o.DueAt, o.before.DueAt) }
+
+// dueTasks has one task for all the orders of one moment.
+func (c changes) dueTasks() (tasks []queue.Draft) {
+	drafted := map[int64]bool{}
+	for _, o := range slices.Concat(c.newOrders, c.orders) {
+		if o.AwaitsDue && o.hasNewDueTime() && !drafted[o.DueAt.Unix()] {
+			drafted[o.DueAt.Unix()] = true
+			tasks = append(tasks, queue.NewDraft(kindDue, struct{}{}).At(*o.DueAt).Once(fmt.Sprint("due:", o.DueAt.Unix())))
+		}
 	}
+	return tasks
 }
 
 const hasComeDue = `FROM tingting.orders WHERE awaits_due AND due_at <= now()`

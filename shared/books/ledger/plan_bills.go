@@ -53,6 +53,7 @@ func (l *Ledger) billCustomers(ctx context.Context, codes []string, now time.Tim
 }
 
 func (b *books) billPlans(ctx context.Context, codes []string, now time.Time) (made int, err error) {
+	b.skims = true
 	if err := b.needPayers(ctx, codes...); err != nil {
 		return 0, err
 	}

@@ -141,12 +141,16 @@ func (b *books) sync(ctx context.Context, wanted []Wanted, options SyncOptions) 
 }
 
 func (b *books) insertWanted(o *orderRow, w Wanted) (err error) {
-	o.Amount, w.Metadata = 0, merged(nil, w.Metadata)
+	given := w.Metadata
+	o.Amount, w.Metadata = 0, merged(nil, given)
 	if c := b.payers[memo.Compact(*cmp.Or(w.CustomerCode, new("")))]; c != nil && c.Erased {
 		o.Erased, w.Title, w.Customer, w.Metadata = true, nil, CustomerChange{}, nil
 	}
 	if o.Order, err = b.apply(w.Change, o.Order); err != nil {
 		return err
+	}
+	if maps.Equal(o.Metadata, given) {
+		o.Metadata = given // a large import has no room for a second copy
 	}
 	if w.Paid != nil && *w.Paid != 0 {
 		if err := checkAmount(*w.Paid); err != nil {

@@ -159,7 +159,7 @@ func (b *books) keepReversal(c changes) {
 		}
 	}
 	for _, order := range c.orders {
-		if order.orderRow != b.actedOnOrder {
+		if order != b.actedOnOrder {
 			kept.Orders = append(kept.Orders, order.earlier())
 		}
 	}
