@@ -20,10 +20,11 @@ var (
 	// A spreadsheet's count of days, and the time as a fraction.
 	dateSerial = pattern(`^([3-7]\d{4})(?:[.,](\d+))?$`)
 	// 10/1, perhaps with a time. Not 10.1, which may be the number 10.10.
-	withoutYear = pattern(`^(\d\d?)[/-](\d\d?)( .+)?$`)
-	dayAlone    = pattern(`^(?:TRUOC )?(?:NGAY|MUNG|MONG) (\d\d?)$`)
-	beforeDay   = pattern(`(?i)^(?:trước )?(?:ngày )?(\d\d?[/-])`)
-	inWords     = pattern(`^(?:NGAY )?(\d\d?) THANG (\d\d?)(?: (?:NAM )?(\d{4}))?$`)
+	withoutYear   = pattern(`^(\d\d?)[/-](\d\d?)( .+)?$`)
+	dayAlone      = pattern(`^(?:TRUOC )?(?:NGAY|MUNG|MONG) (\d\d?)$`)
+	beforeDay     = pattern(`(?i)^(?:trước )?(?:ngày )?(\d\d?[/-])`)
+	withMonthName = pattern(`^(\d\d?[ -]\pL+[ -]\d+)(.*)$`)
+	inWords       = pattern(`^(?:NGAY )?(\d\d?) THANG (\d\d?)(?: (?:NAM )?(\d{4}))?$`)
 )
 
 // ReadDate reads a date as a cell may hold it: 5/3/2027 with the day first, 2027-03-05,
@@ -33,9 +34,11 @@ func ReadDate(text string, near time.Time) (time.Time, error) {
 	if err == nil {
 		return at, nil
 	}
-	for _, layout := range []string{"2 Jan 2006", "2 January 2006", "2-Jan-2006", "2-Jan-06"} {
-		if day, dayErr := time.Parse(layout, text); dayErr == nil {
-			return bank.ParseMoment(day.Format(time.DateOnly))
+	if said := withMonthName().FindStringSubmatch(text); said != nil {
+		for _, layout := range []string{"2 Jan 2006", "2 January 2006", "2-Jan-2006", "2-Jan-06"} {
+			if day, dayErr := time.Parse(layout, said[1]); dayErr == nil {
+				return bank.ParseMoment(day.Format(time.DateOnly) + said[2])
+			}
 		}
 	}
 	parts := withoutYear().FindStringSubmatch(text)

@@ -113,7 +113,8 @@ func TestADateWithoutAYearIsTheClosestOne(t *testing.T) {
 	t.Parallel()
 	december := time.Date(2026, 12, 20, 0, 0, 0, 0, bank.Vietnam)
 	for text, want := range map[string]string{
-		"10/1": "10 January 2027", "25/11": "25 November 2026", "5-1 17h30": "5 January 2027, 17:30", "5 tháng 3": "5 March 2027", "5-Mar-27": "5 March 2027", "1/13": "", "30/2": "", "10.1": "",
+		"10/1": "10 January 2027", "25/11": "25 November 2026", "5-1 17h30": "5 January 2027, 17:30", "5 tháng 3": "5 March 2027", "5-Mar-27": "5 March 2027",
+		"21 Dec 2026 20:49:30": "21 December 2026, 20:49:30", "1/13": "", "30/2": "", "10.1": "",
 	} {
 		at, err := importer.ReadDate(text, december)
 		if got := importer.DayInWords(at, i18n.English); got != want || (err == nil) != (want != "") {

@@ -91,6 +91,7 @@ func TestCSVAsPeopleSaveItGivesTheSameOrders(t *testing.T) {
 		"headers in English":     with("Mã đơn,Tên khách,SĐT,Tổng tiền,Tiền cọc,Hạn", "Reference,name,Phone,amount,deposit,Due date"),
 		"headers with remarks":   with("Mã đơn", "Mã đơn *", "Tổng tiền", "\"Tổng tiền\n(VNĐ)\"", "Hạn", "Hạn (dd/mm/yyyy)", "SĐT", "SĐT / Phone"),
 		"sums as typed":          with("1500000", "1.500.000 đ", "450000", "30%", "900000,", "900k,-"),
+		"decimal commas":         with("1500000", `"1500000,0000"`, "450000", `"450000,00"`),
 		"sums from a program":    with("1500000", "1.5E+06", "450000", "449999.99999999994", "900000,", "900000.0,0.0"),
 		"dates as typed":         with("2027-03-05", "5/3/2027", "2027-03-25 14:30", "14h30 25.03.2027"),
 		"date serials":           with("2027-03-05", "46451", "2027-03-25 14:30", "46471.604166667"),

@@ -15,8 +15,9 @@ const digits = "0123456789"
 var (
 	// A number as an .xlsx stores it.
 	storedNumber = pattern(`^\d+(\.\d+)?([eE][+-]?\d+)?$`)
-	// A program's way to write a large number. Three decimals are left out: 15000.000 may be 15 million.
-	computed = pattern(`^0\.0+$|^\d{5,}\.(?:\d\d?|\d{4,})$|^\d+(?:\.\d+)?[eE]\+?\d\d?$`)
+	// A program's way to write a large number, with a decimal comma on Vietnamese Windows.
+	// Three decimals are left out: 15000.000 may be 15 million.
+	computed = pattern(`^0\.0+$|^\d{5,}[.,](?:\d\d?|\d{4,})$|^\d+(?:\.\d+)?[eE]\+?\d\d?$`)
 
 	freeWords = pattern(`^(DUOC )?(MIEN( (PHI|HOC PHI|THU|GIAM 100|100))?|FREE|KHONG THU( PHI)?)$`)
 	// What says in any column that all is paid, and what says so only under a header such as "Đã nộp".
@@ -46,7 +47,7 @@ func asTyped(text string) string {
 	case IsBlank(text):
 		return ""
 	case computed().MatchString(text):
-		return scaled(text, 1)
+		return scaled(strings.Replace(text, ",", ".", 1), 1)
 	}
 	return text
 }

@@ -18,7 +18,7 @@ import (
 var Snippet string
 
 // How long a buyer waits for the shop: briefly if we can do without its answer.
-const (
+var (
 	patienceToCheck  = 3 * time.Second
 	patienceToCreate = 15 * time.Second
 )

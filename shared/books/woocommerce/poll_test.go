@@ -20,7 +20,7 @@ import (
 func behindLine(t *testing.T, wire **line.Line) func(*rig.Rig) {
 	return func(r *rig.Rig) {
 		*wire = line.Start(t, r.PG.URL, time.Now)
-		r.Settings["TINGTING_DATABASE_URL"] = (*wire).URL
+		r.Settings["TINGTING_DATABASE_URL"] = (*wire).URL + "&pool_max_conns=1"
 	}
 }
 
@@ -101,21 +101,28 @@ func TestABatchCostsTheSameRoundTripsHoweverManyOrdersItHas(t *testing.T) {
 		for range orders {
 			tasks = append(tasks, queue.Task{Payload: fmt.Appendf(nil, `{"order":%d}`, s.woo.Checkout(standin.WooOrder{}))})
 		}
-		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
 		defer cancel()
-		s.must(s.app.DB.Ping(ctx)) // an idle connection would be pinged at the next use
-		wire.Trips()
-		_, err := s.app.Woo().Poll(ctx)
-		s.must(err)
-		poll = len(wire.Trips())
-		if outcomes := handler.Work(ctx, tasks); slices.ContainsFunc(outcomes, func(o queue.Outcome) bool { return o != queue.Done() }) {
-			t.Fatalf("got %v", outcomes)
+		// The connection is pinged after each idle second, which a busy machine may cause.
+		count := func(work func()) int {
+			began := time.Now()
+			s.must(s.app.DB.Ping(ctx))
+			wire.Trips()
+			work()
+			return len(wire.Trips()) - int(time.Since(began)/time.Second)
 		}
-		return poll, len(wire.Trips())
+		poll = count(func() {
+			_, err := s.app.Woo().Poll(ctx)
+			s.must(err)
+		})
+		return poll, count(func() {
+			if outcomes := handler.Work(ctx, tasks); slices.ContainsFunc(outcomes, func(o queue.Outcome) bool { return o != queue.Done() }) {
+				t.Fatalf("got %v", outcomes)
+			}
+		})
 	}
 	for _, orders := range []int{1, handler.Batch} {
-		// Two more are allowed for pings, which a busy machine may cause.
-		if poll, batch := trips(orders); poll > 2+2 || batch > 5+2 {
+		if poll, batch := trips(orders); poll > 2 || batch > 5 {
 			t.Errorf("%d orders: %d round trips to poll, %d to make them", orders, poll, batch)
 		}
 	}

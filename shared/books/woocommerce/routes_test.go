@@ -118,8 +118,6 @@ func TestAWebhookOutlastsTheDatabaseInTheSpool(t *testing.T) {
 		t.Fatalf("%d webhooks were refused, which counts towards disabling them", failed)
 	}
 	wire.Admit()
-	_, err := s.app.ReplaySpool(t.Context())
-	s.must(err)
 	s.drain()
 	s.expect(id, ledger.OrderPending, "on-hold", 0)
 }

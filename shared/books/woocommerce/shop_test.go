@@ -72,9 +72,17 @@ func (s *shop) must(err error) {
 // drain works all but the notices, which Telegram would pace, and which told reads from the queue.
 func (s *shop) drain() {
 	s.t.Helper()
+	s.replay()
 	s.PG.Exec(s.t, `INSERT INTO tingting.task_lanes (kind, closed_until) VALUES ('telegram.send', now() + interval '1 day')
 		ON CONFLICT (kind) DO UPDATE SET closed_until = excluded.closed_until`)
 	_, err := s.app.Drainer.Drain(s.t.Context())
+	s.must(err)
+}
+
+// replay stores the webhooks that a slow database has left in the spool.
+func (s *shop) replay() {
+	s.t.Helper()
+	_, err := s.app.ReplaySpool(s.t.Context())
 	s.must(err)
 }
 
@@ -127,6 +135,7 @@ func (s *shop) pay(id, amount int64) {
 	s.t.Helper()
 	s.payments++
 	s.Pay(s.t, standin.Payment{ID: s.payments, Amount: amount, Memo: s.here(id).Code})
+	s.replay()
 }
 
 func (s *shop) expect(id int64, here ledger.OrderStatus, there string, updates int) {

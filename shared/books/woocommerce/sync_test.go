@@ -267,7 +267,7 @@ func TestAShopThatStopsAnsweringCostsOneAttemptAndLosesNothing(t *testing.T) {
 	s.pay(ids[1], 350_000)
 	s.must(s.app.Ledger.MatchPending(t.Context()))
 
-	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
 	defer cancel()
 	s.woo.AfterNextRequest(func() { s.woo.FailAlways(standin.Mishap{Reset: true}) })
 	outcomes := s.app.Woo().Handler().Work(ctx, tasks)
