@@ -29,7 +29,7 @@ type NewOrder struct {
 	CustomerCode string `json:"customer_code"`
 	// Key makes a repeat harmless when Reference is blank; the code then serves as the reference.
 	Key string `json:"-"`
-	// By is the person who makes it, for the audit log. A program's orders get no line there.
+	// By is CreateOrder's actor, for the audit log. A program's orders get no line there.
 	By Actor `json:"-"`
 }
 
@@ -50,7 +50,8 @@ type CreatedOrder struct {
 // errAllRefused ends a change that has nothing to commit.
 var errAllRefused = errors.New("every order was refused")
 
-// CreateOrders is CreateOrder for several requests of one actor, in one commit. One that is refused stops no other.
+// CreateOrders is CreateOrder for several requests, in one commit and so of one actor: by, whatever their By.
+// One that is refused stops no other.
 func (l *Ledger) CreateOrders(ctx context.Context, by Actor, requests ...NewOrder) []CreatedOrder {
 	orders, results := make([]*orderRow, len(requests)), make([]CreatedOrder, len(requests))
 	unlessAllRefused := func() error {

@@ -107,11 +107,10 @@ const (
 // PutPlan makes or replaces a customer's plan. Orders that it has made stay as they are.
 // It makes those whose day has come, and the sweep makes the later ones.
 func (l *Ledger) PutPlan(ctx context.Context, actor Actor, code, name string, change PlanChange) (Statement, error) {
-	return l.PutPlanAt(ctx, actor, code, name, change, time.Now())
+	return l.putPlanAt(ctx, actor, code, name, change, time.Now())
 }
 
-// PutPlanAt is PutPlan by the calendar of a given moment, as BillPlans takes one.
-func (l *Ledger) PutPlanAt(ctx context.Context, actor Actor, code, name string, change PlanChange, now time.Time) (Statement, error) {
+func (l *Ledger) putPlanAt(ctx context.Context, actor Actor, code, name string, change PlanChange, now time.Time) (Statement, error) {
 	s, err := l.amendCustomer(ctx, actor, code, func(b *books, c *payerRow) error {
 		old := c.plan(name)
 		if err := b.putPlan(c, name, change, now); err != nil || change.Again {
