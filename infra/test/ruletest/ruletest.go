@@ -221,22 +221,20 @@ func (s *Shop) Runs(query string) []run.Run {
 
 // Expect checks runs, each as the start of "status: reason". A held run has no reason for the moment
 // in which its lane is tried again, so it looks more than once.
-func (s *Shop) Expect(query string, want ...string) []run.Run {
+func (s *Shop) Expect(query string, want ...string) (runs []run.Run) {
 	s.T.Helper()
-	for looks := 1; ; looks++ {
-		runs := s.Runs(query)
-		var got []string
+	var got []string
+	pgtest.Eventually(s.T, fmt.Sprintf("the runs of %s are %q", query, want), func() bool {
+		runs, got = s.Runs(query), nil
 		for _, one := range runs {
 			got = append(got, string(one.Status)+": "+one.Reason)
 		}
-		if slices.EqualFunc(got, want, strings.HasPrefix) {
-			return runs
-		}
-		if looks == 50 || !slices.Contains(got, "waiting: ") {
-			s.T.Fatalf("the runs of %s are %q, want %q", query, got, want)
-		}
-		time.Sleep(100 * time.Millisecond)
+		return slices.EqualFunc(got, want, strings.HasPrefix) || !slices.Contains(got, "waiting: ")
+	})
+	if !slices.EqualFunc(got, want, strings.HasPrefix) {
+		s.T.Fatalf("the runs of %s are %q, want %q", query, got, want)
 	}
+	return runs
 }
 
 // ExpectZalo checks the amounts of the messages that Zalo took, in any order.

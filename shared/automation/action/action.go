@@ -4,6 +4,7 @@ package action
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -97,6 +98,14 @@ func (Defaults) Lacks() string                                       { return ""
 func (Defaults) Accept(context.Context, rule.Action) (string, error) { return "", nil }
 func (Defaults) Probe(context.Context, rule.Action) (Finding, error) { return Finding{}, nil }
 func (Defaults) Fit(context.Context, *rule.Step) error               { return nil }
+
+// NotSetUp is the error of a kind that Lacks a setting, and nil for one that does not.
+func NotSetUp(kind Kind) error {
+	if setting := kind.Lacks(); setting != "" {
+		return queue.NotSetUp.With(fmt.Errorf("set %s", setting))
+	}
+	return nil
+}
 
 // Kinds is the registry.
 type Kinds []Kind

@@ -136,7 +136,7 @@ func (n Notices) stateLine(code string, c corrected) string {
 	if !known { // a very large change is dispatched in parts
 		return n.Say("\nĐơn %s đã thay đổi", "\nOrder %s has changed", code)
 	}
-	return n.Say("\nĐơn %s: %s", "\nOrder %s: %s", OrderName(order), n.state(order))
+	return n.Say("\nĐơn %s: %s", "\nOrder %s: %s", orderName(order), n.state(order))
 }
 
 func actorOf(e ledger.Event) ledger.Actor {

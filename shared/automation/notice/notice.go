@@ -90,7 +90,7 @@ func (n Notices) Consume(ctx context.Context, events []ledger.Event, commit *pgx
 		case e.Correction != nil && e.Correction.PaidAgain && !e.By.IsPerson():
 			drafts = append(drafts, n.Team.Tell(n.Say(
 				"ℹ️ Đơn %s từng được trả đủ, và nay lại đủ tiền. Hãy kiểm tra để không giao hàng hai lần.",
-				"ℹ️ Order %s is paid in full again. Check that it is not shipped twice.", OrderName(*e.Order)))...)
+				"ℹ️ Order %s is paid in full again. Check that it is not shipped twice.", orderName(*e.Order)))...)
 		case moved(e) && !e.Transaction.IsEntry() && e.Transaction.Status == ledger.Matched:
 			drafts = append(drafts, n.Team.tellUnedited(n.correction(e, corrected))...)
 		}
@@ -123,7 +123,7 @@ func (n Notices) matched(e ledger.Event) string {
 	t := e.Transaction
 	lines := []string{n.Say("✅ +%s · %d đơn", "✅ +%s · %d orders", bank.Format(t.Amount), len(t.Allocations))}
 	if len(t.Allocations) == 1 && e.Order != nil {
-		lines = []string{n.Say("✅ +%s · đơn %s", "✅ +%s · order %s", bank.Format(t.Amount), OrderName(*e.Order)), n.state(*e.Order)}
+		lines = []string{n.Say("✅ +%s · đơn %s", "✅ +%s · order %s", bank.Format(t.Amount), orderName(*e.Order)), n.state(*e.Order)}
 	} else {
 		for _, share := range t.Allocations[:min(len(t.Allocations), sharesShown)] {
 			lines = append(lines, share.OrderCode+": "+bank.Format(share.Amount))
@@ -191,7 +191,7 @@ func (n Notices) suggestion(s find.Suggestion) string {
 	} else if s.Owed == 0 {
 		state = n.Say("đã thanh toán đủ", "already paid")
 	}
-	return n.Say("Có thể là đơn %s, %s (%s)", "Maybe order %s, %s (%s)", OrderName(s.Order), state, ExplainClue(n.Language, s.Clue))
+	return n.Say("Có thể là đơn %s, %s (%s)", "Maybe order %s, %s (%s)", orderName(s.Order), state, ExplainClue(n.Language, s.Clue))
 }
 
 func redecided(e ledger.Event) bool { return e.Correction != nil && !e.Correction.ByPerson }

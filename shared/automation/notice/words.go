@@ -11,8 +11,8 @@ import (
 	"github.com/tingting/tingting/shared/vietnam/bank"
 )
 
-// OrderName is an order's code, and what the team knows it by.
-func OrderName(order ledger.Order) string {
+// orderName is an order's code, and what the team knows it by.
+func orderName(order ledger.Order) string {
 	name := order.Title
 	if name == "" && order.Reference != order.Code && !strings.HasPrefix(order.Reference, "evt_") { // a rule's order may have its event's id
 		name = order.Reference

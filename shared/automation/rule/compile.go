@@ -42,7 +42,7 @@ type compiler struct {
 
 // Compile checks a rule, and gives it the form in which it is stored. Its fault has the code invalid_rule, and names the place.
 func (l Language) Compile(r Rule) (*Program, error) {
-	if encoded, _ := json.Marshal(r); len(encoded) > MaxSize {
+	if encoded, _ := json.Marshal(r); len(encoded) > maxSize {
 		return nil, Invalid("", "%s", errTooLarge)
 	}
 	r.Do = slices.Clone(r.Do)
@@ -54,7 +54,7 @@ func (l Language) Compile(r Rule) (*Program, error) {
 		c.checkCondition()
 	}
 	c.require(len(r.Do) > 0, "do", "needs at least one action")
-	c.require(len(r.Do) <= MaxActions, "do", "has %d actions; the limit is %d", len(r.Do), MaxActions)
+	c.require(len(r.Do) <= maxActions, "do", "has %d actions; the limit is %d", len(r.Do), maxActions)
 	for i := range r.Do {
 		c.checkAction(i, l)
 	}

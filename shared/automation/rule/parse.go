@@ -20,7 +20,7 @@ var (
 
 // ParseJSON reads and checks one rule. If name is given, the rule may leave its own out.
 func (l Language) ParseJSON(body []byte, name string) (Rule, error) {
-	if len(body) > 4*MaxSize { // room for indentation; Compile measures the rule itself
+	if len(body) > 4*maxSize { // room for indentation; Compile measures the rule itself
 		return Rule{}, Invalid("", "%s", errTooLarge)
 	}
 	if !utf8.Valid(body) {

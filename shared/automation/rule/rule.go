@@ -20,8 +20,8 @@ import (
 // The limits of rules.
 const (
 	MaxRules   = 100
-	MaxActions = 10
-	MaxSize    = 32 << 10 // bytes of one rule as JSON
+	maxActions = 10
+	maxSize    = 32 << 10 // bytes of one rule as JSON
 	MaxFile    = 1 << 20
 	maxDepth   = 10 // of a body
 	maxFields  = 100

@@ -38,7 +38,7 @@ func (l Language) ParseYAML(file []byte) ([]Rule, error) {
 	rules := make([]Rule, len(nodes))
 	lines := map[string]int{}
 	for i, node := range nodes {
-		room := MaxSize
+		room := maxSize
 		value, err := readYAML(node, 0, &room)
 		if err != nil {
 			return nil, Invalid("", "%s", err)

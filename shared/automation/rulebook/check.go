@@ -2,11 +2,9 @@ package rulebook
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/tingting/tingting/shared/automation/action"
 	"github.com/tingting/tingting/shared/automation/rule"
-	"github.com/tingting/tingting/shared/queue"
 )
 
 // accept checks a rule that is being saved. One that is off may be ahead of its settings.
@@ -26,8 +24,8 @@ func (b Book) accept(ctx context.Context, one rule.Rule) (*rule.Program, error) 
 // Accepts says why an action could not be sent with today's settings, and names the field at fault.
 func (b Book) Accepts(ctx context.Context, do rule.Action) (field string, _ error) {
 	kind := b.Kinds.Named(do.Kind)
-	if setting := kind.Lacks(); setting != "" {
-		return "", queue.NotSetUp.With(fmt.Errorf("set %s", setting))
+	if err := action.NotSetUp(kind); err != nil {
+		return "", err
 	}
 	return kind.Accept(ctx, do)
 }
@@ -43,9 +41,7 @@ type Connection struct {
 func (b Book) Connections(ctx context.Context, one rule.Rule) (all []Connection) {
 	for i, do := range one.Do {
 		c, kind := Connection{Place: one.Place(i, "")}, b.Kinds.Named(do.Kind)
-		if kind.Lacks() != "" {
-			_, c.Err = b.Accepts(ctx, do)
-		} else {
+		if c.Err = action.NotSetUp(kind); c.Err == nil {
 			c.Finding, c.Err = kind.Probe(ctx, do)
 		}
 		if c.Text != "" || c.Err != nil {

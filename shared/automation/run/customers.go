@@ -89,10 +89,13 @@ func (p *present) customerSubject(run *row) (s rule.Subject) {
 	return s
 }
 
+// customersEvent is the customer's own event that can take the place of an order's.
+var customersEvent = map[string]string{rule.Receipt: rule.CustomerReceipt, rule.Due: rule.CustomerDue}
+
 // toldAsCustomer reports whether a rule for a customer's own event writes to them in place of this run for one of their orders.
 func (p *present) toldAsCustomer(run *row, about rule.Subject) bool {
 	instead := &row{
-		EventType:    map[string]string{rule.Receipt: rule.CustomerReceipt, rule.Due: rule.CustomerDue}[run.EventType],
+		EventType:    customersEvent[run.EventType],
 		CustomerCode: about.CustomerCode(), TransactionID: run.TransactionID, EventAt: run.EventAt, Origin: run.Origin,
 	}
 	if instead.EventType == "" || instead.CustomerCode == "" || run.AskedBy != "" {

@@ -65,16 +65,16 @@ func TestPiledUpNoticesGoOutTogetherInOrder(t *testing.T) {
 	t.Parallel()
 	g := newGroup(t, 0)
 	var notices []string
-	for i := range 300 {
+	for i := range 210 { // past one batch
 		notices = append(notices, fmt.Sprintf("%s đơn %03d", strings.Repeat("💰", 50), i)) // 108 units: 37 to a message
 	}
 	g.say(t, notices...)
 	g.Drain(t)
 	g.expectPosted(t, notices...)
-	if got := g.bot.Requests(); got != 9 {
-		t.Errorf("took %d requests, want 9", got)
+	if got := g.bot.Requests(); got != 6 {
+		t.Errorf("took %d requests, want 6", got)
 	}
-	g.Expect(t, `status = 'completed' AND attempts = 1`, 300)
+	g.Expect(t, `status = 'completed' AND attempts = 1`, 210)
 }
 
 func TestAFullMinuteIsWaitedOutByEveryDrainerAndLeavesRoomForAnAlert(t *testing.T) {

@@ -17,7 +17,7 @@ import (
 	"github.com/tingting/tingting/shared/service/telegram"
 )
 
-// edit is the payload of KindEdit. What to write is read when the task runs, so
+// edit is the payload of kindEdit. What to write is read when the task runs, so
 // the last edit of a message always holds every note.
 type edit struct {
 	Chat    int64 `json:"chat"`
@@ -41,7 +41,7 @@ func Note(ctx context.Context, db *store.DB, message *telegram.Received, tapped 
 			RETURNING 1)
 		SELECT tingting.add_task($6, $8, $7, is_send => true) FROM noted`,
 		message.Chat.ID, message.ID, message.Content(), markOf(tapped), note,
-		KindEdit, laneOf(string(message.Where().ID)), edit{message.Chat.ID, message.ID})
+		kindEdit, laneOf(string(message.Where().ID)), edit{message.Chat.ID, message.ID})
 	return db.SendBatch(ctx, batch).Close()
 }
 
@@ -57,7 +57,7 @@ func NoteIn(commit *pgx.Batch, notes map[int64]string) {
 		), noted AS (
 			UPDATE tingting.telegram_messages m SET notes = m.notes || new.notes FROM new
 			WHERE (m.chat, m.message_id) = (new.chat, new.message_id) AND NOT m.notes @> new.notes RETURNING m.chat, m.message_id)
-		SELECT tingting.add_task($2, to_jsonb(noted), $3::text || chat, is_send => true) FROM noted`, notes, KindEdit, laneOf(""))
+		SELECT tingting.add_task($2, to_jsonb(noted), $3::text || chat, is_send => true) FROM noted`, notes, kindEdit, laneOf(""))
 }
 
 // keep stores a message that has buttons, so that it can be edited. Losing this write costs only that.
@@ -94,7 +94,7 @@ func (c *Chat) dropButtonsOfSettled(ctx context.Context, notices []Message) erro
 	return err
 }
 
-// edit works one KindEdit. c is the team's chat.
+// edit works one kindEdit. c is the team's chat.
 func (c *Chat) edit(ctx context.Context, tasks []queue.Task) []queue.Outcome {
 	var e edit
 	if err := json.Unmarshal(tasks[0].Payload, &e); err != nil {

@@ -45,7 +45,7 @@ func Lacks(s *config.Settings) string {
 // Handlers work the kinds that go to Telegram. Notices that have piled up in a lane go out as one message.
 func Handlers(s *config.Settings, db *store.DB, log *slog.Logger) ([]queue.Handler, error) {
 	if setting := Lacks(s); setting != "" {
-		return queue.Off(setting, KindSend, KindNotice, KindReply, KindEdit), nil
+		return queue.Off(setting, KindSend, kindNotice, kindReply, kindEdit), nil
 	}
 	team, err := OpenChat(s, "TELEGRAM_CHAT_ID", s.TelegramChatID, db, log)
 	if err != nil {
@@ -53,9 +53,9 @@ func Handlers(s *config.Settings, db *store.DB, log *slog.Logger) ([]queue.Handl
 	}
 	return []queue.Handler{
 		{Kind: KindSend, Batch: mergeLimit, Workers: 1, Work: team.notify},
-		{Kind: KindNotice, Batch: mergeLimit, Workers: 1, Work: team.notify},
-		{Kind: KindReply, Batch: 1, Workers: 1, Work: team.reply},
-		{Kind: KindEdit, Batch: 1, Workers: 1, Work: team.edit},
+		{Kind: kindNotice, Batch: mergeLimit, Workers: 1, Work: team.notify},
+		{Kind: kindReply, Batch: 1, Workers: 1, Work: team.reply},
+		{Kind: kindEdit, Batch: 1, Workers: 1, Work: team.edit},
 	}, nil
 }
 

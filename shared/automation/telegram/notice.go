@@ -11,12 +11,12 @@ import (
 const (
 	// KindSend is a text that the shop has queued itself, for the team's chat.
 	KindSend = "telegram.send"
-	// KindNotice is one of Tingting's notices to the team.
-	KindNotice = "telegram.notice"
-	// KindReply answers a person's command.
-	KindReply = "telegram.reply"
-	// KindEdit makes a notice say what was done about it.
-	KindEdit = "telegram.edit"
+	// kindNotice is one of Tingting's notices to the team.
+	kindNotice = "telegram.notice"
+	// kindReply answers a person's command.
+	kindReply = "telegram.reply"
+	// kindEdit makes a notice say what was done about it.
+	kindEdit = "telegram.edit"
 	// TeamLane is the lane of TELEGRAM_CHAT_ID.
 	TeamLane = KindSend
 )
@@ -29,7 +29,7 @@ type Button struct {
 	URL  string `json:"url,omitempty"`
 }
 
-// Message is the payload of KindSend and KindNotice. KindSend has only Text.
+// Message is the payload of KindSend and kindNotice. KindSend has only Text.
 type Message struct {
 	Text    string   `json:"text"`
 	Buttons []Button `json:"buttons,omitempty"`
@@ -42,7 +42,7 @@ func Notice(text string, buttons ...Button) queue.Draft { return Question(0, tex
 
 // Question is Notice for a transaction that waits for a person. It is edited once that is settled.
 func Question(transaction int64, text string, buttons ...Button) queue.Draft {
-	return queue.NewSend(KindNotice, Message{Text: plain.Text(text), Buttons: buttons, Transaction: transaction}).In(TeamLane)
+	return queue.NewSend(kindNotice, Message{Text: plain.Text(text), Buttons: buttons, Transaction: transaction}).In(TeamLane)
 }
 
 func laneOf(chat string) string { return "telegram:" + chat }

@@ -11,7 +11,7 @@ import (
 	"github.com/tingting/tingting/shared/vietnam/vietqr"
 )
 
-// reply is the payload of KindReply.
+// reply is the payload of kindReply.
 type reply struct {
 	Message
 	Chat string `json:"chat"`
@@ -24,10 +24,10 @@ type reply struct {
 // another lane, so they do not wait behind a sale's backlog.
 func Reply(to *telegram.Received, text, qr string, buttons ...Button) queue.Draft {
 	message := Message{Text: plain.Text(text), Buttons: buttons}
-	return queue.NewSend(KindReply, reply{message, to.Where().String(), to.ID, qr}).In(laneOf(string(to.Where().ID)))
+	return queue.NewSend(kindReply, reply{message, to.Where().String(), to.ID, qr}).In(laneOf(string(to.Where().ID)))
 }
 
-// reply works one KindReply. c is the team's chat.
+// reply works one kindReply. c is the team's chat.
 func (c *Chat) reply(ctx context.Context, tasks []queue.Task) []queue.Outcome {
 	var r reply
 	if err := json.Unmarshal(tasks[0].Payload, &r); err != nil {

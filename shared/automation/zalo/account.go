@@ -53,7 +53,7 @@ func (a *Action) template(ctx context.Context, message rule.Action) (zalo.Templa
 
 const (
 	templateLife    = time.Minute
-	templateTimeout = 2 * time.Second
+	templateTimeout = 5 * time.Second
 )
 
 // templates remembers Zalo's answers, refusals too, so that a run of messages asks once.

@@ -164,8 +164,9 @@ func TestANameThatWasNotShortenedBecauseZaloWasSlowIsTriedAgain(t *testing.T) {
 	s.Live = s.Start(t)
 	s.Put(welcome)
 	s.NewOrder(t, `{"reference":"a","amount":150000,"customer":{"name":"`+strings.Repeat("a", 61)+`","phone":"0900000001"}}`)
-	s.Rest()
-	s.Expect("", "waiting")
+	pgtest.Eventually(t, "it waits for its retry", func() bool {
+		return len(s.PG.Strings(t, `UPDATE tingting.task_queue SET run_at = now() + '30 min' WHERE lane = 'zalo' AND status = 'pending' AND retry_count > 0 RETURNING lane`)) == 1
+	})
 	s.Restart(func() { s.Settings["TINGTING_ZALO_BUSINESS_URL"] = direct })
 	s.After(time.Hour)
 	s.Expect("", "done")

@@ -36,8 +36,8 @@ var (
 )
 
 const (
-	// KindNotice is one of Tingting's notices to the team, and the name of their lane.
-	KindNotice = "zalo_bot.notice"
+	// kindNotice is one of Tingting's notices to the team, and the name of their lane.
+	kindNotice = "zalo_bot.notice"
 
 	// mergeLimit is about as many of the shortest notices as one message holds.
 	mergeLimit = 100
@@ -51,7 +51,7 @@ type notice struct {
 }
 
 // Notice drafts a message to the team's chat.
-func Notice(text string) queue.Draft { return queue.NewSend(KindNotice, notice{plain.Text(text)}) }
+func Notice(text string) queue.Draft { return queue.NewSend(kindNotice, notice{plain.Text(text)}) }
 
 // Bot is the shop's bot. Its state is in the database, so any number of processes may hold one.
 type Bot struct {
@@ -79,12 +79,12 @@ func (b Bot) Client() (*zalobot.Client, error) {
 
 func (b Bot) language() i18n.Language { return i18n.Language(b.Settings.Language) }
 
-// Handlers work KindNotice.
+// Handlers work kindNotice.
 func (b Bot) Handlers() []queue.Handler {
 	if setting := b.Lacks(); setting != "" {
-		return queue.Off(setting, KindNotice)
+		return queue.Off(setting, kindNotice)
 	}
-	return []queue.Handler{{Kind: KindNotice, Batch: mergeLimit, Workers: 1, Work: b.notify}}
+	return []queue.Handler{{Kind: kindNotice, Batch: mergeLimit, Workers: 1, Work: b.notify}}
 }
 
 func (b Bot) notify(ctx context.Context, tasks []queue.Task) []queue.Outcome {
@@ -99,7 +99,7 @@ func (b Bot) notify(ctx context.Context, tasks []queue.Task) []queue.Outcome {
 	if len(texts) == 0 {
 		return []queue.Outcome{queue.Fail(errors.New("the payload is not a message"))}
 	}
-	return b.postMerged(ctx, KindNotice, b.Settings.ZaloBotChatID, texts)
+	return b.postMerged(ctx, kindNotice, b.Settings.ZaloBotChatID, texts)
 }
 
 // postMerged gets at most one message accepted, so that a crash repeats only one. It returns an outcome for each text in it.

@@ -102,5 +102,5 @@ func (u Usage) warning(language i18n.Language) string {
 
 // NoticeSince reads whether a notice has been accepted since a time.
 func (b Bot) NoticeSince(since time.Time) store.Reading[bool] {
-	return store.Row(pgx.RowTo[bool], `SELECT EXISTS (SELECT FROM tingting.zalo_bot_messages WHERE bot = $1 AND lane = $2 AND last_at > $3)`, b.id(), KindNotice, since)
+	return store.Row(pgx.RowTo[bool], `SELECT EXISTS (SELECT FROM tingting.zalo_bot_messages WHERE bot = $1 AND lane = $2 AND last_at > $3)`, b.id(), kindNotice, since)
 }

@@ -55,7 +55,7 @@ func TestARushGoesInFewMessagesEachOfWhichIsCounted(t *testing.T) {
 		drafts = append(drafts, zalobot.Notice(want[i]))
 	}
 	c.Add(t, append(drafts, zalobot.Notice(strings.Repeat("💰", 3000)))...)
-	c.Drain(t)
+	c.DrainUntil(t, "only the last waits for company", func() bool { return c.Int(t, `SELECT count(*) FROM tingting.task_queue`) <= 1 })
 	c.later(t)
 	c.Expect(t, `true`, 0)
 	var got []string
