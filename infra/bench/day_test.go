@@ -74,7 +74,12 @@ func (s *busyShop) trade(t *testing.T) {
 	plain, abandon := func(*ledger.NewOrder) {}, func(ledger.Order) {}
 	overdue := func(o *ledger.NewOrder) { o.DueAt = time.Now().AddDate(0, 0, -1).Format(time.RFC3339) }
 	withDeposit := func(o *ledger.NewOrder) { o.Deposit = o.Amount / 2 }
-	orders(136, plain, func(o ledger.Order) { s.paid = o; pay(o.Code, o.Amount) })
+	for i := range 4 { // regular customers, whose histories grow by an order a day
+		regular := fmt.Sprint("QUEN", i+1)
+		s.web.call(t, "POST /v1/customers", fmt.Sprintf(`{"reference":%q,"code":%[1]q,"name":"Trần Thị Quen"}`, regular))
+		orders(1, func(o *ledger.NewOrder) { o.CustomerCode = regular }, func(o ledger.Order) { pay(regular, o.Amount) })
+	}
+	orders(132, plain, func(o ledger.Order) { s.paid = o; pay(o.Code, o.Amount) })
 	orders(12, plain, abandon)
 	orders(12, overdue, abandon)
 	orders(4, withDeposit, func(o ledger.Order) { pay(o.Code, o.Deposit); pay(o.Code, o.Amount-o.Deposit+1) })

@@ -120,6 +120,8 @@ func (u subjects) known(name string) string {
 		return u.paid.Reference
 	case "pay_page":
 		return strings.TrimPrefix(u.paid.PayURL, u.web.url)
+	case "regulars_link":
+		return strings.TrimPrefix(decode[ledger.Payer](t, u.web.call(t, "GET /v1/customers/QUEN1", "")).PayURL, u.web.url)
 	case "woo_link":
 		return u.woo.PayLink(u.wooPaid)
 	case "bank_reference":
