@@ -39,6 +39,10 @@ func (db *DB) dropBadConnections(config *pgxpool.Config) {
 		if p.IdleDuration < db.timing.idleBeforePing {
 			return false
 		}
+		if skip, ok := ctx.Value(skipPingKey{}).(skipPing); ok {
+			skip(timeout)
+			return false
+		}
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
 		defer cancel()
 		if p.Conn.Ping(ctx) != nil {
