@@ -3,6 +3,7 @@ package find
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -40,35 +41,35 @@ type Suggestion struct {
 // maxSuggestions is also the most orders that one clue may point to. With more, it is no clue.
 const maxSuggestions = 3
 
-// Each branch is a bounded walk of one index.
+// Each branch is a bounded walk of one index. Planning costs more than all the walks, so one statement serves every memo.
 const suggestions = `
-	WITH named AS (
-		SELECT id, clues FROM tingting.orders
-		WHERE code = ANY ($2::text[] || (SELECT named FROM tingting.transactions WHERE id = $1::bigint))
-	), found (id, clue) AS (
+	SELECT (SELECT to_json(x) FROM (SELECT m.place, found.clue, ` + ledger.OrderFields + ` FROM tingting.orders o WHERE o.id = found.id) x)
+	FROM json_to_recordset($1::json) m (place int, id bigint, sought bigint, codes text[], near_codes text[], fragments text[], phrases text[]), LATERAL (
+		WITH named AS (
+			SELECT id, clues FROM tingting.orders
+			WHERE code = ANY (m.codes || (SELECT named FROM tingting.transactions WHERE id = m.id)))
 		SELECT id, 'code' FROM named
 		UNION ALL
-		SELECT id, 'near_code' FROM tingting.orders WHERE code = ANY ($3::text[])
+		SELECT id, 'near_code' FROM tingting.orders WHERE code = ANY (m.near_codes)
 		UNION ALL
-		SELECT cut.id, 'cut' FROM unnest($4::text[]) AS fragment, LATERAL (
+		SELECT cut.id, 'cut' FROM unnest(m.fragments) AS fragment, LATERAL (
 			SELECT id, owed FROM tingting.orders WHERE code > fragment AND code < fragment || '~' ORDER BY code LIMIT 30) cut WHERE cut.owed > 0
 		UNION ALL
-		SELECT unnest((ARRAY(SELECT id FROM tingting.orders WHERE owed > 0 AND clues && $5::text[]))[:100]), 'text'
+		SELECT unnest((ARRAY(SELECT id FROM tingting.orders WHERE owed > 0 AND clues && m.phrases))[:100]), 'text'
 		UNION ALL
 		SELECT unnest((ARRAY(SELECT id FROM tingting.orders WHERE owed > 0 AND clues && named.clues))[:100]), 'same_customer' FROM named
 		UNION ALL
 		-- Money on any of a customer's orders is theirs, so one that owes nothing is suggested by their last.
-		(SELECT last.id, CASE WHEN code = ANY ($2) THEN 'code' WHEN code = ANY ($3) THEN 'near_code' WHEN phone = ANY ($5) THEN 'phone'
-		                      WHEN replace(tingting.fold(name), ' ', '') = ANY ($5) THEN 'name' ELSE 'reference' END
+		(SELECT last.id, CASE WHEN code = ANY (m.codes) THEN 'code' WHEN code = ANY (m.near_codes) THEN 'near_code' WHEN phone = ANY (m.phrases) THEN 'phone'
+		                      WHEN replace(tingting.fold(name), ' ', '') = ANY (m.phrases) THEN 'name' ELSE 'reference' END
 		 FROM tingting.customers c, LATERAL (
 			SELECT id FROM tingting.orders WHERE customer_code = c.code ORDER BY owed = 0, cancelled, CASE WHEN owed > 0 THEN id ELSE -id END LIMIT 1) last
-		 WHERE clues && $5 OR code = ANY ($2 || $3) LIMIT 100)
+		 WHERE clues && m.phrases OR code = ANY (m.codes || m.near_codes) LIMIT 100)
 		UNION ALL
-		(SELECT id, 'amount' FROM tingting.orders WHERE $6::bigint > 0 AND owed > 0 AND owed = $6 LIMIT 4)
+		(SELECT id, 'amount' FROM tingting.orders WHERE m.sought > 0 AND owed > 0 AND owed = m.sought LIMIT 4)
 		UNION ALL
-		(SELECT id, 'amount' FROM tingting.orders WHERE $6 > 0 AND owed > 0 AND paid < deposit AND deposit - paid = $6 AND owed <> $6 LIMIT 4)
-	)
-	SELECT (SELECT to_json(x) FROM (SELECT found.clue, ` + ledger.OrderFields + ` FROM tingting.orders o WHERE o.id = found.id) x) FROM found`
+		(SELECT id, 'amount' FROM tingting.orders WHERE m.sought > 0 AND owed > 0 AND paid < deposit AND deposit - paid = m.sought AND owed <> m.sought LIMIT 4)
+	) found (id, clue)`
 
 // Suggestions returns up to three orders for each transaction, best first, in one round trip.
 func Suggestions(ctx context.Context, books *ledger.Ledger, money ...ledger.Transaction) ([][]Suggestion, error) {
@@ -90,13 +91,31 @@ func suggest(ctx context.Context, books *ledger.Ledger, db store.Pipeline, money
 	if len(money) == 0 {
 		return found, nil
 	}
-	batch := &pgx.Batch{}
-	batch.Queue(`SELECT set_config('jit', 'off', true), set_config('enable_seqscan', 'off', true)`)
+	type question struct {
+		Place     int      `json:"place"`
+		ID        int64    `json:"id"`
+		Sought    int64    `json:"sought"`
+		Codes     []string `json:"codes"`
+		NearCodes []string `json:"near_codes"`
+		Fragments []string `json:"fragments"`
+		Phrases   []string `json:"phrases"`
+	}
+	questions := make([]question, len(money))
 	for i, t := range money {
 		read := readMemo(books, t.Memo)
-		store.QueueJSON(batch, func(s Suggestion) { found[i] = append(found[i], s) }, suggestions,
-			t.ID, read.codes, read.nearCodes, read.fragments, read.phrases, sought(t))
+		questions[i] = question{i, t.ID, sought(t), read.codes, read.nearCodes, read.fragments, read.phrases}
 	}
+	asked, err := json.Marshal(questions)
+	if err != nil {
+		return nil, err
+	}
+	batch := &pgx.Batch{}
+	batch.Queue(`SELECT set_config('jit', 'off', true), set_config('enable_seqscan', 'off', true)`)
+	type row struct {
+		Suggestion
+		Place int `json:"place"`
+	}
+	store.QueueJSON(batch, func(r row) { found[r.Place] = append(found[r.Place], r.Suggestion) }, suggestions, string(asked))
 	if err := db.SendBatch(ctx, batch).Close(); err != nil {
 		return nil, err
 	}
