@@ -33,7 +33,12 @@ CREATE TRIGGER keep BEFORE DELETE OR TRUNCATE ON tingting.customers
 
 ALTER TABLE tingting.orders ADD customer_code text COLLATE "C" REFERENCES tingting.customers (code);
 CREATE INDEX orders_of_customer ON tingting.orders (customer_code, id) WHERE customer_code IS NOT NULL;
+CREATE INDEX orders_of_customer_by_phone ON tingting.orders (customer_phone) WHERE customer_code IS NOT NULL;
+-- A change reads only these of a customer's orders, however long their history.
 CREATE INDEX orders_owed_by_customer ON tingting.orders (customer_code) WHERE customer_code IS NOT NULL AND owed > 0;
+CREATE INDEX orders_overpaid_by_customer ON tingting.orders (customer_code)
+    WHERE customer_code IS NOT NULL AND paid > CASE WHEN cancelled THEN kept ELSE amount END;
+CREATE INDEX orders_own_code_by_customer ON tingting.orders (customer_code) INCLUDE (code) WHERE customer_code IS NOT NULL AND NOT generated;
 
 ALTER TABLE tingting.transactions
     -- Whose credit its rest is. The rest of a debit is credit that was given back.

@@ -45,7 +45,9 @@ const siblingsInCredit = `
 	SELECT json_build_array(o.code, sibling.code)
 	FROM unnest($1::text[], $2::timestamptz[]) AS asked (code, since) JOIN tingting.orders o ON o.code = asked.code
 	JOIN (SELECT code, phone FROM tingting.customers
-	      UNION SELECT customer_code, customer_phone FROM tingting.orders WHERE customer_code IS NOT NULL) sibling ON sibling.phone = o.customer_phone
+	      UNION SELECT customer_code, customer_phone FROM tingting.orders
+	            WHERE customer_code IS NOT NULL AND customer_phone = ANY (ARRAY(SELECT nullif(customer_phone, '') FROM tingting.orders WHERE code = ANY ($1)))
+	     ) sibling ON sibling.phone = o.customer_phone
 	WHERE o.customer_phone <> '' AND sibling.code IS DISTINCT FROM o.customer_code AND (
 		SELECT least(sum(t.amount - t.allocated), (` + creditOfSibling + `)) + sum((` + paidAhead + `))
 		FROM tingting.transactions t WHERE t.customer_code = sibling.code AND t.direction = 'in' AND t.created_at >= asked.since

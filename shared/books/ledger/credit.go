@@ -76,7 +76,7 @@ func (o Order) TooMuch() int64 {
 	return o.Surplus()
 }
 
-// holdsTooMuch picks the orders o that have some TooMuch.
+// holdsTooMuch picks the orders o that have some TooMuch, in the words of its index.
 const holdsTooMuch = `o.paid > CASE WHEN o.cancelled THEN o.kept ELSE o.amount END`
 
 // HeldFor returns a customer's orders that hold money which could not become credit, without their transactions.
