@@ -65,16 +65,20 @@ func TestNoUnrelatedSettingStopsTheWebhookFromBooking(t *testing.T) {
 	}
 }
 
-func TestAWarmWebhookCostsAPingAndOneRoundTrip(t *testing.T) {
+func TestAWarmWebhookCostsOneRoundTrip(t *testing.T) {
 	s := inProcess(t, "webhook", nil)
 	deliver := s.webhookFunction()
 	deliver(standin.Payment{ID: 1, Amount: 1000})
-	for _, kind := range []string{"new", "repeated"} {
+	trips := func(id int64) int {
 		time.Sleep(1100 * time.Millisecond) // a connection that was just used is not checked
 		s.line.Trips()
-		deliver(standin.Payment{ID: 2, Amount: 2000})
-		if trips := len(s.line.Trips()); trips != 2 || s.line.Open() != 1 {
-			t.Errorf("a %s one took %d round trips, and left %d connections", kind, trips, s.line.Open())
+		deliver(standin.Payment{ID: id, Amount: 1000})
+		return len(s.line.Trips())
+	}
+	// A machine that stalls makes the connection look dead, so there are three tries.
+	for id := int64(2); trips(id) != 1 || trips(id) != 1 || s.line.Open() != 1; id++ {
+		if id == 4 {
+			t.Fatalf("a new or a repeated one took more round trips, or %d connections are left", s.line.Open())
 		}
 	}
 }

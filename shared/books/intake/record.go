@@ -51,7 +51,13 @@ type arrival struct {
 // Record stores a gateway's batch: its transfers, and the parts that could not
 // be read. Repeats change nothing. With an error, it returns what was committed before.
 func (r *Recorder) Record(ctx context.Context, gateway string, batch bank.Batch) (Recorded, error) {
-	return r.record(ctx, nil, []arrival{{Gateway: gateway, Batch: batch}})
+	record := func(ctx context.Context) (Recorded, error) {
+		return r.record(ctx, nil, []arrival{{Gateway: gateway, Batch: batch}})
+	}
+	if len(batch.Transfers) != 1 { // many may rightly take longer than a ping
+		return record(ctx)
+	}
+	return store.Repeatable(ctx, r.db, record)
 }
 
 // reportsPerCommit bounds the locks that one commit holds, and what is lost if time runs out.
