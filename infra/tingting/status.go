@@ -151,7 +151,7 @@ func oldKeyAdvice(use oldkey.Use) string {
 	case use.Pairs > 0:
 		return fmt.Sprintf("keep it: Zalo pairs still sealed with it: %d; `tingting run refresh` seals them with the new key", use.Pairs)
 	case use.Backup:
-		return "keep it: the last backup needs it; `tingting backup` makes one that does not"
+		return "keep it: the last backup, or the Zalo token in it, needs it; `tingting backup` makes one that does not"
 	case use.Orders+use.Logins > 0:
 		return fmt.Sprintf("no Zalo token needs it; removing it now ends the older pay links of unpaid orders (%d) and the logins not used since the change (%d)",
 			use.Orders, use.Logins)

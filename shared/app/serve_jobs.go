@@ -16,11 +16,23 @@ func (a *App) serveJobs(ctx context.Context) {
 	defer running.Wait()
 	running.Go(func() { a.serveDrainer(ctx) })
 	running.Go(func() { a.every(ctx, "sweep", time.Hour, nil, (*App).serveSweep) })
+	// After a change of key, the first refresh seals the Zalo tokens anew. A backup from before that would still need the old key.
+	refreshed := make(chan struct{})
+	noteRefreshed := sync.OnceFunc(func() { close(refreshed) })
 	running.Go(func() {
+		select {
+		case <-refreshed:
+		case <-ctx.Done():
+		}
 		a.every(ctx, "backup", time.Hour, nil, func(a *App, ctx context.Context) (time.Time, error) { return time.Time{}, a.BackUpIfDue(ctx) })
 	})
 	// A server's database does not sleep, so a lost chain or a failed task can be noticed sooner than on Lambda.
-	running.Go(func() { a.every(ctx, "refresh", 15*time.Minute, a.host.refreshWakes, (*App).serveRefresh) })
+	running.Go(func() {
+		a.every(ctx, "refresh", 15*time.Minute, a.host.refreshWakes, func(a *App, ctx context.Context) (time.Time, error) {
+			defer noteRefreshed()
+			return a.serveRefresh(ctx)
+		})
+	})
 	running.Go(func() { a.every(ctx, "alert", 15*time.Minute, a.host.alertWakes, (*App).serveAlert) })
 }
 

@@ -46,6 +46,7 @@ func TestChangingEveryKeyLosesNoTokenLinkLoginOrRequest(t *testing.T) {
 		t.Fatal("could not log in")
 	}
 
+	s.say(0, "", "backup")
 	old := map[string]string{}
 	for name, next := range map[string]string{
 		"API_KEY": "the-next-api-key", "ZALO_READ_KEY": "the-next-read-key", "ENCRYPTION_KEY": seal.NewKey().Base64(),
@@ -77,8 +78,7 @@ func TestChangingEveryKeyLosesNoTokenLinkLoginOrRequest(t *testing.T) {
 	s.say(0, "", "status", "keep it: Zalo pairs still sealed with it: 1", "TINGTING_OLD_API_KEY")
 	restart()
 	wantOldKeysToWork(true)
-	s.say(0, "", "run refresh")
-	s.say(0, "", "run drain-queue") // which makes a backup that needs only the new key
+	server.Await(t, `"backed up"`) // one restart is enough for a backup that needs only the new key
 	s.say(0, "", "status", "no Zalo token needs it", "unpaid orders (1)", "change (1)")
 	callback := strings.TrimPrefix(s.Zalo.Consent(consentLink, zaloOA), "http://127.0.0.1")
 	if page := s.Call(t, http.MethodGet, callback, ""); page.Status != http.StatusOK {

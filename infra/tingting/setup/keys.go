@@ -50,11 +50,15 @@ func (s *setup) checkOldKeyUnneeded(ctx context.Context, inForce config.Values, 
 	if err != nil {
 		return fmt.Errorf("see whether %s is still needed: %w", oldKey, err)
 	}
-	if use.Settings || use.Backup || use.Pairs > 0 {
+	if use.Settings || use.Pairs > 0 {
 		return errors.New(s.say("Dữ liệu của shop vẫn cần khoá cũ, nên không có gì bị thay đổi. Hãy khởi động lại Tingting (sudo systemctl restart tingting), "+
 			"rồi chạy lại lệnh này. `tingting status` cho biết những gì còn cần khoá cũ.",
 			"The shop's data still needs the old key, so nothing was changed. Restart Tingting (sudo systemctl restart tingting), "+
 				"and then run this again. `tingting status` says what still needs it."))
+	}
+	if use.Backup {
+		return errors.New(s.say("Bản sao lưu gần nhất vẫn cần khoá cũ, nên không có gì bị thay đổi. Hãy khởi động lại Tingting nếu chưa làm từ lúc đổi khoá, chạy `tingting backup`, rồi chạy lại lệnh này.",
+			"The last backup still needs the old key, so nothing was changed. Restart Tingting if you have not since the change, run `tingting backup`, and then run this again."))
 	}
 	return nil
 }
