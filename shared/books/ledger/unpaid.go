@@ -57,6 +57,9 @@ func (l *Ledger) CancelUnpaid(ctx context.Context, actor Actor, seen WaitingMone
 		}
 		cancelled = nil
 		for _, order := range b.sortedOrders() {
+			if _, asked := decided[order.Code]; !asked {
+				continue // a customer's orders are read together
+			}
 			if !order.Cancelled && len(order.money) == 0 && !slices.Contains(reopened, order.Code) {
 				b.setCancelled(order, true)
 			}
