@@ -198,25 +198,38 @@ func (r *rowReader) checkDayPaid(cell grid.Cell, c *Column) error {
 	return nil
 }
 
-// setPhone takes the first of two numbers, and words that say there is none.
+// setPhone warns of a cell that holds anything but one number.
 func (r *rowReader) setPhone(l *line, cell grid.Cell, c *Column) (err error) {
-	l.Phone, err = ReadPhone(cell.Text)
-	if err == nil {
+	if l.Phone, err = readOnePhone(cell.Text); err == nil {
 		return nil
 	}
-	if found := phone.Find(cell.Text); len(found) > 1 {
-		l.Phone = found[0]
+	switch l.Phone, err = ReadPhone(cell.Text); {
+	case err != nil:
+	case l.Phone != "":
 		r.warnOfCell(l, c, r.lang.Say("và chỉ số đầu được dùng.", "and only the first number is used."))
-	} else if noPhone().MatchString(memo.Fold(cell.Text)) {
+	default:
 		r.warnOfCell(l, c, r.lang.Say("nên đơn không có số điện thoại.", "so the order has no phone number."))
-	} else {
-		return err
 	}
-	return nil
+	return err
 }
 
-// ReadPhone also finds a number among words. It is "" for one that is blank or hidden.
+// ReadPhone takes the first of several numbers. It is "" for a blank, and for words that say there is none.
 func ReadPhone(text string) (string, error) {
+	number, err := readOnePhone(text)
+	if err == nil {
+		return number, nil
+	}
+	if found := phone.Find(text); len(found) > 1 {
+		return found[0], nil
+	}
+	if noPhone().MatchString(memo.Fold(text)) {
+		return "", nil
+	}
+	return "", err
+}
+
+// readOnePhone also finds a number among words. It is "" for one that is blank or hidden.
+func readOnePhone(text string) (string, error) {
 	// A look-up of a blank cell gives 0, and a marketplace hides all but the last digits.
 	if IsBlank(text) || text == "0" || strings.Contains(text, "***") {
 		return "", nil

@@ -37,6 +37,12 @@ func ReadAmount(text string) (int64, error) {
 	return bank.ReadAmount(asTyped(text))
 }
 
+// IsFree reports whether an amount says that there is nothing to bill, as 0 and "Miễn phí" do. A blank does not say it.
+func IsFree(amount string) bool {
+	_, err := ReadAmount(amount)
+	return !IsBlank(amount) && (isZero(amount) || fault.Code(err) == "amount_zero" || freeWords().MatchString(memo.Fold(amount)))
+}
+
 // ReadDeposit reads a sum, or a share of an amount such as 30%. A blank is 0.
 func ReadDeposit(text string, amount int64) (int64, error) {
 	return bank.ReadDeposit(asTyped(text), amount)
