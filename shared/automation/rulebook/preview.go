@@ -235,8 +235,8 @@ func madeUp() rule.Subject {
 		OrderCode: new(code), Allocations: []ledger.Allocation{{OrderCode: code, Amount: 500_000}},
 	}
 	return rule.Subject{Order: &ledger.Order{
-		Code: code, Reference: code, Title: "Đơn ví dụ", Customer: ledger.Customer{Name: "Nguyễn Thị Lan", Phone: "0900000000"},
+		Code: code, Reference: code, Title: "Đơn ví dụ", Customer: ledger.Customer{Name: "Nguyễn Thị Lan", Phone: "0900000000", Email: "lan@example.com"},
 		Amount: 1_500_000, Deposit: 500_000, Paid: 500_000, Owed: 1_000_000, Status: ledger.OrderDeposited,
-		CreatedAt: now, PlacedAt: now, UpdatedAt: now, DueAt: new(now.Add(3 * bank.Day)),
+		CreatedAt: now, PlacedAt: now, UpdatedAt: now, DueAt: new(now.Add(3 * bank.Day)), PayURL: "https://example.com/pay/" + code,
 	}, Transaction: &payment}
 }

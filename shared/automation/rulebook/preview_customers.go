@@ -52,7 +52,8 @@ func eventOn(e rule.Event, s rule.Subject) rule.Event {
 func madeUpCustomer(eventType string) rule.Subject {
 	s := madeUp()
 	s.Customer = &ledger.Statement{
-		Payer: ledger.Payer{Code: "KHACH1", Reference: "KHACH1", Customer: s.Order.Customer, Owed: s.Order.Owed, OpenOrders: 1}, Bills: []ledger.Order{*s.Order},
+		Payer: ledger.Payer{Code: "KHACH1", Reference: "KHACH1", Customer: s.Order.Customer, Owed: s.Order.Owed, OpenOrders: 1, PayURL: s.Order.PayURL},
+		Bills: []ledger.Order{*s.Order},
 	}
 	return asCustomers([]rule.Subject{s}, eventType)[0]
 }

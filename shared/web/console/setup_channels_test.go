@@ -135,7 +135,7 @@ func TestATestProvesEmail(t *testing.T) {
 	s.then(s.post(step)).shows("has taken a test")
 	s.get("/console/settings/checks").shows("takes the login")
 
-	s.cook("email-pay-link")
+	s.then(s.cook("email-pay-link")).shows("made-up order", "lan@example.com", "/pay/VIDU1")
 	const test = "/console/rules/rule/email-pay-link/test"
 	s.booking("customer", "")
 	s.post(test, "nonce", "1", "rule_email", "a@example.com, b@example.com").is(http.StatusBadRequest).shows("Type one e-mail address")
