@@ -30,6 +30,8 @@ ALTER TABLE tingting.restores
     ADD shop        text,
     -- The books may lack what happened between this and noticed_at.
     ADD whole_until timestamptz,
+    -- The first restore's whole_until. A gateway's list that has never been read is read from there.
+    ADD lost_since  timestamptz,
     -- Messages to customers and cancellations wait for the owner.
     ADD held        boolean NOT NULL DEFAULT false,
     ADD resumed_at  timestamptz,
@@ -77,6 +79,7 @@ BEGIN
         whole_until = CASE WHEN held THEN whole_until ELSE coalesce(greatest(
             whole_until, (SELECT last_at FROM tingting.sweeps), (SELECT max(updated_at) FROM tingting.orders),
             (SELECT created_at FROM tingting.transactions ORDER BY id DESC LIMIT 1)), (SELECT min(created_at) FROM tingting.people)) END;
+    UPDATE tingting.restores SET lost_since = least(lost_since, whole_until);
     PERFORM setval(seqrelid, greatest(nextval(seqrelid), least_id))
     FROM tingting.restores, pg_sequence JOIN pg_class c ON c.oid = seqrelid
     WHERE c.relnamespace = 'tingting'::regnamespace AND seqtypid = 'bigint'::regtype;

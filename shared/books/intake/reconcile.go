@@ -96,13 +96,13 @@ func (p pass) days() span {
 }
 
 // catchUp finishes a pass that was cut short, if there is one, and makes a new one.
-// A list that is new to a restored database is read from the time of its backup.
+// A list that is new to a restored database is read from the time of its backup, however late its key comes.
 // It drops times that lie in the future: a wrong clock left them, and they would make it wait until then.
 func (r *Reconciler) catchUp(ctx context.Context, list gateway.List, found *Reconciled) (pages int, err error) {
 	for range 2 {
 		p, err := store.One[pass](ctx, r.db, `
 			INSERT INTO tingting.reconciliations AS r (gateway, pass_began_at, turned_on_at)
-			VALUES ($1, now(), coalesce((SELECT whole_until FROM tingting.last_restore() WHERE held), now()))
+			VALUES ($1, now(), coalesce((SELECT lost_since FROM tingting.last_restore()), now()))
 			ON CONFLICT (gateway) DO UPDATE
 			SET pass_began_at = CASE WHEN r.next_page > 1 THEN least(r.pass_began_at, now()) ELSE now() END,
 			    turned_on_at = least(r.turned_on_at, now()), checked_at = CASE WHEN r.checked_at <= now() THEN r.checked_at END

@@ -54,6 +54,8 @@ func (o *orderRow) isNew(t *moneyRow) bool {
 type PaidOrder struct {
 	Order
 	PaidBy map[int64]int64 `json:"paid_by"`
+	// RandomCode is true if the shop gave it neither a reference nor a code, so that no earlier order can have had its pay link.
+	RandomCode bool `json:"random_code"`
 }
 
 // Payment returns the transaction that now counts for a payment: itself, or the
@@ -69,6 +71,7 @@ func (o PaidOrder) Payment(transactionID int64) *Transaction {
 
 // QueuePaidOrders adds to a pipeline the reading of those of the orders that exist.
 func (l *Ledger) QueuePaidOrders(batch *pgx.Batch, take func(PaidOrder), codes ...string) {
-	store.QueueJSON(batch, func(o PaidOrder) { take(PaidOrder{l.Show(o.Order), o.PaidBy}) }, `
-		SELECT to_json(x) FROM (SELECT `+WholeOrderFields+`, `+paidBy+` AS paid_by FROM tingting.orders o WHERE code = ANY ($1::text[])) x`, codes)
+	store.QueueJSON(batch, func(o PaidOrder) { take(PaidOrder{l.Show(o.Order), o.PaidBy, o.RandomCode}) }, `
+		SELECT to_json(x) FROM (SELECT `+WholeOrderFields+`, `+paidBy+` AS paid_by, o.generated AND o.reference = o.code AS random_code
+		                        FROM tingting.orders o WHERE code = ANY ($1::text[])) x`, codes)
 }

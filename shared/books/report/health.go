@@ -33,6 +33,8 @@ type Reconciliation struct {
 	Gateway    string     `json:"gateway"`
 	TurnedOnAt time.Time  `json:"turned_on_at"`
 	CheckedAt  *time.Time `json:"checked_at"` // when the last complete pass began; nil if there is none yet
+	// PassBeganAt is set while a pass is unfinished.
+	PassBeganAt *time.Time `json:"pass_began_at"`
 	// Failures counts the runs in a row that failed. Problem is the latest cause, and holds no key.
 	Failures     int        `json:"failures"`
 	FailingSince *time.Time `json:"failing_since"`
