@@ -359,7 +359,7 @@ func (a *accident) theTeamIsTold(t *testing.T) {
 }
 
 func (a *accident) customersWaitForTheOwner(t *testing.T) {
-	const unknown, held = "unknown: it dates from before", "waiting: the database has been restored"
+	const unknown, held = "unknown: it may have gone before", "waiting: the database has been restored"
 	a.Expect("rule=remind&order_code="+a.reminded.Code, unknown)
 	a.Expect("rule=receipt&order_code="+a.byTransfer.Code, unknown)
 	a.Expect("rule=receipt&order_code="+a.lost.Code, unknown)

@@ -40,5 +40,5 @@ var needAPerson = []string{listFailing.Code, spoolUnreadable.Code, hourlyLimit.C
 // Why it is unknown whether a message was sent.
 var (
 	senderStopped = cause.New("sender_stopped", "Tingting bị dừng khi đang gửi", "the sender stopped before it had an answer")
-	beforeRestore = cause.New("before_restore", "tin này có từ trước khi dữ liệu được khôi phục", "it dates from before the database was restored")
+	beforeRestore = cause.New("before_restore", "tin này có thể đã được gửi trước khi dữ liệu được khôi phục", "it may have gone before the database was restored")
 )

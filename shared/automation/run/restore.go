@@ -34,31 +34,40 @@ func (p *present) lostBooksMayHaveSent(run *row, a *actionRow, about rule.Subjec
 func (p *present) firstHappened(run *row, about rule.Subject) time.Time {
 	t, order := about.Transaction, about.Order
 	switch {
+	case order != nil && run.EventType == ledger.OrderCreated && p.restore.MayHaveLost(order.PlacedAt):
+		return order.PlacedAt
 	case p.mayRepeatAnAct(run, about):
 		return p.restore.WholeUntil
 	case t != nil && t.DateOnly && !p.restore.Held: // by now the list has been read, so that day's money is new
 		return t.BookedAt.Add(bank.Day)
 	case t != nil:
 		return t.BookedAt
-	case order != nil && run.EventType == ledger.OrderCreated && p.restore.MayHaveLost(order.PlacedAt):
-		return order.PlacedAt
 	}
 	return run.EventAt
 }
 
-// mayRepeatAnAct reports whether an event may come of doing again what the lost database had: an entry, a change or a cancellation.
-// An order that is made again is left out, since its customer may need its new pay link.
+// mayRepeatAnAct reports whether an event may come of doing again what the lost database had: an order, an entry, a change or a cancellation.
 func (p *present) mayRepeatAnAct(run *row, about rule.Subject) bool {
 	held := p.restore.WhileHeld(run.EventAt)
 	switch {
+	case run.EventType == ledger.OrderCreated:
+		return p.mayBeMadeAgain(p.orders[run.OrderCode])
 	case about.Transaction != nil:
 		return held && about.Transaction.IsEntry()
-	case about.Order == nil || !strings.HasPrefix(run.EventType, "order.") || run.EventType == ledger.OrderCreated || rule.IsDue(run.EventType):
+	case about.Order == nil || !strings.HasPrefix(run.EventType, "order.") || rule.IsDue(run.EventType):
 		return false
 	case run.EventType == "order."+string(ledger.OrderCancelled) && about.Order.PlacedAt.Before(p.restore.NoticedAt):
 		return p.restore.MayBeRedone(run.EventAt) // a rule repeats its cancellation only after the owner has resumed
 	}
 	return held
+}
+
+// mayBeMadeAgain reports whether the lost database may have told a customer of the same order.
+func (p *present) mayBeMadeAgain(o ledger.PaidOrder) bool {
+	if dated := !o.PlacedAt.Equal(o.CreatedAt); dated { // by its plan, its file or its store
+		return o.PlacedAt.Before(p.restore.NoticedAt) && p.restore.MayBeRedone(o.CreatedAt)
+	}
+	return p.restore.WhileHeld(o.CreatedAt) && !o.RandomCode // a new link is news, even of an old order
 }
 
 // waitsForOwner leaves out a test, and what a person has asked for again since.

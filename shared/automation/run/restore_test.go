@@ -1,6 +1,7 @@
 package run_test
 
 import (
+	"fmt"
 	"net/http"
 	"testing"
 	"time"
@@ -9,10 +10,11 @@ import (
 	"github.com/tingting/tingting/infra/test/ruletest"
 	"github.com/tingting/tingting/shared/backup"
 	"github.com/tingting/tingting/shared/books/ledger"
+	"github.com/tingting/tingting/shared/vietnam/memo"
 )
 
 const (
-	unknownSinceRestore = "unknown: it dates from before"
+	unknownSinceRestore = "unknown: it may have gone before"
 	waitsForOwner       = "waiting: the database has been restored"
 )
 
@@ -125,4 +127,53 @@ func TestWhatIsDoneAgainTellsNoCustomerTwice(t *testing.T) {
 	cancel(s.Book())
 	s.After(time.Minute)
 	s.Expect("status=done", "done", "done")
+}
+
+const payLink = `{name: link, when: order.created, do: [{` + ruletest.ZaloOwed + `}]}`
+
+func TestAnOrderThatIsMadeAgainSendsItsLinkOnlyIfThatIsNew(t *testing.T) {
+	s := ruletest.New(t, payLink)
+	create := func(request ledger.NewOrder) {
+		request.Customer = ledger.Customer{Name: "Lan", Phone: fmt.Sprintf("09%08d", request.Amount)}
+		if _, _, err := s.Live.Ledger.CreateOrder(t.Context(), request); err != nil {
+			t.Fatal(err)
+		}
+	}
+	restore(s)
+	create(ledger.NewOrder{Reference: "again", Amount: 1000})
+	create(ledger.NewOrder{Key: "its own code", Code: "DH12", Amount: 2000})
+	create(ledger.NewOrder{Key: "its lost code", Code: memo.NewCode(), Amount: 3000})
+	create(ledger.NewOrder{Key: "a new code", Amount: 4000})
+	resume(s)
+	create(ledger.NewOrder{Reference: "new", Amount: 5000})
+	s.After(time.Minute)
+	runs := s.Expect("status=unknown", unknownSinceRestore, unknownSinceRestore, unknownSinceRestore)
+	s.ExpectZalo("4000", "5000")
+
+	s.OK(http.MethodPost, ruletest.RetryPath(runs[0]), `{"confirm":true}`)
+	s.Rest()
+	s.ExpectZalo("1000", "4000", "5000")
+}
+
+func TestAPlansBillIsUnknownIfItsDayCameBeforeTheRestore(t *testing.T) {
+	s := ruletest.New(t, payLink)
+	enter := func(amount int) {
+		code := fmt.Sprint("HS", amount)
+		s.OK(http.MethodPost, "/v1/customers", fmt.Sprintf(`{"reference":%q,"code":%[1]q,"name":"Lan","phone":"09%08d"}`, code, amount))
+		s.OK(http.MethodPut, "/v1/customers/"+code+"/plans/toan", fmt.Sprintf(`{"amount":%d,"day":1}`, amount))
+		s.Rest()
+	}
+	restore(s)
+	s.PG.Exec(t, `UPDATE tingting.restores SET noticed_at = noticed_at - interval '40 days', whole_until = whole_until - interval '40 days'`)
+	enter(1000)
+	s.Expect("", waitsForOwner)
+	resume(s)
+	s.ExpectZalo("1000")
+
+	restore(s)
+	enter(2000)
+	resume(s)
+	enter(3000)
+	s.Expect("status=unknown", unknownSinceRestore, unknownSinceRestore)
+	s.ExpectZalo("1000")
 }
