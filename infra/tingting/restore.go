@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,9 +9,12 @@ import (
 	"os"
 	"strings"
 
+	"github.com/tingting/tingting/shared/alert"
 	"github.com/tingting/tingting/shared/app"
 	"github.com/tingting/tingting/shared/backup"
 	"github.com/tingting/tingting/shared/base/fault"
+	"github.com/tingting/tingting/shared/base/i18n"
+	"github.com/tingting/tingting/shared/service/gateway"
 )
 
 type restoreCmd struct {
@@ -46,7 +50,7 @@ func (c restoreCmd) Run(ctx context.Context) error {
 			return fmt.Errorf("nothing was restored: %w", err)
 		}
 		sayRestored(done)
-		c.sayWhatFollows(ctx, a)
+		c.sayWhatFollows(ctx, a.Reread(ctx))
 		return nil
 	})
 }
@@ -86,10 +90,15 @@ func (c restoreCmd) sayWhatFollows(ctx context.Context, a *app.App) {
 	} else {
 		fmt.Println("Now point the shop at this database: tingting setup --set DATABASE_URL=…")
 	}
-	fmt.Println(`
-Once it runs, Tingting logs everybody out, fetches the later transfers and tells the team. Then:
-  1. Do again what was done since that time: orders, cash, cancellations, changed dates and amounts, erasures, rules and settings.
-     Remove again whoever has left.
-  2. Connect Zalo again if ` + "`tingting status`" + ` says so: a token that was renewed since is lost.
-  3. Resume messages to customers and cancellations: More > Backups in the console, or ` + "`tingting rules resume`" + `.`)
+	fmt.Println("\nOnce it runs, Tingting logs everybody out and tells the team.")
+	if !a.Settings.OnlyZalo() {
+		fmt.Println(cmp.Or(alert.LaterTransfers(i18n.English, gateway.All(a.Settings)...),
+			"No gateway is set up, so the transfers since the backup are not fetched. Add its key and its API token under More › Settings."))
+	}
+	fmt.Println(`Then:
+  1. Do again what was done since that time: customers, plans and their pauses, orders, cash, cancellations,
+     changed dates and amounts, erasures, rules and settings. Remove again whoever has left.
+  2. If the shop's address has changed, give the new one to the gateway, Telegram, Zalo, WooCommerce and your forms.
+  3. Connect Zalo again if ` + "`tingting status`" + ` says so: a token that was renewed since is lost.
+  4. Resume messages to customers and cancellations: More > Backups in the console, or ` + "`tingting rules resume`" + `.`)
 }

@@ -27,6 +27,8 @@ func (w *Watcher) moneyProblems(h report.Health, now time.Time) []Problem {
 		succeeded := r.TurnedOnAt
 		if r.CheckedAt != nil {
 			succeeded = *r.CheckedAt
+		} else if r.PassBeganAt != nil { // after a restore, the first pass reads from long ago
+			succeeded = *r.PassBeganAt
 		}
 		switch {
 		case r.FailingSince != nil:

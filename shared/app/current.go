@@ -79,6 +79,12 @@ func (a *App) Current(ctx context.Context) (*App, error) {
 	return current, nil
 }
 
+// Reread is Current for a process that has just changed the file.
+func (a *App) Reread(ctx context.Context) *App {
+	a.succession.lookNow(ctx)
+	return a.Latest()
+}
+
 // Latest is Current without a look at the file.
 func (a *App) Latest() *App {
 	if current := a.succession.current.Load(); current != nil {

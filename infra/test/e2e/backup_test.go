@@ -113,8 +113,13 @@ func TestAServerBacksItselfUpAndIsRestoredFromItsFolder(t *testing.T) {
 	t.Parallel()
 	s := zaloShop{rig.New(t, pgtest.Empty(t)), t}
 	delete(s.Settings, "TINGTING_DATABASE_URL")
+	delete(s.Settings, "TINGTING_SEPAY_API_TOKEN")
+	delete(s.Settings, "TINGTING_CASSO_SECURE_TOKEN")
+	delete(s.Settings, "TINGTING_CASSO_HMAC_SECRET")
+	delete(s.Settings, "TINGTING_CASSO_API_KEY")
 	s.say(0, "", "backup list", "no backup yet")
 	server := s.Serve(t)
+	s.say(0, "", "settings set CASSO_SECURE_TOKEN a-key-that-only-the-backup-has")
 	s.say(0, "", "settings set SHOP_NAME Mai")
 	code := s.NewOrder(t, `{"reference":"kept","amount":300000}`).Code
 	s.say(0, "", "settings set SHOP_NAME Lan") // a save runs the hourly jobs again
@@ -128,7 +133,8 @@ func TestAServerBacksItselfUpAndIsRestoredFromItsFolder(t *testing.T) {
 	s.say(0, "", "run drain-queue")
 	s.say(1, "", "backup", "no shop data")
 	s.say(1, "", "restore yesterday", "no such backup")
-	s.say(0, "", "restore latest", "Orders: 1.", "TINGTING_SHOP_NAME")
+	s.say(0, "", "restore latest", "Orders: 1.", "TINGTING_SHOP_NAME", "plans and their pauses",
+		"SePay's transfers since the backup are NOT in the books", "Casso's transfers since the backup are NOT")
 	if order := s.Order(t, code); order.Amount != 300_000 {
 		t.Errorf("restored: %+v", order)
 	}
