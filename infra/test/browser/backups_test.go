@@ -11,6 +11,7 @@ import (
 func TestARestoreIsFinishedInTwoTapsFromToday(t *testing.T) {
 	r := rig.New(t, pgtest.New(t))
 	r.Settings["TINGTING_LANGUAGE"] = *language
+	delete(r.Settings, "TINGTING_SEPAY_API_TOKEN")
 	a := r.Start(t)
 	r.NewOrder(t, `{"reference":"kept","amount":100000}`)
 	for range 3 {

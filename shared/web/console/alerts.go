@@ -51,7 +51,7 @@ func mendedAt(key string) string {
 		return "/console/queue?show=pending"
 	case strings.HasPrefix(key, "woocommerce"):
 		return "/console/woocommerce"
-	case key == "backup", key == alert.RestoreKey:
+	case key == "backup", key == alert.RestoreKey, key == alert.UnfetchedKey:
 		return backupsPath
 	case key == "settings":
 		return settingsPath

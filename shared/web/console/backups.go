@@ -13,6 +13,7 @@ import (
 	"github.com/tingting/tingting/shared/backup"
 	"github.com/tingting/tingting/shared/base/restored"
 	"github.com/tingting/tingting/shared/books/find"
+	"github.com/tingting/tingting/shared/service/gateway"
 	"github.com/tingting/tingting/shared/staff"
 	"github.com/tingting/tingting/shared/vietnam/bank"
 )
@@ -40,6 +41,27 @@ type backupsView struct {
 	Restore  restored.Last
 	Waiting  int64
 	Money    find.Recovered
+	Gateways []restoredGateway
+}
+
+// restoredGateway is what becomes of one gateway's transfers after a restore.
+type restoredGateway struct {
+	gateway.Gateway
+	Outcome string
+}
+
+// restoredGateways are all that the shop uses until it resumes, and then those that still wait for a key.
+func (p backupPages) restoredGateways(last restored.Last) (used []restoredGateway) {
+	gateways := gateway.All(p.Settings)
+	if !last.Held {
+		gateways = alert.Unfetched(last, gateways)
+	}
+	for _, g := range gateways {
+		if outcome := alert.LaterTransfers(p.Language, g); outcome != "" {
+			used = append(used, restoredGateway{g, outcome})
+		}
+	}
+	return used
 }
 
 // overview opens while the store is away, as it has the button that resumes.
@@ -53,6 +75,7 @@ func (p backupPages) overview(v *visit) error {
 	if err := p.DB.SendBatch(v.ctx, batch).Close(); err != nil {
 		return err
 	}
+	view.Gateways = p.restoredGateways(view.Restore)
 	if view.Kept, view.Unlisted = p.backups.List(v.ctx); view.Unlisted != nil {
 		p.Log.ErrorContext(v.ctx, "the backups cannot be listed", "error", view.Unlisted)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/tingting/tingting/infra/standin"
 	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/shared/backup"
+	"github.com/tingting/tingting/shared/config"
 	"github.com/tingting/tingting/shared/staff"
 )
 
@@ -41,9 +42,21 @@ func TestAfterARestoreTodayLeadsTheOwnerToResume(t *testing.T) {
 	alerts := lan.get("/console/alerts").shows("may lack what was done", "cancellations")
 	lan.then(lan.post(alerts.find(`action="(/console/alerts/\d+/acknowledge)"`), "round", alerts.field("round"))).shows("Acknowledged")
 
-	page := s.get(s.get("/console").shows(concern).find(`concern" href="([^"]+)"`)).shows("Erase again", "Cancel again", "settings", "connected again")
+	page := s.get(s.get("/console").shows(concern).find(`concern" href="([^"]+)"`)).shows("Pause or remove again", "another address", "are fetched again", "Erase again", "Cancel again", "settings", "connected again")
 	s.then(s.post(page.find(`action="([^"]+/resume)"`))).shows("go on").hides("Erase again")
 	s.get("/console").hides(concern)
+}
+
+func TestARestoredShopWithNoAPITokenIsLedToItAlsoAfterResuming(t *testing.T) {
+	s := newShopWith(t, config.Values{"TINGTING_SEPAY_API_TOKEN": ""})
+	const missing = "are NOT in the books"
+	s.get("/console/backups").hides(missing)
+	must(t, backup.Declare(t.Context(), s.PG.DB))
+	s.get("/console").leadsTo("/console/login")
+	s.login(s.app.Settings.AdminPassword)
+	s.get("/console/backups").shows(missing, "Done, resume")
+	s.then(s.post("/console/backups/resume")).shows(missing, `href="/console/settings/sepay"`)
+	s.get(s.get("/console").shows("may lack the transfers").find(`concern" href="([^"]+)"`)).shows(missing)
 }
 
 func TestResumingSaysHowMuchRecoveredMoneyWaits(t *testing.T) {
