@@ -82,7 +82,11 @@ type Outline struct {
 }
 
 // Input is a value as it was tried.
-type Input struct{ Name, Label, Value string }
+type Input struct {
+	Name, Label, Value string
+	// Unreadable says that Value could never be used. If a person leaves it, the rule gives it anew.
+	Unreadable bool
+}
 
 // Finding is what a Probe saw.
 type Finding struct {

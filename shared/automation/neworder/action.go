@@ -18,6 +18,7 @@ import (
 	"github.com/tingting/tingting/shared/base/fault"
 	"github.com/tingting/tingting/shared/base/i18n"
 	"github.com/tingting/tingting/shared/base/plain"
+	"github.com/tingting/tingting/shared/books/importer"
 	"github.com/tingting/tingting/shared/books/ledger"
 	"github.com/tingting/tingting/shared/queue"
 )
@@ -26,6 +27,7 @@ var (
 	known = cause.New("reference_known", "đã có đơn mang mã này của shop, nên không tạo thêm", "an order has this reference already, so none was made")
 	taken = cause.New("reference_of_another", "mã này của shop đã là của một đơn có số tiền hoặc khách khác; nếu đây là đơn mới, hãy đổi “Mã của shop” rồi thử lại",
 		"an order of another amount or customer has this reference; if this is a new order, give it another reference, then retry")
+	free      = cause.New("nothing_to_bill", "số tiền là 0 hoặc miễn phí, nên không tạo đơn", "the amount is 0 or free, so no order was made")
 	onlyATest = cause.New("test_makes_no_order", "lần gửi thử không tạo đơn", "a test makes no order")
 )
 
@@ -93,7 +95,7 @@ func (Action) Fill(f *rule.Filler) {
 	for name, text := range f.Data.Corrections {
 		f.Fields = with(f.Fields, name, rule.Text(text))
 	}
-	if f.Stopped() {
+	if f.SkipIf(importer.IsFree(plain.Line(f.Text("amount"))), free); f.Stopped() {
 		return
 	}
 	read, err := readAll(f.Fields, f.Data.Event.Timestamp)
@@ -116,7 +118,7 @@ func (a Action) Describe(order rule.Action) (outline action.Outline) {
 			outline.Values = append(outline.Values, rule.Field{Name: label, Value: shown(field, value, a.Language)})
 		}
 		if !field.fixed {
-			outline.Inputs = append(outline.Inputs, action.Input{Name: field.name, Label: label, Value: value.String()})
+			outline.Inputs = append(outline.Inputs, field.input(label, value))
 		}
 	}
 	return outline

@@ -94,12 +94,12 @@ func TestAValueThatCannotBeReadFailsItsRunUntilAPersonCorrectsIt(t *testing.T) {
 	}
 	retry := ruletest.RetryPath(runs[0])
 	s.Refused(retry, `{"values":{"return_url":"https://example.com"}}`, "invalid_values")
-	s.OK(http.MethodPost, retry, `{"values":{"amount":"1tr5","deposit":"30%"}}`)
+	s.OK(http.MethodPost, retry, `{"values":{"amount":"1tr5"}}`)
 	s.Rest()
 	if failed := s.Runs("")[0]; failed.Code != "order_phone" {
 		t.Fatalf("the run is now %+v", failed)
 	}
-	// What the person left alone still follows the rule.
+	// What the person has not given still follows the rule.
 	s.Put(strings.Replace(booking, "30%", "50%", 1))
 	s.OK(http.MethodPost, retry, `{"values":{"customer.phone":""}}`)
 	s.OK(http.MethodPost, ruletest.RetryPath(runs[5]), `{"values":{"customer.name":"Lan"}}`)
@@ -136,12 +136,16 @@ func TestNoneIsBlankAndAProgramsSumIsDong(t *testing.T) {
 		`"price":"5000"`: "order_sum_small", `"price":"1tr50"`: "order_sum_ambiguous", `"price":"1tr","email":"lân@x.example"`: "order_email",
 		`"price":"1500.000"`: "order_amount", `"price":1.5`: "order_amount", `"price":1e300`: "order_amount", `"price":"không"`: "order_amount",
 		`"price":"1tr","phone":"Không có ạ","email":"N/A","day":"chưa biết","name":"Na"`: `{"name":"Na","phone":"","email":""},"due_at":""`,
-		`"price":"1tr","phone":"ko","email":"..."`:                                       `"phone":"","email":""`, `"price":"1tr","day":"明天"`: "order_due",
+		`"price":"1tr","phone":"0905000016 / 0905000017"`:                                `"phone":"0905000016"`, `"price":"1tr","phone":"nhắn Zalo 09"`: "order_phone", `"price":"1tr","phone":"Zalo nhé"`: `"phone":""`,
+		`"price":"Miễn phí"`: "nothing_to_bill", `"price":0`: "nothing_to_bill", `"price":"0 đ"`: "nothing_to_bill", `"price":"0k"`: "nothing_to_bill", `"price":"-"`: "order_amount",
+		`"price":"1tr","phone":"ko","email":"..."`: `"phone":"","email":""`, `"price":"1tr","day":"明天"`: "order_due",
 	} {
 		step := program.Fill(0, rule.Data{Event: rule.Event{ID: "evt_1", Type: "custom.form", Data: rule.DecodeData([]byte("{" + data + "}"))}})
 		got := step.Fields.String()
 		if step.Err != nil {
 			got = cause.Code(step.Err)
+		} else if step.Skip != nil {
+			got = step.Skip.Code
 		}
 		if !strings.Contains(got, want) {
 			t.Errorf("%s gives %s, want %s", data, got, want)
@@ -220,7 +224,7 @@ func FuzzValuesGiveAnOrderThatTheLedgerCanJudgeOrACause(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data string) {
 		step := program.Fill(0, rule.Data{Event: rule.Event{ID: "evt_1", Type: "custom.form", Timestamp: time.Now(), Data: rule.DecodeData([]byte(data))}})
 		var request ledger.NewOrder
-		if step.Err != nil && cause.Code(step.Err) == "" || step.Err == nil && (json.Unmarshal(step.Fields.JSON(), &request) != nil || request.Amount <= 0 || request.Reference == "") {
+		if step.Err != nil && cause.Code(step.Err) == "" || !step.Stopped() && (json.Unmarshal(step.Fields.JSON(), &request) != nil || request.Amount <= 0 || request.Reference == "") {
 			t.Errorf("the step is %s, %v", step.Fields.JSON(), step.Err)
 		}
 	})

@@ -5,7 +5,9 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 
+	"github.com/tingting/tingting/shared/automation/action"
 	"github.com/tingting/tingting/shared/automation/rule"
 	"github.com/tingting/tingting/shared/base/plain"
 	"github.com/tingting/tingting/shared/vietnam/memo"
@@ -22,6 +24,19 @@ var (
 	// A person who drops a point types 1500.000 or 15000.000 for millions, so three decimals need six digits before them.
 	decimalSum = regexp.MustCompile(`^\d{6,}\.\d+$|^\d{5}\.(\d\d?|\d{4,})$`)
 )
+
+// input is a value as a form of one line shows it. Sent back as that text, it is read as the value was.
+func (f field) input(label string, value rule.Value) action.Input {
+	in := action.Input{Name: f.name, Label: label, Value: plain.Line(value.String())}
+	if f.isSum && value.IsNumber() {
+		in.Value = f.textOf(value) // typed, a small sum needs its unit
+	}
+	if in.Unreadable = in.Value == Missing; f.read != nil && !in.Unreadable {
+		_, err := f.read(f.textOf(value), soFar{at: time.Now()})
+		in.Unreadable = err != nil
+	}
+	return in
+}
 
 // textOf is what the field's reader is given for a value.
 func (f field) textOf(given rule.Value) string {

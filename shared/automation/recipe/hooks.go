@@ -83,7 +83,7 @@ func platformOrder(f *form, platform, method, email string) rule.Rule {
 		When: f.onCall(),
 		If:   fmt.Sprintf(`event.data.financial_status == "pending" && fold(%s) contains %q`, method, words),
 		Do: do("create_order",
-			text("amount", "{{ float(event.data.total_price ?? 0) }}"), text("reference", reference), text("title", platform+" {{ event.data.name }}"),
+			text("amount", `{{ event.data.total_price == nil ? "" : float(event.data.total_price) }}`), text("reference", reference), text("title", platform+" {{ event.data.name }}"),
 			object("customer", text("name", name), text("phone", phone), text("email", "{{ "+email+" }}"))),
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/tingting/tingting/shared/automation/action"
 	"github.com/tingting/tingting/shared/automation/rule"
 	"github.com/tingting/tingting/shared/base/fault"
 	"github.com/tingting/tingting/shared/base/plain"
@@ -21,7 +22,7 @@ type Retry struct {
 	Confirm bool `json:"confirm"`
 	// Retries, if given, is the count that the action was seen to have, so that one confirmation sends once.
 	Retries *int `json:"retries"`
-	// Values correct those of one action, by name. The others still come from the rule.
+	// Values replace those of one action, by name. The others still come from the rule.
 	Values map[string]string `json:"values"`
 }
 
@@ -110,27 +111,33 @@ func errValues(format string, args ...any) error {
 // longestCorrection is past what any action takes.
 const longestCorrection = 2000
 
-// correct keeps the values that differ from what was tried, so that an edit of the rule still reaches the others.
+// correct keeps every value that is given, changed or not: it is what the person saw, and the rule may no longer give it.
+// Only one that could not be read, and is left as it was, is taken from the rule again.
 func (p *present) correct(chosen []*actionRow, values map[string]string) error {
 	if len(chosen) > 1 {
 		return errValues("several actions have failed; name one as action")
 	}
 	a := chosen[0]
-	tried := map[string]string{}
+	tried := map[string]action.Input{}
 	for _, input := range p.Kinds.Describe(a.Sent).Inputs {
-		tried[input.Name] = input.Value
+		tried[input.Name] = input
 	}
 	if a.Corrections == nil {
 		a.Corrections = map[string]string{}
 	}
 	for name, value := range values {
-		switch before, known := tried[name]; {
+		before, known := tried[name]
+		switch changed := plain.Line(value) != plain.Line(before.Value); {
 		case !known:
 			return errValues("this action has no %.40q to correct; it has %q", name, slices.Sorted(maps.Keys(tried)))
-		case len(value) > longestCorrection && plain.Line(value) != plain.Line(before):
+		case len(value) > longestCorrection && changed:
 			return errValues("%s is longer than the limit of %d bytes", name, longestCorrection)
-		case plain.Line(value) != plain.Line(before):
+		case changed:
 			a.Corrections[name] = plain.Text(value)
+		case before.Unreadable:
+			delete(a.Corrections, name)
+		default:
+			a.Corrections[name] = before.Value
 		}
 	}
 	return nil
