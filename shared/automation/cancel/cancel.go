@@ -37,6 +37,7 @@ func (a Action) Traits() action.Traits {
 func (Action) Check(c *rule.Checker) {
 	c.Takes()
 	c.NeedsOrder("")
+	c.Cancels()
 }
 
 func (Action) Fill(f *rule.Filler) {

@@ -115,7 +115,8 @@ func ownNotice(chat string) func(*form) rule.Rule {
 }
 
 func cancelUnpaid(f *form) rule.Rule {
-	return rule.Rule{When: rule.Events{ledger.OrderCreated}, After: f.hours(), If: `order.status == "pending"`, Do: do("cancel_order")}
+	const abandoned = `order.status == "pending" && (order.due_at == nil || order.overdue)`
+	return rule.Rule{When: rule.Events{ledger.OrderCreated}, After: f.hours(), If: abandoned, Do: do("cancel_order")}
 }
 
 func callEndpoint(f *form) rule.Rule {

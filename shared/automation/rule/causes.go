@@ -20,6 +20,7 @@ var (
 	becauseCancelled = cause.New("if_cancelled", "đơn đã huỷ", "the rule's condition (if) is false: the order is cancelled")
 	becausePaid      = cause.New("if_paid", "khách đã trả đủ", "the rule's condition (if) is false: the order owes nothing")
 	becausePartPaid  = cause.New("if_part_paid", "khách đã trả một phần", "the rule's condition (if) is false: part of the order is paid")
+	becauseNotDue    = cause.New("if_not_overdue", "đơn chưa quá ngày hẹn", "the rule's condition (if) is false: the order is not overdue")
 )
 
 // Why a text of a rule is refused. A page shows these words above the fault itself, which is in English.
@@ -40,6 +41,8 @@ func whyFalse(condition *expression, order *Order) *cause.Cause {
 		return becausePaid
 	case order.Paid > 0 && !slices.Contains(condition.reads, "order.owed"):
 		return becausePartPaid
+	case order.DueAt != nil && !order.Overdue && slices.Contains(condition.reads, "order.overdue"):
+		return becauseNotDue
 	}
 	return ConditionFalse
 }

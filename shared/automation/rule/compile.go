@@ -24,6 +24,7 @@ type Program struct {
 	condition *expression
 	templates map[string]*template // by their source
 	refusal   error
+	cancels   bool // see Checker.Cancels
 }
 
 var (

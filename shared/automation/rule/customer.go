@@ -101,6 +101,13 @@ func (b Books) seeCustomer(e Event, s Subject) *Payer {
 	return seen
 }
 
+// Cancels says that the action ends its order. A customer's order is a debt, which silence does not end, so the
+// rule leaves it to a person. All its actions are then skipped, since the others may tell of the cancellation.
+func (c *Checker) Cancels() { c.compiler.cancels = true }
+
+// Spares reports whether the rule leaves alone the orders of the customer with this code, unless it is run by hand.
+func (p *Program) Spares(customerCode string) bool { return p.cancels && customerCode != "" }
+
 // Address checks the field that says where a message goes, and returns what Template does.
 // Left out, it is the event's customer, so a rule none of whose events has one is refused.
 func (c *Checker) Address(field string) string {
@@ -144,7 +151,9 @@ func (f *Filler) recipient() Customer {
 }
 
 var (
-	noCustomer     = cause.New("no_customer", "sự kiện này không thuộc khách hàng nào có mã", "the event has no customer")
+	noCustomer    = cause.New("no_customer", "sự kiện này không thuộc khách hàng nào có mã", "the event has no customer")
+	customersDebt = cause.New("customers_debt", "đơn này là khoản nợ của khách hàng có mã, nên quy tắc không tự huỷ; muốn xoá nợ thì hãy huỷ ở trang của đơn",
+		"the order is a customer's debt, which no rule cancels by itself; to forgive it, cancel the order")
 	toldAsCustomer = cause.New("told_as_customer", "khách này nhận một tin chung cho mọi đơn, theo quy tắc dành cho khách hàng",
 		"a rule for customers sends this one a single message for all their orders")
 )

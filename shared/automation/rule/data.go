@@ -17,6 +17,8 @@ type Data struct {
 	Customer    *Payer       // nil unless the event, its order or its money is a customer's
 	// ToldAsCustomer says that another rule writes to the customer in place of this one.
 	ToldAsCustomer bool
+	// ByHand says that a person has asked for this rule on this order.
+	ByHand bool
 	// Test is set when a person tries the rule. Nothing may then reach a customer, or pass for real.
 	Test *Test
 	// Corrections are what a person has given in place of the action's values, by the names of its Inputs.
@@ -70,6 +72,8 @@ type Order struct {
 
 	// DueNow is what the QR code asks for: the rest of the deposit, or else all that is owed.
 	DueNow int64 `json:"-" expr:"due_now"`
+	// Overdue says that it still owes, and its due day has ended.
+	Overdue bool `json:"-" expr:"overdue"`
 	// Memo is what a transfer for this order must say.
 	Memo string `json:"-" expr:"memo"`
 	// PayToken stands for PayURL in a Zalo button, whose link takes one parameter of letters and digits.

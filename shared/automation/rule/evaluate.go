@@ -12,6 +12,9 @@ func (p *Program) Test(d Data) (skip *cause.Cause, _ error) {
 	if p.refusal != nil {
 		return nil, Broken.With(p.refusal)
 	}
+	if d.Order != nil && !d.ByHand && p.Spares(d.Order.CustomerCode) {
+		return customersDebt, nil
+	}
 	if p.condition == nil {
 		return nil, nil
 	}

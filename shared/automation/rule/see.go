@@ -30,7 +30,7 @@ func (b Books) See(e Event, s Subject) Data {
 		d.Order = &Order{
 			Code: o.Code, Reference: o.Reference, Title: o.Title, Customer: Customer(o.Customer), CustomerCode: o.CustomerCode,
 			Amount: o.Amount, Deposit: o.Deposit, Paid: o.Paid, Returned: o.Returned, Refunded: o.Refunded, Fees: o.Fees, Kept: o.Kept,
-			Owed: o.Owed, DueNow: o.DueNow(),
+			Owed: o.Owed, DueNow: o.DueNow(), Overdue: o.Overdue(),
 			Status: string(o.Status), Version: o.Version, CreatedAt: o.CreatedAt, PlacedAt: o.PlacedAt, UpdatedAt: o.UpdatedAt, DueAt: o.DueAt,
 			Metadata: o.Metadata, Account: o.Account, ReturnURL: o.ReturnURL,
 			QR: o.QR, PayURL: o.PayURL, PayToken: b.PayLinks.Token(o.Code), Transactions: []Transaction{},

@@ -24,6 +24,9 @@ type Request struct {
 	Confirm bool `json:"confirm"`
 }
 
+// handEvent starts the event id of a run by hand. A retry has AskedBy too, but keeps its event.
+const handEvent = "hand_"
+
 // EventByHand returns the event that a run by hand stands for, or "" if the rule has none with an order.
 func EventByHand(r rule.Rule) string {
 	if r.When.Has(rule.Receipt) {
@@ -64,7 +67,7 @@ func (r *Runner) ByHand(ctx context.Context, by, name string, request Request) (
 			return errRuleOff(name)
 		}
 		run := &row{
-			Key: key, Rule: name, EventID: "hand_" + key, EventType: EventByHand(active.Rule), EventAt: p.now, Origin: string(ledger.Live), OrderCode: order.Code,
+			Key: key, Rule: name, EventID: handEvent + key, EventType: EventByHand(active.Rule), EventAt: p.now, Origin: string(ledger.Live), OrderCode: order.Code,
 			Waits: active.Offset != 0 || active.When.Has(rule.Due), AskedBy: by, StartAt: p.now, LookAt: &p.now, State: Waiting,
 		}
 		if run.EventType == "" {

@@ -142,8 +142,8 @@ func newCustomer(s *ruletest.Shop, reference string, contact ledger.Customer) st
 	return customer.Code
 }
 
-func TestMoneyForTwoChildrenUnderOneCodeHoldsTheOthersReminderAndCancellation(t *testing.T) {
-	s, _ := centre(t, ruletest.Cancel)
+func TestMoneyForTwoChildrenUnderOneCodeHoldsTheOthersReminders(t *testing.T) {
+	s, _ := centre(t, `{name: chase, when: order.created, after: 48h, if: "order.owed > 0", do: [{`+ruletest.ZaloOwed+`}]}`)
 	// Each family's first child owes 800.000, and the second 700.000, on the same day.
 	families := []struct {
 		name string
@@ -182,19 +182,19 @@ func TestMoneyForTwoChildrenUnderOneCodeHoldsTheOthersReminderAndCancellation(t 
 	s.Rest()
 	s.After(49 * time.Hour)
 	for i, family := range families {
-		for _, about := range []string{"rule = 'cancel' AND order_code = '" + bills[i], "rule = 'zalo-customer-reminder' AND customer_code = '" + seconds[i]} {
+		for _, about := range []string{"rule = 'chase' AND order_code = '" + bills[i], "rule = 'zalo-customer-reminder' AND customer_code = '" + seconds[i]} {
 			holds := s.PG.Strings(t, `SELECT a.detail FROM tingting.runs r JOIN tingting.run_actions a ON run_id = r.id WHERE a.code = 'money_waits' AND `+about+`'`)
 			if held := slices.Equal(holds, []string{"customer " + firsts[i]}); held != family.held {
 				t.Errorf("%s: %s' is held by %q", family.name, about, holds)
 			}
 		}
 	}
-	if money := heldBy(s, s.Runs("rule=cancel&order_code=" + bills[0])[0]); money.CustomerCode != firsts[0] {
+	if money := heldBy(s, s.Runs("rule=chase&order_code=" + bills[0])[0]); money.CustomerCode != firsts[0] {
 		t.Errorf("it is held by %+v", money)
 	}
 	s.Did(s.Live.Ledger.MoveCredit(t.Context(), ruletest.Owner, ledger.Target{ID: 1}, seconds[0]))
 	s.After(time.Minute)
-	s.Expect("rule=cancel&order_code="+bills[0], "skipped")
+	s.Expect("rule=chase&order_code="+bills[0], "skipped")
 }
 
 func TestAnOrdersMessageGoesUnlessARuleForCustomersReachesThem(t *testing.T) {

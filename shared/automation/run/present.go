@@ -105,7 +105,9 @@ func (p *present) subject(run *row) (s rule.Subject) {
 
 // test asks a rule's condition.
 func (p *present) test(a Active, run *row, s rule.Subject) (skip *cause.Cause, _ error) {
-	return a.Test(p.See(run.event(), s))
+	data := p.See(run.event(), s)
+	data.ByHand = strings.HasPrefix(run.EventID, handEvent)
+	return a.Test(data)
 }
 
 // ruleOf returns a run's rule, or why the run is not to go on whatever its condition says.
