@@ -30,7 +30,7 @@ type Preview struct {
 	EventType     string `json:"event_type"`
 	OrderCode     string `json:"order_code,omitempty"`
 	TransactionID int64  `json:"transaction_id,omitempty"`
-	// MadeUp is true if the books have nothing to try the rule on yet.
+	// MadeUp is true if nothing recent in the books fits the rule.
 	MadeUp bool `json:"made_up"`
 	// WouldRun is the rule's condition. The actions are filled in either way.
 	WouldRun bool `json:"would_run"`
@@ -61,6 +61,9 @@ func (b Book) Preview(ctx context.Context, one rule.Rule, example Example) (Prev
 	}
 	data := b.See(t.event, t.Subject)
 	p := Preview{EventType: t.event.Type, MadeUp: t.madeUp, Why: whyNot(t.program.Test(data))}
+	if t.event.Type == rule.Due && hasNoDueDate(t.Subject) {
+		p.Why = run.WhyOf(noDueDate)
+	}
 	if p.WouldRun = p.Reason == ""; t.Order != nil && !t.madeUp {
 		p.OrderCode = t.Order.Code
 	}
@@ -147,6 +150,9 @@ func (b Book) try(ctx context.Context, one rule.Rule, example Example) (t trial,
 	if t.Subject = madeUp(); rule.IsOfCustomer(t.event.Type) {
 		t.Subject, subjects = madeUpCustomer(t.event.Type), asCustomers(subjects, t.event.Type)
 	}
+	if example.OrderCode == "" && rule.IsDue(t.event.Type) {
+		subjects = slices.DeleteFunc(subjects, hasNoDueDate)
+	}
 	if t.madeUp = len(subjects) == 0; !t.madeUp {
 
 		t.Subject = subjects[max(slices.IndexFunc(subjects, func(s rule.Subject) bool { return b.actsOn(t, s) }), 0)]
@@ -155,11 +161,18 @@ func (b Book) try(ctx context.Context, one rule.Rule, example Example) (t trial,
 	return t, err
 }
 
+var noDueDate = cause.New("no_due_date", "đơn chưa có ngày hẹn", "the order has no due date")
+
+// hasNoDueDate is true of an order, or a customer, that no reminder would be about.
+func hasNoDueDate(s rule.Subject) bool {
+	if s.Order != nil {
+		return s.Order.DueAt == nil
+	}
+	return s.Customer == nil || !slices.ContainsFunc(s.Customer.Bills, func(o ledger.Order) bool { return o.DueAt != nil })
+}
+
 // actsOn reports whether a subject would show the rule at work.
 func (b Book) actsOn(t trial, s rule.Subject) bool {
-	if t.event.Type == rule.Due && s.Order.DueAt == nil {
-		return false
-	}
 	data := b.See(eventOn(t.event, s), s)
 	if skip, err := t.program.Test(data); skip != nil || err != nil {
 		return false

@@ -21,7 +21,7 @@ func TestTheRecipesForCustomersAreOfferedOnceThereIsOne(t *testing.T) {
 	s.get("/console/rules").shows("zalo-customer-receipt", "zalo-customer-reminder")
 	s.get("/console/rules/recipes/email-customer-reminder").shows("customer.bills").hides("order.title")
 	for _, name := range []string{"email-customer-receipt", "email-customer-reminder", "email-receipt", "email-reminder"} {
-		s.then(s.cook(name)).is(http.StatusOK).hides("notice bad")
+		s.then(s.cook(name)).is(http.StatusOK).shows("chưa có gì hợp với quy tắc này").hides("notice bad")
 		s.turnOn(name)
 	}
 	for _, reference := range []string{"a", "b"} {
