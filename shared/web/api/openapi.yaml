@@ -994,7 +994,7 @@ paths:
                 retries: { type: integer, description: "The action's `retries` as you saw it, so that a second press sends nothing." }
                 values:
                   type: object
-                  description: "Corrects values of a failed `create_order`, by name: `amount`, `customer.phone`, `metadata.NAME`. The rest still come from the rule."
+                  description: "Corrects values of a failed `create_order`, by name: `amount`, `customer.phone`, `metadata.NAME`. The rest come from the rule, as does one that is given as it was and cannot be read."
                   additionalProperties: { type: string }
             example: { action: 0 }
       responses:

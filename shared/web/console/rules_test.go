@@ -101,6 +101,7 @@ func TestEveryRecipeMakesARuleThatWorks(t *testing.T) {
 	s.post("/console/rules/notices", "on", "false").leadsTo("/console/rules")
 
 	paid, _ := s.booking("a", "0911111111"), s.booking("b", "")
+	s.NewOrder(t, `{"reference":"abandoned","amount":70000}`)
 	s.Pay(t, standin.Payment{ID: 1, Amount: 6_000_000, Memo: paid.Code})
 	s.rest()
 	s.Pay(t, standin.Payment{ID: 2, Amount: 1000, Memo: "khong ma"})
@@ -208,7 +209,10 @@ func TestTheOwnerIsAskedBeforeWaitsAreDroppedOrEndAtOnce(t *testing.T) {
 	cancelled := func() int64 { return s.PG.Int(t, `SELECT count(*) FROM tingting.orders WHERE status = 'cancelled'`) }
 	s.cook("cancel-unpaid", "rule_hours", "48")
 	s.turnOn("cancel-unpaid")
-	paid, _, _ := s.booking("a", ""), s.booking("b", ""), s.booking("c", "")
+	undated := func(reference string) ledger.Order {
+		return s.NewOrder(t, `{"reference":"`+reference+`","amount":9000000}`)
+	}
+	paid, _, _ := undated("a"), undated("b"), undated("c")
 	s.Pay(t, standin.Payment{ID: 1, Amount: 1000, Memo: paid.Code})
 	s.rest()
 	ruletest.Pass(t, s.PG.Superuser(t), 5*time.Hour)
