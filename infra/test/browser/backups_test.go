@@ -29,7 +29,7 @@ func TestARestoreIsFinishedInTwoTapsFromToday(t *testing.T) {
 	b.wantOnFirstScreen(".concern")
 	b.follow(".concern")
 	b.inspect("restored-backups")
-	b.follow("#restore button")
+	b.follow("#restore form button")
 	b.inspect("resumed-backups")
 	b.wantOnFirstScreen("#last a")
 }
