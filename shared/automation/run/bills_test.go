@@ -65,7 +65,10 @@ func TestOnlyAPersonCancelsACustomersBill(t *testing.T) {
 	const spared = "skipped: the order is a customer's debt"
 	s.OK(http.MethodPost, ruletest.RetryPath(s.Expect("", "done", spared)[1]), "")
 	s.Rest()
-	s.Expect("", "done", spared)
+	last := s.Expect("", "done", spared)[1]
+	if shown, err := s.Rules().Get(t.Context(), last.ID); err != nil || shown.Data != nil {
+		t.Errorf("an order's run has the data %s of a call: %v", shown.Data, err)
+	}
 	expectCancelled(s, plain.Code)
 	s.ExpectZalo()
 

@@ -95,7 +95,10 @@ func (l listed) run() Run {
 	run := Run{
 		ID: l.ID, Rule: l.Rule, Status: l.Status, Why: l.why(), EventID: l.EventID, EventType: l.EventType, Test: l.Origin == originTest,
 		CreatedAt: l.CreatedAt.In(bank.Vietnam), StartAt: l.StartAt.In(bank.Vietnam), NeedsPerson: l.NeedsPerson, Actions: []Action{}, Dropped: l.Key == "",
-		CustomerCode: l.CustomerCode, Data: l.Data,
+		CustomerCode: l.CustomerCode,
+	}
+	if rule.IsCustom(l.EventType) {
+		run.Data = l.Data
 	}
 	if l.OrderCode != "" {
 		run.OrderCode = &l.OrderCode
