@@ -9,6 +9,8 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -128,10 +130,14 @@ func (r *Rig) Pay(t testing.TB, payment standin.Payment) {
 	}
 }
 
-// Settle waits until no task is left to do within the hour.
+// Settle waits until no task is left to do within the hour, and no webhook that a slow commit has sent to the spool.
 func (r *Rig) Settle(t testing.TB) {
 	t.Helper()
 	pgtest.Eventually(t, "the queue is empty", func() bool {
+		spooled, _ := filepath.Glob(filepath.Join(r.Dir, "spool", "*"))
+		if slices.ContainsFunc(spooled, func(name string) bool { return !strings.HasSuffix(name, ".refused") }) {
+			return false
+		}
 		return r.PG.Int(t, `SELECT count(*) FROM tingting.task_queue WHERE finished_at IS NULL AND run_at < now() + interval '1 hour'`) == 0
 	})
 }

@@ -59,8 +59,9 @@ func TestThePayPageNamesTheShopAndItsOwnAccountButNotTheCustomer(t *testing.T) {
 	})
 	order := s.NewOrder(t, `{"reference":"a","amount":900000,"account":"0011223344","title":"secret gift","metadata":{"room":"lotus"},
 		"customer":{"name":"Hoàng Yến","phone":"0901234567","email":"yen@example.com"}}`)
-	newBrowser(t, order.PayURL).get("").shows("Tiệm may Ngọc Lan", "TRAN NGOC LAN", "Vietcombank", `data-copy="0011223344"`).
-		hides(standin.ShopAccount, "secret gift", "lotus", "Yến", "0901234567", "example.com")
+	newBrowser(t, order.PayURL).get("").shows("Tiệm may Ngọc Lan", "Vietcombank", `data-copy="0011223344"`).
+		hides(standin.ShopAccount, "TRAN NGOC LAN", "secret gift", "lotus", "Yến", "0901234567", "example.com")
+	newBrowser(t, s.NewOrder(t, `{"reference":"b","amount":900000}`).PayURL).get("").shows("TRAN NGOC LAN", standin.ShopAccount)
 }
 
 func TestThePayPageLeadsBackToTheSiteOnlyAfterPayment(t *testing.T) {

@@ -42,7 +42,10 @@ type billView struct {
 }
 
 func (p *Pages) bill(w http.ResponseWriter, order ledger.Order) error {
-	view := billView{Bill: NewBill(p.Ledger, p.PayLinks, impersonal(order)), Shop: p.ShopName, Holder: p.BankHolder, Back: order.WayBack()}
+	view := billView{Bill: NewBill(p.Ledger, p.PayLinks, impersonal(order)), Shop: p.ShopName, Back: order.WayBack()}
+	if view.Payee == p.Ledger.Payee() { // another account may be another person's
+		view.Holder = p.BankHolder
+	}
 	return p.site.Draw(w, http.StatusOK, "pay", view)
 }
 
