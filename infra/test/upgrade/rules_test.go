@@ -59,6 +59,7 @@ func upgradeSecond(t *testing.T) (*ruletest.Shop, secondAnswers) {
 		"SINCE", since))
 	_, err = migrations.Apply(t.Context(), pg.DB)
 	must(t, err)
+	pg.Exec(t, `UPDATE tingting.run_actions SET queued_at = queued_at + `+since) // what has been held for over an hour is left to the sweep
 
 	s := ruletest.PrepareOn(t, pg)
 	s.Telegram.Join("42")
