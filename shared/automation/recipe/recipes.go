@@ -115,7 +115,8 @@ func ownNotice(chat string) func(*form) rule.Rule {
 }
 
 func cancelUnpaid(f *form) rule.Rule {
-	const abandoned = `order.status == "pending" && (order.due_at == nil || order.overdue)`
+	// A booking's due date is that of its balance: its deposit is wanted now.
+	const abandoned = `order.status == "pending" && (order.deposit > 0 || order.due_at == nil || order.overdue)`
 	return rule.Rule{When: rule.Events{ledger.OrderCreated}, After: f.hours(), If: abandoned, Do: do("cancel_order")}
 }
 

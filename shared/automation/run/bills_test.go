@@ -77,15 +77,16 @@ func TestOnlyAPersonCancelsACustomersBill(t *testing.T) {
 	expectCancelled(s, arrears.Code, plain.Code)
 }
 
-func TestTheRecipeCancelsNoOrderBeforeItsDueDayHasEnded(t *testing.T) {
+func TestTheRecipeCancelsABookingWithoutItsDepositButNoBillBeforeItIsOverdue(t *testing.T) {
 	s := ruletest.New(t)
 	turnOnRecipes(s, "cancel-unpaid")
 	undated := s.NewOrder(t, `{"reference":"undated","amount":100000}`)
 	late := s.NewOrder(t, fmt.Sprintf(`{"reference":"late","amount":200000,"due_at":%q}`, ruletest.InDays(-1)))
-	s.Book()
+	booking := s.NewOrder(t, fmt.Sprintf(`{"reference":"booking","amount":900000,"deposit":300000,"due_at":%q}`, ruletest.InDays(10)))
+	s.NewOrder(t, fmt.Sprintf(`{"reference":"bill","amount":400000,"due_at":%q}`, ruletest.InDays(10)))
 	s.After(25 * time.Hour)
-	s.Expect("", "done", "done", "skipped: the rule's condition (if) is false: the order is not overdue")
-	expectCancelled(s, undated.Code, late.Code)
+	s.Expect("", "done", "done", "done", "skipped: the rule's condition (if) is false: the order is not overdue")
+	expectCancelled(s, undated.Code, late.Code, booking.Code)
 }
 
 func TestTheOrdersRecipesSayEachTrueThingOnceOfACustomersBills(t *testing.T) {
