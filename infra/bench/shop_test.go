@@ -116,7 +116,7 @@ func (s *shop) newOrder() ledger.NewOrder {
 }
 
 func (s *shop) create(t *testing.T, request ledger.NewOrder) ledger.Order {
-	order, _, err := s.backstage.Ledger.CreateOrder(t.Context(), request)
+	order, _, err := s.backstage.Ledger.CreateOrder(t.Context(), ledger.Actor{}, request)
 	must(t, err)
 	return order
 }

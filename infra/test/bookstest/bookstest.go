@@ -131,7 +131,7 @@ func (s *Shop) DidOrder(order ledger.Order, err error) ledger.Order {
 // NewOrder creates an order.
 func (s *Shop) NewOrder(request ledger.NewOrder) ledger.Order {
 	s.T.Helper()
-	order, _, err := s.CreateOrder(s.T.Context(), request)
+	order, _, err := s.CreateOrder(s.T.Context(), ledger.Actor{}, request)
 	s.Check(err)
 	return order
 }

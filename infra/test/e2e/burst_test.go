@@ -70,7 +70,7 @@ func TestABurstCostsAFewRoundTripsAtEachStep(t *testing.T) {
 		return errors.Join(err, a.Ledger.MatchPending(t.Context()))
 	})
 	within(10, "making an order that all of it names", func() error {
-		_, _, err := a.Ledger.CreateOrder(t.Context(), ledger.NewOrder{Reference: "February", Code: "T2", Amount: 70_000})
+		_, _, err := a.Ledger.CreateOrder(t.Context(), ledger.Actor{}, ledger.NewOrder{Reference: "February", Code: "T2", Amount: 70_000})
 		return err
 	})
 }

@@ -135,7 +135,7 @@ func TestAnOrderThatIsMadeAgainSendsItsLinkOnlyIfThatIsNew(t *testing.T) {
 	s := ruletest.New(t, payLink)
 	create := func(request ledger.NewOrder) {
 		request.Customer = ledger.Customer{Name: "Lan", Phone: fmt.Sprintf("09%08d", request.Amount)}
-		if _, _, err := s.Live.Ledger.CreateOrder(t.Context(), request); err != nil {
+		if _, _, err := s.Live.Ledger.CreateOrder(t.Context(), ledger.Actor{}, request); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -16,7 +16,7 @@ func TestAReferenceHasOneCodeForEachKeyUnlessThatIsTaken(t *testing.T) {
 	}
 	create := func(books *ledger.Ledger, reference, code string) string {
 		t.Helper()
-		order, _, err := books.CreateOrder(t.Context(), ledger.NewOrder{Reference: reference, Code: code, Amount: 100_000})
+		order, _, err := books.CreateOrder(t.Context(), ledger.Actor{}, ledger.NewOrder{Reference: reference, Code: code, Amount: 100_000})
 		if err != nil {
 			t.Fatal(err)
 		}

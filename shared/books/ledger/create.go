@@ -29,14 +29,12 @@ type NewOrder struct {
 	CustomerCode string `json:"customer_code"`
 	// Key makes a repeat harmless when Reference is blank; the code then serves as the reference.
 	Key string `json:"-"`
-	// By is CreateOrder's actor, for the audit log. A program's orders get no line there.
-	By Actor `json:"-"`
 }
 
 // CreateOrder makes an order and gives it the money that came before it. For
-// a repeat it returns the order as it now stands, and false.
-func (l *Ledger) CreateOrder(ctx context.Context, request NewOrder) (_ Order, created bool, err error) {
-	result := l.CreateOrders(ctx, request.By, request)[0]
+// a repeat it returns the order as it now stands, and false. With the zero Actor, a program's, the audit log gets no line.
+func (l *Ledger) CreateOrder(ctx context.Context, by Actor, request NewOrder) (_ Order, created bool, err error) {
+	result := l.CreateOrders(ctx, by, request)[0]
 	return result.Order, result.Created, result.Err
 }
 
@@ -50,8 +48,7 @@ type CreatedOrder struct {
 // errAllRefused ends a change that has nothing to commit.
 var errAllRefused = errors.New("every order was refused")
 
-// CreateOrders is CreateOrder for several requests, in one commit and so of one actor: by, whatever their By.
-// One that is refused stops no other.
+// CreateOrders is CreateOrder for several requests, in one commit. One that is refused stops no other.
 func (l *Ledger) CreateOrders(ctx context.Context, by Actor, requests ...NewOrder) []CreatedOrder {
 	orders, results := make([]*orderRow, len(requests)), make([]CreatedOrder, len(requests))
 	unlessAllRefused := func() error {

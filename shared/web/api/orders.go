@@ -27,7 +27,7 @@ func (a *API) createOrder(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	order, created, err := a.Ledger.CreateOrder(r.Context(), request)
+	order, created, err := a.Ledger.CreateOrder(r.Context(), ledger.Actor{}, request)
 	return replyCreated(w, order, created, err)
 }
 

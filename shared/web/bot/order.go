@@ -25,7 +25,8 @@ func (b *Bot) newOrder(ctx context.Context, r request) (response, error) {
 	if err != nil {
 		return response{text: b.explainAmount(err, readings)}, nil
 	}
-	order, _, err := b.Books.CreateOrder(ctx, ledger.NewOrder{Key: r.key, Amount: readings[0].amount, Title: readings[0].title, By: ledger.Actor{Via: "telegram", Person: r.by.Name}})
+	by := ledger.Actor{Via: "telegram", Person: r.by.Name}
+	order, _, err := b.Books.CreateOrder(ctx, by, ledger.NewOrder{Key: r.key, Amount: readings[0].amount, Title: readings[0].title})
 	switch {
 	case fault.Code(err) == "invalid_title":
 		return response{text: b.Say("Chưa tạo đơn: tên đơn quá dài.", "No order was made: its name is too long.")}, nil

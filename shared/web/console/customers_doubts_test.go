@@ -28,7 +28,7 @@ func TestAPlanAsksBeforeItBillsAMonthThatHasItsBill(t *testing.T) {
 	an, page := s.customer("An", "")
 	now := time.Now().In(bank.Vietnam)
 	this, last, next := ledger.MonthOf(now), ledger.MonthOf(now.AddDate(0, 0, -now.Day())), ledger.MonthOf(now.AddDate(0, 0, 32-now.Day()))
-	_, _, err := s.app.Ledger.CreateOrder(t.Context(), ledger.NewOrder{Reference: "HS1-" + string(this), Amount: 750_000, CustomerCode: an})
+	_, _, err := s.app.Ledger.CreateOrder(t.Context(), ledger.Actor{}, ledger.NewOrder{Reference: "HS1-" + string(this), Amount: 750_000, CustomerCode: an})
 	must(t, err)
 	form := func(name string, from ledger.Month, fields ...string) []string {
 		return append([]string{"terms", "", "plan_name", name, "plan_amount", "800k", "plan_day", "1", "plan_from", string(from)}, fields...)

@@ -60,7 +60,7 @@ func (c *Console) orderFromForm(v *visit) (order ledger.Order, created bool, err
 	}
 	request := ledger.NewOrder{
 		Reference: plain.Line(v.posted.Get("reference")), Title: plain.Line(v.posted.Get("title")), Account: v.posted.Get("account"),
-		Customer: v.customer(), CustomerCode: v.query("customer"), By: v.actor(), Key: v.formKey(),
+		Customer: v.customer(), CustomerCode: v.query("customer"), Key: v.formKey(),
 	}
 	if request.Amount, request.Deposit, err = v.amounts(); err != nil {
 		return order, false, err
@@ -71,7 +71,7 @@ func (c *Console) orderFromForm(v *visit) (order ledger.Order, created bool, err
 	if request.Metadata, err = v.metadata(nil); err != nil {
 		return order, false, err
 	}
-	order, created, err = c.Ledger.CreateOrder(v.ctx, request)
+	order, created, err = c.Ledger.CreateOrder(v.ctx, v.actor(), request)
 	if err == nil && !created && request.Reference != "" && !sentTwice(request, order) {
 		err = fault.Conflict("reference_taken", "this reference belongs to order %s", order.Code)
 	}

@@ -89,7 +89,7 @@ func (s *shop) accept(gateway string, call standin.Webhook) {
 
 func (s *shop) order(reference string, amount int64) string {
 	s.t.Helper()
-	order, _, err := s.app.Ledger.CreateOrder(s.t.Context(), ledger.NewOrder{Reference: reference, Amount: amount})
+	order, _, err := s.app.Ledger.CreateOrder(s.t.Context(), ledger.Actor{}, ledger.NewOrder{Reference: reference, Amount: amount})
 	if err != nil {
 		s.t.Fatal(err)
 	}
