@@ -17,8 +17,9 @@ run: dist/tingting
 	@exec dist/tingting serve --sandbox
 
 # Four packages at a time, because several of them mostly wait. make lint runs vet.
+# The compiler, the linker and the race detector all spend less with fewer collections.
 test: tools-test
-	go test -tags $(TAGS) -race -vet=off -count=1 -p 4 -timeout 40m ./...
+	GOGC=400 GOMEMLIMIT=1GiB go test -tags $(TAGS) -race -vet=off -count=1 -p 4 -timeout 40m ./...
 
 build: dist/tingting functions
 
