@@ -33,7 +33,8 @@ CREATE TRIGGER keep BEFORE DELETE OR TRUNCATE ON tingting.customers
 
 ALTER TABLE tingting.orders ADD customer_code text COLLATE "C" REFERENCES tingting.customers (code);
 CREATE INDEX orders_of_customer ON tingting.orders (customer_code, id) WHERE customer_code IS NOT NULL;
-CREATE INDEX orders_of_customer_by_phone ON tingting.orders (customer_phone) WHERE customer_code IS NOT NULL;
+-- Without the phone in its condition, the planner may read all of it to find one customer's orders.
+CREATE INDEX orders_of_customer_by_phone ON tingting.orders (customer_phone) WHERE customer_code IS NOT NULL AND customer_phone <> '';
 -- A change reads only these of a customer's orders, however long their history.
 CREATE INDEX orders_owed_by_customer ON tingting.orders (customer_code) WHERE customer_code IS NOT NULL AND owed > 0;
 CREATE INDEX orders_overpaid_by_customer ON tingting.orders (customer_code)

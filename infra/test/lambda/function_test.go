@@ -76,9 +76,14 @@ func TestAWarmWebhookCostsOneRoundTrip(t *testing.T) {
 		return len(s.line.Trips())
 	}
 	// A machine that stalls makes the connection look dead, so there are three tries.
-	for id := int64(2); trips(id) != 1 || trips(id) != 1 || s.line.Open() != 1; id++ {
+	for id := int64(2); ; id++ {
+		first := trips(id)
+		again := trips(id)
+		if first == 1 && again == 1 && s.line.Open() == 1 {
+			return
+		}
 		if id == 4 {
-			t.Fatalf("a new or a repeated one took more round trips, or %d connections are left", s.line.Open())
+			t.Fatalf("a new one took %d round trips and its repeat %d, and left %d connections", first, again, s.line.Open())
 		}
 	}
 }

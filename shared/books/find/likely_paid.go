@@ -46,7 +46,7 @@ const siblingsInCredit = `
 	FROM unnest($1::text[], $2::timestamptz[]) AS asked (code, since) JOIN tingting.orders o ON o.code = asked.code
 	JOIN (SELECT code, phone FROM tingting.customers
 	      UNION SELECT customer_code, customer_phone FROM tingting.orders
-	            WHERE customer_code IS NOT NULL AND customer_phone = ANY (ARRAY(SELECT nullif(customer_phone, '') FROM tingting.orders WHERE code = ANY ($1)))
+	            WHERE customer_code IS NOT NULL AND customer_phone <> '' AND customer_phone = ANY (ARRAY(SELECT customer_phone FROM tingting.orders WHERE code = ANY ($1)))
 	     ) sibling ON sibling.phone = o.customer_phone
 	WHERE o.customer_phone <> '' AND sibling.code IS DISTINCT FROM o.customer_code AND (
 		SELECT least(sum(t.amount - t.allocated), (` + creditOfSibling + `)) + sum((` + paidAhead + `))

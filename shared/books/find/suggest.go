@@ -62,9 +62,8 @@ const suggestions = `
 		-- Money on any of a customer's orders is theirs, so one that owes nothing is suggested by their last.
 		(SELECT last.id, CASE WHEN code = ANY (m.codes) THEN 'code' WHEN code = ANY (m.near_codes) THEN 'near_code' WHEN phone = ANY (m.phrases) THEN 'phone'
 		                      WHEN replace(tingting.fold(name), ' ', '') = ANY (m.phrases) THEN 'name' ELSE 'reference' END
-		 FROM tingting.customers c, LATERAL (
-			SELECT id FROM tingting.orders WHERE customer_code = c.code ORDER BY owed = 0, cancelled, CASE WHEN owed > 0 THEN id ELSE -id END LIMIT 1) last
-		 WHERE clues && m.phrases OR code = ANY (m.codes || m.near_codes) LIMIT 100)
+		 FROM (SELECT * FROM tingting.customers WHERE clues && m.phrases OR code = ANY (m.codes || m.near_codes) LIMIT 100) c, LATERAL (
+			SELECT id FROM tingting.orders WHERE customer_code = c.code ORDER BY owed = 0, cancelled, CASE WHEN owed > 0 THEN id ELSE -id END LIMIT 1) last)
 		UNION ALL
 		(SELECT id, 'amount' FROM tingting.orders WHERE m.sought > 0 AND owed > 0 AND owed = m.sought LIMIT 4)
 		UNION ALL

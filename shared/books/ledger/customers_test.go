@@ -215,7 +215,9 @@ func TestOrdersAndCustomersShareOneSetOfCodes(t *testing.T) {
 	for i := range 6 {
 		code := fmt.Sprint("HS", i)
 		wg.Go(func() { _, _, _ = s.CreateCustomer(ctx, lan, ledger.NewCustomer{Reference: code, Code: code}) })
-		wg.Go(func() { _, _, _ = s.CreateOrder(ctx, ledger.Actor{}, ledger.NewOrder{Reference: code, Code: code, Amount: 1}) })
+		wg.Go(func() {
+			_, _, _ = s.CreateOrder(ctx, ledger.Actor{}, ledger.NewOrder{Reference: code, Code: code, Amount: 1})
+		})
 	}
 	wg.Wait()
 	s.Want("codes", s.PG.Strings(t, `SELECT code FROM tingting.orders UNION ALL SELECT code FROM tingting.customers ORDER BY 1`), "HS0", "HS1", "HS2", "HS3", "HS4", "HS5")
