@@ -3,7 +3,6 @@ package find
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"slices"
 	"strings"
 
@@ -104,17 +103,13 @@ func suggest(ctx context.Context, books *ledger.Ledger, db store.Pipeline, money
 		read := readMemo(books, t.Memo)
 		questions[i] = question{i, t.ID, sought(t), read.codes, read.nearCodes, read.fragments, read.phrases}
 	}
-	asked, err := json.Marshal(questions)
-	if err != nil {
-		return nil, err
-	}
 	batch := &pgx.Batch{}
 	batch.Queue(`SELECT set_config('jit', 'off', true), set_config('enable_seqscan', 'off', true)`)
 	type row struct {
 		Suggestion
 		Place int `json:"place"`
 	}
-	store.QueueJSON(batch, func(r row) { found[r.Place] = append(found[r.Place], r.Suggestion) }, suggestions, string(asked))
+	store.QueueJSON(batch, func(r row) { found[r.Place] = append(found[r.Place], r.Suggestion) }, suggestions, questions)
 	if err := db.SendBatch(ctx, batch).Close(); err != nil {
 		return nil, err
 	}

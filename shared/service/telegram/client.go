@@ -33,9 +33,6 @@ func New(baseURL, token string) (*Client, error) {
 	return &Client{botapi.BotID(token), api}, nil
 }
 
-// TokenIn returns the token in @BotFather's whole message, or else the text.
-func TokenIn(text string) string { return botapi.TokenIn(text) }
-
 func call[Result, Parameters any](ctx context.Context, c *Client, method string, parameters Parameters) (result Result, err error) {
 	body, err := json.Marshal(parameters)
 	if err != nil {

@@ -22,9 +22,6 @@ type Client struct{ api botapi.API }
 
 var chatShape = regexp.MustCompile(`^[A-Za-z0-9._-]{1,64}$`)
 
-// TokenIn returns the token in Zalo's whole message, or else the text.
-func TokenIn(text string) string { return botapi.TokenIn(text) }
-
 // IsChat reports whether a chat could have this id.
 func IsChat(id string) bool { return chatShape.MatchString(id) }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/tingting/tingting/shared/base/store"
 	"github.com/tingting/tingting/shared/config"
 	"github.com/tingting/tingting/shared/config/evidence"
+	"github.com/tingting/tingting/shared/service/botapi"
 	"github.com/tingting/tingting/shared/service/telegram"
 	"github.com/tingting/tingting/shared/web/bot"
 )
@@ -124,7 +125,7 @@ func actOnTelegram(v *visit) error {
 // saveBotToken takes the token alone, or all of @BotFather's message.
 func saveBotToken(v *visit) error {
 	const field = "TELEGRAM_BOT_TOKEN"
-	token := telegram.TokenIn(v.posted.Get(field))
+	token := botapi.TokenIn(v.posted.Get(field))
 	client, err := telegram.New(v.console.Settings.TelegramURL, token)
 	if err != nil {
 		return fieldError{fault.Invalid("bot_token_refused", "%v", err), field}

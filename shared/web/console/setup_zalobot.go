@@ -11,7 +11,8 @@ import (
 	"github.com/tingting/tingting/shared/base/fault"
 	"github.com/tingting/tingting/shared/config"
 	"github.com/tingting/tingting/shared/config/evidence"
-	botAPI "github.com/tingting/tingting/shared/service/zalobot"
+	"github.com/tingting/tingting/shared/service/botapi"
+	zaloAPI "github.com/tingting/tingting/shared/service/zalobot"
 )
 
 const zaloBotToken, zaloBotChat = "ZALO_BOT_TOKEN", "ZALO_BOT_CHAT_ID"
@@ -41,13 +42,13 @@ func lookAtZaloBot(v *visit, batch *pgx.Batch) func(evidence.Seen) stage {
 }
 
 type zaloBotView struct {
-	botAPI.Bot // zero without a token that works
-	Trouble    *problem
-	Choosing   bool
-	Code       string
-	Polls      bool
-	Chats      []zaloBotChoice
-	Usage      zalobot.Usage
+	zaloAPI.Bot // zero without a token that works
+	Trouble     *problem
+	Choosing    bool
+	Code        string
+	Polls       bool
+	Chats       []zaloBotChoice
+	Usage       zalobot.Usage
 }
 
 type zaloBotChoice struct {
@@ -96,7 +97,7 @@ func zaloBotData(v *visit) (_ any, err error) {
 	view.Code, view.Polls = finder.Code(), finder.Polls()
 	found, err := v.zaloChatsFound()
 	for _, chat := range found {
-		view.Chats = append(view.Chats, zaloBotChoice{chat, botAPI.IsGroup(chat)})
+		view.Chats = append(view.Chats, zaloBotChoice{chat, zaloAPI.IsGroup(chat)})
 	}
 	return view, err
 }
@@ -117,8 +118,8 @@ func actOnZaloBot(v *visit) error {
 
 // saveZaloBotToken takes the token alone, or all of Zalo's message.
 func saveZaloBotToken(v *visit) error {
-	token := botAPI.TokenIn(v.posted.Get(zaloBotToken))
-	client, err := botAPI.New(v.console.Settings.ZaloBotURL, token)
+	token := botapi.TokenIn(v.posted.Get(zaloBotToken))
+	client, err := zaloAPI.New(v.console.Settings.ZaloBotURL, token)
 	if err != nil {
 		return fieldError{fault.Invalid("not_a_zalo_token", "%v", err), zaloBotToken}
 	}
