@@ -293,10 +293,14 @@ func (c *tally) add(what string) {
 }
 
 func (c *tally) wantReached(t *testing.T, cases ...string) {
+	often := 1
+	if *seeds >= longRun {
+		often = 5
+	}
 	for _, what := range cases {
 		t.Logf("%5d %s", c.counts[what], what)
-		if c.counts[what] == 0 {
-			t.Errorf("the schedules never reach %q", what)
+		if c.counts[what] < often {
+			t.Errorf("the schedules hardly reach %q", what)
 		}
 	}
 }

@@ -71,13 +71,14 @@ func TestANoticesLinkLeadsThroughTheBotToItsTransfer(t *testing.T) {
 	if said := s.deliver(s.Telegram.Typed(lan, standin.TeamChat, 0, start)); !strings.Contains(said, "nhắn riêng") || strings.Contains(said, "/join/") {
 		t.Errorf("the group was told %q", said)
 	}
+	asked := time.Now()
 	answer := s.whisper(lan, start)
 	link := s.find(answer, `(http\S+)`)
 	var person, serial, expiry int64
 	_, err := fmt.Sscanf(s.find(link, `/join/([^_]+)`), "%x-%x-%x", &person, &serial, &expiry)
 	s.check(err)
-	if life := time.Until(time.Unix(expiry, 0)); life > 15*time.Minute || life < 5*time.Minute {
-		t.Errorf("the link works for %v", life)
+	if ends := time.Unix(expiry, 0); time.Until(ends) > 15*time.Minute || ends.Sub(asked) < 14*time.Minute {
+		t.Errorf("the link works for %v", ends.Sub(asked))
 	}
 	s.count(`task_queue WHERE payload::text LIKE '%/join/%'`, 0)
 
