@@ -87,8 +87,7 @@ func TestANewDatabaseReusesNoID(t *testing.T) {
 func TestARefusalIsRetriedAndItsCauseKept(t *testing.T) {
 	t.Parallel()
 	for cause, mishap := range map[string]standin.Mishap{
-		"no answer": {Reset: true},
-
+		"no answer":                {Reset: true},
 		"404: no webhook [masked]": {Status: 404, Body: "no webhook " + hiddenPath},
 		"500: a b":                 {Status: 500, Body: "a\x00b\xff" + strings.Repeat("x", 1<<20)},
 	} {

@@ -154,7 +154,6 @@ func (b Book) try(ctx context.Context, one rule.Rule, example Example) (t trial,
 		subjects = slices.DeleteFunc(subjects, hasNoDueDate)
 	}
 	if t.madeUp = len(subjects) == 0; !t.madeUp {
-
 		t.Subject = subjects[max(slices.IndexFunc(subjects, func(s rule.Subject) bool { return b.actsOn(t, s) }), 0)]
 	}
 	t.event = eventOn(t.event, t.Subject)

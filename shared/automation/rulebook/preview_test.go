@@ -5,9 +5,7 @@ import (
 	"testing"
 
 	"github.com/tingting/tingting/infra/test/ruletest"
-	"github.com/tingting/tingting/shared/automation/recipe"
 	"github.com/tingting/tingting/shared/automation/rulebook"
-	"github.com/tingting/tingting/shared/base/i18n"
 	"github.com/tingting/tingting/shared/books/ledger"
 )
 
@@ -22,12 +20,7 @@ func TestNoLettersPreviewHasABlank(t *testing.T) {
 		"email-pay-link": "/pay/" + undated.Code, "email-receipt": "500.000đ", "email-reminder": "/pay/VIDU1",
 		"email-customer-receipt": "500.000đ", "email-customer-reminder": "/pay/VIDU1",
 	} {
-		found, _ := recipe.Find(i18n.English, name)
-		answers := map[string]string{}
-		for _, q := range found.Questions {
-			answers[q.Name] = q.Default
-		}
-		made, _ := found.Cook(i18n.English, name, answers)
+		made := s.Cook(name, nil)
 		p, err := s.Rules().Preview(t.Context(), made, rulebook.Example{})
 		if err != nil {
 			t.Fatal(err)

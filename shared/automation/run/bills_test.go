@@ -1,7 +1,6 @@
 package run_test
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"net/http"
@@ -11,9 +10,7 @@ import (
 	"time"
 
 	"github.com/tingting/tingting/infra/test/ruletest"
-	"github.com/tingting/tingting/shared/automation/recipe"
 	"github.com/tingting/tingting/shared/automation/run"
-	"github.com/tingting/tingting/shared/base/i18n"
 	"github.com/tingting/tingting/shared/books/ledger"
 )
 
@@ -21,18 +18,7 @@ import (
 func turnOnRecipes(s *ruletest.Shop, names ...string) {
 	s.T.Helper()
 	for _, name := range names {
-		found, _ := recipe.Find(i18n.English, name)
-		answers := map[string]string{}
-		for _, q := range found.Questions {
-			answers[q.Name] = q.Default
-		}
-		made, err := found.Cook(i18n.English, name, answers)
-		if err != nil {
-			s.T.Fatal(err)
-		}
-		made.Enabled = true
-		body, _ := json.Marshal(made)
-		s.OK(http.MethodPut, "/v1/rules/"+name, string(body))
+		s.TurnOnRecipe(name, nil)
 	}
 }
 

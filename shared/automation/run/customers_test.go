@@ -10,9 +10,7 @@ import (
 	"time"
 
 	"github.com/tingting/tingting/infra/test/ruletest"
-	"github.com/tingting/tingting/shared/automation/recipe"
 	"github.com/tingting/tingting/shared/automation/rulebook"
-	"github.com/tingting/tingting/shared/base/i18n"
 	"github.com/tingting/tingting/shared/books/ledger"
 )
 
@@ -20,14 +18,7 @@ import (
 func centre(t *testing.T, rules ...string) (s *ruletest.Shop, code string) {
 	s = ruletest.New(t, append(rules, ruletest.Receipt, ruletest.Reminder)...)
 	for name, amount := range map[string]string{"zalo-customer-receipt": "zalo_paid", "zalo-customer-reminder": "zalo_due_now"} {
-		found, _ := recipe.Find(i18n.English, name)
-		made, err := found.Cook(i18n.English, name, map[string]string{"template": "412345", "hours": "24", "zalo_name": "name", amount: "amount"})
-		if err != nil {
-			t.Fatal(err)
-		}
-		made.Enabled = true
-		body, _ := json.Marshal(made)
-		s.OK(http.MethodPut, "/v1/rules/"+name, string(body))
+		made := s.TurnOnRecipe(name, map[string]string{"template": "412345", "hours": "24", "zalo_name": "name", amount: "amount"})
 		if preview, err := s.Rules().Preview(t.Context(), made, rulebook.Example{}); err != nil || !preview.WouldRun || preview.Actions[0].Reason != "" {
 			t.Errorf("the preview of %s is %+v: %v", name, preview, err)
 		}
@@ -75,13 +66,7 @@ func TestACustomersReminderAsksOnlyForWhatIsDueByItsDay(t *testing.T) {
 	s.After(49 * time.Hour)
 	s.ExpectZalo("800000")
 
-	letter, _ := recipe.Find(i18n.English, "email-customer-reminder")
-	answers := map[string]string{}
-	for _, q := range letter.Questions {
-		answers[q.Name] = q.Default
-	}
-	made, _ := letter.Cook(i18n.English, "letter", answers)
-	preview, err := s.Rules().Preview(t.Context(), made, rulebook.Example{})
+	preview, err := s.Rules().Preview(t.Context(), s.Cook("email-customer-reminder", nil), rulebook.Example{})
 	said, _ := json.Marshal(preview.Actions)
 	for _, want := range []string{"800.000đ is due by", "due later: 1.500.000đ"} {
 		if !strings.Contains(string(said), want) {

@@ -18,7 +18,6 @@ type entry struct {
 	headers []string
 	cells   []sheets.Cell
 	key     string // the header of the cell that identifies the row
-
 }
 
 // newEntry marks a row that has no key of its own with its job's id, in a last column.
