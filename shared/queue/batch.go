@@ -31,10 +31,20 @@ func (b *batch) leavesRoomAndWork() bool {
 	return len(b.tasks) == b.lane.handler.Batch && b.lane.hasRoom()
 }
 
-// suspects counts the tasks that must run alone.
-func (b *batch) suspects() (n int) {
+// crashedAtLeast counts the tasks that were in flight at so many crashes in a row.
+func (b *batch) crashedAtLeast(times int) (n int) {
 	for _, task := range b.tasks {
-		if task.crashes >= suspectAfter {
+		if task.crashes >= times {
+			n++
+		}
+	}
+	return n
+}
+
+// cleared counts the suspects that ended without harm, among those that may share a batch.
+func (b *batch) cleared() (n int) {
+	for i, task := range b.tasks {
+		if task.crashes == suspectAfter && b.outcomes[i].IsFinal(task) {
 			n++
 		}
 	}

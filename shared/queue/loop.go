@@ -28,6 +28,8 @@ type drainLoop struct {
 	suspectLane   string
 	suspectsLeft  int
 	suspectsUntil time.Time // the other lanes then go on
+	// A batch of suspects holds as many as have been cleared, so it doubles while they do no harm.
+	cleared int
 
 	lastTrip time.Time
 	slowest  time.Duration // of the recent round trips
@@ -112,11 +114,14 @@ func (loop *drainLoop) start(claiming, working context.Context, batches []*batch
 		held.running++
 		loop.running++
 		b.alone = alone
-		suspects := b.suspects()
-		if suspects > 0 && !alone {
+		giveBack := claiming.Err() != nil
+		if suspects := b.crashedAtLeast(suspectAfter); suspects > 0 && !alone {
 			loop.suspectLane, loop.suspectsLeft, loop.suspectsUntil = held.name, suspects, time.Now().Add(suspectTime)
+			giveBack = true
 		}
-		giveBack := suspects > 0 && !alone || claiming.Err() != nil
+		if len(b.tasks) > 1 && b.crashedAtLeast(aloneAfter) > 0 {
+			loop.cleared, giveBack = 0, true
+		}
 		go func() {
 			if !giveBack {
 				ctx, cancel := context.WithTimeout(working, loop.options.Lease*2/3)
@@ -181,7 +186,8 @@ func (loop *drainLoop) end(b *batch) {
 	loop.running--
 	b.lane.running--
 	if b.alone {
-		if loop.suspectsLeft--; time.Now().After(loop.suspectsUntil) {
+		loop.cleared += b.cleared()
+		if loop.suspectsLeft -= len(b.tasks); loop.suspectsLeft < 0 || time.Now().After(loop.suspectsUntil) {
 			loop.suspectsLeft = 0
 		}
 	}

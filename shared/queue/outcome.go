@@ -112,8 +112,10 @@ const (
 	sweepAfter = 5 * time.Minute
 	// A destination that has taken none of this many batches in a row counts as down.
 	downAfter = 10
-	// A task that was in flight at this many crashes in a row runs alone from then on,
+	// A task that was in flight at this many crashes in a row is a suspect, and runs with few others.
 	suspectAfter = 2
+	// At this many it runs alone,
+	aloneAfter = 3
 	// and at this many it has failed.
 	maxCrashes = 4
 )

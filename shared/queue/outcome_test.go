@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"slices"
 	"syscall"
 	"testing"
 	"time"
@@ -192,4 +193,40 @@ func TestTaskThatKillsItsWorkerFailsAndEveryOtherComesBackAndCompletes(t *testin
 	}
 	expect(t, pg, `id = 4 AND status = 'failed' AND errors -> 0 ->> 'message' LIKE 'its worker died%'`, 1)
 	expect(t, pg, `status = 'completed'`, 49)
+}
+
+// A paced destination, such as a sheet, would take hours over one row at a time.
+func TestSuspectsRunInBatchesThatDoubleUntilOneHasDiedAgain(t *testing.T) {
+	t.Parallel()
+	for crashes, want := range map[int][]int{
+		2: {1, 1, 2, 4, 8, 10, 4},
+		3: slices.Repeat([]int{1}, 30),
+	} {
+		pg := pgtest.New(t)
+		fill(t, pg, "k", 30)
+		pg.Exec(t, `UPDATE tingting.task_queue SET crashes = $1`, crashes)
+		var sizes []int
+		drain(t, drainer(pg, "k", func(ctx context.Context, tasks []queue.Task) []queue.Outcome {
+			sizes = append(sizes, len(tasks))
+			return always(queue.Done())(ctx, tasks)
+		}))
+		if !slices.Equal(sizes, want) {
+			t.Errorf("after %d deaths the batches held %v, want %v", crashes, sizes, want)
+		}
+		expect(t, pg, `status = 'completed'`, 30)
+	}
+}
+
+func TestTaskThatHasSeenThreeDeathsJoinsNoBatchOfSuspects(t *testing.T) {
+	t.Parallel()
+	pg := pgtest.New(t)
+	fill(t, pg, "k", 12)
+	pg.Exec(t, `UPDATE tingting.task_queue SET crashes = CASE WHEN id IN (7, 8) THEN 3 ELSE 2 END`)
+	drain(t, drainer(pg, "k", func(ctx context.Context, tasks []queue.Task) []queue.Outcome {
+		if len(tasks) > 1 && slices.ContainsFunc(tasks, func(task queue.Task) bool { return task.ID == 7 || task.ID == 8 }) {
+			t.Errorf("a task that has seen three deaths ran in a batch of %d", len(tasks))
+		}
+		return always(queue.Done())(ctx, tasks)
+	}))
+	expect(t, pg, `status = 'completed'`, 12)
 }

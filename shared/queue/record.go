@@ -79,7 +79,7 @@ func (d *Drainer) recordBatchIn(pipeline *pgx.Batch, b *batch) {
 			SET status = 'pending', claim = NULL, lease_until = NULL, attempts = attempts - 1,
 			    crashes = CASE WHEN id = ANY ($3) THEN greatest(crashes, $4) ELSE crashes END
 			WHERE id = ANY ($1) AND claim = $2`,
-			returned, claim, suspects, suspectAfter)
+			returned, claim, suspects, aloneAfter)
 	}
 	if len(errored) > 0 {
 		pipeline.Queue(`

@@ -98,7 +98,7 @@ func (loop *drainLoop) takeIn(pipeline *pgx.Batch, kinds []string) *pgx.QueuedQu
 	for i, kind := range kinds {
 		sizes[i] = loop.handlers[kind].Batch * loop.freeWorkers(kind)
 		if loop.suspectsLeft > 0 {
-			sizes[i], only = 1, loop.suspectLane
+			sizes[i], only = min(max(loop.cleared, 1), loop.handlers[kind].Batch), loop.suspectLane
 		}
 	}
 	var names, room []string
