@@ -155,8 +155,8 @@ const (
 	month     = 31 * bank.Day
 )
 
-// rest is how long to wait after spending some traffic, so that no month, with a backup at each of its ends, passes the allowance.
-func rest(plan store.Plan, traffic int64) time.Duration {
+// Rest is how long to wait after spending some traffic, so that no month, with a backup at each of its ends, passes the allowance.
+func Rest(plan store.Plan, traffic int64) time.Duration {
 	if !plan.Free() {
 		return 0
 	}
@@ -165,7 +165,7 @@ func rest(plan store.Plan, traffic int64) time.Duration {
 }
 
 func (s Shop) spend(state State, traffic int64) time.Time {
-	return later(state.Now, state.SpentUntil).Add(rest(s.Plan, traffic))
+	return later(state.Now, state.SpentUntil).Add(Rest(s.Plan, traffic))
 }
 
 func later(a, b time.Time) time.Time {

@@ -77,5 +77,5 @@ func (s State) Overdue() bool { return s.Now.Sub(later(s.SafeAt, s.SpentUntil)) 
 
 // EveryDays is 1, or more if a free plan's traffic allows no backup a day.
 func (s State) EveryDays() int {
-	return max(1, int((rest(s.plan, s.Traffic)+bank.Day-1)/bank.Day))
+	return max(1, int((Rest(s.plan, s.Traffic)+bank.Day-1)/bank.Day))
 }

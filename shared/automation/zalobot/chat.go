@@ -113,7 +113,7 @@ func (b Bot) postMerged(ctx context.Context, lane, chat string, waiting []string
 		return []queue.Outcome{queue.Wait(time.Second, err)}
 	}
 	texts := oneMessage(waiting)
-	if wait := used.wait(); wait > 0 && !used.PutOff && len(texts) == len(waiting) && len(texts) < mergeLimit {
+	if wait := used.Wait(); wait > 0 && !used.PutOff && len(texts) == len(waiting) && len(texts) < mergeLimit {
 		if wait > shortestGap {
 			return []queue.Outcome{b.putOff(ctx, lane, wait)}
 		}

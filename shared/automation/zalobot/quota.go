@@ -70,8 +70,8 @@ func (u Usage) Month() (start, end time.Time) {
 	return start, start.AddDate(0, 1, 0)
 }
 
-// wait returns how long a message that still has room must wait.
-func (u Usage) wait() time.Duration {
+// Wait returns how long a message that still has room must wait.
+func (u Usage) Wait() time.Duration {
 	start, end := u.Month()
 	gap := shortestGap
 	if passed := float64(u.Now.Sub(start)) / float64(end.Sub(start)); float64(u.Sent) > (0.1+0.8*passed)*float64(u.Limit) {

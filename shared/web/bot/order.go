@@ -10,6 +10,7 @@ import (
 	"github.com/tingting/tingting/shared/books/find"
 	"github.com/tingting/tingting/shared/books/ledger"
 	"github.com/tingting/tingting/shared/vietnam/bank"
+	"github.com/tingting/tingting/shared/vietnam/orderline"
 )
 
 // newOrder answers "/don 500k Chị Mai".
@@ -21,12 +22,12 @@ func (b *Bot) newOrder(ctx context.Context, r request) (response, error) {
 				"No order was made: this command reached Tingting too late. Send it again if it is still needed.")}, err
 		}
 	}
-	readings, err := understand(r.argument)
+	readings, err := orderline.Read(r.argument)
 	if err != nil {
 		return response{text: b.explainAmount(err, readings)}, nil
 	}
 	by := ledger.Actor{Via: "telegram", Person: r.by.Name}
-	order, _, err := b.Books.CreateOrder(ctx, by, ledger.NewOrder{Key: r.key, Amount: readings[0].amount, Title: readings[0].title})
+	order, _, err := b.Books.CreateOrder(ctx, by, ledger.NewOrder{Key: r.key, Amount: readings[0].Amount, Title: readings[0].Title})
 	switch {
 	case fault.Code(err) == "invalid_title":
 		return response{text: b.Say("Chưa tạo đơn: tên đơn quá dài.", "No order was made: its name is too long.")}, nil
@@ -49,7 +50,7 @@ func (b *Bot) bill(order ledger.Order) string {
 }
 
 // explainAmount says why no order was made, and gives the command for each thing that may have been meant.
-func (b *Bot) explainAmount(err error, readings []reading) string {
+func (b *Bot) explainAmount(err error, readings []orderline.Reading) string {
 	cause := b.Say("không đọc được số tiền ở đầu lệnh", "no amount can be read at the start")
 	switch fault.Code(err) {
 	case "amount_missing":
@@ -66,7 +67,7 @@ func (b *Bot) explainAmount(err error, readings []reading) string {
 		lines = append(lines, b.Say("Nếu một dòng dưới đây đúng ý bạn, hãy gửi lại dòng đó:", "If one of these lines is what you mean, send it:"))
 	}
 	for _, r := range readings {
-		lines = append(lines, "/don "+reading{r.amount, plain.Cut(r.title, longestEcho)}.String())
+		lines = append(lines, "/don "+orderline.Reading{Amount: r.Amount, Title: plain.Cut(r.Title, longestEcho)}.String())
 	}
 	return strings.Join(append(lines, b.Say("Cách viết: số tiền, dấu phẩy, rồi tên đơn, như /don 1tr2, 2 áo chị Mai",
 		"Write the amount, a comma and then the name, as in /don 1tr2, 2 áo chị Mai")), "\n")

@@ -1,4 +1,4 @@
-package bot
+package orderline
 
 import (
 	"flag"
@@ -12,7 +12,7 @@ import (
 
 func TestACommandWithOneReadingIsUnderstood(t *testing.T) {
 	t.Parallel()
-	for typed, want := range map[string]reading{
+	for typed, want := range map[string]Reading{
 		"500k Chị Mai": {500_000, "Chị Mai"}, "500K": {500_000, ""}, "500 k chị Mai": {500_000, "chị Mai"}, "1tr5 áo dài": {1_500_000, "áo dài"},
 		"1.500.000đ Mai": {1_500_000, "Mai"}, "150 000 đ Mai": {150_000, "Mai"}, "15 000 000 Mai": {15_000_000, "Mai"}, "2 triệu Mai": {2_000_000, "Mai"},
 		"1,5tr: Mai": {1_500_000, "Mai"}, "350k 2 áo": {350_000, "2 áo"}, "350k 10 cái": {350_000, "10 cái"}, "350k hai áo": {350_000, "hai áo"},
@@ -22,7 +22,7 @@ func TestACommandWithOneReadingIsUnderstood(t *testing.T) {
 		"150000 2m vải": {150_000, "2m vải"}, "500000000 nhà": {500_000_000, "nhà"}, "500k , áo": {500_000, "áo"},
 		"900k vải 4m5": {900_000, "vải 4m5"}, "200k, cọc đơn 2tr": {200_000, "cọc đơn 2tr"},
 	} {
-		if got, err := understand(typed); err != nil || len(got) != 1 || got[0] != want {
+		if got, err := Read(typed); err != nil || len(got) != 1 || got[0] != want {
 			t.Errorf("%q gave %v, %v; want %v", typed, got, err, want)
 		}
 	}
@@ -74,7 +74,7 @@ func TestADoubtfulCommandIsAskedAboutWithWhatItMayMean(t *testing.T) {
 		"-500k":                 "negative []",
 		"0":                     "zero []",
 	} {
-		readings, err := understand(typed)
+		readings, err := Read(typed)
 		if got := fmt.Sprint(strings.TrimPrefix(fault.Code(err), "amount_"), " ", readings); got != want {
 			t.Errorf("%q gave %s, want %s", typed, got, want)
 		}
@@ -92,11 +92,25 @@ func TestEveryLineThatIsOfferedIsUnderstoodAsItReads(t *testing.T) {
 		for range 1 + random.IntN(5) {
 			typed = append(typed, words[random.IntN(len(words))])
 		}
-		readings, _ := understand(strings.Join(typed, " "))
-		for _, offered := range readings {
-			if again, err := understand(offered.String()); err != nil || again[0] != offered {
-				t.Fatalf("%q offers %q, which gives %v, %v", typed, offered, again, err)
-			}
+		expectOffersToReadBack(t, strings.Join(typed, " "))
+	}
+}
+
+func FuzzRead(f *testing.F) {
+	for _, typed := range []string{"500k Chị Mai", "2 500k áo", "1 triệu hai trăm", "100k + 50k x 2 áo", "Mai 1.500.000đ", "090 123 4567"} {
+		f.Add(typed)
+	}
+	f.Fuzz(expectOffersToReadBack)
+}
+
+func expectOffersToReadBack(t *testing.T, typed string) {
+	readings, err := Read(typed)
+	if err == nil && len(readings) != 1 {
+		t.Fatalf("%q is understood, as %v", typed, readings)
+	}
+	for _, offered := range readings {
+		if again, err := Read(offered.String()); err != nil || again[0] != offered {
+			t.Fatalf("%q offers %q, which gives %v, %v", typed, offered, again, err)
 		}
 	}
 }

@@ -1,4 +1,5 @@
-package bot
+// Package orderline reads a sale as staff type it in one line: "500k Chị Mai". It never guesses between two readings.
+package orderline
 
 import (
 	"regexp"
@@ -10,18 +11,18 @@ import (
 	"github.com/tingting/tingting/shared/vietnam/bank"
 )
 
-// reading is one thing that the text after /don may mean.
-type reading struct {
-	amount int64
-	title  string
+// Reading is one thing that a line may mean.
+type Reading struct {
+	Amount int64
+	Title  string
 }
 
 // String writes a reading so that it has no other.
-func (r reading) String() string {
-	if r.title == "" {
-		return bank.Format(r.amount)
+func (r Reading) String() string {
+	if r.Title == "" {
+		return bank.Format(r.Amount)
 	}
-	return bank.Format(r.amount) + ", " + r.title
+	return bank.Format(r.Amount) + ", " + r.Title
 }
 
 const (
@@ -57,12 +58,12 @@ var (
 	otherNumerals = []string{"mười", "mươi", "muoi", "chục", "chuc", "lẻ", "le", "nghìn", "nghin", "ngàn"}
 )
 
-// understand returns the one reading of text. If it has none or several, it returns
+// Read returns the one reading of text. If it has none or several, it returns
 // why, and the readings from which the person may choose.
-func understand(text string) ([]reading, error) {
+func Read(text string) ([]Reading, error) {
 	p := phrase(strings.Fields(text))
 	ends := p.amountsFrom(0)
-	var readings []reading
+	var readings []Reading
 	for _, end := range ends {
 		readings = withReading(readings, p.reading(0, end))
 	}
@@ -88,7 +89,7 @@ func understand(text string) ([]reading, error) {
 		readings = nil
 	}
 	if amount, err := bank.ReadAmount(p.word(0) + p.word(1)); err == nil && len(ends) == 0 && spacedGroups.MatchString(p.text(0, 2)) {
-		readings = withReading(readings, reading{amount, title(p[2:])}) // "2 500k"
+		readings = withReading(readings, Reading{amount, title(p[2:])}) // "2 500k"
 	}
 	if from, to, found := p.laterAmount(1); found && (len(ends) == 0 || p.isWeak(ends[0]) || p.isOutbid(ends[len(ends)-1])) {
 		if readings = withReading(readings, p.reading(from, to)); fault.Code(doubt) == "amount_small" {
@@ -99,8 +100,8 @@ func understand(text string) ([]reading, error) {
 }
 
 // withReading keeps, of two readings with one amount, the later: "500.000 đ" leaves no đ in the title.
-func withReading(readings []reading, r reading) []reading {
-	return append(slices.DeleteFunc(readings, func(other reading) bool { return other.amount == r.amount }), r)
+func withReading(readings []Reading, r Reading) []Reading {
+	return append(slices.DeleteFunc(readings, func(other Reading) bool { return other.Amount == r.Amount }), r)
 }
 
 // phrase is the words of a command.
@@ -117,9 +118,9 @@ func (p phrase) stopsAt(end int) bool {
 	return end >= len(p) || strings.TrimRight(p[end-1], stops) != p[end-1]
 }
 
-func (p phrase) reading(from, to int) reading {
+func (p phrase) reading(from, to int) Reading {
 	amount, _ := bank.ReadAmount(p.text(from, to))
-	return reading{amount, title(slices.Concat(p[:from], p[to:]))}
+	return Reading{amount, title(slices.Concat(p[:from], p[to:]))}
 }
 
 func title(words []string) string { return strings.Trim(strings.Join(words, " "), stops+" ") }
@@ -152,7 +153,7 @@ func (p phrase) laterAmount(start int) (from, to int, found bool) {
 			continue
 		}
 		to = ends[len(ends)-1]
-		if !weakAmount.MatchString(p.text(from, to)) || p.reading(from, to).amount%1000 == 0 && !metres.MatchString(p.text(from, to)) {
+		if !weakAmount.MatchString(p.text(from, to)) || p.reading(from, to).Amount%1000 == 0 && !metres.MatchString(p.text(from, to)) {
 			return from, to, true
 		}
 	}
@@ -165,7 +166,7 @@ func (p phrase) isWeak(end int) bool { return weakAmount.MatchString(p.text(0, e
 func (p phrase) otherSums(end int) (sums []int64) {
 	rest := phrase(strings.FieldsFunc(p.text(end, mostWords), func(r rune) bool { return strings.ContainsRune(" +-=()", r) }))
 	for from, to, found := rest.laterAmount(0); found; from, to, found = rest.laterAmount(to) {
-		sums = append(sums, rest.reading(from, to).amount)
+		sums = append(sums, rest.reading(from, to).Amount)
 	}
 	return sums
 }
@@ -173,27 +174,27 @@ func (p phrase) otherSums(end int) (sums []int64) {
 // isOutbid reports whether a larger amount follows, as in "18k nhẫn vàng 5tr". That may be the one that was meant.
 func (p phrase) isOutbid(end int) bool {
 	from, to, found := p.laterAmount(end)
-	return found && !p.stopsAt(end) && p.reading(from, to).amount > p.reading(0, end).amount
+	return found && !p.stopsAt(end) && p.reading(from, to).Amount > p.reading(0, end).Amount
 }
 
 // addedUp reads "500k áo + ship 30k" as its total, if each sum has its plus and nothing is multiplied.
-func (p phrase) addedUp(end int) (reading, bool) {
+func (p phrase) addedUp(end int) (Reading, bool) {
 	rest, sums := p.text(end, mostWords), p.otherSums(end)
-	total := p.reading(0, end).amount
+	total := p.reading(0, end).Amount
 	for _, sum := range sums {
 		total += sum
 	}
 	onlyAdds := len(sums) > 0 && len(sums) == strings.Count(rest, "+") && !times.MatchString(rest)
-	return reading{total, title(p)}, onlyAdds && !p.stopsAt(end) && total <= bank.MaxAmount
+	return Reading{total, title(p)}, onlyAdds && !p.stopsAt(end) && total <= bank.MaxAmount
 }
 
 // workedOut reads "150k x2 áo" and "100k + 50k x 2" as their result, and keeps the working as the title.
-func (p phrase) workedOut(end int) (reading, bool) {
+func (p phrase) workedOut(end int) (Reading, bool) {
 	rest := p.text(end, mostWords)
 	if p.stopsAt(end) || !term.MatchString(rest) {
-		return reading{}, false
+		return Reading{}, false
 	}
-	sum, last := int64(0), p.reading(0, end).amount
+	sum, last := int64(0), p.reading(0, end).Amount
 	for found := term.FindStringSubmatch(rest); found != nil; found = term.FindStringSubmatch(rest) {
 		rest = rest[len(found[0]):]
 		number := strings.TrimRight(found[2], stops)
@@ -202,13 +203,13 @@ func (p phrase) workedOut(end int) (reading, bool) {
 		} else if count, err := strconv.ParseUint(number, 10, 10); err == nil && found[1] != "+" && count > 0 {
 			last *= int64(count)
 		} else {
-			return reading{}, false
+			return Reading{}, false
 		}
 		if sum+last > bank.MaxAmount {
-			return reading{}, false
+			return Reading{}, false
 		}
 	}
-	return reading{sum + last, title(p)}, true
+	return Reading{sum + last, title(p)}, true
 }
 
 // whyNoAmount explains a start that is no amount. A phone number may be typed in groups.
@@ -258,9 +259,9 @@ func (p phrase) goesOnInWords(end int) bool {
 }
 
 // spoken reads "1tr hai" and "1 triệu hai trăm" as 1tr2. It offers nothing for a longer number in words.
-func (p phrase) spoken(end int) (reading, bool) {
+func (p phrase) spoken(end int) (Reading, bool) {
 	if p.stopsAt(end) || !p.goesOnInWords(end) {
-		return reading{}, false
+		return Reading{}, false
 	}
 	rest := end + 1
 	if slices.Contains(hundreds, p.word(rest)) {
@@ -269,9 +270,9 @@ func (p phrase) spoken(end int) (reading, bool) {
 	digit := spokenDigits[p.word(end)]
 	amount, err := bank.ReadAmount(p.text(0, end) + " " + strconv.Itoa(digit))
 	if err != nil || digit == 0 || isNumeral(p.word(rest)) {
-		return reading{}, false
+		return Reading{}, false
 	}
-	return reading{amount, title(p[rest:])}, true
+	return Reading{amount, title(p[rest:])}, true
 }
 
 func isNumeral(word string) bool {

@@ -1,4 +1,0 @@
-package backup
-
-// Rest is rest, whose long waits no test database is large enough to cause.
-var Rest = rest
