@@ -3,9 +3,7 @@ package bench
 import (
 	"context"
 	"fmt"
-	"net/url"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strconv"
@@ -14,8 +12,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tingting/tingting/infra/test/pgtest"
-	"github.com/tingting/tingting/infra/test/rig"
 	"github.com/tingting/tingting/shared/backup"
 )
 
@@ -65,27 +61,7 @@ func peakMB(t *testing.T, pid int) float64 {
 
 // startPgBouncer returns the URL of a pooler in transaction mode, which speaks TLS.
 func (s *shop) startPgBouncer(t *testing.T) string {
-	database, err := url.Parse(s.db.URL)
-	must(t, err)
-	password, _ := database.User.Password()
-	port, path := pgtest.QuietPort(t), filepath.Join(s.Dir, "pgbouncer.ini")
-	settings := fmt.Sprintf(`[databases]
-* = host=127.0.0.1 port=%s user=%s password=%s
-[pgbouncer]
-listen_addr = 127.0.0.1
-listen_port = %d
-unix_socket_dir =
-auth_type = any
-pool_mode = transaction
-client_tls_sslmode = require
-client_tls_cert_file = %s
-client_tls_key_file = %[5]s
-`, database.Port(), database.User.Username(), password, port, filepath.Join(s.db.server.dir, "server.pem"))
-	if os.Geteuid() == 0 {
-		settings += "user = nobody\n"
-	}
-	must(t, os.WriteFile(path, []byte(settings), 0o600))
-	s.Spawn(t, exec.Command(rig.Tool(t, "pgbouncer"), path)).Await(t, "process up")
-	database.Host = fmt.Sprint("127.0.0.1:", port)
-	return strings.Replace(database.String(), "sslmode=disable", "sslmode=verify-full", 1)
+	pem := filepath.Join(s.db.server.dir, "server.pem")
+	pooler := s.PgBouncer(t, s.db.URL, "client_tls_sslmode = require", "client_tls_cert_file = "+pem, "client_tls_key_file = "+pem)
+	return strings.Replace(pooler, "sslmode=disable", "sslmode=verify-full", 1)
 }

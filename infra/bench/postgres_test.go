@@ -10,7 +10,6 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/infra/tingting/embeddedpg"
@@ -124,15 +123,6 @@ func (d database) unguarded(t *testing.T, statements ...string) {
 		}
 	}
 	must(t, tx.Commit(t.Context()))
-}
-
-// pass moves every stored time back.
-func (d database) pass(t *testing.T, span time.Duration) {
-	d.unguarded(t, d.Strings(t, `
-		SELECT format('UPDATE tingting.%I SET %s', table_name, string_agg(format('%1$I = %1$I - %2$L::interval', column_name, $1::interval), ', '))
-		FROM information_schema.columns JOIN information_schema.tables USING (table_schema, table_name)
-		WHERE table_schema = 'tingting' AND table_type = 'BASE TABLE' AND udt_name = 'timestamptz' AND is_generated = 'NEVER'
-		GROUP BY table_name`, span)...)
 }
 
 // passTelegramsMinute saves the wait between notices that Telegram's limit of 20 a minute asks for.

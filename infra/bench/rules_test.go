@@ -1,14 +1,13 @@
 package bench
 
 import (
-	"cmp"
 	"syscall"
 	"testing"
 	"time"
 
 	"github.com/tingting/tingting/infra/standin"
 	"github.com/tingting/tingting/infra/test/pgtest"
-	"github.com/tingting/tingting/shared/automation/recipe"
+	"github.com/tingting/tingting/infra/test/ruletest"
 	"github.com/tingting/tingting/shared/automation/rulebook"
 	"github.com/tingting/tingting/shared/base/i18n"
 	"github.com/tingting/tingting/shared/vietnam/bank"
@@ -36,14 +35,7 @@ func (b *bench) newRuledShop(t *testing.T, distance time.Duration) *ruledShop {
 	rules, err := s.backstage.Rules()
 	must(t, err)
 	for _, name := range []string{"zalo-receipt", "zalo-reminder", "payments-sheet", "cancel-unpaid"} {
-		r, err := recipe.Find(i18n.Vietnamese, name)
-		must(t, err)
-		answers := map[string]string{"template": "412345", "spreadsheet": spreadsheetID}
-		for _, q := range r.Questions {
-			answers[q.Name] = cmp.Or(answers[q.Name], q.Default)
-		}
-		made, err := r.Cook(i18n.Vietnamese, name, answers)
-		must(t, err)
+		made := ruletest.Cook(t, i18n.Vietnamese, name, map[string]string{"template": "412345", "spreadsheet": spreadsheetID})
 		made.Enabled = true
 		_, err = rules.Save(t.Context(), "bench", rulebook.Edit{Rule: made})
 		must(t, err)

@@ -27,6 +27,7 @@ func (s *busyShop) slowestRead(t *testing.T) {
 	defer signal(syscall.SIGTERM)
 	v := server.logIn(t)
 	for _, step := range slices.Compact(steps) {
+		step = strings.TrimPrefix(step, "whole ")
 		if !strings.HasPrefix(step, "GET ") || strings.Contains(step, "/export?") || strings.Contains(step, "totals=all") {
 			continue
 		}

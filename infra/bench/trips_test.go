@@ -106,7 +106,7 @@ func (b *bench) idleTrips(t *testing.T) {
 	s.connectZalo(t)
 	refresh, drainer, alert := s.function(t, "refresh"), s.warmDrainer(t), s.function(t, "alert")
 	hour := func() int {
-		s.db.pass(t, time.Hour)
+		s.db.Pass(t, time.Hour)
 		s.db.Exec(t, "UPDATE tingting.backups SET made_at = now() WHERE made_at IS NOT NULL") // or a run just after midnight makes a second day's
 		return s.trips(t, "refresh", func() { refresh.invoke("{}") }) +
 			s.trips(t, "the sweep", func() { drainer.invoke(`{"sweep":true}`) }) +

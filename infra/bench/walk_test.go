@@ -48,9 +48,10 @@ func (s *busyShop) walk(t *testing.T) walk {
 			w.covered = append(w.covered, skipped)
 		} else if step != "" && step[0] != '#' {
 			step, aside := strings.CutPrefix(step, "aside ")
+			step, whole := strings.CutPrefix(step, "whole ")
 			filled := s.fill(t, step)
 			w.count(t, step, func() { s.take(t, v, filled) })
-			w.readings[len(w.readings)-1].aside, w.covered = aside, append(w.covered, filled)
+			w.readings[len(w.readings)-1].aside, w.covered = aside || whole, append(w.covered, filled)
 		}
 	}
 	return w

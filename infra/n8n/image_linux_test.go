@@ -61,9 +61,6 @@ func TestTheCommandRunsInTheImagesEmptyRoot(t *testing.T) {
 func imageRoot(t *testing.T) (root string, env []string) {
 	dockerfile, err := os.ReadFile("../../Dockerfile")
 	must(t, err)
-	if out, err := exec.Command("make", "-C", rig.Root(t), "dist/tingting").CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, out)
-	}
 	_, stage, _ := strings.Cut(string(dockerfile), "FROM scratch")
 	root = t.TempDir()
 	for instruction := range strings.Lines(stage) {
@@ -79,7 +76,7 @@ func imageRoot(t *testing.T) (root string, env []string) {
 		if from == "/empty" {
 			must(t, os.Mkdir(to, 0o755))
 		} else {
-			content, err := os.ReadFile(strings.Replace(from, "/src", rig.Root(t), 1))
+			content, err := os.ReadFile(strings.Replace(from, "/src/dist/tingting", rig.Binary(t), 1))
 			must(t, errors.Join(err, os.WriteFile(to, content, 0o755)))
 		}
 		if strings.Contains(instruction, fmt.Sprint("--chown=", imageUser)) && os.Getuid() == 0 {

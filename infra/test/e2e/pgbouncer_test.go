@@ -2,11 +2,6 @@ package e2e_test
 
 import (
 	"fmt"
-	"net"
-	"net/url"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -21,32 +16,7 @@ import (
 // connections than it wants, and a different one for each transaction.
 func behindPgBouncer(t *testing.T, r *rig.Rig) {
 	t.Helper()
-	database, err := url.Parse(r.PG.URL)
-	if err != nil {
-		t.Fatal(err)
-	}
-	password, _ := database.User.Password()
-	port, path := pgtest.QuietPort(t), filepath.Join(r.Dir, "pgbouncer.ini")
-	settings := fmt.Sprintf(`[databases]
-* = host=127.0.0.1 port=%s user=%s password=%s
-[pgbouncer]
-listen_addr = 127.0.0.1
-listen_port = %d
-unix_socket_dir =
-auth_type = any
-pool_mode = transaction
-default_pool_size = 3
-server_round_robin = 1
-`, database.Port(), database.User.Username(), password, port)
-	if os.Geteuid() == 0 {
-		settings += "user = nobody\n"
-	}
-	if err := os.WriteFile(path, []byte(settings), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	r.Spawn(t, exec.Command(rig.Tool(t, "pgbouncer"), path)).Await(t, "process up")
-	database.Host = net.JoinHostPort("127.0.0.1", fmt.Sprint(port))
-	r.Settings["TINGTING_DATABASE_URL"] = database.String()
+	r.Settings["TINGTING_DATABASE_URL"] = r.PgBouncer(t, r.PG.URL, "default_pool_size = 3", "server_round_robin = 1")
 }
 
 func TestBothJobsWorkBehindPgBouncer(t *testing.T) {

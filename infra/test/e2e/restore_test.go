@@ -2,7 +2,6 @@ package e2e_test
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -20,10 +19,8 @@ import (
 	"github.com/tingting/tingting/infra/tingting/embeddedpg"
 	"github.com/tingting/tingting/migrations"
 	"github.com/tingting/tingting/shared/app"
-	"github.com/tingting/tingting/shared/automation/recipe"
 	"github.com/tingting/tingting/shared/automation/sheet"
 	"github.com/tingting/tingting/shared/base/clock"
-	"github.com/tingting/tingting/shared/base/i18n"
 	"github.com/tingting/tingting/shared/base/store"
 	"github.com/tingting/tingting/shared/books/ledger"
 	"github.com/tingting/tingting/shared/staff"
@@ -211,14 +208,8 @@ func (a *accident) invite(name string, role staff.Role) string {
 func (a *accident) open(t *testing.T) {
 	a.Put(ruletest.Receipt, ruletest.Reminder, ruletest.Payments, `{name: ship, when: order.settled, do: [{http: {endpoint: ship}}]}`,
 		`{name: cancel, when: order.created, after: 48h, if: "order.status == 'pending' && order.reference in ['r1', 'r2', 'r5']", do: [cancel_order]}`)
-	for _, r := range recipe.All(i18n.English) {
-		if tab, wanted := map[string]string{"payments-sheet": "Money", "orders-sheet": "Orders"}[r.Name]; wanted {
-			cooked, err := r.Cook(i18n.English, r.Name, map[string]string{"spreadsheet": ruletest.Spreadsheet, "tab": tab})
-			must(t, err)
-			cooked.Enabled = true
-			text, _ := json.Marshal(cooked)
-			a.Put(string(text))
-		}
+	for name, tab := range map[string]string{"payments-sheet": "Money", "orders-sheet": "Orders"} {
+		a.TurnOnRecipe(name, map[string]string{"spreadsheet": ruletest.Spreadsheet, "tab": tab})
 	}
 	a.byTransfer, a.byCash, a.reminded, a.later, a.abandoned = a.Book(), a.Book(), a.Book(), a.Book(), a.Book()
 	a.MoveDue(a.later, ruletest.InDays(9))

@@ -233,14 +233,7 @@ func (s *stack) skipShortWaits() {
 // passTo moves the simulated clock on, by making every stored time that much older.
 func (s *stack) passTo(then time.Time) {
 	span := max(then.Sub(s.aws.now()), 0)
-	script := "SET LOCAL session_replication_role = replica;"
-	for _, update := range s.PG.Strings(s.t, `
-		SELECT format('UPDATE %s SET %s;', attrelid::regclass, string_agg(format('%1$I = %1$I - %2$L::interval', attname, $1::interval), ', '))
-		FROM pg_attribute JOIN pg_class c ON c.oid = attrelid
-		WHERE relnamespace = 'tingting'::regnamespace AND relkind = 'r' AND atttypid = 'timestamptz'::regtype AND attgenerated = '' GROUP BY attrelid`, span) {
-		script += update
-	}
-	s.clock.Exec(s.t, script)
+	s.clock.Pass(s.t, span)
 	s.Zalo.Advance(span)
 	s.aws.with(func() {
 		s.aws.ahead += span

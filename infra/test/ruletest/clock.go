@@ -1,7 +1,6 @@
 package ruletest
 
 import (
-	"strings"
 	"testing"
 	"time"
 
@@ -12,16 +11,7 @@ import (
 // It needs a superuser, to pass the triggers that guard the books.
 func Pass(t testing.TB, pg *pgtest.Database, d time.Duration) {
 	t.Helper()
-	updates := pg.Strings(t, `
-		SELECT format('UPDATE tingting.%I SET %s', relname, string_agg(format('%I = %1$I - %L::interval', attname, $1::interval), ', '))
-		FROM pg_class c JOIN pg_attribute ON attrelid = c.oid
-		WHERE relnamespace = 'tingting'::regnamespace AND atttypid = 'timestamptz'::regtype AND attgenerated = ''
-		  AND relname IN ('orders', 'rules', 'runs', 'run_actions', 'task_queue', 'task_lanes', 'reconciliations', 'restores')
-		GROUP BY relname`, d)
-	pg.Exec(t, `
-		SET LOCAL session_replication_role = replica;
-		SET LOCAL deadlock_timeout = '1 min'; -- so that a drainer's statement gives way, and is tried again
-		`+strings.Join(updates, "; ")+`;
+	pg.Exec(t, pg.Passing(t, d, "orders", "rules", "runs", "run_actions", "task_queue", "task_lanes", "reconciliations", "restores")+`
 		UPDATE tingting.runs SET key = md5(rule || ' ' || order_code || '_' || extract(epoch FROM event_at)::bigint)::uuid
 		WHERE event_type = 'order.due' AND key IS NOT NULL AND asked_by IS NULL AND origin <> 'test'`)
 }

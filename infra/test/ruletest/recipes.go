@@ -2,29 +2,30 @@ package ruletest
 
 import (
 	"encoding/json"
+	"maps"
 	"net/http"
+	"testing"
 
 	"github.com/tingting/tingting/shared/automation/recipe"
 	"github.com/tingting/tingting/shared/automation/rule"
 	"github.com/tingting/tingting/shared/base/i18n"
 )
 
-// Cook makes a recipe's rule, under the recipe's name. With nil for answers, it takes the recipe's own.
-func (s *Shop) Cook(name string, answers map[string]string) rule.Rule {
-	s.T.Helper()
-	found, err := recipe.Find(i18n.English, name)
+// Cook makes a recipe's rule, under the recipe's name. A question without an answer takes the recipe's own.
+func Cook(t testing.TB, language i18n.Language, name string, answers map[string]string) rule.Rule {
+	t.Helper()
+	found, err := recipe.Find(language, name)
 	if err != nil {
-		s.T.Fatal(err)
+		t.Fatal(err)
 	}
-	if answers == nil {
-		answers = map[string]string{}
-		for _, q := range found.Questions {
-			answers[q.Name] = q.Default
-		}
+	all := map[string]string{}
+	for _, q := range found.Questions {
+		all[q.Name] = q.Default
 	}
-	made, err := found.Cook(i18n.English, name, answers)
+	maps.Copy(all, answers)
+	made, err := found.Cook(language, name, all)
 	if err != nil {
-		s.T.Fatal(err)
+		t.Fatal(err)
 	}
 	return made
 }
@@ -32,7 +33,7 @@ func (s *Shop) Cook(name string, answers map[string]string) rule.Rule {
 // TurnOnRecipe saves what Cook makes, turned on, and returns it.
 func (s *Shop) TurnOnRecipe(name string, answers map[string]string) rule.Rule {
 	s.T.Helper()
-	made := s.Cook(name, answers)
+	made := Cook(s.T, i18n.English, name, answers)
 	made.Enabled = true
 	body, _ := json.Marshal(made)
 	s.OK(http.MethodPut, "/v1/rules/"+name, string(body))

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tingting/tingting/infra/test/ruletest"
 	"github.com/tingting/tingting/shared/automation/rulebook"
+	"github.com/tingting/tingting/shared/base/i18n"
 	"github.com/tingting/tingting/shared/books/ledger"
 )
 
@@ -20,7 +21,7 @@ func TestNoLettersPreviewHasABlank(t *testing.T) {
 		"email-pay-link": "/pay/" + undated.Code, "email-receipt": "500.000đ", "email-reminder": "/pay/VIDU1",
 		"email-customer-receipt": "500.000đ", "email-customer-reminder": "/pay/VIDU1",
 	} {
-		made := s.Cook(name, nil)
+		made := ruletest.Cook(t, i18n.English, name, nil)
 		p, err := s.Rules().Preview(t.Context(), made, rulebook.Example{})
 		if err != nil {
 			t.Fatal(err)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tingting/tingting/infra/test/ruletest"
 	"github.com/tingting/tingting/shared/automation/rulebook"
+	"github.com/tingting/tingting/shared/base/i18n"
 	"github.com/tingting/tingting/shared/books/ledger"
 )
 
@@ -66,7 +67,7 @@ func TestACustomersReminderAsksOnlyForWhatIsDueByItsDay(t *testing.T) {
 	s.After(49 * time.Hour)
 	s.ExpectZalo("800000")
 
-	preview, err := s.Rules().Preview(t.Context(), s.Cook("email-customer-reminder", nil), rulebook.Example{})
+	preview, err := s.Rules().Preview(t.Context(), ruletest.Cook(t, i18n.English, "email-customer-reminder", nil), rulebook.Example{})
 	said, _ := json.Marshal(preview.Actions)
 	for _, want := range []string{"800.000đ is due by", "due later: 1.500.000đ"} {
 		if !strings.Contains(string(said), want) {

@@ -23,9 +23,7 @@ func (c *Console) counterPayee(v *visit) vietqr.Payee {
 
 func (c *Console) counterPage(v *visit) error {
 	view := counterView{Payee: c.counterPayee(v), Payees: c.severalPayees(), Shop: c.ShopName, SalesUpTo: c.Ledger.CounterSalesUpTo()}
-	if view.Payee == c.Ledger.Payee() { // the setting names only this account's holder
-		view.Holder = c.Settings.BankHolder
-	}
+	view.Holder = paypage.HolderOf(c.Ledger, view.Payee, c.Settings.BankHolder)
 	return show(v, "counter", view)
 }
 

@@ -43,10 +43,16 @@ type billView struct {
 
 func (p *Pages) bill(w http.ResponseWriter, order ledger.Order) error {
 	view := billView{Bill: NewBill(p.Ledger, p.PayLinks, impersonal(order)), Shop: p.ShopName, Back: order.WayBack()}
-	if view.Payee == p.Ledger.Payee() { // another account may be another person's
-		view.Holder = p.BankHolder
-	}
+	view.Holder = HolderOf(p.Ledger, view.Payee, p.BankHolder)
 	return p.site.Draw(w, http.StatusOK, "pay", view)
+}
+
+// HolderOf gives the holder's name only for the main account: another may be another person's.
+func HolderOf(books *ledger.Ledger, payee vietqr.Payee, mainHolder string) string {
+	if payee != books.Payee() {
+		return ""
+	}
+	return mainHolder
 }
 
 // impersonal keeps only an order's code and sums. A link gets passed around, so
