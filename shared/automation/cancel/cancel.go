@@ -16,7 +16,6 @@ import (
 )
 
 var (
-	hasMoney    = cause.New("has_money", "khách đã trả tiền cho đơn này", "money has come for the order")
 	wasReopened = cause.New("reopened", "đơn đã được mở lại", "the order has been reopened")
 	onlyATest   = cause.New("only_a_test", "lần gửi thử không huỷ đơn", "a test cancels no order")
 )
@@ -71,7 +70,7 @@ func (a Action) Send(ctx context.Context, batch *action.Batch) {
 		case slices.Contains(reopened, job.OrderCode):
 			job.End(queue.Drop(wasReopened))
 		default:
-			job.End(queue.Drop(hasMoney))
+			job.End(queue.Drop(rule.HasMoney))
 		}
 	}
 }

@@ -101,9 +101,12 @@ func (b Books) seeCustomer(e Event, s Subject) *Payer {
 	return seen
 }
 
-// Cancels says that the action ends its order. A customer's order is a debt, which silence does not end, so the
-// rule leaves it to a person. All its actions are then skipped, since the others may tell of the cancellation.
+// Cancels says that the action ends its order. The rule leaves to a person an order that has had money, and a customer's,
+// which is a debt that silence does not end. All its actions are then skipped, since the others may tell of the cancellation.
 func (c *Checker) Cancels() { c.compiler.cancels = true }
+
+// HasMoney is why a rule does not cancel an order.
+var HasMoney = cause.New("has_money", "khách đã trả tiền cho đơn này", "money has come for the order")
 
 // Spares reports whether the rule leaves alone the orders of the customer with this code, unless it is run by hand.
 func (p *Program) Spares(customerCode string) bool { return p.cancels && customerCode != "" }

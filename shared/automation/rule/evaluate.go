@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/tingting/tingting/shared/base/cause"
+	"github.com/tingting/tingting/shared/books/ledger"
 )
 
 // Test asks the rule's condition. It returns nil and nil if the rule is to act.
@@ -15,6 +16,16 @@ func (p *Program) Test(d Data) (skip *cause.Cause, _ error) {
 	if d.Order != nil && !d.ByHand && p.Spares(d.Order.CustomerCode) {
 		return customersDebt, nil
 	}
+	if skip, err := p.testCondition(d); skip != nil || err != nil {
+		return skip, err
+	}
+	if p.cancels && d.Order != nil && d.Order.Status != string(ledger.OrderCancelled) && len(d.Order.Transactions) > 0 {
+		return HasMoney, nil
+	}
+	return nil, nil
+}
+
+func (p *Program) testCondition(d Data) (skip *cause.Cause, _ error) {
 	if p.condition == nil {
 		return nil, nil
 	}

@@ -17,6 +17,24 @@ import (
 	"github.com/tingting/tingting/shared/books/ledger"
 )
 
+func TestNobodyIsToldOfACancellationThatMoneyHasStopped(t *testing.T) {
+	s := ruletest.New(t, `{name: cancel, when: order.created, after: 2h, if: "order.owed > 0", do: [cancel_order, {telegram: {text: "Đã huỷ {{ order.code }}"}}]}`)
+	unpaid, inPart, refunded := s.Book(), s.Book(), s.Book()
+	s.Receive(inPart.Code, 1000)
+	s.Receive(refunded.Code, 1000)
+	s.Rest()
+	s.OK(http.MethodPost, "/v1/orders/"+refunded.Code+"/entries", `{"kind":"refund","amount":1000,"idempotency_key":"back"}`)
+	s.After(2 * time.Hour)
+	s.Expect("rule=cancel", "done", "skipped: money has come", "skipped: money has come")
+	var told []string
+	for _, message := range s.Telegram.Messages() {
+		told = append(told, message.Text)
+	}
+	if all := strings.Join(told, "\n"); strings.Count(all, "Đã huỷ ") != 1 || !strings.Contains(all, "Đã huỷ "+unpaid.Code) {
+		t.Errorf("the team was told:\n%s", all)
+	}
+}
+
 func TestOnlyAnOrderWithoutMoneyIsCancelled(t *testing.T) {
 	s := ruletest.New(t, `{name: cancel, when: order.created, after: 2h, do: [cancel_order]}`,
 		`{name: again, when: [order.cancelled, order.updated], if: "order.status == 'cancelled'", do: [cancel_order]}`)
@@ -26,7 +44,7 @@ func TestOnlyAnOrderWithoutMoneyIsCancelled(t *testing.T) {
 
 	s.WhileSpooled(s.Payment(spooled.Code, 1000), func() {
 		s.After(2 * time.Hour)
-		s.Expect("rule=cancel", "waiting: money has come that is not booked yet", "waiting", "waiting")
+		s.Expect("rule=cancel", "waiting: money has come that is not booked yet", "skipped: money has come", "waiting")
 	})
 	s.Expect("rule=cancel", "done", "skipped: money has come", "skipped: money has come")
 	if acts := s.PG.Strings(t, `SELECT actor || ' ' || person FROM tingting.audit_log WHERE act = 'cancel'`); len(acts) != 1 || acts[0] != "rule cancel" || s.Order(t, unpaid.Code).Status != ledger.OrderCancelled {
