@@ -58,6 +58,8 @@ func cause(err error, cell string, lang i18n.Language) string {
 			"it is not clear whether %s is in đồng or in thousands. Write the unit in the header of each money column, or add k or đ to the cell.", cell)
 	case "paid_later":
 		return lang.Say("%s là một ngày chưa tới. Nếu đã trả, hãy ghi số tiền hoặc x; nếu chưa, hãy để trống.", "%s is a day still to come. If it is paid, write the sum or x; if not, leave it blank.", cell)
+	case "amount_phone":
+		return lang.Say("%s giống số điện thoại hoặc số tài khoản, không phải số tiền.", "%s looks like a phone or account number, and not a sum.", cell)
 	case "amount_huge":
 		return lang.Say("%s quá lớn.", "%s is too large.", cell)
 	case "amount_unreadable", "amount_grouping", "amount_fractional", "amount_ambiguous":

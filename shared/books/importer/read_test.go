@@ -137,6 +137,7 @@ func TestABadRowIsNamedWithItsColumnAndCause(t *testing.T) {
 		"Phòng 3,,,50000\nPhòng 4":           "Row 4, column D (Tổng tiền): the amount is missing",
 		"1.23457E+11,,,500000":               "Row 3, column A (Mã đơn): Excel has rounded it",
 		"HP-3":                               "Row 3, column D (Tổng tiền): the amount is missing",
+		"HP-3,,,0912345678":                  `Row 3, column D (Tổng tiền): "0912345678" `,
 		"HP-3,,,1.500":                       `Row 3, column D (Tổng tiền): "1.500" may be meant in thousands`,
 		"HP-3,,,15000.000":                   `Row 3, column D (Tổng tiền): "15000.000" is not a clear sum`,
 		"HP-3,,,333333.33":                   `Row 3, column D (Tổng tiền): "333333.33" is not a clear sum`,

@@ -14,7 +14,7 @@ const digits = "0123456789"
 
 var (
 	// A number as an .xlsx stores it.
-	storedNumber = pattern(`^\d+(\.\d+)?([eE][+-]?\d+)?$`)
+	storedNumber = pattern(`^(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$`)
 	// A program's way to write a large number, with a decimal comma on Vietnamese Windows.
 	// Three decimals are left out: 15000.000 may be 15 million.
 	computed = pattern(`^0\.0+$|^\d{5,}[.,](?:\d\d?|\d{4,})$|^\d+(?:\.\d+)?[eE]\+?\d\d?$`)
@@ -31,7 +31,8 @@ var (
 // ReadAmount reads a sum as a cell may hold it: 1500000, 1.500.000 đ, 1500k, 1tr5,
 // or a program's 1.5E+06. It refuses a blank, a zero and what may be meant in thousands.
 func ReadAmount(text string) (int64, error) {
-	if n, err := strconv.ParseInt(text, 10, 64); err == nil && n >= bank.MinBareAmount && n <= bank.MaxAmount && text[0] != '+' {
+	// Most cells are plain numbers that no phone is written as.
+	if n, err := strconv.ParseInt(text, 10, 64); err == nil && n >= bank.MinBareAmount && n < 1e10 && text[0] >= '1' {
 		return n, nil
 	}
 	return bank.ReadAmount(asTyped(text))
