@@ -132,7 +132,9 @@ func dataOf(message rule.Action) map[string]json.RawMessage {
 // fit shortens the names that are too long for a template, or says why Zalo would refuse the message.
 func fit(step *rule.Step, template zalo.Template) error {
 	fitted, err := template.Fit(dataOf(step.Action), step.Prose)
-	if err != nil {
+	if errors.Is(err, zalo.ErrEmptyValue) {
+		return errEmptyValue.With(err)
+	} else if err != nil {
 		return errBadMessage.With(err)
 	}
 	for _, name := range step.Prose {

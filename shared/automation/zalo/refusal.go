@@ -26,6 +26,8 @@ var (
 		"Zalo cannot send to this phone")
 	errBadMessage = cause.New("zalo_bad_message", "Zalo không nhận mẫu tin này hoặc các tham số của nó; hãy đối chiếu quy tắc với mẫu đã được duyệt",
 		"Zalo refuses the template or its values")
+	errEmptyValue = cause.New("zalo_empty_value", "mẫu tin cần một thông tin mà đơn chưa có, thường là tên khách; hãy điền vào đơn rồi thử lại",
+		"the template needs something that the order lacks, often the customer's name; add it, then retry")
 	errNoAnswer = cause.New("zalo_no_answer", "Zalo không trả lời rõ ràng", "no clear answer from Zalo")
 )
 

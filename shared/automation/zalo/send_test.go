@@ -115,6 +115,7 @@ func TestValuesAreFittedToTheTemplateBeforeTheyCostMoney(t *testing.T) {
 	s.Business.AddTemplate("1", standin.ZaloParameter{Name: "name", Type: "STRING", MaxLength: 10}, standin.ZaloParameter{Name: "amount", Type: "NUMBER", MaxLength: 12})
 	for name, data := range map[string]string{
 		"a": `name: "{{ order.customer.name }}", amount: 1`, "b": `name: "{{ order.reference }}", amount: 1`, "c": `name: a, amount: "{{ money(order.owed) }}"`,
+		"d": `name: "{{ order.title }}", amount: 1`,
 	} {
 		s.Put(`{name: ` + name + `, when: order.created, do: [{zalo: {template: 1, data: {` + data + `}}}]}`)
 	}
@@ -123,7 +124,7 @@ func TestValuesAreFittedToTheTemplateBeforeTheyCostMoney(t *testing.T) {
 	if sent := s.Business.Sent(); s.Business.Requests() != 1 || sent[0].Data["name"] != "Nguyễn Th…" || sent[0].Phone != "84900000001" {
 		t.Errorf("sent %+v", sent)
 	}
-	runs := s.Expect("", "done", "failed", "failed")
+	runs := s.Expect("", "done", "failed", "failed", "failed: the template needs something that the order lacks")
 	if !strings.Contains(runs[1].Reason, "has 12 characters; the limit is 10") || !strings.Contains(runs[2].Reason, "leave out money()") {
 		t.Errorf("the reasons are %q and %q", runs[1].Reason, runs[2].Reason)
 	}

@@ -2,6 +2,7 @@ package zalo
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"regexp"
@@ -58,6 +59,9 @@ func (t Template) CheckNames(names []string) error {
 	return nil
 }
 
+// ErrEmptyValue is of a parameter that needs a value. The order lacks it more often than the rule is wrong.
+var ErrEmptyValue = errors.New("is empty")
+
 var bareNumber = regexp.MustCompile(`^-?\d+(\.\d+)?$`)
 
 // Fit returns data as the template takes it, or says why Zalo would refuse it.
@@ -80,6 +84,9 @@ func (t Template) Fit(data map[string]json.RawMessage, prose []string) (map[stri
 			text = plain.Cut(text, p.MaxLength)
 			fitted[p.Name], _ = json.Marshal(text) // a string always encodes
 		}
+		if text == "" && p.Required && !p.MayBeEmpty {
+			return nil, fmt.Errorf("the parameter %s of template %s %w", p.Name, t.ID, ErrEmptyValue)
+		}
 		if problem := p.problemWith(text); problem != "" {
 			return nil, fmt.Errorf("the parameter %s of template %s %s", p.Name, t.ID, problem)
 		}
@@ -89,10 +96,8 @@ func (t Template) Fit(data map[string]json.RawMessage, prose []string) (map[stri
 
 func (p Parameter) problemWith(text string) string {
 	switch length := utf8.RuneCountInString(text); {
-	case length == 0 && (p.MayBeEmpty || !p.Required):
-		return ""
 	case length == 0:
-		return "is empty"
+		return ""
 	case p.MaxLength > 0 && length > p.MaxLength:
 		return fmt.Sprintf("has %d characters; the limit is %d", length, p.MaxLength)
 	case length < p.MinLength:
