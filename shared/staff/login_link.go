@@ -13,7 +13,7 @@ import (
 // loginLinkLife is how long an invitation from the bot works.
 const loginLinkLife = 15 * time.Minute
 
-// ErrDoubted says that an account was linked before the password changed or the database was restored.
+// ErrDoubted says that an account was linked before an upgrade or a restore.
 var ErrDoubted = fault.Unauthorized("telegram_doubted", "this Telegram account must be linked again before it can log in")
 
 // LoginLink returns a short-lived Invitation for the person whose Telegram account

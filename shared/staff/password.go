@@ -42,7 +42,7 @@ func (r *Roster) AdoptPassword(ctx context.Context) error {
 		same := slices.ContainsFunc(stored, func(mark string) bool { return slices.Contains(r.passwordMarks, mark) })
 		if !same && len(stored) > 0 {
 			// Whoever knew the old password may have linked their own account to its row.
-			batch.Queue(`UPDATE tingting.people SET telegram_doubted = true WHERE by_password`)
+			batch.Queue(`UPDATE tingting.people SET telegram_id = NULL WHERE by_password`)
 			batch.Queue(`SELECT tingting.end_logins()`)
 		}
 		return tx.SendBatch(ctx, batch).Close()

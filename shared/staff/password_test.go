@@ -70,7 +70,8 @@ func TestAnAccountThatWasLinkedWithTheOldPasswordGetsNoLoginLink(t *testing.T) {
 	link(s.lan.ID)
 	ask(owner, "")
 	roster = s.start(t, key, "another password")
-	ask(owner, "telegram_doubted")
+	_, err := roster.ByTelegram(ctx, 100+owner) // so it cannot act in the team's chat either
+	wantCode(t, err, "not_linked")
 	ask(s.lan.ID, "")
 	link(owner)
 	ask(owner, "")
