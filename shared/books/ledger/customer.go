@@ -127,7 +127,7 @@ func QueueCustomerPayments(batch *pgx.Batch, take func(CustomerPayment), payment
 // ShowPayer adds to a stored customer what follows from today's settings.
 func (l *Ledger) ShowPayer(p Payer) Payer {
 	p.CreatedAt, p.UpdatedAt = p.CreatedAt.In(bank.Vietnam), p.UpdatedAt.In(bank.Vietnam)
-	if payee := l.Payee(); payee.Account != "" {
+	if payee := l.Payee(); payee.Account != "" && p.Payable() {
 		p.QR, _ = payee.Payload(p.Owed, p.Code) // as an order's, it is empty if the code no longer fits
 	}
 	if l.options.PayURL != nil {
@@ -135,6 +135,9 @@ func (l *Ledger) ShowPayer(p Payer) Payer {
 	}
 	return p
 }
+
+// Payable is false if nothing is owed and the code is the shop's own: money paid ahead with that goes to review.
+func (p Payer) Payable() bool { return p.Owed > 0 || memo.IsGenerated(p.Code) }
 
 func (l *Ledger) showStatement(s Statement) Statement {
 	s.Payer = l.ShowPayer(s.Payer)

@@ -400,3 +400,13 @@ func TestCustomersAreListedByDebtAndFoundByTheirDetails(t *testing.T) {
 	s.Did(s.Assign(ctx, lan, asLeft(waiting[1]), suggested[1][0].Code, 0))
 	binh.want("[100] +128")
 }
+
+func TestACodeOfTheShopsOwnHasNoQRCodeWhileNothingIsOwed(t *testing.T) {
+	p := newPayer(bookstest.New(t), ledger.NewCustomer{Reference: "HS77", Code: "HS77"})
+	if qr := p.statement().QR; qr != "" {
+		t.Errorf("money that is paid with %s would go to review", qr)
+	}
+	if p.bill(500); p.statement().QR == "" {
+		t.Error("a customer who owes has no QR code")
+	}
+}

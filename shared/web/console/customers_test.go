@@ -136,6 +136,9 @@ func TestCashPaysACustomersBillsAndItsRestIsCreditThatCanBeRefundedOrMoved(t *te
 	s.wantBalance(binh, 0, 250_000)
 	s.undoOn(moved).shows("is the customer's credit").hides("waits in To review")
 	s.wantBalance(an, 0, 250_000)
+
+	s.then(s.onPage(page, "refund", "refund", "100k"))
+	s.follow(s.get(page).hides("Move the 250.000đ"), "Share up to 150.000đ").shows("stays the customer's credit")
 }
 
 func TestReviewOffersTheCustomerWhosePhoneIsInAMemo(t *testing.T) {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/tingting/tingting/shared/books/ledger"
 	"github.com/tingting/tingting/shared/books/paylink"
-	"github.com/tingting/tingting/shared/vietnam/memo"
 	"github.com/tingting/tingting/shared/vietnam/vietqr"
 	"github.com/tingting/tingting/shared/web/page"
 )
@@ -29,9 +28,6 @@ func NewBalance(books *ledger.Ledger, links paylink.Links, customer ledger.Payer
 
 // DueNow is the amount in the QR code, as an order's is.
 func (b Balance) DueNow() int64 { return b.Owed }
-
-// Payable is false if nothing is owed and the code is the shop's own: money paid ahead with that goes to review.
-func (b Balance) Payable() bool { return b.Owed > 0 || memo.IsGenerated(b.Code) }
 
 // Watch lets a page that shows the customer follow them.
 func (b Balance) Watch() page.Watch {
