@@ -108,6 +108,11 @@ func (s *setup) onServer(ctx context.Context, where string) error {
 		s.tell("\nMáy chủ này CHƯA gửi cảnh báo qua e-mail. Để bật, điền máy chủ e-mail trong trang quản lý, ở Cài đặt › E-mail.",
 			"\nThis server sends NO alerts by e-mail yet. For that, give it a mail server in the console, under Settings › E-mail.")
 	}
+	if settings.PublicURL == "" {
+		s.tell("\nMáy chủ này CHƯA có địa chỉ công khai, nên cổng thanh toán và khách chưa vào được. Khi proxy của bạn đã có địa chỉ https, chạy: %s",
+			"\nThis server has NO public address yet, so gateways and customers cannot reach it. Once your proxy has an https address, run: %s",
+			"./tingting setup --set PUBLIC_URL=https://…")
+	}
 	if err := s.showUnit(); err != nil {
 		return err
 	}

@@ -131,9 +131,9 @@ func TestAServerWithoutADomainIsRemembered(t *testing.T) {
 	if output := s.setup(true, setup.Flags{}, "en\nserver\n\n"); prompts(output) != 3 {
 		t.Errorf("it asked for an e-mail address that it would not write to:\n%s", output)
 	}
-	for _, set := range [][]string{nil, {"SMTP_URL=smtp://mail.invalid", "EMAIL_FROM=shop@example.com"}} {
+	for _, set := range [][]string{nil, {"SMTP_URL=smtp://mail.invalid", "EMAIL_FROM=shop@example.com", "PUBLIC_URL=https://pay.invalid"}} {
 		output := s.setup(true, setup.Flags{Set: set}, "", "systemd")
-		if prompts(output) != 0 || strings.Contains(output, "NO alerts by e-mail") != (set == nil) {
+		if prompts(output) != 0 || strings.Contains(output, "NO alerts by e-mail") != (set == nil) || strings.Contains(output, "NO public address") != (set == nil) {
 			t.Errorf("with %v:\n%s", set, output)
 		}
 		must(t, os.Remove(filepath.Join(s.dir, "tingting.service")))
