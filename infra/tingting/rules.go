@@ -158,6 +158,9 @@ func (c previewRulesCmd) Run(ctx context.Context) error {
 				return err
 			}
 			printPreview(rules.Kinds, one.Name, preview)
+			if rule.IsCustom(preview.EventType) && c.Data == "" {
+				fmt.Print("That is with the data of the last such event, or with none if none has come. Give other data with --data.\n\n")
+			}
 		}
 		fmt.Println("Nothing was sent.")
 		return nil

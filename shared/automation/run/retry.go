@@ -157,7 +157,7 @@ func (retry Retry) choose(run *row) ([]*actionRow, error) {
 	case len(chosen) > 0:
 	case len(unknown) > 0:
 		return nil, fault.Conflict("confirmation_required",
-			`this message may have been sent already; to send it again, give {"action": %d, "confirm": true}`, unknown[0].Number)
+			`this message may have been sent already; to send it again, give action %d, and confirm`, unknown[0].Number)
 	case retry.Action != nil || len(skipped) == len(run.Actions):
 		chosen = skipped
 	}
@@ -183,7 +183,7 @@ func checkNoReceipt(ctx context.Context, tx pgx.Tx, run *row, confirmed bool) er
 			  AND (state = 'waiting' OR EXISTS (SELECT FROM tingting.run_actions WHERE run_id = r.id AND is_receipt AND status IN ('waiting', 'done', 'unknown'))))`,
 		run.OrderCode, run.Rule, run.TransactionID, run.ID, originTest).Scan(&repeat)
 	if err == nil && repeat {
-		return fault.Conflict("confirmation_required", `this payment has had its receipt, or is about to; to send another, give "confirm": true`)
+		return fault.Conflict("confirmation_required", `this payment has had its receipt, or is about to; to send another, confirm`)
 	}
 	return err
 }
