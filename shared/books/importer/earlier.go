@@ -74,7 +74,7 @@ func (im Importer) askOfEarlier(ctx context.Context, o *Outcome, known books, ch
 		names = append(names, renaming{row.Reference, order.Customer.Name, row.Name})
 	}
 	if !choices.Update {
-		doubt := cmp.Or(o.anotherMonth(known.orders, earlier, lang), otherPeople(names, lang), o.otherBills(known.orders, lang))
+		doubt := cmp.Or(o.anotherMonth(known.orders, earlier, lang), o.movedBills(known.orders, lang), otherPeople(names, lang), o.otherBills(known.orders, lang))
 		question := Question{Topic: AskUpdate, Period: o.NewPeriod(), Text: doubt + lang.Say(
 			" Đây là khoản thu của tháng mới, hay bản sửa của các đơn cũ?", " Is it a new month's bills, or a correction of the old ones?")}
 		if doubt == "" { // another period would leave the customers the same
@@ -124,6 +124,38 @@ func (o *Outcome) anotherMonth(known map[string]*ledger.Order, earlier []earlier
 	return ""
 }
 
+// movedBills doubts a file that moves most of its known orders to another month, however few they are.
+func (o *Outcome) movedBills(known map[string]*ledger.Order, lang i18n.Language) string {
+	moved, owed, month := 0, int64(0), ""
+	for row, order := range o.withOrders(known) {
+		if to := o.movesTo(row, order); to != "" {
+			moved, owed, month = moved+1, owed+order.Owed, cmp.Or(month, to)
+		}
+	}
+	if 2*moved <= len(known) {
+		return ""
+	}
+	o.Month = month
+	return lang.Say("Tệp đổi nội dung hoặc hạn của %d trong %d đơn đã có sang tháng %s; các đơn đó còn nợ %s.",
+		"By their title or due date, the file moves %d of the %d orders that exist to %s, and those owe %s.", moved, len(known), month, bank.Format(owed))
+}
+
+// movesTo returns the month to which a row moves its order, or blank. The title comes first, since a
+// month's bill may be due in the next. A move into the order's own period is a correction.
+func (o *Outcome) movesTo(row *Row, known *ledger.Order) string {
+	moves := func(from, to string) bool { return from != "" && to != "" && to != from && to != o.Period }
+	if row.Title != known.Title {
+		near := cmp.Or(row.Due, time.Now())
+		if to := titleMonth(row.Title, near); moves(titleMonth(known.Title, near), to) {
+			return to
+		}
+	}
+	if to := periodOf(row.Due); known.DueAt != nil && moves(periodOf(*known.DueAt), to) {
+		return to
+	}
+	return ""
+}
+
 // A renaming is the name that a reference has in the books, and in the file.
 type renaming struct{ reference, before, after string }
 
@@ -152,7 +184,7 @@ func isAnotherPerson(before, after string) bool {
 	return len(a) > 0 && len(b) > 0 && !slices.Contains(b, a[len(a)-1]) && !slices.Contains(a, b[len(b)-1])
 }
 
-// fewOrders is how many known orders a file may change, all of them, without a question.
+// fewOrders is how many known orders a file may change within their month, all of them, without a question.
 const fewOrders = 5
 
 // otherBills doubts a file that changes most of its known orders.

@@ -66,8 +66,8 @@ func TestNextMonthsListDoesNotOverwriteThisMonthsDebts(t *testing.T) {
 
 	s.imports(strings.Replace(tuition(1, 6), "950000", "800000", 3), 0, 3, 3) // half is not most
 	untitled := func(month, n int) string { return strings.SplitN(tuition(month, n), "\n", 2)[1] }
-	s.imports(untitled(2, 5), 0, 5, 0) // five are few
-	s.asks(untitled(3, 6), none, importer.AskUpdate)
+	s.imports(strings.ReplaceAll(untitled(1, 5), "10/1", "11/1"), 0, 5, 0) // five are few
+	s.asks(strings.ReplaceAll(untitled(1, 6), "10/1", "12/1"), none, importer.AskUpdate)
 	s.importsWith(untitled(3, 6), update, 0, 6, 0)
 
 	var exported bytes.Buffer
@@ -100,6 +100,47 @@ func TestAListThatNamesAnotherMonthIsAskedAboutHoweverLittleItChanges(t *testing
 	march := importer.Choices{Period: "2027-03"}
 	s.importsWith("Tháng 3/2027"+list, march, 2, 0, 0)
 	s.asks("Tháng 4/2027"+list, march, importer.AskUpdate)
+}
+
+// rent is a list of n rooms, whose month only its rows give.
+func rent(title, due string, n int) string {
+	file := "Mã đơn,Nội dung,Tổng tiền,Hạn\n"
+	for i := range n {
+		file += fmt.Sprintf("NHA%d,%s,3tr,%s\n", i, title, due)
+	}
+	return file
+}
+
+func TestAShortListWhoseRowsMoveToAnotherMonthIsAskedAbout(t *testing.T) {
+	s := newShop(t)
+	january := rent("Tiền phòng tháng 1", "5/1/2100", 4)
+	s.Enter(s.imports(january, 4, 0, 0).Created[0].Order.Code, ledger.Cash, 3_000_000)
+
+	february := rent("Tiền phòng tháng 2", "5/2/2100", 4)
+	s.Want("the question", []string{s.asks(february, none, importer.AskUpdate).Questions[0].Text},
+		"By their title or due date, the file moves 4 of the 4 orders that exist to 2100-02, and those owe 9.000.000đ. Is it a new month's bills, or a correction of the old ones?")
+	for _, file := range []string{
+		rent("Tiền phòng tháng 2", "5/1/2100", 4), rent("Tiền phòng tháng 1", "5/2/2100", 4), rent("Tiền phòng T2", "5/3/2100", 1),
+		rent("Tiền phòng 02/2100", "", 2), strings.Replace(january, "5/1/", "5/2/", 3),
+	} {
+		if got := s.asks(file, none, importer.AskUpdate).Questions[0].Period; got != "2100-02" {
+			t.Errorf("it suggests %s for\n%s", got, file)
+		}
+	}
+	s.importsWith(february, importer.Choices{Period: "2100-02"}, 4, 0, 0)
+
+	s.imports(strings.Replace(january, "5/1/", "5/2/", 1), 0, 1, 3)
+	s.imports(rent("Tiền nhà tháng 01/2100", "9/1/2100", 4), 0, 4, 0)
+	s.importsWith(february, update, 0, 4, 0)
+
+	march := importer.Choices{Period: "2100-03"}
+	s.importsWith(rent("Tiền phòng tháng 2", "", 1), march, 1, 0, 0)
+	s.importsWith(rent("Tiền phòng tháng 3", "5/3/2100", 1), march, 0, 1, 0)
+	s.asks(rent("Tiền phòng tháng 4", "5/4/2100", 1), march, importer.AskUpdate)
+
+	var exported bytes.Buffer
+	s.Check(s.files.Export(&exported, spreadsheet.CSV, s.orders()))
+	s.imports(strings.ReplaceAll(exported.String(), "tháng 2", "tháng 5"), 0, 8, 1)
 }
 
 func TestAListIsNotBilledBothWithAPeriodAndWithout(t *testing.T) {

@@ -44,6 +44,9 @@ var (
 	dayNamed = pattern(`\bNGAY \d\d? THANG \d\d?( NAM \d+)?`)
 )
 
+// monthInFigures finds "Học phí 01/2027" before folding, after which it looks like the end of a date.
+var monthInFigures = pattern(`\s(\d\d?/2[01]\d\d)\b`)
+
 func unitIn(text string, where *regexp.Regexp) unit {
 	switch found := where.FindStringSubmatch(memo.Fold(text)); {
 	case found == nil:
@@ -120,24 +123,48 @@ func isNote(row grid.Row) bool {
 	return cells == 1
 }
 
-// noteMonth keeps the month that a text names, and returns it if its year is named too.
-func (r *reading) noteMonth(text string) time.Time {
+// monthIn returns the middle of the month that a text names, or the zero time.
+// A month without its year is the one closest to near.
+func monthIn(text string, near time.Time) (middle time.Time, hasYear bool) {
 	text = dayNamed().ReplaceAllString(memo.Fold(text), "")
 	found := monthNamed().FindStringSubmatch(text)
 	if found == nil {
 		found = monthAlone().FindStringSubmatch(text)
 	}
 	if found == nil {
-		return time.Time{}
+		return time.Time{}, false
 	}
-	month, err := ReadDate(strings.TrimSuffix("15/"+found[1]+"/"+found[2], "/"), cmp.Or(r.period, r.near))
+	middle, err := ReadDate(strings.TrimSuffix("15/"+found[1]+"/"+found[2], "/"), near)
 	if err != nil {
-		return time.Time{}
+		return time.Time{}, false
+	}
+	return middle, found[2] != ""
+}
+
+// titleMonth returns the month that an order's title names, as a period, or blank.
+func titleMonth(title string, near time.Time) string {
+	month, _ := monthIn(monthInFigures().ReplaceAllString(title, " tháng $1"), near)
+	return periodOf(month)
+}
+
+// periodOf is blank for the zero time.
+func periodOf(at time.Time) string {
+	if at.IsZero() {
+		return ""
+	}
+	return at.In(bank.Vietnam).Format(periodLayout)
+}
+
+// noteMonth keeps the month that a text names, and returns it if its year is named too.
+func (r *reading) noteMonth(text string) time.Time {
+	month, hasYear := monthIn(text, cmp.Or(r.period, r.near))
+	if month.IsZero() {
+		return month
 	}
 	if named := month.Format(periodLayout); !slices.Contains(r.months, named) {
 		r.months, r.Month = append(r.months, named), cmp.Or(r.Month, named)
 	}
-	if found[2] == "" {
+	if !hasYear {
 		return time.Time{}
 	}
 	return month.AddDate(0, 0, -14)
