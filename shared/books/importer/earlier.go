@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"iter"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -86,13 +87,47 @@ func (im Importer) askOfEarlier(ctx context.Context, o *Outcome, known books, ch
 			return nil
 		}
 	}
-	if !choices.Again && 2*len(known.orders) < len(o.Rows) {
+	if choices.Again {
+		return nil
+	}
+	twins, err := im.twinsWithoutPeriod(ctx, *o, known.orders)
+	if err != nil {
+		return err
+	}
+	if twins > 0 {
+		o.askToDropPeriod(lang.Say("Có %d dòng trùng với đơn đã có cùng mã, không kèm kỳ. Thêm kỳ %s thì khách bị thu hai lần.",
+			"Rows that are already billed, by the same reference with no period: %d. With the period %s, customers are billed twice.", twins, o.Period), lang)
+	} else if 2*len(known.orders) < len(o.Rows) {
 		o.askPeriod(earlier, lang)
 	}
-	if !choices.Again && len(o.Questions) == 0 {
+	if len(o.Questions) == 0 {
 		o.askOfPlans(known, lang)
 	}
 	return nil
+}
+
+// twinsWithoutPeriod counts the rows that are new only by their period: an order without one is the same bill.
+func (im Importer) twinsWithoutPeriod(ctx context.Context, o Outcome, known map[string]*ledger.Order) (twins int, _ error) {
+	rows := map[string]*Row{}
+	for i, row := range o.Rows {
+		if o.Period != "" && known[row.Reference] == nil {
+			rows[strings.TrimSuffix(row.Reference, periodSuffix(o.Period))] = &o.Rows[i]
+		}
+	}
+	if len(rows) == 0 {
+		return 0, nil
+	}
+	period, _ := bank.ParseMonth(o.Period)
+	orders, err := im.knownOrders(ctx, slices.Collect(maps.Keys(rows)))
+	for reference, order := range orders {
+		row := rows[reference]
+		// The sum and a plain title are the same every month, so only a date shows that it is this month's.
+		if order.Status != ledger.OrderCancelled && !o.isAnotherBill(row, order) &&
+			(!row.Due.IsZero() || titleMonth(order.Title, period) == o.Period) {
+			twins++
+		}
+	}
+	return twins, err
 }
 
 // anotherMonth doubts a file that names a month which its orders' import did not.
@@ -226,14 +261,21 @@ func billAgain(lang i18n.Language) Answer {
 	return Answer{Value: BillAgain, Label: lang.Say("Là khoản thu khác: vẫn thu thêm", "It is another fee: bill it too")}
 }
 
+func sameOrders(lang i18n.Language) string {
+	return lang.Say("Vẫn là các đơn đó", "They are the same orders")
+}
+
+func (o *Outcome) askToDropPeriod(text string, lang i18n.Language) {
+	none := Answer{Label: lang.Say("Không ghi kỳ", "No period"), Detail: sameOrders(lang)}
+	o.Questions = append(o.Questions, Question{Topic: AskPeriod, Answers: []Answer{none, billAgain(lang)}, Text: text})
+}
+
 // askPeriod asks before a list is billed both with a period and without one.
 func (o *Outcome) askPeriod(earlier []earlierImport, lang i18n.Language) {
-	again := billAgain(lang)
-	same := lang.Say("Vẫn là các đơn đó", "They are the same orders")
 	for i, e := range earlier {
 		switch {
 		case o.Period == "" && e.Period != "":
-			answers := []Answer{{e.Period, lang.Say("Kỳ %s", "The period %s", e.Period), same}, again}
+			answers := []Answer{{e.Period, lang.Say("Kỳ %s", "The period %s", e.Period), sameOrders(lang)}, billAgain(lang)}
 			if month := o.NewPeriod(); month != e.Period {
 				answers = slices.Insert(answers, 0, Answer{Value: month, Label: lang.Say("Kỳ %s", "The period %s", month)})
 			}
@@ -243,9 +285,9 @@ func (o *Outcome) askPeriod(earlier []earlierImport, lang i18n.Language) {
 			return
 		case o.Period == "" || e.Period != "":
 		case slices.Contains(e.Months, o.Period):
-			o.Questions = append(o.Questions, Question{Topic: AskPeriod, Answers: []Answer{{"", lang.Say("Không ghi kỳ", "No period"), same}, again}, Text: lang.Say(
+			o.askToDropPeriod(lang.Say(
 				"Danh sách tháng %s đã được nhập với các mã này, không kèm kỳ. Thêm kỳ thì khách bị thu hai lần.",
-				"The list of %s was imported with these references and no period. With one, customers are billed twice.", o.Period)})
+				"The list of %s was imported with these references and no period. With one, customers are billed twice.", o.Period), lang)
 			return
 		case i == 0 && len(e.Months) == 0:
 			o.Notes = append(o.Notes, lang.Say("Các mã này đã được nhập một lần, không kèm kỳ. Các đơn đó vẫn còn, và đây là các đơn mới.",

@@ -158,6 +158,28 @@ func TestAListIsNotBilledBothWithAPeriodAndWithout(t *testing.T) {
 	s.importsWith(titled, importer.Choices{Period: "2027-03"}, 1, 0, 0)
 }
 
+func TestABillThatExistsWithoutAPeriodIsNotMadeAgainWithOne(t *testing.T) {
+	s := newShop(t)
+	list, january := rent("Tiền phòng tháng 1", "5/1/2100", 3), importer.Choices{Period: "2100-01"}
+	made := s.imports(list, 3, 0, 0).Created
+	s.Enter(made[0].Order.Code, ledger.Cash, 3_000_000)
+	s.imports("Mã đơn,Tổng tiền,Trạng thái\nNHA2,3tr,Đã huỷ", 0, 1, 0)
+	s.Want("the question", []string{s.asks(list, january, importer.AskPeriod).Questions[0].Text},
+		"Rows that are already billed, by the same reference with no period: 2. With the period 2100-01, customers are billed twice.")
+
+	const sumAlone = "Mã đơn,Tổng tiền\nNHA0,3tr"
+	s.asks(sumAlone, january, importer.AskPeriod) // the order's title names the month
+	for file, period := range map[string]string{
+		sumAlone: "2100-02", rent("Tiền phòng tháng 2", "5/2/2100", 3): "2100-02", rent("Tiền điện tháng 1", "5/1/2100", 3): "2100-01",
+	} {
+		if o := s.importWith(file, importer.Options{Choices: importer.Choices{Period: period}, DryRun: true}); len(o.Created) == 0 {
+			t.Errorf("it asks %+v of another bill:\n%s", o.Questions, file)
+		}
+	}
+	s.importsWith(list, importer.Choices{Period: "2100-01", Again: true}, 3, 0, 0)
+	s.importsWith(list, january, 0, 0, 3)
+}
+
 func TestDebtsDoNotPassToOtherPeopleUnasked(t *testing.T) {
 	s := newShop(t)
 	class := func(names ...string) string {

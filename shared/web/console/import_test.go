@@ -193,6 +193,15 @@ func TestAListSentAgainWithoutItsPeriodIsAskedAbout(t *testing.T) {
 	s.goOn(s.goOn(p, "twice", "again").counts(1, 0, 0)).shows("The orders are in the books")
 }
 
+func TestAListSentAgainWithAPeriodIsAskedAbout(t *testing.T) {
+	s := newShop(t)
+	const list = "Mã đơn,Số tiền,Hạn\nP1,500000,5/1/2100"
+	s.goOn(s.previewImport(list)).shows("The orders are in the books")
+	p := s.goOn(s.previewImport(list), "period", "2100-01").shows("customers are billed twice").hides(`id="confirm"`)
+	s.goOn(p, "twice", "-").counts(0, 0, 1)
+	s.goOn(s.goOn(p, "twice", "again").counts(1, 0, 0)).shows("The orders are in the books")
+}
+
 func TestAListOfPupilsGivesAMonthsBillsAndThenPlans(t *testing.T) {
 	s := newShop(t)
 	const list = "Tháng 1/2100\nMã HS,Họ tên,Học phí\nHS1,An,500000\nHS2,Bình,600000"
