@@ -21,9 +21,25 @@ var exportHeader = []string{
 	"takings", "label", "allocations", "virtual_account", "fees", "customer_code", "credit",
 }
 
+// Codes are the cells of an exported row that are written for programs.
+type Codes struct{ Direction, Status, Reason, Gateway, Label string }
+
 // Export writes the transactions that a filter picks, oldest first. It holds no
 // connection while it writes, and only the ids and one chunk of rows in memory.
 func (r *Reports) Export(ctx context.Context, w io.Writer, format spreadsheet.Format, filter find.Filter) error {
+	return r.export(ctx, w, format, filter, exportHeader, func(c Codes) Codes { return c })
+}
+
+// ExportInWords is Export as an .xlsx for a person, with words in place of each column's name and each row's Codes.
+func (r *Reports) ExportInWords(ctx context.Context, w io.Writer, filter find.Filter, heading func(column string) string, word func(Codes) Codes) error {
+	header := make([]string, len(exportHeader))
+	for i, column := range exportHeader {
+		header[i] = heading(column)
+	}
+	return r.export(ctx, w, spreadsheet.XLSX, filter, header, word)
+}
+
+func (r *Reports) export(ctx context.Context, w io.Writer, format spreadsheet.Format, filter find.Filter, header []string, word func(Codes) Codes) error {
 	where, err := find.Where(r.books, filter)
 	if err != nil {
 		return err
@@ -33,14 +49,14 @@ func (r *Reports) Export(ctx context.Context, w io.Writer, format spreadsheet.Fo
 	if err != nil {
 		return err
 	}
-	sheet := spreadsheet.NewWriter(w, format, exportHeader)
+	sheet := spreadsheet.NewWriter(w, format, header)
 	defer sheet.Discard()
 	for chunk := range slices.Chunk(ids, exportChunk) {
 		picked, args := addendsOf(filter, chunk, memo.Compact(filter.OrderCode))
 		found, err := store.All[exportRow](ctx, r.db, `
 			SELECT t.id, t.booked_at, t.booked_until - t.booked_at > interval '1 hour', t.amount, money_in, money_out, takings, fee,
 			       CASE WHEN t.customer_code IS NOT NULL THEN nullif(t.amount - t.allocated, 0) END,
-			       t.direction, t.status, t.review_reason, t.gateway, t.account, t.reference, t.memo, t.label, t.virtual_account,
+			       t.direction, t.status, t.review_reason, t.gateway, t.label, t.account, t.reference, t.memo, t.virtual_account,
 			       coalesce(t.customer_code, (SELECT customer_code FROM tingting.orders WHERE id = t.order_id), ''),
 			       coalesce((SELECT ARRAY[code, reference] FROM tingting.orders WHERE code = $2::text),
 			                (SELECT ARRAY[code, reference] FROM tingting.orders WHERE id = t.order_id), '{"", ""}'),
@@ -53,6 +69,7 @@ func (r *Reports) Export(ctx context.Context, w io.Writer, format spreadsheet.Fo
 			return err
 		}
 		for _, row := range found {
+			row.Codes = word(row.Codes)
 			if err := sheet.Write(row.cells()...); err != nil {
 				return err
 			}
@@ -80,7 +97,8 @@ type exportRow struct {
 	Amount                         int64
 	In, Out, Takings, Fees, Credit *int64
 
-	Direction, Status, Reason, Gateway, Account, Reference, Memo, Label, VirtualAccount, CustomerCode string
+	Codes
+	Account, Reference, Memo, VirtualAccount, CustomerCode string
 
 	Order       []string // the code and the reference of the one that was asked for, or else of the first
 	Allocations string

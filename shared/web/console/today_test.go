@@ -2,16 +2,18 @@ package console_test
 
 import (
 	"net/http"
+	"path"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/xuri/excelize/v2"
-
 	"github.com/tingting/tingting/infra/standin"
+	"github.com/tingting/tingting/shared/books/ledger"
 	"github.com/tingting/tingting/shared/config"
 	"github.com/tingting/tingting/shared/vietnam/bank"
+	"github.com/xuri/excelize/v2"
 )
 
 func TestAFilteredListAndItsExportAddUpToTheSame(t *testing.T) {
@@ -51,5 +53,33 @@ func TestTodayAndTheExportShowTheDaysMoney(t *testing.T) {
 	file := s.get("/console/export").is(http.StatusOK).shows(code, "rent")
 	if want := s.Call(t, http.MethodGet, "/v1/export", ""); file.body != string(want.Body) {
 		t.Errorf("the console's file:\n%s\nthe API's:\n%s", file.body, want.Body)
+	}
+}
+
+func TestTheAccountantsExcelIsInTheShopsLanguage(t *testing.T) {
+	s := newShopWith(t, config.Values{"TINGTING_LANGUAGE": "vi"})
+	code := s.NewOrder(t, `{"reference":"vest","amount":300000}`).Code
+	s.receive(standin.Payment{ID: 1, Amount: 300_000, Memo: code})
+	s.receive(standin.Payment{ID: 2, Amount: 200_000, Memo: code})
+	sale := s.receive(standin.Payment{ID: 3, Amount: 45_000, Memo: "no code"})
+	id, err := strconv.ParseInt(path.Base(sale), 10, 64)
+	must(t, err)
+	_, err = s.app.Ledger.SetLabel(t.Context(), ledger.ByAPI, ledger.Target{ID: id}, ledger.Sale)
+	must(t, err)
+
+	rows := s.get("/console/export?format=xlsx").sheetRows()
+	columns, _, _ := strings.Cut(s.get("/console/export?format=csv").shows("booked_at", ",unmatched,", ",sale,").body, "\r\n")
+	for i, column := range strings.Split(strings.TrimPrefix(columns, "\uFEFF"), ",") {
+		if rows[0][i] == column {
+			t.Errorf("the column %s has no heading", column)
+		}
+	}
+	for i, want := range []string{"Trạng thái|Lý do cần kiểm tra", "|Đã khớp||" + code + "|vest|SePay|", "|Cần kiểm tra|Đơn ghi trong nội dung", "|Tiền vào|45,000|45,000||Đã gắn nhãn|"} {
+		if got := strings.Join(rows[i], "|"); !strings.Contains(got, want) {
+			t.Errorf("row %d is %s, want %s", i+1, got, want)
+		}
+	}
+	if !slices.Contains(rows[3], "Bán lẻ") {
+		t.Errorf("the sale is %q", rows[3])
 	}
 }

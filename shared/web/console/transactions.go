@@ -1,10 +1,12 @@
 package console
 
 import (
+	"cmp"
 	"io"
 	"net/url"
 	"strconv"
 
+	"github.com/tingting/tingting/shared/automation/notice"
 	"github.com/tingting/tingting/shared/base/inbound"
 	"github.com/tingting/tingting/shared/books/find"
 	"github.com/tingting/tingting/shared/books/ledger"
@@ -127,8 +129,29 @@ func (c *Console) export(v *visit) error {
 	}
 	format := spreadsheet.FormatOf("." + v.query("format"))
 	return inbound.Download(v.w, v.r, report.ExportName(filter, format), format.ContentType(), func(file io.Writer) error {
+		if format == spreadsheet.XLSX {
+			return c.Reports.ExportInWords(v.ctx, file, filter, func(column string) string { return c.word("column.", column) }, c.inWords)
+		}
 		return c.Reports.Export(v.ctx, file, format, filter)
 	})
+}
+
+// inWords words an exported row as the pages do.
+func (c *Console) inWords(codes report.Codes) report.Codes {
+	if codes.Label != "" && ledger.Status(codes.Status) == ledger.Unmatched { // it needs no order
+		codes.Status = "labelled"
+	}
+	return report.Codes{
+		Direction: c.word("show.", codes.Direction), Status: c.word("transaction.", codes.Status), Label: c.word("label.", codes.Label),
+		Reason:  notice.Explain(c.Language, ledger.Transaction{Reason: ledger.Reason(codes.Reason), Direction: bank.Direction(codes.Direction)}),
+		Gateway: gatewayName(c.site.Words, codes.Gateway),
+	}
+}
+
+// word returns the phrase for a code, or the code if it has none.
+func (c *Console) word(prefix, code string) string {
+	phrase, _ := c.site.Find(prefix + code)
+	return cmp.Or(phrase, code)
 }
 
 func transactionPath(id int64) string { return "/console/transactions/" + strconv.FormatInt(id, 10) }
