@@ -10,6 +10,7 @@ import (
 	"github.com/tingting/tingting/shared/books/find"
 	"github.com/tingting/tingting/shared/books/importer"
 	"github.com/tingting/tingting/shared/books/ledger"
+	"github.com/tingting/tingting/shared/books/spreadsheet"
 	"github.com/tingting/tingting/shared/vietnam/bank"
 )
 
@@ -44,6 +45,22 @@ func TestACustomersCodeStandsForTheReferenceInAPeriod(t *testing.T) {
 	if an := s.customer("HS1"); an.Owed != 1_000_000 || len(an.Bills) != 2 || an.Name != "An" || an.Bills[1].Title != "Bill for 02/2100" || an.Bills[1].Customer.Phone != "0901234567" {
 		t.Errorf("got %+v", an)
 	}
+}
+
+func TestAFreeOrCancelledRowMakesNoCustomerAndAnExportNamesNone(t *testing.T) {
+	s := newShop(t)
+	const list = "Mã đơn,Mã KH,Số tiền,Trạng thái\na,K1,500000\nb,K2,Miễn phí\nc,K3,500000,Đã huỷ"
+	s.imports(list, 1, 0, 0)
+	if o := s.importWith(list, importer.Options{Choices: importer.Choices{Plan: importer.PlanChoice{Name: "Fee"}}}); !o.Written {
+		t.Fatalf("the plans are not written: %+v", o)
+	}
+	if page, err := find.Customers(t.Context(), s.Ledger, find.CustomerFilter{Limit: 3}); err != nil || len(page.Customers) != 1 {
+		t.Errorf("the customers are %+v, %v", page.Customers, err)
+	}
+	var exported strings.Builder
+	s.Check(s.files.Export(&exported, spreadsheet.CSV, s.orders()))
+	header, _, _ := strings.Cut(exported.String(), "\r\n")
+	s.Want("the header", []string{header}, "\uFEFFreference,title,name,phone,email,amount,deposit,paid,due,ordered,code,owed,payment_status,pay_url,refunded,metadata.Mã KH")
 }
 
 func TestOrdersWithTheirOwnReferencesJoinTheirCustomers(t *testing.T) {
