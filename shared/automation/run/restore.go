@@ -19,8 +19,9 @@ import (
 // what the lost one may have sent is unknown, and what comes later waits for the owner.
 
 // lostBooksMayHaveSent reports whether a message's first chance came before the last restore.
+// A test is new whatever its example's age, and reaches no customer.
 func (p *present) lostBooksMayHaveSent(run *row, a *actionRow, about rule.Subject) bool {
-	if p.Kinds.Named(a.Kind).Traits().Audience != action.Customer {
+	if run.Origin == originTest || p.Kinds.Named(a.Kind).Traits().Audience != action.Customer {
 		return false
 	}
 	if a.Retries > 0 || run.AskedBy != "" {

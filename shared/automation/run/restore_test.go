@@ -8,6 +8,7 @@ import (
 
 	"github.com/tingting/tingting/infra/standin"
 	"github.com/tingting/tingting/infra/test/ruletest"
+	"github.com/tingting/tingting/shared/automation/rulebook"
 	"github.com/tingting/tingting/shared/backup"
 	"github.com/tingting/tingting/shared/books/ledger"
 	"github.com/tingting/tingting/shared/vietnam/memo"
@@ -176,4 +177,24 @@ func TestAPlansBillIsUnknownIfItsDayCameBeforeTheRestore(t *testing.T) {
 	enter(3000)
 	s.Expect("status=unknown", unknownSinceRestore, unknownSinceRestore)
 	s.ExpectZalo("1000")
+}
+
+func TestARestoreNeitherDoubtsNorHoldsATest(t *testing.T) {
+	s := ruletest.New(t)
+	order := s.Book()
+	s.Receive(order.Code, 500_000)
+	s.Rest()
+	receipt := s.Cook("zalo-receipt", map[string]string{"template": "412346", "zalo_name": "name", "zalo_paid": "amount"})
+	try := func(nonce string) {
+		if _, err := s.Rules().SendTest(t.Context(), receipt, rulebook.Example{OrderCode: order.Code}, "0912345678", nonce); err != nil {
+			t.Fatal(err)
+		}
+		s.Rest()
+	}
+	s.PG.Superuser(t).Exec(t, `SET LOCAL session_replication_role = replica; UPDATE tingting.transactions SET booked_at = booked_at - interval '1 hour'`)
+	restore(s)
+	try("while held")
+	resume(s)
+	try("after resuming")
+	s.ExpectZalo("500000", "500000")
 }
