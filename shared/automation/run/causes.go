@@ -14,6 +14,9 @@ var (
 	noLongerTrue  = cause.New("no_longer_true", "đơn đã thay đổi, nên tin này không còn đúng", "the order has changed, so that this is no longer true")
 	recipientFull = cause.New("recipient_limit", "hôm nay khách này đã nhận đủ số tin tối đa", "this recipient has had the most messages that a day allows")
 	taskCancelled = cause.New("task_cancelled", "có người đã huỷ gửi trong Hàng đợi", "a person cancelled its task")
+
+	noAddressRestored = cause.New("no_address_restored", "khách chưa có e-mail hoặc số điện thoại để nhận tin này; nếu shop từng điền sau bản sao lưu thì tin có thể đã được gửi",
+		"the customer has no e-mail address or phone for this; if one was added after the backup, it may have gone")
 )
 
 // Why an action waits.

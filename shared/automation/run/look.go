@@ -157,8 +157,9 @@ func (p *present) release(run *row, a *actionRow) {
 		a.Status, a.Reason = Skipped, reasonOf(skip)
 		return
 	}
-	if p.lostBooksMayHaveSent(run, a, p.subject(run)) {
-		a.Status, a.Reason = Unknown, reasonOf(beforeRestore)
+	if about := p.subject(run); p.lostBooksMayHaveSent(run, a, about) {
+		status, why := p.doubted(run, a, about)
+		a.Status, a.Reason = status, reasonOf(why)
 		return
 	}
 	kind := p.Kinds.Named(a.Kind)

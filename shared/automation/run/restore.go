@@ -2,6 +2,7 @@ package run
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -9,6 +10,7 @@ import (
 
 	"github.com/tingting/tingting/shared/automation/action"
 	"github.com/tingting/tingting/shared/automation/rule"
+	"github.com/tingting/tingting/shared/base/cause"
 	"github.com/tingting/tingting/shared/base/store"
 	"github.com/tingting/tingting/shared/books/find"
 	"github.com/tingting/tingting/shared/books/ledger"
@@ -29,6 +31,22 @@ func (p *present) lostBooksMayHaveSent(run *row, a *actionRow, about rule.Subjec
 	}
 	wait := run.StartAt.Sub(run.EventAt)
 	return run.StartAt.Before(p.restore.NoticedAt) || p.firstHappened(run, about).Add(wait).Before(p.restore.NoticedAt)
+}
+
+// lacksAddress are the codes with which a message to a customer is skipped for want of an address.
+var lacksAddress = []string{"no_email", "no_phone"}
+
+// doubted ends a message that the lost database may have sent. One with nowhere to go is skipped, so that it hides no real doubt.
+// Its address may have been lost too, which its reason says to whoever would retry it: nothing else sends it.
+func (p *present) doubted(run *row, a *actionRow, about rule.Subject) (Status, *cause.Cause) {
+	if _, skip := p.wanted(run, a); skip == nil && a.AttemptedAt == nil {
+		step := p.fill(run, a, p.Kinds.Named(a.Kind).Traits(), about)
+		// An address that is blank for want of an order says nothing of the order that was lost.
+		if step.Skip != nil && step.Lacks == nil && slices.Contains(lacksAddress, step.Skip.Code) {
+			return Skipped, noAddressRestored
+		}
+	}
+	return Unknown, beforeRestore
 }
 
 // firstHappened is when the lost database would have had the same event: for what is found or done again, that is long before ours.

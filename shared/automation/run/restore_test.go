@@ -198,3 +198,33 @@ func TestARestoreNeitherDoubtsNorHoldsATest(t *testing.T) {
 	try("after resuming")
 	s.ExpectZalo("500000", "500000")
 }
+
+func TestAfterARestoreAMessageWithNoAddressIsSkippedForGood(t *testing.T) {
+	const noAddress = "skipped: the customer has no e-mail address or phone"
+	s := ruletest.Prepare(t)
+	mail := s.AddMail()
+	s.Live = s.Start(t)
+	s.Put(ruletest.Reminder, `{name: letter, when: order.payment_received, do: [{email: {subject: Thanks, text: Thanks}}]}`,
+		`{name: orphan, when: transaction.received, if: "transaction.amount == 777", do: [{email: {to: "{{ order.customer.email }}", subject: Thanks, text: Thanks}}]}`)
+	nobody := s.NewOrder(t, fmt.Sprintf(`{"reference":"a","amount":900000,"due_at":%q}`, ruletest.InDays(7)))
+	lan := s.NewOrder(t, fmt.Sprintf(`{"reference":"b","amount":900000,"due_at":%q,"customer":{"phone":"0912345678","email":"lan@example.com"}}`, ruletest.InDays(7)))
+	s.Rest()
+	s.PG.Exec(t, `UPDATE tingting.restores SET identity = 'another', checked_for = 'another'`)
+	s.Pass(6*day + time.Hour)
+	restore(s)
+	for i, found := range []standin.Payment{{Memo: nobody.Code, Amount: 1000}, {Memo: lan.Code, Amount: 2000}, {Memo: "ma cu", Amount: 777}} {
+		found.ID, found.At = int64(100+i), time.Now().Add(-5*time.Hour)
+		s.Pay(t, found)
+	}
+	s.Rest()
+	s.OK(http.MethodPatch, "/v1/orders/"+nobody.Code, `{"customer":{"phone":"0987654321","email":"mai@example.com"}}`)
+	resume(s)
+	s.After(time.Minute)
+	s.Expect("order_code="+lan.Code+"&status=unknown", unknownSinceRestore, unknownSinceRestore)
+	s.Expect("rule=remind&order_code="+nobody.Code, noAddress)
+	s.Expect("rule=letter&order_code="+nobody.Code, noAddress)
+	s.Expect("rule=orphan&status=unknown", unknownSinceRestore)
+	if s.ExpectZalo(); len(mail.Messages()) > 0 {
+		t.Errorf("%v were sent", mail.Messages())
+	}
+}

@@ -148,7 +148,7 @@ func (s sender) word(p *present, a *attempt, events map[string]ledger.Event) {
 		}
 	}
 	if p.lostBooksMayHaveSent(run, stored, about) {
-		a.endAs(Unknown, beforeRestore)
+		a.endAs(p.doubted(run, stored, about))
 		return
 	}
 	do, skip := p.wanted(run, stored)
