@@ -128,3 +128,17 @@ func TestTheOrdersRecipesSayEachTrueThingOnceOfACustomersBills(t *testing.T) {
 	expect(map[string]int{"We have received 1.000.000đ": 1})
 	expectCancelled(s)
 }
+
+func TestTheBillOfAPlanThatIsSavedWaitsForItsSlipToBePutRight(t *testing.T) {
+	s := ruletest.New(t, payLink)
+	code := newCustomer(s, "P1", ledger.Customer{Name: "Lan", Phone: "0912345678"})
+	saved, err := s.Live.Ledger.PutPlan(t.Context(), ruletest.Owner, code, "toan", ledger.PlanChange{Amount: 15_000_000})
+	if err != nil {
+		t.Fatal(err)
+	}
+	s.Rest()
+	s.ExpectZalo()
+	s.OK(http.MethodPatch, "/v1/orders/"+saved.Bills[0].Code, `{"amount":1500000}`)
+	s.After(run.UndoTime)
+	s.ExpectZalo("1500000")
+}

@@ -162,7 +162,7 @@ func TestAPlansBillIsUnknownIfItsDayCameBeforeTheRestore(t *testing.T) {
 		code := fmt.Sprint("HS", amount)
 		s.OK(http.MethodPost, "/v1/customers", fmt.Sprintf(`{"reference":%q,"code":%[1]q,"name":"Lan","phone":"09%08d"}`, code, amount))
 		s.OK(http.MethodPut, "/v1/customers/"+code+"/plans/toan", fmt.Sprintf(`{"amount":%d,"day":1}`, amount))
-		s.Rest()
+		s.After(time.Minute)
 	}
 	restore(s)
 	s.PG.Exec(t, `UPDATE tingting.restores SET noticed_at = noticed_at - interval '40 days', whole_until = whole_until - interval '40 days'`)

@@ -105,7 +105,8 @@ const (
 )
 
 // PutPlan makes or replaces a customer's plan. Orders that it has made stay as they are.
-// It makes those whose day has come, and the sweep makes the later ones.
+// It makes those whose day has come, as the actor's own act, so that their messages wait for a slip to be put right.
+// The sweep makes the later ones.
 func (l *Ledger) PutPlan(ctx context.Context, actor Actor, code, name string, change PlanChange) (Statement, error) {
 	return l.putPlanAt(ctx, actor, code, name, change, time.Now())
 }
@@ -121,7 +122,7 @@ func (l *Ledger) putPlanAt(ctx context.Context, actor Actor, code, name string, 
 	if err != nil || !slices.ContainsFunc(s.Plans, func(p Plan) bool { return p.isDue(now) }) {
 		return s, err
 	}
-	if _, err := l.billCustomers(ctx, []string{s.Code}, now); err != nil {
+	if _, err := l.billCustomers(ctx, actor, []string{s.Code}, now); err != nil {
 		return Statement{}, err
 	}
 	return l.Customer(ctx, s.Code)

@@ -34,7 +34,7 @@ func (l *Ledger) BillPlans(ctx context.Context, now time.Time) (made int, err er
 		if err != nil || len(codes) == 0 {
 			return made, err
 		}
-		n, err := l.billCustomers(ctx, codes, now)
+		n, err := l.billCustomers(ctx, ByMatching, codes, now)
 		if err != nil {
 			return made, err
 		}
@@ -44,8 +44,8 @@ func (l *Ledger) BillPlans(ctx context.Context, now time.Time) (made int, err er
 	}
 }
 
-func (l *Ledger) billCustomers(ctx context.Context, codes []string, now time.Time) (made int, err error) {
-	_, err = l.changeAndWake(ctx, ByMatching, func(b *books) (err error) {
+func (l *Ledger) billCustomers(ctx context.Context, actor Actor, codes []string, now time.Time) (made int, err error) {
+	_, err = l.changeAndWake(ctx, actor, func(b *books) (err error) {
 		made, err = b.billPlans(ctx, codes, now)
 		return err
 	})
