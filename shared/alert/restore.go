@@ -50,7 +50,7 @@ func (w *Watcher) restoreProblem(last restored.Last, waiting int64) Problem {
 		Key: RestoreKey, episode: strconv.FormatInt(last.LeastID, 10), mark: min(waiting, 1),
 		Subject: w.say("Sau khi khôi phục, tin gửi khách và việc huỷ đơn đang chờ chủ shop", "After the restore, messages to customers and cancellations wait for the owner"),
 		Text: lines(lacking(w.language(), last), LaterTransfers(w.language(), w.opts.Gateways...), held,
-			w.next("chủ shop nhập lại những gì còn thiếu, rồi bấm “Chạy tiếp” ở Thêm › Sao lưu.", "enter again what is missing. Then the owner taps “Resume” under More › Backups."),
+			w.next("chủ shop nhập lại những gì còn thiếu, rồi bấm “Đã xong, chạy tiếp” ở Thêm › Sao lưu.", "enter again what is missing. Then the owner taps “Done, resume” under More › Backups."),
 			w.link(BackupsPage), w.command("tingting rules resume")),
 	}
 }

@@ -63,7 +63,8 @@ func (w *Watcher) endedRuns(all troubleSum) Problem {
 		Key:     "runs",
 		Subject: w.say("Việc tự động cần xem lại: %d", "Automation runs that need a person: %d", all.Count),
 		Text: lines(w.rulesLine(all), failed, unknown, w.because(all.Code),
-			w.next("mở từng lần chạy, rồi bấm “Thử lại” hoặc “Bỏ qua”.", "open each run, then tap “Retry” or “Dismiss”."),
+			w.next("mở từng lần chạy, rồi cho chạy lại hoặc bấm “Bỏ qua”. Nếu ghi “Không rõ”, hãy hỏi khách trước khi gửi lại.",
+				"open each run, then try it again or tap “Dismiss”. If it says “Unknown”, ask the customer before you send it again."),
 			w.link("/rules/runs"), w.command("tingting rules runs"), w.cause(all.Detail)),
 		mark: all.LastID, count: all.Count,
 	}

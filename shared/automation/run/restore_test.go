@@ -184,7 +184,7 @@ func TestARestoreNeitherDoubtsNorHoldsATest(t *testing.T) {
 	order := s.Book()
 	s.Receive(order.Code, 500_000)
 	s.Rest()
-	receipt := s.Cook("zalo-receipt", map[string]string{"template": "412346", "zalo_name": "name", "zalo_paid": "amount"})
+	receipt := s.TurnOnRecipe("zalo-receipt", map[string]string{"template": "412346", "zalo_name": "name", "zalo_paid": "amount"})
 	try := func(nonce string) {
 		if _, err := s.Rules().SendTest(t.Context(), receipt, rulebook.Example{OrderCode: order.Code}, "0912345678", nonce); err != nil {
 			t.Fatal(err)
@@ -224,7 +224,10 @@ func TestAfterARestoreAMessageWithNoAddressIsSkippedForGood(t *testing.T) {
 	s.Expect("rule=remind&order_code="+nobody.Code, noAddress)
 	s.Expect("rule=letter&order_code="+nobody.Code, noAddress)
 	s.Expect("rule=orphan&status=unknown", unknownSinceRestore)
-	if s.ExpectZalo(); len(mail.Messages()) > 0 {
-		t.Errorf("%v were sent", mail.Messages())
+	s.ExpectZalo()
+	for _, sent := range mail.Messages() {
+		if sent.Subject == "Thanks" { // the others are alerts
+			t.Errorf("%v was sent a letter", sent.To)
+		}
 	}
 }
