@@ -147,3 +147,17 @@ func TestAnOrderThatTheFirstVersionCalledPaidIsNotSettledAgain(t *testing.T) {
 	}
 	s.Want("settled", settled, "raised, then partly paid", "which partly paid this one", "partly paid, then raised")
 }
+
+func TestApplyIfNewFinishesANewSchemaAndUpgradesNoOldOne(t *testing.T) {
+	t.Parallel()
+	old := stoppedAt(t, 15)
+	old.Exec(t, `UPDATE tingting.migrations SET tstamp = tstamp - interval '1 hour'`)
+	for pg, want := range map[*pgtest.Database]int64{pgtest.Empty(t): migrations.Newest(), stoppedAt(t, 15): migrations.Newest(), old: 15} {
+		if _, err := migrations.ApplyIfNew(t.Context(), pg.DB); err != nil {
+			t.Fatal(err)
+		}
+		if got := pg.Int(t, `SELECT max(version_id) FROM tingting.migrations`); got != want {
+			t.Errorf("schema %d, want %d", got, want)
+		}
+	}
+}

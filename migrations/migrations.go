@@ -56,14 +56,30 @@ func Apply(ctx context.Context, db *store.DB) (int, error) {
 	return len(applied), nil
 }
 
+// ApplyIfNew is Apply for a database that has no schema, or one so young that another process may still be making it.
+func ApplyIfNew(ctx context.Context, db *store.DB) (int, error) {
+	settled, err := hasSchema(ctx, db)
+	if settled {
+		err = db.QueryRow(ctx, `SELECT EXISTS (SELECT FROM tingting.migrations WHERE tstamp < now() - interval '1 minute')`).Scan(&settled)
+	}
+	if err != nil || settled {
+		return 0, err
+	}
+	return Apply(ctx, db)
+}
+
+func hasSchema(ctx context.Context, db *store.DB) (has bool, err error) {
+	err = db.QueryRow(ctx, `SELECT to_regclass('tingting.migrations') IS NOT NULL`).Scan(&has)
+	return has, err
+}
+
 // Pending returns how many files Apply would apply, and changes nothing.
 func Pending(ctx context.Context, db *store.DB) (int, error) {
 	files, err := Files.ReadDir(".")
 	if err != nil {
 		return 0, err
 	}
-	var begun bool
-	if err := db.QueryRow(ctx, `SELECT to_regclass('tingting.migrations') IS NOT NULL`).Scan(&begun); err != nil || !begun {
+	if begun, err := hasSchema(ctx, db); err != nil || !begun {
 		return len(files), err
 	}
 	var applied int

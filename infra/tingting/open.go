@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -17,6 +18,7 @@ import (
 	"github.com/tingting/tingting/migrations"
 	"github.com/tingting/tingting/shared/app"
 	"github.com/tingting/tingting/shared/base/plain"
+	"github.com/tingting/tingting/shared/base/store"
 	"github.com/tingting/tingting/shared/config"
 )
 
@@ -69,7 +71,7 @@ func withAppAsItIs(ctx context.Context, database string, run func(*app.App) erro
 	if database != "" {
 		settings.DatabaseURL = database
 	}
-	return withDatabase(ctx, settings, host, slog.LevelWarn, false, run)
+	return withDatabase(ctx, settings, host, slog.LevelWarn, nil, run)
 }
 
 // withDrainer is withApp for a command that works the queue. Without the saved
@@ -92,28 +94,34 @@ func drainNow(ctx context.Context, a *app.App) error {
 	return err
 }
 
+// migration is what a command does to the embedded Postgres's schema before it starts.
+type migration func(context.Context, *store.DB) (int, error)
+
+// withSettings gives a new embedded Postgres its schema. It upgrades none: there is no way back, and an earlier release may be serving it.
 func withSettings(ctx context.Context, settings *config.Settings, host app.Host, level slog.Level, run func(*app.App) error) error {
-	// Nobody else looks after the embedded Postgres.
-	return withDatabase(ctx, settings, host, level, settings.DatabaseURL == "", run)
+	return withDatabase(ctx, settings, host, level, migrations.ApplyIfNew, run)
 }
 
-func withDatabase(ctx context.Context, settings *config.Settings, host app.Host, level slog.Level, migrate bool, run func(*app.App) error) (err error) {
+// withDatabase takes a migration that may be nil.
+func withDatabase(ctx context.Context, settings *config.Settings, host app.Host, level slog.Level, migrate migration, run func(*app.App) error) (err error) {
 	defer func() { err = explain(err, settings) }()
-	if settings.DatabaseURL == "" {
+	embedded := settings.DatabaseURL == ""
+	if embedded {
 		server, openErr := embeddedpg.Open(ctx, filepath.Join(settings.DataDir, "postgres"), embeddedpg.Options{})
 		if openErr != nil {
 			return openErr
 		}
 		defer func() { err = errors.Join(err, server.Close()) }()
 		settings.DatabaseURL = server.URL
+		defer server.KeepAlive(ctx, app.NewLog(os.Stderr, settings, level))()
 	}
 	a, err := app.New(settings, app.NewLog(os.Stderr, settings, level), host)
 	if err != nil {
 		return err
 	}
 	defer a.Close()
-	if migrate {
-		if _, err := migrations.Apply(ctx, a.DB); err != nil {
+	if embedded && migrate != nil {
+		if _, err := migrate(ctx, a.DB); err != nil {
 			return err
 		}
 	}
@@ -122,13 +130,16 @@ func withDatabase(ctx context.Context, settings *config.Settings, host app.Host,
 	return run(a)
 }
 
+// notInSchema are Postgres's codes for a schema, table, column, function or type that does not exist.
+var notInSchema = []string{"3F000", "42P01", "42703", "42883", "42704"}
+
 // explain makes an error fit for the terminal.
 func explain(err error, settings *config.Settings) error {
 	if err == nil {
 		return nil
 	}
-	if e, ok := errors.AsType[*pgconn.PgError](err); ok && (e.Code == "42P01" || e.Code == "3F000") {
-		err = fmt.Errorf("%w\nThe schema is missing or old: run `tingting migrate`", err)
+	if e, ok := errors.AsType[*pgconn.PgError](err); ok && slices.Contains(notInSchema, e.Code) {
+		err = fmt.Errorf("%w\nThe schema is missing or old: restart `tingting serve`, deploy, or run `tingting migrate`", err)
 	}
 	return errors.New(plain.Mask(err.Error(), settings.Secrets()...))
 }

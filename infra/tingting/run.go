@@ -36,7 +36,8 @@ func (c runCmd) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return withSettings(ctx, settings, host, slog.LevelInfo, func(a *app.App) error {
+	// Run from a timer, it stands for serve.
+	return withDatabase(ctx, settings, host, slog.LevelInfo, migrations.Apply, func(a *app.App) error {
 		ctx, cancel := context.WithTimeout(ctx, 15*time.Minute)
 		defer cancel()
 		switch c.Function {

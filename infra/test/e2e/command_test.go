@@ -1,6 +1,8 @@
 package e2e_test
 
 import (
+	"errors"
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -38,6 +40,15 @@ func TestInitThenServeNeedsNothingElseAndKeepsItsDataThroughAKill(t *testing.T) 
 	for _, function := range []string{"refresh", "drain-queue", "alert"} {
 		r.MustRun(t, "", "run", function) // joins the running database
 	}
+	state, err := os.ReadFile(filepath.Join(r.Dir, ".tingting", "postgres", "data", "postmaster.pid"))
+	must(t, err)
+	var postgres int
+	_, err = fmt.Sscan(string(state), &postgres)
+	must(t, errors.Join(err, syscall.Kill(postgres, syscall.SIGKILL)))
+	server.Await(t, "starting the embedded Postgres again")
+	pgtest.Eventually(t, "serve has its database again", func() bool {
+		return r.CallWith(t, written["TINGTING_API_KEY"], "GET", "/v1/orders", "").Status == http.StatusOK
+	})
 	server.Signal(syscall.SIGKILL)
 	pgtest.Eventually(t, "Postgres has stopped by itself", func() bool {
 		_, err := os.Stat(filepath.Join(r.Dir, ".tingting", "postgres", "data", "postmaster.pid"))

@@ -21,6 +21,7 @@ import (
 const (
 	dataName     = "data"
 	passwordName = "password"
+	portName     = "port" // the last one, which the users of a server that has died still call
 	logName      = "postgres.log"
 	gateName     = "gate.lock"   // held by the one process that is starting, joining or leaving
 	usersName    = "users.lock"  // shared by every process that uses the server
@@ -40,13 +41,14 @@ type Server struct {
 	URL string
 
 	dir             string
+	options         Options
 	users, lifeline *os.File
 }
 
 // Open starts the server of dir, creating its data if there is none, or joins
 // the one that is running there.
 func Open(ctx context.Context, dir string, options Options) (_ *Server, err error) {
-	s := &Server{}
+	s := &Server{options: options}
 	if s.dir, err = filepath.Abs(dir); err != nil {
 		return nil, err
 	}
@@ -67,16 +69,19 @@ func Open(ctx context.Context, dir string, options Options) (_ *Server, err erro
 	if s.users, err = s.lock(ctx, usersName, syscall.LOCK_SH); err != nil {
 		return nil, err
 	}
-	if !s.alone() {
-		// This fails if the server has died under its users.
-		s.lifeline, _ = os.OpenFile(s.path(lifelineName), os.O_WRONLY|syscall.O_NONBLOCK, 0)
+	switch {
+	case s.alone():
+		err = s.start(ctx, options)
+	case s.dead():
+		err = s.restart(ctx)
+	default:
+		s.lifeline, err = os.OpenFile(s.path(lifelineName), os.O_WRONLY|syscall.O_NONBLOCK, 0)
 	}
-	if s.lifeline == nil {
-		if err := s.start(ctx, options); err != nil {
-			return nil, fmt.Errorf("start the embedded Postgres in %s: %w", dir, err)
-		}
+	if err != nil {
+		return nil, fmt.Errorf("start the embedded Postgres in %s: %w", dir, err)
 	}
-	return s, s.readAddress()
+	s.URL, err = s.address()
+	return s, err
 }
 
 // Close gives up this process's share. If it was the last, Close returns when
@@ -138,23 +143,22 @@ func (s *Server) lock(ctx context.Context, name string, how int) (*os.File, erro
 
 func pause(ctx context.Context) error { return clock.Sleep(ctx, 10*time.Millisecond) }
 
-// readAddress reads where the server listens from the file that it keeps.
-func (s *Server) readAddress() error {
+// address reads where the server listens from the file that it keeps.
+func (s *Server) address() (string, error) {
 	password, err := os.ReadFile(s.path(passwordName))
 	if err != nil {
-		return err
+		return "", err
 	}
 	state, err := os.ReadFile(s.path(dataName, "postmaster.pid"))
 	if err != nil {
-		return err
+		return "", err
 	}
 	lines := strings.Split(string(state), "\n")
 	if len(lines) < 4 {
-		return errors.New("the embedded Postgres has not written its port yet")
+		return "", errors.New("the embedded Postgres has not written its port yet")
 	}
-	s.URL = (&url.URL{
+	return (&url.URL{
 		Scheme: "postgres", User: url.UserPassword("tingting", string(password)),
 		Host: "127.0.0.1:" + lines[3], Path: "postgres", RawQuery: "sslmode=disable",
-	}).String()
-	return nil
+	}).String(), nil
 }

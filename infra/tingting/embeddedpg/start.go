@@ -92,6 +92,9 @@ func (s *Server) start(ctx context.Context, options Options) error {
 			return err
 		}
 	}
+	if err := os.WriteFile(s.path(portName), []byte(strconv.Itoa(options.Port)), 0o600); err != nil {
+		return err
+	}
 	name, err := s.folderName()
 	if err != nil {
 		return err
@@ -150,10 +153,11 @@ func (s *Server) launch(ctx context.Context, server *exec.Cmd) (err error) {
 	ctx, ended := context.WithCancelCause(ctx)
 	go func() { ended(errors.Join(errors.New("it ended"), server.Wait())) }()
 	for pause(ctx) == nil {
-		if s.readAddress() != nil {
+		address, err := s.address()
+		if err != nil {
 			continue
 		}
-		if conn, err := pgconn.Connect(ctx, s.URL); err == nil {
+		if conn, err := pgconn.Connect(ctx, address); err == nil {
 			return conn.Close(ctx)
 		}
 	}
