@@ -102,13 +102,16 @@ func (s *setup) chooseLanguage(ctx context.Context, shopRuns bool) error {
 
 func (s *setup) chooseWhere(ctx context.Context, given string) (where string, err error) {
 	err = s.ask(ctx, question{
-		text: s.say("Chạy Tingting ở đâu?\n  Bấm Enter để chạy trên AWS.\n  Để chạy trên chính máy chủ này, gõ tên miền của nó, ví dụ pay.example.com",
-			"Where should Tingting run?\n  Press Enter for AWS.\n  For this server, type its domain, such as pay.example.com"),
+		text: s.say("Chạy Tingting ở đâu?\n  Bấm Enter để chạy trên AWS.\n  Để chạy trên chính máy chủ này, gõ tên miền của nó, ví dụ pay.example.com\n  Nếu máy chủ này đã có proxy riêng, gõ server",
+			"Where should Tingting run?\n  Press Enter for AWS.\n  For this server, type its domain, such as pay.example.com\n  For this server behind a proxy of your own, type server"),
 		flag: "--where", given: given,
 		take: func(answer string) (err error) {
 			switch where = strings.ToLower(answer); where {
 			case "", "1":
-				where = onAWS
+				if where = onAWS; s.values[encryptionKey] != "" && s.hasEmbedded() {
+					return errors.New(s.say("Thư mục này đã có dữ liệu của một shop. Để chạy tiếp ở đây, gõ tên miền hoặc server. Để dùng AWS, gõ aws.",
+						"This folder has a shop's data already. To go on here, type its domain, or server. For AWS, type aws."))
+				}
 			case onAWS, onServer:
 			default:
 				where, err = s.checkDomain(ctx, where)

@@ -52,8 +52,7 @@ func (s *setup) onServer(ctx context.Context, where string) error {
 		return errors.New(s.say("Tệp .env ở đây là của một shop trên AWS. Hãy chạy lệnh trong một thư mục trống.",
 			"The .env here is that of a shop on AWS. Run this in an empty folder."))
 	}
-	_, missing := os.Stat(filepath.Join(s.folder().Dir, "postgres"))
-	inUse := s.values[encryptionKey] != "" && (s.values[databaseURL] != "" || missing == nil)
+	inUse := s.values[encryptionKey] != "" && (s.values[databaseURL] != "" || s.hasEmbedded())
 	// The service has the keys of .env, whatever this shell has.
 	inForce, folder := maps.Clone(s.values), s.folder()
 	if s.file[encryptionKey] != "" {
@@ -126,6 +125,12 @@ func (s *setup) wasSetUpHere(ctx context.Context) bool {
 	_, noUnit := os.Stat(filepath.Join(filepath.Dir(s.Dotenv), unitFile))
 	bySetup := func(e saved.Entry) bool { return e.By == saved.BySetup }
 	return s.file[encryptionKey] != "" && (noUnit == nil || slices.ContainsFunc(readSaved(ctx, s.folder(), s.values).History, bySetup))
+}
+
+// hasEmbedded reports whether an embedded Postgres has run in the data folder.
+func (s *setup) hasEmbedded() bool {
+	_, err := os.Stat(filepath.Join(s.folder().Dir, "postgres"))
+	return err == nil
 }
 
 // folder is where a server keeps its data.

@@ -257,6 +257,13 @@ func TestAReleasedDotenvKeepsItsSettingsUntilTheOwnerMovesThem(t *testing.T) {
 	}
 }
 
+func TestEnterDoesNotTakeAReleasedServerToAWS(t *testing.T) {
+	s := newServer(t)
+	released, err := os.ReadFile("testdata/released.env")
+	must(t, errors.Join(err, os.WriteFile(filepath.Join(s.dir, ".env"), released, 0o600), os.MkdirAll(filepath.Join(s.dir, ".tingting", "postgres"), 0o700)))
+	s.setup(true, setup.Flags{Language: "en"}, "\nserver\n", "type server", "a shop's data already", "systemd")
+}
+
 func TestCtrlCAtAQuestionEndsItAndWritesNothing(t *testing.T) {
 	s := newServer(t)
 	ctx, interrupt := context.WithCancel(t.Context())
