@@ -12,6 +12,7 @@ import (
 
 	"github.com/tingting/tingting/shared/app"
 	"github.com/tingting/tingting/shared/backup"
+	"github.com/tingting/tingting/shared/base/blob"
 )
 
 type backupCmd struct {
@@ -39,7 +40,11 @@ func (c backupNowCmd) Run(ctx context.Context) error {
 				return fmt.Errorf("%w. `tingting restore latest` brings the books back, and --afresh starts again without them", err)
 			}
 			if made.Name != "" {
-				fmt.Printf("Backed up as %s (%s).\n", made.Name, made.Size())
+				where := "the stack's bucket"
+				if folder, local := a.Backups().Store.(blob.Folder); local {
+					where = "this machine's folder " + folder.Dir
+				}
+				fmt.Printf("Backed up as %s (%s), in %s.\n", made.Name, made.Size(), where)
 			}
 			return err
 		}

@@ -49,8 +49,9 @@ func (c restoreCmd) Run(ctx context.Context) error {
 		if err != nil {
 			return fmt.Errorf("nothing was restored: %w", err)
 		}
-		sayRestored(done)
-		c.sayWhatFollows(ctx, a.Reread(ctx))
+		a = a.Reread(ctx)
+		sayRestored(i18n.Language(a.Settings.Language), done)
+		c.sayWhatFollows(ctx, a)
 		return nil
 	})
 }
@@ -71,34 +72,37 @@ func (c restoreCmd) open(ctx context.Context, backups backup.Shop) (io.ReadClose
 	return backups.Open(ctx, kept)
 }
 
-func sayRestored(done backup.Restored) {
-	fmt.Printf("Restored the backup of %s. Orders: %d. Transactions: %d.\n", shopTime(done.TakenAt), done.Rows["orders"], done.Rows["transactions"])
+// sayRestored is in the shop's language, since the owner's manual has them restore.
+func sayRestored(language i18n.Language, done backup.Restored) {
+	fmt.Println(language.Say("Đã khôi phục bản sao lưu lúc %s. Số đơn: %d. Số giao dịch: %d.", "Restored the backup of %s. Orders: %d. Transactions: %d.",
+		shopTime(done.TakenAt), done.Rows["orders"], done.Rows["transactions"]))
 	if len(done.Settings) > 0 {
-		fmt.Printf("Settings that the shop lacked: %s.\n", strings.Join(done.Settings, ", "))
+		fmt.Println(language.Say("Đã thêm các cài đặt còn thiếu: %s.", "Settings that the shop lacked: %s.", strings.Join(done.Settings, ", ")))
 	}
 	if len(done.Foreign) > 0 {
-		fmt.Printf("Left out, since they are not Tingting's tables: %s.\n", strings.Join(done.Foreign, ", "))
+		fmt.Println(language.Say("Không khôi phục các bảng không phải của Tingting: %s.", "Left out, since they are not Tingting's tables: %s.", strings.Join(done.Foreign, ", ")))
 	}
 	if done.OldKey {
-		fmt.Println("Its pay links and Zalo tokens need TINGTING_OLD_ENCRYPTION_KEY. Keep that in the shop's settings until `tingting status` says that it can go.")
+		fmt.Println(language.Say(
+			"Link thanh toán và kết nối Zalo của bản này cần TINGTING_OLD_ENCRYPTION_KEY. Hãy giữ khoá đó trong cài đặt đến khi `tingting status` báo không còn cần.",
+			"Its pay links and Zalo tokens need TINGTING_OLD_ENCRYPTION_KEY. Keep that in the shop's settings until `tingting status` says that it can go."))
 	}
 }
 
 func (c restoreCmd) sayWhatFollows(ctx context.Context, a *app.App) {
+	language := i18n.Language(a.Settings.Language)
 	if c.Into == "" {
 		a.WakeDrainer(ctx)
 	} else {
-		fmt.Println("Now point the shop at this database: tingting setup --set DATABASE_URL=…")
+		fmt.Println(language.Say("Bây giờ hãy chuyển shop sang cơ sở dữ liệu này:", "Now point the shop at this database:"), "./tingting setup --set DATABASE_URL=…")
 	}
-	fmt.Println("\nOnce it runs, Tingting logs everybody out and tells the team.")
+	fmt.Println("\n" + language.Say("Khi chạy lại, Tingting đăng xuất mọi người và báo cho nhóm.", "Once it runs, Tingting logs everybody out and tells the team."))
 	if !a.Settings.OnlyZalo() {
-		fmt.Println(cmp.Or(alert.LaterTransfers(i18n.English, gateway.All(a.Settings)...),
-			"No gateway is set up, so the transfers since the backup are not fetched. Add its key and its API token under More › Settings."))
+		fmt.Println(cmp.Or(alert.LaterTransfers(language, gateway.All(a.Settings)...), language.Say(
+			"Shop chưa cài cổng báo tiền, nên tiền về sau bản sao lưu không được tìm lại. Hãy điền khoá và API token của cổng ở Thêm › Cài đặt.",
+			"No gateway is set up, so the transfers since the backup are not fetched. Add its key and its API token under More › Settings.")))
 	}
-	fmt.Println(`Then:
-  1. Do again what was done since that time: customers, plans and their pauses, orders, cash, cancellations,
-     changed dates and amounts, erasures, rules and settings. Remove again whoever has left.
-  2. If the shop's address has changed, give the new one to the gateway, Telegram, Zalo, WooCommerce and your forms.
-  3. Connect Zalo again if ` + "`tingting status`" + ` says so: a token that was renewed since is lost.
-  4. Resume messages to customers and cancellations: More > Backups in the console, or ` + "`tingting rules resume`" + `.`)
+	fmt.Println(language.Say(
+		"Sau đó mở Thêm › Sao lưu: trang đó kể những gì cần làm lại. Tin gửi khách và việc tự huỷ đơn chờ đến khi bạn bấm “Đã xong, chạy tiếp”, hoặc chạy `tingting rules resume`.",
+		"Then open More › Backups, which lists what to do again. Messages to customers and cancellations wait until you tap “Done, resume”, or run `tingting rules resume`."))
 }

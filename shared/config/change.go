@@ -108,7 +108,7 @@ func (s *Settings) keepReplacedKeys(next, given Values, ended []string) (faults 
 		case next[twin] != "" && next[twin] != next[name]:
 			faults = append(faults, &Fault{name, reason{
 				"chưa đổi được khi %s còn đang dùng. Hãy xoá khoá cũ đó trong Cài đặt trước, hoặc chọn ngừng ngay khoá hiện tại",
-				"cannot be replaced while %s still works; remove that first, or end the present key at once",
+				"cannot be replaced while %s still works; remove that first, or tick in the console that the present key has leaked",
 			}, twin})
 		default:
 			next[twin] = was

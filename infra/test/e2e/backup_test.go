@@ -133,8 +133,8 @@ func TestAServerBacksItselfUpAndIsRestoredFromItsFolder(t *testing.T) {
 	s.say(0, "", "run drain-queue")
 	s.say(1, "", "backup", "no shop data")
 	s.say(1, "", "restore yesterday", "no such backup")
-	s.say(0, "", "restore latest", "Orders: 1.", "TINGTING_SHOP_NAME", "plans and their pauses",
-		"SePay's transfers since the backup are NOT in the books", "Casso's transfers since the backup are NOT")
+	s.say(0, "", "restore latest", "Số đơn: 1.", "TINGTING_SHOP_NAME", "Thêm › Sao lưu",
+		"Tiền qua SePay sau bản sao lưu CHƯA có trong sổ", "Tiền qua Casso sau bản sao lưu CHƯA")
 	if order := s.Order(t, code); order.Amount != 300_000 {
 		t.Errorf("restored: %+v", order)
 	}
@@ -164,7 +164,7 @@ func TestBackupAndRestoreWorkBehindPgBouncerWhilePaymentsGoOn(t *testing.T) {
 	whole, err := os.ReadFile(filepath.Join(s.Dir, "shop.backup"))
 	must(t, errors.Join(err, os.WriteFile(filepath.Join(s.Dir, "cut.backup"), whole[:len(whole)-1], 0o600)))
 	s.say(1, "", "restore cut.backup", "nothing was restored", "cut short")
-	s.say(0, "", "restore shop.backup", "Orders: 1.")
+	s.say(0, "", "restore shop.backup", "Số đơn: 1.")
 	if gap := s.PG.Int(t, `SELECT (SELECT paid FROM tingting.orders) - (SELECT coalesce(sum(amount), 0) FROM tingting.allocations)::bigint`); gap != 0 {
 		t.Errorf("the order and its allocations are from different moments, %d apart", gap)
 	}

@@ -62,7 +62,7 @@ func TestDeadLetterWakesTheServersAlert(t *testing.T) {
 func TestChainMovesOutAndBackThroughFilesAsWindowsSavesThem(t *testing.T) {
 	t.Parallel()
 	s := newZaloShop(t, pgtest.New(t))
-	for _, encoder := range []*encoding.Encoder{
+	for i, encoder := range []*encoding.Encoder{
 		unicode.UTF8BOM.NewEncoder(), unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder(),
 	} {
 		printed, err := s.Command(t, "zalo", "export", zaloOA).Output()
@@ -72,9 +72,9 @@ func TestChainMovesOutAndBackThroughFilesAsWindowsSavesThem(t *testing.T) {
 		}
 		s.say(0, "", "run refresh")
 		s.say(0, "", "status", "exported")
-		s.say(1, string(printed), "zalo import "+zaloOA, "refresh token alone")
+		s.say(1, string(printed)+string(printed), "zalo import "+zaloOA, "refresh token alone")
 
-		file, _ := encoder.String(handover.RefreshToken + "\r\n")
+		file, _ := encoder.String([]string{handover.RefreshToken, string(printed)}[i] + "\r\n")
 		s.say(0, file, "zalo import "+zaloOA, "is connected")
 		s.wantLiveTokenStored()
 	}
