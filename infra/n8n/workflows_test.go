@@ -55,6 +55,7 @@ func TestWorkflows(t *testing.T) {
 	t.Run("a rotation during a send costs one more try", s.rereadsToken)
 	t.Run("a refusal is not sent again", s.givesUp)
 	t.Run("a send whose answer is lost is not repeated", s.losesAnswer)
+	t.Run("a burst is taken once, though it is sent again", s.remembersBurst) // first, while there is no table
 	t.Run("a paid order arrives", s.takesPaidOrder)
 	t.Run("a forged or stale event is refused and a repeat is dropped", s.refusesForgeries)
 	t.Run("no saved run holds a token or key", s.savesNoToken)
@@ -216,6 +217,31 @@ func (s shop) takesPaidOrder(t *testing.T) {
 	s.Settle(t)
 	if got := s.ordersTaken(t, order.Reference); got != 1 {
 		t.Errorf("the order was taken %d times", got)
+	}
+}
+
+func (s shop) remembersBurst(t *testing.T) {
+	const orders = 12
+	for i := range int64(orders) {
+		order := s.NewOrder(t, fmt.Sprintf(`{"reference":"burst-%d","amount":1000}`, i))
+		s.Pay(t, standin.Payment{ID: 100 + i, Amount: 1000, Memo: order.Code})
+	}
+	s.Settle(t)
+	s.ordersTaken(t, "")
+	events := rig.Decode[struct{ Events []struct{ ID string } }](t, s.Call(t, http.MethodGet, "/v1/events?type=order.settled", ""), http.StatusOK).Events
+	if len(events) != orders {
+		t.Fatalf("%d events", len(events))
+	}
+	for _, event := range events {
+		if reply := s.Call(t, http.MethodPost, "/v1/events/"+event.ID+"/resend", ""); reply.Status >= http.StatusMultipleChoices {
+			t.Fatalf("resend: %d %s", reply.Status, reply.Body)
+		}
+	}
+	s.Settle(t)
+	for i := range orders {
+		if taken := s.ordersTaken(t, fmt.Sprint("burst-", i)); taken != 1 {
+			t.Errorf("order %d was taken %d times", i, taken)
+		}
 	}
 }
 
