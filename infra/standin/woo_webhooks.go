@@ -60,11 +60,16 @@ func (s *Woo) Webhooks() (all []WooWebhook) {
 
 // SetWebhookStatus sets the status of every webhook of a topic.
 func (s *Woo) SetWebhookStatus(topic, status string) {
+	s.EditWebhooks(topic, func(w *WooWebhook) { w.Status = status })
+}
+
+// EditWebhooks changes every webhook of a topic, as staff would in WordPress.
+func (s *Woo) EditWebhooks(topic string, edit func(*WooWebhook)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, w := range s.webhooks {
 		if w.Topic == topic {
-			w.Status = status
+			edit(w)
 		}
 	}
 }

@@ -52,7 +52,7 @@ func TestPayingACashOnDeliveryOrderLeavesItsStatusAlone(t *testing.T) {
 	delivered := s.checkout(standin.WooOrder{Method: "cod", Status: "processing"})
 	s.woo.SetStatus(delivered, "completed")
 	s.settle()
-	s.expectTold("WooCommerce has it as paid")
+	s.expectTold("When the courier pays")
 	s.pay(delivered, 350_000)
 	s.settle()
 	s.expect(delivered, ledger.OrderPaid, "completed", 0)

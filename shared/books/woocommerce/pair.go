@@ -58,6 +58,11 @@ func (p *pair) needsMarking() bool {
 	return p.settled() && !p.there.IsCOD() && !p.isAnotherOrder() && p.there.AwaitsPayment() && p.there.BadTotal == nil && !p.markedByUs()
 }
 
+// paidEarlierTotal reports whether we called the order paid in full before we heard of its higher total.
+func (p *pair) paidEarlierTotal() bool {
+	return p.before.Trouble == Raised && p.here.Paid > 0 || p.before.Total > 0 && p.link.Total > p.before.Total && p.here.Paid >= p.before.Total
+}
+
 // trouble is what a person must decide, once we have done all that we may.
 func (p *pair) trouble() Trouble {
 	switch {
@@ -73,8 +78,12 @@ func (p *pair) trouble() Trouble {
 		return ""
 	case p.cancelledHere() && p.there.AwaitsPayment():
 		return CancelledHere
+	case p.here.Owed > 0 && p.there.Paid() && p.there.IsCOD():
+		return Delivered
 	case p.here.Owed > 0 && p.there.Paid():
 		return PaidThere
+	case p.here.Owed > 0 && p.paidEarlierTotal():
+		return Raised
 	case p.settled() && !p.link.PaidThere && !p.there.Ended() && !p.markedByUs() && !p.there.IsCOD():
 		return NotMarked
 	}

@@ -170,3 +170,16 @@ func TestWithoutTelegramAnAlertTellsOfAnOrder(t *testing.T) {
 	}
 	s.expectTold()
 }
+
+func TestAWebhookThatTheSnippetCannotFindIsReportedAndMended(t *testing.T) {
+	s := newShop(t)
+	s.woo.EditWebhooks("order.updated", func(w *standin.WooWebhook) { w.Name = "Thanh toán" })
+	s.sweep()
+	if said := s.problems()["webhooks"]; !strings.Contains(said, "order.updated is renamed") {
+		t.Errorf("the alert is %q", said)
+	}
+	_, err := s.app.Woo().SetUp(t.Context())
+	if s.must(err); len(s.problems()) > 0 {
+		t.Errorf("after the repair: %v", s.problems())
+	}
+}

@@ -84,7 +84,9 @@ func TestARaisedTotalIsReadBeforeTheOrderIsMarkedPaid(t *testing.T) {
 	s.woo.TakeDue()
 	s.pay(id, 350_000)
 	s.settle()
+	s.sweep()
 	s.expect(id, ledger.OrderPartial, "on-hold", 0)
+	s.expectTold("350.000đ received of 380.000đ\nThe customer has paid its earlier total")
 
 	s.woo.SetTotal(id, 340_000)
 	s.settle()
@@ -101,6 +103,7 @@ func TestWhatStaffChangeHereStaysUntilTheShopChangesIt(t *testing.T) {
 	s.pay(id, 340_000)
 	s.settle()
 	s.expect(id, ledger.OrderPaid, "processing", 1)
+	s.expectNotes(id, "received 340.000đ, in full.")
 	if got := s.here(id).Customer.Phone; got != "0900000002" {
 		t.Errorf("the correction became %s", got)
 	}

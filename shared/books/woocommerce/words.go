@@ -11,6 +11,8 @@ type Trouble string
 const (
 	HoldsMoney    Trouble = "holds_money"
 	PaidThere     Trouble = "paid_there"
+	Delivered     Trouble = "delivered"
+	Raised        Trouble = "raised"
 	CancelledHere Trouble = "cancelled_here"
 	NotMarked     Trouble = "not_marked"
 	BadTotal      Trouble = "bad_total"
@@ -21,11 +23,17 @@ const (
 func (t Trouble) Explain(l i18n.Language) string {
 	switch t {
 	case HoldsMoney:
-		return l.Say("Đơn đã huỷ trên WooCommerce nhưng khách đã trả tiền. Hãy ghi hoàn tiền hay giữ lại tiền trong Tingting, hoặc mở lại đơn trên WooCommerce.",
-			"It is cancelled in WooCommerce, but the customer has paid. Book its refund or keep it in Tingting, or reopen the order in WooCommerce.")
+		return l.Say("Đơn đã huỷ hoặc hoàn tiền trên WooCommerce, nhưng trong Tingting vẫn còn tiền của khách. Hãy ghi hoàn tiền hay giữ lại tiền trong Tingting, hoặc mở lại đơn trên WooCommerce.",
+			"It is cancelled in WooCommerce, or refunded there, but Tingting still has the customer's money. Book its refund or keep it in Tingting, or reopen the order in WooCommerce.")
 	case PaidThere:
 		return l.Say("WooCommerce coi đơn là đã thanh toán, nhưng Tingting chưa nhận đủ tiền. Hãy kiểm tra trước khi giao hàng, rồi gán giao dịch, ghi tiền mặt hoặc huỷ đơn trong Tingting.",
 			"WooCommerce has it as paid, but Tingting has not received all the money. Check before you ship; then assign the transfer, book cash or cancel it in Tingting.")
+	case Delivered:
+		return l.Say("Đơn giao hàng thu tiền đã hoàn thành trên WooCommerce, nhưng Tingting chưa nhận đủ tiền. Khi bên giao hàng trả tiền, hãy gán giao dịch hoặc ghi tiền mặt.",
+			"This cash-on-delivery order is completed in WooCommerce, but Tingting has not received all the money. When the courier pays, assign the transfer or book cash.")
+	case Raised:
+		return l.Say("Khách đã trả đủ theo tổng tiền cũ, nhưng WooCommerce đã tăng tổng tiền. Hãy thu nốt trước khi giao hàng, hoặc sửa lại tổng tiền.",
+			"The customer has paid its earlier total, which WooCommerce has raised. Collect the rest before you ship, or correct the total.")
 	case CancelledHere:
 		return l.Say("Đơn đã huỷ trong Tingting nhưng WooCommerce vẫn chờ thanh toán. Hãy huỷ đơn trên WooCommerce, hoặc mở lại trong Tingting.",
 			"It is cancelled in Tingting, but WooCommerce still awaits payment. Cancel it in WooCommerce too, or reopen it here.")
@@ -34,7 +42,7 @@ func (t Trouble) Explain(l i18n.Language) string {
 			"It is paid in full, but could not be marked paid in WooCommerce. Change its status there yourself.")
 	case BadTotal:
 		return l.Say("Tổng tiền không phải số nguyên VND nên Tingting không thu được. Hãy sửa tổng tiền hoặc đơn vị tiền trên WooCommerce.",
-			"Its total is not whole đồng, so Tingting cannot collect it. Correct the total or the currency in WooCommerce.")
+			"Its total is not in VND, or not whole đồng, so Tingting cannot collect it. Correct the total or the currency in WooCommerce.")
 	case OtherOrder:
 		return l.Say("Số đơn này đã thuộc về một đơn khác (của shop thử, hoặc trước khi khôi phục dữ liệu). Hãy tạo đơn bằng tay trong Tingting và gửi link cho khách.",
 			"Its id already belongs to another order (of a test shop, or from before a restore). Make an order by hand in Tingting and send the customer its link.")
@@ -76,7 +84,7 @@ func (p *pair) note(l i18n.Language) string {
 		text = l.Say("đã nhận %s, còn thiếu %s.", "received %s; %s is still owed.", paid, bank.Format(p.here.Owed))
 	case p.settled() && p.here.Surplus() > 0:
 		text = l.Say("đã nhận %s, thừa %s.", "received %s, which is %s too much.", paid, bank.Format(p.here.Surplus()))
-	case p.settled() && (hasNote || p.link.Trouble == NotMarked):
+	case p.settled() && (hasNote || p.link.Trouble == NotMarked || p.here.Amount != p.there.Total):
 		text = l.Say("đã nhận đủ %s.", "received %s, in full.", paid)
 	default:
 		return ""

@@ -15,7 +15,10 @@ const WebhookPath = "/webhooks/woocommerce"
 // webhookName is how we know our webhooks after our address has changed, and how the snippet finds one.
 const webhookName = "Tingting"
 
-var topics = []string{"order.created", "order.updated", "order.deleted", "order.restored"}
+// snippetTopic is that of the webhook which the snippet looks for.
+const snippetTopic = "order.updated"
+
+var topics = []string{"order.created", snippetTopic, "order.deleted", "order.restored"}
 
 // WebhookState is whether the shop sends us one topic.
 type WebhookState string
@@ -27,6 +30,7 @@ const (
 	Disabled  WebhookState = "disabled"
 	Missing   WebhookState = "missing"
 	Elsewhere WebhookState = "elsewhere" // it is sent to an address that is no longer ours
+	Renamed   WebhookState = "renamed"   // it reaches us, but the snippet does not find it
 )
 
 // Webhook is our webhook for one topic.
@@ -60,6 +64,8 @@ func states(all []webhookJSON, publicURL string) (ours []Webhook) {
 		for _, w := range findOurs(all, topic, publicURL) {
 			switch {
 			case state == Active:
+			case topic == snippetTopic && w.Status == Active && !w.isNamed(topic):
+				state = Renamed
 			case publicURL == "" || w.goesTo(publicURL):
 				state = w.Status
 			case state == Missing:
@@ -108,7 +114,7 @@ func (c *Client) SetUpWebhooks(ctx context.Context, publicURL string, secret Sec
 	}
 	for _, topic := range topics {
 		wanted := webhookJSON{Name: webhookName + " " + topic, Status: Active, Topic: topic, URL: publicURL + WebhookPath, Secret: secret}
-		if topic == "order.updated" && len(methods) > 0 && !slices.Equal(methods, []string{BankTransfer}) {
+		if topic == snippetTopic && len(methods) > 0 && !slices.Equal(methods, []string{BankTransfer}) {
 			wanted.Name += " (" + strings.Join(methods, ",") + ")"
 		}
 		ours := findOurs(all, topic, publicURL)
