@@ -1,8 +1,10 @@
 package migrations_test
 
 import (
+	"errors"
 	"fmt"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/jackc/pgx/v5/stdlib"
@@ -148,16 +150,20 @@ func TestAnOrderThatTheFirstVersionCalledPaidIsNotSettledAgain(t *testing.T) {
 	s.Want("settled", settled, "raised, then partly paid", "which partly paid this one", "partly paid, then raised")
 }
 
-func TestApplyIfNewFinishesANewSchemaAndUpgradesNoOldOne(t *testing.T) {
+func TestApplyIfNewGivesEveryCallerAWholeSchemaAndUpgradesNone(t *testing.T) {
 	t.Parallel()
-	old := stoppedAt(t, 15)
-	old.Exec(t, `UPDATE tingting.migrations SET tstamp = tstamp - interval '1 hour'`)
-	for pg, want := range map[*pgtest.Database]int64{pgtest.Empty(t): migrations.Newest(), stoppedAt(t, 15): migrations.Newest(), old: 15} {
-		if _, err := migrations.ApplyIfNew(t.Context(), pg.DB); err != nil {
-			t.Fatal(err)
-		}
-		if got := pg.Int(t, `SELECT max(version_id) FROM tingting.migrations`); got != want {
-			t.Errorf("schema %d, want %d", got, want)
+	var callers sync.WaitGroup
+	for pg, want := range map[*pgtest.Database]int64{pgtest.Empty(t): migrations.Newest(), stoppedAt(t, 15): 15} {
+		for range 3 {
+			callers.Go(func() {
+				var got int64
+				_, err := migrations.ApplyIfNew(t.Context(), pg.DB)
+				err = errors.Join(err, pg.DB.QueryRow(t.Context(), `SELECT max(version_id) FROM tingting.migrations`).Scan(&got))
+				if err != nil || got != want {
+					t.Errorf("schema %d, want %d (%v)", got, want, err)
+				}
+			})
 		}
 	}
+	callers.Wait()
 }

@@ -56,16 +56,20 @@ func Apply(ctx context.Context, db *store.DB) (int, error) {
 	return len(applied), nil
 }
 
-// ApplyIfNew is Apply for a database that has no schema, or one so young that another process may still be making it.
-func ApplyIfNew(ctx context.Context, db *store.DB) (int, error) {
-	settled, err := hasSchema(ctx, db)
-	if settled {
-		err = db.QueryRow(ctx, `SELECT EXISTS (SELECT FROM tingting.migrations WHERE tstamp < now() - interval '1 minute')`).Scan(&settled)
-	}
-	if err != nil || settled {
-		return 0, err
-	}
-	return Apply(ctx, db)
+// ApplyIfNew is Apply for a database that has no schema, and leaves any other as it is.
+// Callers take turns, so that none sees half of the schema that another is making.
+func ApplyIfNew(ctx context.Context, db *store.DB) (applied int, err error) {
+	err = db.Tx(ctx, func(tx pgx.Tx) error {
+		if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock(hashtext('tingting.new'))`); err != nil {
+			return err
+		}
+		has, err := hasSchema(ctx, db)
+		if err == nil && !has {
+			applied, err = Apply(ctx, db)
+		}
+		return err
+	})
+	return applied, err
 }
 
 func hasSchema(ctx context.Context, db *store.DB) (has bool, err error) {

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"os"
 	"strconv"
+	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -37,10 +38,23 @@ func (s *Server) revive(ctx context.Context, log *slog.Logger) error {
 	}
 	defer gate.Close()
 	if !s.dead() {
-		return nil
+		return s.hurry()
 	}
 	log.ErrorContext(ctx, "starting the embedded Postgres again", "error", s.withLog(errors.New("it has died")))
 	return s.restart(ctx)
+}
+
+// hurry ends a server that was told to stop: it takes no new connection, and would wait for ever for ours.
+func (s *Server) hurry() error {
+	state, err := s.state()
+	if err != nil || len(state) < 8 || strings.TrimSpace(state[7]) != "stopping" {
+		return nil //nolint:nilerr // it has just gone, and the next look finds it dead
+	}
+	pid, err := strconv.Atoi(state[0])
+	if err != nil {
+		return err
+	}
+	return syscall.Kill(pid, syscall.SIGINT)
 }
 
 // dead reports whether all of the server's processes have ended. The caller holds the gate.

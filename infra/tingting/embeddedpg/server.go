@@ -143,17 +143,22 @@ func (s *Server) lock(ctx context.Context, name string, how int) (*os.File, erro
 
 func pause(ctx context.Context) error { return clock.Sleep(ctx, 10*time.Millisecond) }
 
-// address reads where the server listens from the file that it keeps.
+// state returns the lines of the file in which the server keeps its process id, port and status.
+func (s *Server) state() ([]string, error) {
+	text, err := os.ReadFile(s.path(dataName, "postmaster.pid"))
+	return strings.Split(string(text), "\n"), err
+}
+
+// address reads where the server listens.
 func (s *Server) address() (string, error) {
 	password, err := os.ReadFile(s.path(passwordName))
 	if err != nil {
 		return "", err
 	}
-	state, err := os.ReadFile(s.path(dataName, "postmaster.pid"))
+	lines, err := s.state()
 	if err != nil {
 		return "", err
 	}
-	lines := strings.Split(string(state), "\n")
 	if len(lines) < 4 {
 		return "", errors.New("the embedded Postgres has not written its port yet")
 	}

@@ -1,13 +1,17 @@
 package embeddedpg_test
 
 import (
+	"errors"
+	"log/slog"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/tingting/tingting/infra/test/pgtest"
 	"github.com/tingting/tingting/infra/tingting/embeddedpg"
 )
 
@@ -62,6 +66,32 @@ func TestServerIsSharedUntilItsLastUserLeavesAndKeepsItsData(t *testing.T) {
 	defer again.Close()
 	if rows := run(t, again, "SELECT FROM kept"); rows != 1 {
 		t.Errorf("%d rows after a restart, want 1", rows)
+	}
+}
+
+func TestAServerThatIsKeptAliveComesBackAtItsAddressHoweverItEnded(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	server := open(t, dir)
+	defer server.Close()
+	defer server.KeepAlive(t.Context(), slog.New(slog.DiscardHandler))()
+	postmaster := func() (pid string) {
+		state, _ := os.ReadFile(filepath.Join(dir, "data", "postmaster.pid"))
+		pid, _, _ = strings.Cut(string(state), "\n")
+		return pid
+	}
+	for _, ending := range []string{`kill "$0"`, `kill -9 $(cut -d' ' -f4 /proc/"$0"/stat) "$0"`} {
+		idle, err := pgx.Connect(t.Context(), server.URL)
+		before := postmaster()
+		if err := errors.Join(err, exec.Command("sh", "-c", ending, before).Run()); err != nil {
+			t.Fatal(err)
+		}
+		pgtest.Eventually(t, "it is back after "+ending, func() bool {
+			now := postmaster()
+			conn, err := pgx.Connect(t.Context(), server.URL)
+			return err == nil && conn.Close(t.Context()) == nil && now != "" && now != before
+		})
+		idle.Close(t.Context())
 	}
 }
 

@@ -19,11 +19,12 @@ import (
 
 // watchdog runs the server until its standard input, the lifeline, ends. Being
 // a process apart, it also stops the server when the last user was killed.
+// Its watcher lets go of server.lock, descriptor 4, since it outlives a watchdog that is killed.
 const watchdog = `
 exec 5<&0 </dev/null
 "$@" 5<&- &
 server=$!
-{ read -r _ <&5; kill -INT "$server"; } &
+{ read -r _ <&5; kill -INT "$server"; } 4<&- &
 watcher=$!
 exec 5<&-
 wait "$server"
