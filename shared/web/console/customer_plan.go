@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/tingting/tingting/shared/base/fault"
 	"github.com/tingting/tingting/shared/base/plain"
 	"github.com/tingting/tingting/shared/books/ledger"
+	"github.com/tingting/tingting/shared/vietnam/bank"
 	"github.com/tingting/tingting/shared/vietnam/memo"
 )
 
@@ -137,13 +139,34 @@ func (c *Console) putPlan(v *visit, code string) (confirmation, error) {
 		return confirmation{}, err
 	}
 	plan := planOf(after, name)
+	done := confirmation{Act: "plan_saved", Args: []string{plan.Name, plan.Next()}}
 	switch {
 	case after.Owed-after.Credit > before.Owed-before.Credit:
-		return confirmation{Act: "plan_billed", Args: []string{plan.Name}}, nil
+		done = confirmation{Act: "plan_billed", Args: []string{plan.Name}}
 	case plan.NextOn == nil:
-		return confirmation{Act: "plan_idle", Args: []string{plan.Name}}, nil
+		done = confirmation{Act: "plan_idle", Args: []string{plan.Name}}
 	}
-	return confirmation{Act: "plan_saved", Args: []string{plan.Name, plan.Next()}}, nil
+	// A bill keeps its price, so a slip in the plan has to be put right on the bill.
+	old := planOf(before, name)
+	switch made, left := plan.lastOpenBill(after), old.lastOpenBill(after); {
+	case left != nil && old.Amount != plan.Amount:
+		done.Link = link{"plan.correct_bill", orderPath(left.Code)}
+		done.Caveat, err = c.site.Say("plan.bill_stays", plain.Cut(left.Title, 80), bank.Format(left.Amount))
+	case made != nil && done.Act == "plan_billed":
+		done.Link = link{"plan.correct_bill", orderPath(made.Code)}
+		done.Caveat, err = c.site.Say("plan.bill_made", plain.Cut(made.Title, 80), bank.Format(made.Amount))
+	}
+	return done, err
+}
+
+// lastOpenBill is the customer's latest unpaid bill with this plan's title and price, or nil.
+func (p shownPlan) lastOpenBill(customer ledger.Statement) (last *ledger.Order) {
+	for _, bill := range customer.Bills {
+		if bill.Amount == p.Amount && strings.HasPrefix(bill.Title, cmp.Or(p.Title, p.Name)+" ") && (last == nil || bill.PlacedAt.After(last.PlacedAt)) {
+			last = &bill
+		}
+	}
+	return last
 }
 
 func (v *visit) planChange() (change ledger.PlanChange, err error) {

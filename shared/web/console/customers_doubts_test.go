@@ -76,3 +76,15 @@ func TestTheLinkOfAShopsOwnCodeInvitesNoPayingAhead(t *testing.T) {
 	s.get(order).hides("Paid from the customer's credit")
 	s.wantBalance("HS017", 0, 0)
 }
+
+func TestAMistypedPlanLeadsToTheBillThatKeepsItsPrice(t *testing.T) {
+	s := newShop(t)
+	an, page := s.customer("An", "")
+	this := string(ledger.MonthOf(time.Now()))
+	save := func(terms, amount string) []string {
+		return []string{"terms", terms, "plan_name", "Fee", "plan_amount", amount, "plan_day", "1", "plan_from", this}
+	}
+	s.then(s.post(page+"/plan", save("", "15tr")...)).shows("is for 15.000.000đ", "Correct or cancel this bill")
+	s.then(s.post(page+"/plan", save("15000000 1 0 "+this+"  false ", "1tr5")...)).shows("stays at 15.000.000đ", "Correct or cancel this bill")
+	s.wantBalance(an, 15_000_000, 0)
+}
