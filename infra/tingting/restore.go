@@ -9,6 +9,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/tingting/tingting/migrations"
 	"github.com/tingting/tingting/shared/alert"
 	"github.com/tingting/tingting/shared/app"
 	"github.com/tingting/tingting/shared/backup"
@@ -29,6 +30,10 @@ func (c restoreCmd) Run(ctx context.Context) error {
 	}
 	if c.AlreadyDone {
 		return withAppAsItIs(ctx, c.Into, func(a *app.App) error {
+			// The copy may be an earlier release's.
+			if _, err := migrations.Apply(ctx, a.DB); err != nil {
+				return err
+			}
 			if err := backup.Declare(ctx, a.DB); err != nil {
 				return err
 			}
@@ -42,12 +47,15 @@ func (c restoreCmd) Run(ctx context.Context) error {
 			return err
 		}
 		defer file.Close()
+		language := i18n.Language(a.Settings.Language)
 		done, err := a.Backups().Restore(ctx, file)
 		if fault.Code(err) == "has_shop_data" {
-			err = fmt.Errorf("%w. Give an empty one with --into URL. For the embedded Postgres, stop serve and move the folder postgres out of TINGTING_DATA_DIR", err)
+			err = fmt.Errorf("%w\n%s", err, language.Say(
+				"Cơ sở dữ liệu này đã có dữ liệu của shop. Hãy đưa một cơ sở dữ liệu trống bằng --into. Với Postgres nhúng, dừng serve rồi chuyển thư mục postgres ra khỏi TINGTING_DATA_DIR",
+				"Give an empty one with --into URL. For the embedded Postgres, stop serve and move the folder postgres out of TINGTING_DATA_DIR"))
 		}
 		if err != nil {
-			return fmt.Errorf("nothing was restored: %w", err)
+			return fmt.Errorf("%s: %w", language.Say("chưa khôi phục gì", "nothing was restored"), err)
 		}
 		a = a.Reread(ctx)
 		sayRestored(i18n.Language(a.Settings.Language), done)

@@ -243,6 +243,8 @@ func (c resumeRulesCmd) Run(ctx context.Context) error {
 				fmt.Printf("Recovered transfers that still wait in To review: %d, of %s. Until they are dealt with, no order made since the restore is reminded or cancelled.\n",
 					waiting.Count, bank.Format(waiting.Sum))
 			}
+		} else if len(held) == 0 && c.Rule == "" {
+			fmt.Println("Nothing is held, by an hourly limit or by a restore.")
 		} else if len(held) == 0 {
 			fmt.Println("No such rule is at its hourly limit. Without a name, this also ends the wait after a restore.")
 		}

@@ -124,7 +124,7 @@ func TestAServerBacksItselfUpAndIsRestoredFromItsFolder(t *testing.T) {
 	code := s.NewOrder(t, `{"reference":"kept","amount":300000}`).Code
 	s.say(0, "", "settings set SHOP_NAME Lan") // a save runs the hourly jobs again
 	server.Await(t, `"backed up"`)
-	s.say(1, "", "restore latest", "nothing was restored", "already holds shop data")
+	s.say(1, "", "restore latest", "chưa khôi phục gì", "already holds shop data")
 	server.Signal(syscall.SIGTERM)
 
 	must(t, errors.Join(os.RemoveAll(filepath.Join(s.Dir, "postgres")), os.RemoveAll(filepath.Join(s.Dir, "settings"))))
@@ -142,7 +142,7 @@ func TestAServerBacksItselfUpAndIsRestoredFromItsFolder(t *testing.T) {
 	s.say(0, "", "rules resume", "go on")
 
 	server.Signal(syscall.SIGTERM)
-	s.say(0, "", "rules resume", "No such rule") // a restart is no restore
+	s.say(0, "", "rules resume", "Nothing is held") // a restart is no restore
 	s.say(0, "", "restore --already-done")
 	s.say(0, "", "rules resume", "go on")
 }

@@ -100,7 +100,7 @@ func noticeText(say func(string, string, ...any) string) string {
 	// A sale at the counter has no order, and is labelled before anybody is told.
 	whose := fmt.Sprintf(`{{ order?.code ?? customer?.code ?? {sale: %q, private: %q}[transaction.label] ?? %q }}`,
 		say("bán lẻ", "sale"), say("tiền riêng", "private"), say("chưa khớp đơn, cần xem lại", "no order yet, needs a look"))
-	return "💰 +{{ money(transaction.amount) }} · " + whose + " {{ order?.customer.name }}\n{{ transaction.memo }}"
+	return "💰 +{{ money(transaction.amount) }} · " + whose + " {{ order?.customer.name ?? customer?.name }}\n{{ transaction.memo }}"
 }
 
 func largePayments(f *form) rule.Rule {
