@@ -237,15 +237,16 @@ func (c resumeRulesCmd) Run(ctx context.Context) error {
 				return err
 			}
 		}
-		if restored {
+		switch {
+		case restored:
 			fmt.Println("Messages to customers and cancellations go on.")
 			if waiting.Count > 0 {
 				fmt.Printf("Recovered transfers that still wait in To review: %d, of %s. Until they are dealt with, no order made since the restore is reminded or cancelled.\n",
 					waiting.Count, bank.Format(waiting.Sum))
 			}
-		} else if len(held) == 0 && c.Rule == "" {
+		case len(held) == 0 && c.Rule == "":
 			fmt.Println("Nothing is held, by an hourly limit or by a restore.")
-		} else if len(held) == 0 {
+		case len(held) == 0:
 			fmt.Println("No such rule is at its hourly limit. Without a name, this also ends the wait after a restore.")
 		}
 		return nil

@@ -163,7 +163,7 @@ func TestBackupAndRestoreWorkBehindPgBouncerWhilePaymentsGoOn(t *testing.T) {
 	behindPgBouncer(t, s.Rig)
 	whole, err := os.ReadFile(filepath.Join(s.Dir, "shop.backup"))
 	must(t, errors.Join(err, os.WriteFile(filepath.Join(s.Dir, "cut.backup"), whole[:len(whole)-1], 0o600)))
-	s.say(1, "", "restore cut.backup", "nothing was restored", "cut short")
+	s.say(1, "", "restore cut.backup", "chưa khôi phục gì", "cut short")
 	s.say(0, "", "restore shop.backup", "Số đơn: 1.")
 	if gap := s.PG.Int(t, `SELECT (SELECT paid FROM tingting.orders) - (SELECT coalesce(sum(amount), 0) FROM tingting.allocations)::bigint`); gap != 0 {
 		t.Errorf("the order and its allocations are from different moments, %d apart", gap)
