@@ -21,6 +21,7 @@ type Choices struct {
 	// Update lets the file change most of the orders that it names.
 	Update bool
 	// Again bills references that were also imported with a period or without one, or that a plan bills.
+	// It also takes paid sums and due dates that may be left from the last period.
 	Again bool
 	Plan  PlanChoice
 }

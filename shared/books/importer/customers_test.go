@@ -38,7 +38,7 @@ func TestACustomersCodeStandsForTheReferenceInAPeriod(t *testing.T) {
 	}
 	s.importsWith(pupils, january, 0, 0, 2)
 
-	february, later := importer.Choices{Period: "2100-02"}, strings.Replace(pupils, "0901234567", "", 1)
+	february, later := importer.Choices{Period: "2100-02"}, strings.NewReplacer("0901234567", "", "10/1/", "10/2/").Replace(pupils)
 	s.asks(strings.NewReplacer("An", "Bình", "Bình", "An").Replace(later), february, importer.AskUpdate)
 	s.importsWith(later, february, 2, 0, 0)
 	s.importsWith(later, february, 0, 0, 2)
@@ -161,7 +161,7 @@ func TestAnErasedCustomersRowIsWarnedOf(t *testing.T) {
 	_, err := s.EraseCustomer(t.Context(), ledger.ByAPI, s.customer("HS1").Code)
 	s.Check(err)
 	for _, choices := range []importer.Choices{{Period: "2100-02"}, {Plan: importer.PlanChoice{Name: "Học phí", From: "2100-03"}}} {
-		o := s.importWith(pupils, importer.Options{Choices: choices})
+		o := s.importWith(strings.ReplaceAll(pupils, "10/1/", "10/2/"), importer.Options{Choices: choices})
 		if len(o.Warnings) != 1 || !strings.Contains(o.Warnings[0].Cause, "was erased") || len(o.Plans) > 1 {
 			t.Errorf("%+v warns of %v, and plans %v", choices, o.Warnings, o.Plans)
 		}

@@ -103,7 +103,10 @@ func (im Importer) askOfEarlier(ctx context.Context, o *Outcome, known books, ch
 	if len(o.Questions) == 0 {
 		o.askOfPlans(known, lang)
 	}
-	return nil
+	if len(o.Questions) > 0 {
+		return nil
+	}
+	return im.askOfLeftovers(ctx, o, known.orders, earlier)
 }
 
 // twinsWithoutPeriod counts the rows that are new only by their period: an order without one is the same bill.

@@ -283,3 +283,22 @@ func TestAnImportsPayLinksCanBeFetchedAgain(t *testing.T) {
 		t.Errorf("the 51st import back gives %v", err)
 	}
 }
+
+func TestANewPeriodDoesNotTakeTheLastOnesPaymentsOrDueDatesUnasked(t *testing.T) {
+	s := newShop(t)
+	list := func(paid, due string) string {
+		return fmt.Sprintf("Mã đơn,Số tiền,Đã nộp,Hạn\na,900000,%s,%s\nb,800000,,%[2]s", paid, due)
+	}
+	february := importer.Choices{Period: "2100-02"}
+	s.importsWith(list("x", "10/1/2100"), importer.Choices{Period: "2100-01"}, 2, 0, 0)
+	const remedy = " If that is left from an earlier month, correct the file."
+	for file, want := range map[string]string{
+		list("x", "10/2/2100"): "The file says that 900.000đ of the period 2100-02 is paid already.",
+		list("", "10/1/2100"):  "Rows that still have the due date of the last import: 2.",
+	} {
+		s.Want("the question", []string{s.asks(file, february, importer.AskPeriod).Questions[0].Text}, want+remedy)
+	}
+	s.importsWith(list("", "28/1/2100"), february, 2, 0, 0) // paid in advance
+	s.importsWith(list("x", "28/1/2100"), february, 0, 0, 2)
+	s.importsWith(list("x", "10/3/2100"), importer.Choices{Period: "2100-03", Again: true}, 2, 0, 0)
+}

@@ -1,0 +1,58 @@
+package importer
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tingting/tingting/shared/books/ledger"
+	"github.com/tingting/tingting/shared/vietnam/bank"
+)
+
+// askOfLeftovers asks before a list that serves every month gives a new period what was written for the last: who has paid, and the due date.
+func (im Importer) askOfLeftovers(ctx context.Context, o *Outcome, known map[string]*ledger.Order, earlier []earlierImport) error {
+	last := slices.IndexFunc(earlier, func(e earlierImport) bool { return e.Period != o.Period })
+	if o.Period == "" || last < 0 {
+		return nil
+	}
+	var paid int64
+	dueEarly := map[string]*Row{} // by their references in the last import
+	for i, row := range o.Rows {
+		if known[row.Reference] != nil {
+			continue
+		}
+		if row.Paid != nil {
+			paid += *row.Paid
+		}
+		if !row.Due.IsZero() && periodOf(row.Due) < o.Period {
+			dueEarly[strings.TrimSuffix(row.Reference, periodSuffix(o.Period))+periodSuffix(earlier[last].Period)] = &o.Rows[i]
+		}
+	}
+	before, err := im.knownOrders(ctx, slices.Collect(maps.Keys(dueEarly)))
+	if err != nil {
+		return err
+	}
+	sameDue := 0
+	for reference, order := range before {
+		if order.DueAt != nil && order.DueAt.Equal(dueEarly[reference].Due) {
+			sameDue++
+		}
+	}
+	lang := im.Language
+	var doubts []string
+	if paid > 0 {
+		doubts = append(doubts, lang.Say("Tệp ghi là kỳ %s đã được trả %s.", "The file says that %[2]s of the period %[1]s is paid already.", o.Period, bank.Format(paid)))
+	}
+	if sameDue > 0 {
+		doubts = append(doubts, lang.Say("Có %d dòng vẫn mang hạn trả của lần nhập trước.", "Rows that still have the due date of the last import: %d.", sameDue))
+	}
+	if len(doubts) > 0 {
+		o.Questions = append(o.Questions, Question{
+			Topic:   AskPeriod,
+			Text:    strings.Join(doubts, " ") + lang.Say(" Nếu đó là của tháng trước còn sót lại, hãy sửa tệp.", " If that is left from an earlier month, correct the file."),
+			Answers: []Answer{{Value: BillAgain, Label: lang.Say("Đúng là của kỳ này: vẫn nhập", "It is this period's: import it")}},
+		})
+	}
+	return nil
+}
