@@ -35,3 +35,19 @@ func TestAReferenceHasOneCodeForEachKeyUnlessThatIsTaken(t *testing.T) {
 		t.Errorf("with %s taken, the order is %s, or its repeat another", second, other)
 	}
 }
+
+func TestEverySpellingOfACustomersReferenceHasOneCode(t *testing.T) {
+	t.Parallel()
+	options := ledger.Options{Codes: seal.NewKey().Signer("codes", 16)}
+	var codes []string
+	for _, reference := range []string{"HS21", "hs-21"} {
+		customer, _, err := ledger.New(pgtest.New(t).DB, options).CreateCustomer(t.Context(), ledger.Actor{}, ledger.NewCustomer{Reference: reference})
+		if err != nil {
+			t.Fatal(err)
+		}
+		codes = append(codes, customer.Code)
+	}
+	if codes[0] != codes[1] {
+		t.Errorf("%s is made again as %s", codes[0], codes[1])
+	}
+}

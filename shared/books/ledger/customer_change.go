@@ -59,7 +59,7 @@ func (l *Ledger) draftPayer(reference, key, code string, details CustomerChange)
 		return nil, err
 	}
 	if c.Generated {
-		c.Code = l.generateCode("customer\n" + cmp.Or(c.Reference, key)) // no order's reference has two lines
+		c.Code = l.generateCode("customer\n" + cmp.Or(CustomerKey(c.Reference), key)) // no order's reference has two lines
 	} else if c.Code, err = l.ownCode(code, Order{}); err != nil {
 		return nil, err
 	}
