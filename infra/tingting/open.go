@@ -139,7 +139,7 @@ func explain(err error, settings *config.Settings) error {
 		return nil
 	}
 	if e, ok := errors.AsType[*pgconn.PgError](err); ok && slices.Contains(notInSchema, e.Code) {
-		err = fmt.Errorf("%w\nThe schema is missing or old: restart `tingting serve`, deploy, or run `tingting migrate`", err)
+		err = fmt.Errorf("the schema is missing or old: restart `tingting serve`, deploy, or run `tingting migrate`\n%w", err)
 	}
 	return errors.New(plain.Mask(err.Error(), settings.Secrets()...))
 }

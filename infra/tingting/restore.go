@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/tingting/tingting/migrations"
@@ -59,9 +60,20 @@ func (c restoreCmd) Run(ctx context.Context) error {
 		}
 		a = a.Reread(ctx)
 		sayRestored(i18n.Language(a.Settings.Language), done)
+		c.sayIfNotNewest(ctx, a, done)
 		c.sayWhatFollows(ctx, a)
 		return nil
 	})
+}
+
+// sayIfNotNewest names the way back from a slip: once the shop runs, `latest` is a backup of what was just restored.
+func (c restoreCmd) sayIfNotNewest(ctx context.Context, a *app.App, done backup.Restored) {
+	newest, err := a.Backups().Find(ctx, backup.Latest)
+	if err == nil && c.File != backup.Latest && filepath.Base(c.File) != newest.Name && newest.MadeAt.After(done.TakenAt) {
+		fmt.Println(i18n.Language(a.Settings.Language).Say(
+			"Shop có bản sao lưu MỚI HƠN: %s. Nếu bạn chọn nhầm, hãy khôi phục lại bằng đúng tên đó, đừng dùng latest.",
+			"The shop has a NEWER backup: %s. If you meant that one, restore again by its name, and not as latest.", newest.Name))
+	}
 }
 
 func (c restoreCmd) open(ctx context.Context, backups backup.Shop) (io.ReadCloser, error) {

@@ -158,13 +158,14 @@ func TestBackupAndRestoreWorkBehindPgBouncerWhilePaymentsGoOn(t *testing.T) {
 		s.Pay(t, standin.Payment{ID: id, Amount: 1000 + id, Memo: code})
 	}
 	backingUp.Await(t, "Backed up")
+	s.say(0, "", "backup")
 
 	s.PG = pgtest.Empty(t)
 	behindPgBouncer(t, s.Rig)
 	whole, err := os.ReadFile(filepath.Join(s.Dir, "shop.backup"))
 	must(t, errors.Join(err, os.WriteFile(filepath.Join(s.Dir, "cut.backup"), whole[:len(whole)-1], 0o600)))
 	s.say(1, "", "restore cut.backup", "chưa khôi phục gì", "cut short")
-	s.say(0, "", "restore shop.backup", "Số đơn: 1.")
+	s.say(0, "", "restore shop.backup", "Số đơn: 1.", "bản sao lưu MỚI HƠN: tingting-")
 	if gap := s.PG.Int(t, `SELECT (SELECT paid FROM tingting.orders) - (SELECT coalesce(sum(amount), 0) FROM tingting.allocations)::bigint`); gap != 0 {
 		t.Errorf("the order and its allocations are from different moments, %d apart", gap)
 	}
