@@ -142,7 +142,7 @@ func (f *Filler) Address(field string, pick func(Customer) string, none *cause.C
 
 func (f *Filler) recipient() Customer {
 	d := f.Data
-	f.SkipIf(d.ToldAsCustomer, toldAsCustomer)
+	f.SkipIf(d.ToldAsCustomer, ToldAsCustomer)
 	switch {
 	case d.Order != nil:
 		return d.Order.Customer
@@ -157,6 +157,6 @@ var (
 	noCustomer    = cause.New("no_customer", "sự kiện này không thuộc khách hàng nào có mã", "the event has no customer")
 	customersDebt = cause.New("customers_debt", "đơn này là khoản nợ của khách hàng có mã, nên quy tắc không tự huỷ; muốn xoá nợ thì hãy huỷ ở trang của đơn",
 		"the order is a customer's debt, which no rule cancels by itself; to forgive it, cancel the order")
-	toldAsCustomer = cause.New("told_as_customer", "khách này nhận một tin chung cho mọi đơn, theo quy tắc dành cho khách hàng",
+	ToldAsCustomer = cause.New("told_as_customer", "khách này nhận một tin chung cho mọi đơn, theo quy tắc dành cho khách hàng",
 		"a rule for customers sends this one a single message for all their orders")
 )

@@ -21,8 +21,8 @@ var (
 
 // Why an action waits.
 var (
-	moneyWaits = cause.New("money_waits", "có khoản tiền có thể là của đơn này: nó đang chờ xử lý, hoặc bị trả dư vào đơn khác hay khách khác cùng số điện thoại",
-		"money that may be for this order waits for a person, or overpays another order or customer with the same phone")
+	moneyWaits = cause.New("money_waits", "có khoản tiền có thể là của đơn này: nó đang chờ xử lý, đã tự ghi là bán lẻ, hoặc bị trả dư vào đơn khác hay khách khác cùng số điện thoại",
+		"money that may be for this order waits for a person, was taken for a counter sale, or overpays another order or customer with the same phone")
 	moneyPending = cause.New("money_pending", "có tiền vừa về và đang được ghi sổ", "money has come that is not booked yet")
 	listUnread   = cause.New("list_unread", "đang đối soát với cổng thanh toán, để chắc là khách chưa trả", "the gateway's list is still to be read")
 	listFailing  = cause.New("list_failing", "hơn một giờ nay không đối soát được với cổng thanh toán; hãy kiểm tra API token của cổng trong Cài đặt",

@@ -254,3 +254,16 @@ func TestTheTeamHearsHowMuchCreditMovedAndWhoseReceiptIsNowWrong(t *testing.T) {
 	s.Undo(cash)
 	says("50.000đ: Chủ", "Customer "+second+": 50.000đ less credit"+warning)
 }
+
+func TestAnOrdersReceiptAfterTheCustomersNeedsAConfirmation(t *testing.T) {
+	s, code := centre(t)
+	bill := billFor(s, code, 100_000, 30)
+	s.Receive(code, 100_000)
+	s.Rest()
+	retry := ruletest.RetryPath(s.Expect("rule=receipt", "skipped")[0])
+	s.Refused(retry, "", "confirmation_required")
+	s.Refused("/v1/rules/receipt/run", fmt.Sprintf(`{"order_code":%q,"idempotency_key":"again"}`, bill.Code), "confirmation_required")
+	s.OK(http.MethodPost, retry, `{"confirm":true}`)
+	s.Rest()
+	s.ExpectZalo("100000", "100000")
+}

@@ -86,6 +86,8 @@ func (p *present) hold(run *row, a *actionRow, traits action.Traits, listsSince 
 		return moneyWaits.With(fmt.Errorf(heldByOrder, likely.SiblingCode))
 	case likely.CustomerCode != "" && run.AskedBy == "":
 		return moneyWaits.With(fmt.Errorf(heldByCustomer, likely.CustomerCode))
+	case likely.SaleID != 0 && traits.Audience == action.Books && run.AskedBy == "": // too common to hold a message for
+		return moneyWaits.With(fmt.Errorf(heldByTransaction, likely.SaleID))
 	case p.spool != nil:
 		return p.spool
 	case p.money.Pending:

@@ -252,3 +252,36 @@ func TestACallThatWaitedGoesLateOnlyIfItIsStillTrueOrReportsWhatWasDone(t *testi
 	s.Rest()
 	s.Expect("", "skipped: the rule's condition (if) is false", "done")
 }
+
+func withCounterSales(t *testing.T, rules ...string) *ruletest.Shop {
+	s := ruletest.Prepare(t)
+	s.Settings["TINGTING_COUNTER_SALES_UP_TO"] = "500000"
+	s.Live = s.Start(t)
+	s.Put(rules...)
+	return s
+}
+
+func TestACounterSaleOfAnOrdersSumHoldsItsCancellationUntilAPersonHasDecided(t *testing.T) {
+	s := withCounterSales(t, ruletest.Cancel)
+	s.Receive("ca phe", 300_000) // before its order
+	s.Rest()
+	deposit := s.Book()
+	whole, older := s.NewOrder(t, `{"reference":"whole","amount":410000}`), s.NewOrder(t, `{"reference":"older","amount":300000}`)
+	s.Receive("coc phong", 500_000)
+	s.Receive("banh mi", 410_000)
+	s.Rest()
+	s.PG.Superuser(t).Exec(t, `UPDATE tingting.transactions SET created_at = created_at - interval '49 hours'`)
+	s.After(49 * time.Hour)
+	s.Expect("order_code="+older.Code, "done")
+	s.Expect("order_code="+whole.Code, "waiting: money that may be for this order")
+	if money := heldBy(s, s.Expect("order_code="+deposit.Code, "waiting: money that may be for this order")[0]); money.TransactionID != 2 {
+		t.Errorf("it is held by %+v", money)
+	}
+	s.Assign(2, deposit)
+	s.OK(http.MethodPost, "/v1/rules/cancel/run", fmt.Sprintf(`{"order_code":%q,"idempotency_key":"sure"}`, whole.Code))
+	s.After(time.Minute)
+	s.Expect("order_code="+deposit.Code, "skipped")
+	if s.Order(t, whole.Code).Status != ledger.OrderCancelled {
+		t.Error("running the rule by hand did not cancel the order")
+	}
+}

@@ -3,14 +3,10 @@ package run_test
 import (
 	"strings"
 	"testing"
-
-	"github.com/tingting/tingting/infra/test/ruletest"
 )
 
 func TestTheRecipesNoticeAsksForALookOnlyAtMoneyThatWaits(t *testing.T) {
-	s := ruletest.Prepare(t)
-	s.Settings["TINGTING_COUNTER_SALES_UP_TO"] = "50000"
-	s.Live = s.Start(t)
+	s := withCounterSales(t)
 	s.TurnOnRecipe("own-notice", nil)
 	order := s.Book()
 	s.Receive("ca phe", 35_000)

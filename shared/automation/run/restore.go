@@ -45,6 +45,9 @@ func (p *present) doubted(run *row, a *actionRow, about rule.Subject) (Status, *
 		if step.Skip != nil && step.Lacks == nil && slices.Contains(lacksAddress, step.Skip.Code) {
 			return Skipped, noAddressRestored
 		}
+		if step.Skip == rule.ToldAsCustomer { // the customer's own run has the doubt
+			return Skipped, step.Skip
+		}
 	}
 	return Unknown, beforeRestore
 }

@@ -3,6 +3,7 @@ package run_test
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"testing"
 	"time"
 
@@ -230,4 +231,30 @@ func TestAfterARestoreAMessageWithNoAddressIsSkippedForGood(t *testing.T) {
 			t.Errorf("%v was sent a letter", sent.To)
 		}
 	}
+}
+
+func TestRecoveredMoneyIsNoCounterSale(t *testing.T) {
+	s := withCounterSales(t, ruletest.Cancel)
+	restore(s)
+	s.Pay(t, standin.Payment{ID: 100, Amount: 240_000, Memo: memo.NewCode(), At: time.Now().Add(-time.Hour)})
+	s.Receive("ca phe", 35_000)
+	s.Rest()
+	s.Book()
+	resume(s)
+	if labels := s.PG.Strings(t, `SELECT label FROM tingting.transactions ORDER BY id`); !slices.Equal(labels, []string{"", "sale"}) {
+		t.Errorf("the labels are %q", labels)
+	}
+	s.PG.Superuser(t).Exec(t, `UPDATE tingting.transactions SET booked_at = booked_at - interval '49 hours'`)
+	s.After(49 * time.Hour)
+	s.Expect("", "waiting: money that may be for this order")
+}
+
+func TestAfterARestoreOnlyACustomersOwnReceiptIsInDoubt(t *testing.T) {
+	s, code := centre(t)
+	billFor(s, code, 100_000, 30)
+	restore(s)
+	s.Pay(t, standin.Payment{ID: 100, Amount: 100_000, Memo: code, At: time.Now().Add(-time.Hour)})
+	s.Rest()
+	s.Expect("rule=receipt", "skipped")
+	s.Expect("rule=zalo-customer-receipt", unknownSinceRestore)
 }

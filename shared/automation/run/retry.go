@@ -170,7 +170,10 @@ func (retry Retry) choose(run *row) ([]*actionRow, error) {
 	return chosen, nil
 }
 
-// checkNoReceipt refuses a receipt that another run has sent or may yet send, unless a person confirms it.
+// ErrSecondReceipt refuses a retry or a run by hand that is not confirmed.
+var ErrSecondReceipt = fault.Conflict("confirmation_required", "this payment has had its receipt, or is about to; to send another, confirm")
+
+// checkNoReceipt refuses a receipt that another run has sent or may yet send, for the order or to its customer, unless a person confirms it.
 func checkNoReceipt(ctx context.Context, tx pgx.Tx, run *row, confirmed bool) error {
 	if confirmed || run.EventType != rule.Receipt {
 		return nil
@@ -179,11 +182,12 @@ func checkNoReceipt(ctx context.Context, tx pgx.Tx, run *row, confirmed bool) er
 	err := tx.QueryRow(ctx, `
 		SELECT EXISTS (
 			SELECT FROM tingting.runs r
-			WHERE order_code = $1 AND rule = $2 AND transaction_id = $3 AND id <> $4 AND origin <> $5
+			WHERE (order_code = $1 AND rule = $2 OR customer_code = (SELECT customer_code FROM tingting.orders WHERE code = $1))
+			  AND transaction_id = $3 AND id <> $4 AND origin <> $5
 			  AND (state = 'waiting' OR EXISTS (SELECT FROM tingting.run_actions WHERE run_id = r.id AND is_receipt AND status IN ('waiting', 'done', 'unknown'))))`,
 		run.OrderCode, run.Rule, run.TransactionID, run.ID, originTest).Scan(&repeat)
 	if err == nil && repeat {
-		return fault.Conflict("confirmation_required", `this payment has had its receipt, or is about to; to send another, confirm`)
+		return ErrSecondReceipt
 	}
 	return err
 }

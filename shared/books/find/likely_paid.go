@@ -26,7 +26,19 @@ type LikelyMoney struct {
 	TransactionID int64  `json:"transaction_id,omitempty"`
 	SiblingCode   string `json:"order_code,omitempty"`
 	CustomerCode  string `json:"customer_code,omitempty"`
+	// SaleID is a counter sale of the order's sum. It is the weakest doubt, and comes only with no other.
+	SaleID int64 `json:"-"`
 }
+
+// salesOfItsSum finds, for each of the orders, a transfer of just what it asks for that became a counter sale with no person's word.
+const salesOfItsSum = `
+	WITH sale AS MATERIALIZED (
+		SELECT amount, max(id) AS id, max(created_at) AS came_at FROM tingting.transactions
+		WHERE label = 'sale' AND booked_at >= $3::timestamptz - interval '1 day' AND NOT touched GROUP BY amount)
+	SELECT json_build_object('code', o.code, 'id', sale.id)
+	FROM unnest($1::text[], $2::timestamptz[]) AS asked (code, since) JOIN tingting.orders o ON o.code = asked.code
+	JOIN sale ON sale.amount IN (o.owed, o.deposit - o.paid) AND sale.came_at >= asked.since
+	WHERE o.customer_code IS NULL`
 
 // overpaidSiblings finds, for each of the orders, another with the same phone that has had nine tenths of
 // what this one asks for, beyond its own amount or, while it is not paid in full, beyond its deposit.
@@ -69,7 +81,7 @@ const paidAhead = `
 			  AND (sooner.due_at > t.created_at OR sooner.id IN (SELECT order_id FROM tingting.allocations WHERE transaction_id = t.id))))`
 
 // LikelyPaid returns, by code, those orders whose customer may well have paid:
-// money that waits for a person names or suggests the order, or a sibling has its money.
+// money that waits for a person names or suggests the order, a sibling has its money, or a counter sale has its sum.
 func LikelyPaid(ctx context.Context, books *ledger.Ledger, restore restored.Last, orders ...ledger.Order) (map[string]LikelyMoney, error) {
 	likely := map[string]LikelyMoney{}
 	if len(orders) == 0 {
@@ -86,6 +98,13 @@ func LikelyPaid(ctx context.Context, books *ledger.Ledger, restore restored.Last
 	store.QueueJSON(batch, func(t waitingTransfer) { waiting = append(waiting, t) }, `
 		SELECT json_build_object('id', id, 'direction', direction, 'memo', memo, 'unallocated', amount - allocated, 'named', named, 'came_at', created_at)
 		FROM tingting.transactions WHERE waits AND direction = 'in' AND (created_at >= $1 OR status = 'review' AND named && $2::text[])`, since, codes)
+	if books.CounterSalesUpTo() > 0 {
+		type sale struct {
+			Code string
+			ID   int64
+		}
+		store.QueueJSON(batch, func(s sale) { likely[s.Code] = LikelyMoney{SaleID: s.ID} }, salesOfItsSum, codes, payable, since)
+	}
 	store.QueueJSON(batch, func(pair [2]string) { likely[pair[0]] = LikelyMoney{SiblingCode: pair[1]} }, overpaidSiblings, codes, payable)
 	store.QueueJSON(batch, func(pair [2]string) { likely[pair[0]] = LikelyMoney{CustomerCode: pair[1]} }, siblingsInCredit, codes, payable)
 	var recovered Recovered

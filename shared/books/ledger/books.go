@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/tingting/tingting/shared/base/restored"
 	"github.com/tingting/tingting/shared/base/store"
 	"github.com/tingting/tingting/shared/queue"
 )
@@ -29,6 +30,7 @@ type books struct {
 	leastVersion int
 	newestOrder  int64
 	anyCustomers bool
+	restore      restored.Last // only for counter sales
 
 	orders       map[string]*orderRow // by code
 	byReference  map[string]*orderRow

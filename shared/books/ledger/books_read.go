@@ -6,6 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/tingting/tingting/shared/base/restored"
 	"github.com/tingting/tingting/shared/base/store"
 	"github.com/tingting/tingting/shared/vietnam/memo"
 )
@@ -115,6 +116,9 @@ func (b *books) queueStart(batch *pgx.Batch) {
 		QueryRow(func(row pgx.Row) error {
 			return row.Scan(nil, &b.now, &b.leastVersion, &b.newestOrder, &b.anyCustomers)
 		})
+	if b.options.CounterSales.UpTo > 0 {
+		restored.Read().In(batch, &b.restore)
+	}
 }
 
 func (b *books) keepOrder(read *orderWithMoney) error {

@@ -92,6 +92,7 @@ func (b *books) labelCounterSales(ctx context.Context, money []*moneyRow) error 
 		case t.Touched, !t.isStray(), t.Label != "", t.Direction == bank.Out:
 		case t.before.Label == Sale:
 			t.Label = Sale // it was when it came, whatever the setting and the orders are now
+		case t.BookedAt.Before(b.restore.NoticedAt): // the order that it points to may have been lost
 		case t.Amount <= b.options.CounterSales.UpTo:
 			small = append(small, t.Transaction)
 		}

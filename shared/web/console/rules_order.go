@@ -1,12 +1,12 @@
 package console
 
 import (
+	"errors"
 	"html/template"
 	"slices"
 
 	"github.com/tingting/tingting/shared/automation/rule"
 	"github.com/tingting/tingting/shared/automation/run"
-	"github.com/tingting/tingting/shared/base/fault"
 	"github.com/tingting/tingting/shared/base/plain"
 	"github.com/tingting/tingting/shared/books/ledger"
 	"github.com/tingting/tingting/shared/staff"
@@ -90,13 +90,15 @@ func (p rulePages) concerns(c runCard) bool {
 func (p rulePages) runByHand(v *visit) error {
 	request := run.Request{OrderCode: v.posted.Get("order"), TransactionID: v.postedInt("transaction"), Key: v.posted.Get("nonce"), Confirm: v.posted.Has("confirmed")}
 	id, _, err := p.rules.ByHand(v.ctx, v.who.Name, plain.Text(v.r.PathValue("name")), request)
-	if fault.Code(err) == "confirmation_required" {
-		return ask(v, askingView{
-			Title: p.say("run.send_again"), Lines: []string{p.say("run.ask_receipt")}, Button: p.say("run.confirm"), Back: v.back("/console/orders"),
-		}, "true")
+	if errors.Is(err, run.ErrSecondReceipt) {
+		return p.askOfSecondReceipt(v, v.back("/console/orders"))
 	}
 	if err != nil {
 		return err
 	}
 	return v.redirect(runPath(id))
+}
+
+func (p rulePages) askOfSecondReceipt(v *visit, back string) error {
+	return ask(v, askingView{Title: p.say("run.send_again"), Lines: []string{p.say("run.ask_receipt")}, Button: p.say("run.confirm"), Back: back}, "true")
 }

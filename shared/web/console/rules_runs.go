@@ -2,6 +2,7 @@ package console
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -183,7 +184,7 @@ func (p rulePages) retry(v *visit) error {
 	if err != nil {
 		return err
 	}
-	retry := run.Retry{Action: v.optionalNumber("action"), Retries: v.optionalNumber("retries"), Confirm: v.posted.Has("confirm")}
+	retry := run.Retry{Action: v.optionalNumber("action"), Retries: v.optionalNumber("retries"), Confirm: v.posted.Has("confirm") || v.posted.Has("confirmed")}
 	retry.Values = map[string]string{}
 	for field := range v.posted {
 		if name, isValue := strings.CutPrefix(field, "value."); isValue {
@@ -191,6 +192,9 @@ func (p rulePages) retry(v *visit) error {
 		}
 	}
 	err = p.rules.Retry(v.ctx, v.who.Name, id, retry)
+	if errors.Is(err, run.ErrSecondReceipt) {
+		return p.askOfSecondReceipt(v, runPath(id))
+	}
 	if fault.Code(err) == "wrong_state" {
 		err = fault.Conflict("run_changed", "%v", err)
 	}

@@ -271,6 +271,22 @@ func TestATestLeavesTheShopsOwnTabAloneAndEveryListedBlankWorks(t *testing.T) {
 	}
 }
 
+func TestRetryingAReceiptThatAnotherRunHasSentAsksFirst(t *testing.T) {
+	s := newRuleShop(t, "en")
+	s.cook("zalo-receipt", "rule_template", "1")
+	s.turnOn("zalo-receipt")
+	order := s.booking("a", "")
+	s.Pay(t, standin.Payment{ID: 1, Amount: 1000, Memo: order.Code})
+	s.rest()
+	s.Call(t, http.MethodPatch, "/v1/orders/"+order.Code, `{"customer":{"name":"Lan","phone":"0922222222"}}`)
+	s.post("/console/rules/rule/zalo-receipt/run", "order", order.Code, "transaction", "1", "nonce", "a").leadsTo("/console/rules/runs/")
+	pgtest.Eventually(t, "it has gone", func() bool { return len(s.zalo.Sent()) == 1 })
+
+	asking := s.post("/console/rules/runs/1/retry", "action", "0", "retries", "0").shows("has had its receipt")
+	s.confirm(asking).leadsTo("/console/rules/runs/1")
+	pgtest.Eventually(t, "it has gone again", func() bool { return len(s.zalo.Sent()) == 2 })
+}
+
 func TestStaffSendAReceiptAgainToACorrectedPhoneAndSeeWhenItHasBecomeWrong(t *testing.T) {
 	s := newRuleShop(t, "en")
 	s.cook("zalo-receipt", "rule_template", "1")
