@@ -47,7 +47,10 @@ func drainRestores(a *App) error {
 	a.handlers = append(a.handlers, queue.Handler{Kind: restored.KindRecover, Batch: 10, Workers: 1,
 		Work: func(ctx context.Context, tasks []queue.Task) []queue.Outcome {
 			outcome := queue.Done()
-			if err := a.recoverFromRestore(ctx); err != nil {
+			switch err := a.recoverFromRestore(ctx); {
+			case errors.Is(err, errStillListing): // each turn reads more, so it has not failed
+				outcome = queue.Wait(time.Second, nil)
+			case err != nil:
 				outcome = queue.Retry(err)
 			}
 			return slices.Repeat([]queue.Outcome{outcome}, len(tasks))
@@ -68,11 +71,8 @@ func (a *App) recoverFromRestore(ctx context.Context) error {
 			return err
 		}
 	}
-	listing, cancel := context.WithTimeout(ctx, choreBudget(ctx, time.Minute))
-	defer cancel()
-	results, _ := a.Reconciler.Reconcile(listing) // a gateway's failure is stored: alert reports it, and the sweep tries again
-	if slices.ContainsFunc(results, func(r intake.Reconciled) bool { return r.Unfinished }) {
-		return errStillListing
+	if err := a.readListsSince(ctx, last.NoticedAt); err != nil {
+		return err
 	}
 	if woo := a.Woo(); woo != nil {
 		if err := a.pollWoo(ctx, woo); err != nil {
@@ -86,4 +86,19 @@ func (a *App) recoverFromRestore(ctx context.Context) error {
 	a.host.WakeRefresh(ctx) // its probe finds a Zalo token that has been replaced since
 	a.host.WakeAlert(ctx)
 	return nil
+}
+
+// readListsSince wants one whole reading of each list that began after a moment. It need not fit in one turn: a long list never would.
+func (a *App) readListsSince(ctx context.Context, moment time.Time) error {
+	listing, cancel := context.WithTimeout(ctx, choreBudget(ctx, time.Minute))
+	defer cancel()
+	results, _ := a.Reconciler.Reconcile(listing) // a gateway's failure is stored: alert reports it, and the sweep tries again
+	if !slices.ContainsFunc(results, func(r intake.Reconciled) bool { return r.Unfinished }) {
+		return nil
+	}
+	lists, err := a.Reconciler.Lists().From(ctx, a.DB)
+	if slices.ContainsFunc(lists, func(list intake.ListState) bool { return list.FailingSince == nil && list.ReadAt.Before(moment) }) {
+		return errStillListing
+	}
+	return err
 }
