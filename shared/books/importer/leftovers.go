@@ -12,12 +12,18 @@ import (
 
 // askOfLeftovers asks before a list that serves every month gives a new period what was written for the last: who has paid, and the due date.
 func (im Importer) askOfLeftovers(ctx context.Context, o *Outcome, known map[string]*ledger.Order, earlier []earlierImport) error {
-	last := slices.IndexFunc(earlier, func(e earlierImport) bool { return e.Period != o.Period })
-	if o.Period == "" || last < 0 {
+	var periods []string
+	for _, e := range earlier {
+		if e.Period < o.Period {
+			periods = append(periods, e.Period)
+		}
+	}
+	if len(periods) == 0 {
 		return nil
 	}
+	last := slices.Max(periods)
 	var paid int64
-	dueEarly := map[string]*Row{} // by their references in the last import
+	dueEarly := map[string]*Row{} // by their references in the last period
 	for i, row := range o.Rows {
 		if known[row.Reference] != nil {
 			continue
@@ -26,7 +32,7 @@ func (im Importer) askOfLeftovers(ctx context.Context, o *Outcome, known map[str
 			paid += *row.Paid
 		}
 		if !row.Due.IsZero() && periodOf(row.Due) < o.Period {
-			dueEarly[strings.TrimSuffix(row.Reference, periodSuffix(o.Period))+periodSuffix(earlier[last].Period)] = &o.Rows[i]
+			dueEarly[strings.TrimSuffix(row.Reference, periodSuffix(o.Period))+periodSuffix(last)] = &o.Rows[i]
 		}
 	}
 	before, err := im.knownOrders(ctx, slices.Collect(maps.Keys(dueEarly)))

@@ -300,5 +300,7 @@ func TestANewPeriodDoesNotTakeTheLastOnesPaymentsOrDueDatesUnasked(t *testing.T)
 	}
 	s.importsWith(list("", "28/1/2100"), february, 2, 0, 0) // paid in advance
 	s.importsWith(list("x", "28/1/2100"), february, 0, 0, 2)
+	s.importsWith(list("x", "10/1/2100"), importer.Choices{Period: "2100-01"}, 0, 0, 2)
+	s.asks(list("", "28/1/2100"), importer.Choices{Period: "2100-03"}, importer.AskPeriod) // February's, though January came again
 	s.importsWith(list("x", "10/3/2100"), importer.Choices{Period: "2100-03", Again: true}, 2, 0, 0)
 }
