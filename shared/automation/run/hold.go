@@ -3,6 +3,7 @@ package run
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -86,7 +87,7 @@ func (p *present) hold(run *row, a *actionRow, traits action.Traits, listsSince 
 		return moneyWaits.With(fmt.Errorf(heldByOrder, likely.SiblingCode))
 	case likely.CustomerCode != "" && run.AskedBy == "":
 		return moneyWaits.With(fmt.Errorf(heldByCustomer, likely.CustomerCode))
-	case likely.SaleID != 0 && traits.Audience == action.Books && run.AskedBy == "": // too common to hold a message for
+	case likely.SaleID != 0 && p.mayCancel(run) && run.AskedBy == "": // too common to hold a reminder for
 		return moneyWaits.With(fmt.Errorf(heldByTransaction, likely.SaleID))
 	case p.spool != nil:
 		return p.spool
@@ -98,13 +99,20 @@ func (p *present) hold(run *row, a *actionRow, traits action.Traits, listsSince 
 	for _, list := range p.lists {
 		hopeless := list.FailingSince != nil && p.now.Sub(*list.FailingSince) > listPatience
 		switch {
-		case hopeless && traits.Audience == action.Books:
+		case hopeless && p.mayCancel(run):
 			return listFailing
 		case !hopeless && (list.FailingSince != nil || list.ReadAt.Before(listsSince) || list.ReadAt.Before(p.restore.NoticedAt)):
 			return listUnread
 		}
 	}
 	return nil
+}
+
+// mayCancel reports whether a run's cancellation is still to come. What holds that holds its other actions, which may tell of it.
+func (p *present) mayCancel(run *row) bool {
+	return slices.ContainsFunc(run.Actions, func(a *actionRow) bool {
+		return a.Status == Waiting && p.Kinds.Named(a.Kind).Traits().Audience == action.Books
+	})
 }
 
 // The details of moneyWaits.

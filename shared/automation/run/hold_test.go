@@ -253,6 +253,8 @@ func TestACallThatWaitedGoesLateOnlyIfItIsStillTrueOrReportsWhatWasDone(t *testi
 	s.Expect("", "skipped: the rule's condition (if) is false", "done")
 }
 
+const cancelAndTell = `{name: cancel, when: order.created, after: 48h, if: "order.paid == 0", do: [{` + ruletest.ZaloOwed + `}, cancel_order]}`
+
 func withCounterSales(t *testing.T, rules ...string) *ruletest.Shop {
 	s := ruletest.Prepare(t)
 	s.Settings["TINGTING_COUNTER_SALES_UP_TO"] = "500000"
@@ -262,7 +264,7 @@ func withCounterSales(t *testing.T, rules ...string) *ruletest.Shop {
 }
 
 func TestACounterSaleOfAnOrdersSumHoldsItsCancellationUntilAPersonHasDecided(t *testing.T) {
-	s := withCounterSales(t, ruletest.Cancel)
+	s := withCounterSales(t, cancelAndTell)
 	s.Receive("ca phe", 300_000) // before its order
 	s.Rest()
 	deposit := s.Book()
@@ -277,6 +279,7 @@ func TestACounterSaleOfAnOrdersSumHoldsItsCancellationUntilAPersonHasDecided(t *
 	if money := heldBy(s, s.Expect("order_code="+deposit.Code, "waiting: money that may be for this order")[0]); money.TransactionID != 2 {
 		t.Errorf("it is held by %+v", money)
 	}
+	s.ExpectZalo()
 	s.Assign(2, deposit)
 	s.OK(http.MethodPost, "/v1/rules/cancel/run", fmt.Sprintf(`{"order_code":%q,"idempotency_key":"sure"}`, whole.Code))
 	s.After(time.Minute)
@@ -284,4 +287,16 @@ func TestACounterSaleOfAnOrdersSumHoldsItsCancellationUntilAPersonHasDecided(t *
 	if s.Order(t, whole.Code).Status != ledger.OrderCancelled {
 		t.Error("running the rule by hand did not cancel the order")
 	}
+}
+
+func TestNobodyIsToldOfACancellationThatAFailingListHolds(t *testing.T) {
+	s := ruletest.Prepare(t)
+	s.Settings["TINGTING_SEPAY_API_TOKEN"] = "no longer the token"
+	s.Live = s.Start(t)
+	s.Put(cancelAndTell)
+	s.Book()
+	s.After(48 * time.Hour)
+	s.After(2 * time.Hour)
+	s.Expect("", "waiting: the gateway's list has been failing")
+	s.ExpectZalo()
 }

@@ -236,12 +236,13 @@ func TestAfterARestoreAMessageWithNoAddressIsSkippedForGood(t *testing.T) {
 func TestRecoveredMoneyIsNoCounterSale(t *testing.T) {
 	s := withCounterSales(t, ruletest.Cancel)
 	restore(s)
-	s.Pay(t, standin.Payment{ID: 100, Amount: 240_000, Memo: memo.NewCode(), At: time.Now().Add(-time.Hour)})
+	s.Pay(t, standin.Payment{ID: 100, Amount: 240_000, Memo: "Lan coc", At: time.Now().Add(-time.Hour)})
+	s.Receive(memo.NewCode(), 145_000) // by the QR code of an order that was lost
 	s.Receive("ca phe", 35_000)
 	s.Rest()
 	s.Book()
 	resume(s)
-	if labels := s.PG.Strings(t, `SELECT label FROM tingting.transactions ORDER BY id`); !slices.Equal(labels, []string{"", "sale"}) {
+	if labels := s.PG.Strings(t, `SELECT label FROM tingting.transactions ORDER BY id`); !slices.Equal(labels, []string{"", "", "sale"}) {
 		t.Errorf("the labels are %q", labels)
 	}
 	s.PG.Superuser(t).Exec(t, `UPDATE tingting.transactions SET booked_at = booked_at - interval '49 hours'`)

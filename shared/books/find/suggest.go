@@ -74,12 +74,14 @@ func Suggestions(ctx context.Context, books *ledger.Ledger, money ...ledger.Tran
 	return suggest(ctx, books, books.DB(), money)
 }
 
-// Clued says of each transfer whether more than its amount points to an order. It serves ledger.CounterSales.
+// Clued says of each transfer whether more than its amount points to an order. A generated code does
+// even if a restore has lost its order. It serves ledger.CounterSales.
 func Clued(ctx context.Context, books *ledger.Ledger, db store.Pipeline, money []ledger.Transaction) ([]bool, error) {
 	suggested, err := suggest(ctx, books, db, money)
 	clued := make([]bool, len(suggested))
 	for i := range suggested {
-		clued[i] = slices.ContainsFunc(suggested[i], func(s Suggestion) bool { return s.Clue != ClueAmount })
+		clued[i] = slices.ContainsFunc(suggested[i], func(s Suggestion) bool { return s.Clue != ClueAmount }) ||
+			slices.ContainsFunc(memo.Mentions(money[i].Memo), func(m memo.Mention) bool { return memo.IsGenerated(m.Code) })
 	}
 	return clued, err
 }
