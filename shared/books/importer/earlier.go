@@ -38,7 +38,7 @@ func (im Importer) earlierImports(ctx context.Context, o Outcome, known map[stri
 			knownTaken++
 		}
 		if isKnown || i%(len(rows)/few+1) == 0 {
-			sample = append(sample, strings.TrimSuffix(reference, periodSuffix(o.Period)))
+			sample = append(sample, o.withoutPeriod(reference))
 		}
 	}
 	return store.Rows[earlierImport](`
@@ -52,6 +52,10 @@ func periodSuffix(period string) string {
 		return ""
 	}
 	return "-" + period
+}
+
+func (o Outcome) withoutPeriod(reference string) string {
+	return strings.TrimSuffix(reference, periodSuffix(o.Period))
 }
 
 // books are the orders and customers of a file that exist, by reference.
@@ -114,7 +118,7 @@ func (im Importer) twinsWithoutPeriod(ctx context.Context, o Outcome, known map[
 	rows := map[string]*Row{}
 	for i, row := range o.Rows {
 		if o.Period != "" && known[row.Reference] == nil {
-			rows[strings.TrimSuffix(row.Reference, periodSuffix(o.Period))] = &o.Rows[i]
+			rows[o.withoutPeriod(row.Reference)] = &o.Rows[i]
 		}
 	}
 	if len(rows) == 0 {

@@ -32,18 +32,12 @@ func (im Importer) askOfLeftovers(ctx context.Context, o *Outcome, known map[str
 			paid += *row.Paid
 		}
 		if !row.Due.IsZero() && periodOf(row.Due) < o.Period {
-			dueEarly[strings.TrimSuffix(row.Reference, periodSuffix(o.Period))+periodSuffix(last)] = &o.Rows[i]
+			dueEarly[o.withoutPeriod(row.Reference)+periodSuffix(last)] = &o.Rows[i]
 		}
 	}
-	before, err := im.knownOrders(ctx, slices.Collect(maps.Keys(dueEarly)))
+	sameDue, err := im.countSameDue(ctx, dueEarly)
 	if err != nil {
 		return err
-	}
-	sameDue := 0
-	for reference, order := range before {
-		if order.DueAt != nil && order.DueAt.Equal(dueEarly[reference].Due) {
-			sameDue++
-		}
 	}
 	lang := im.Language
 	var doubts []string
@@ -61,4 +55,18 @@ func (im Importer) askOfLeftovers(ctx context.Context, o *Outcome, known map[str
 		})
 	}
 	return nil
+}
+
+// countSameDue takes rows by an order's reference, and counts those that have that order's due date.
+func (im Importer) countSameDue(ctx context.Context, rows map[string]*Row) (same int, _ error) {
+	if len(rows) == 0 {
+		return 0, nil
+	}
+	orders, err := im.knownOrders(ctx, slices.Collect(maps.Keys(rows)))
+	for reference, order := range orders {
+		if order.DueAt != nil && order.DueAt.Equal(rows[reference].Due) {
+			same++
+		}
+	}
+	return same, err
 }
