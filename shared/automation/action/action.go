@@ -62,6 +62,8 @@ type Traits struct {
 	AtMostOnce bool
 	// MayLoop counts its jobs towards the rule's hourly limit, as they can start the rule again.
 	MayLoop bool
+	// MayMirror says that the Outline of some of its actions Mirrors.
+	MayMirror bool
 	// DailyLimit and DailyLimitEach bound a day's jobs, in all and to one recipient. Zero is no limit.
 	DailyLimit, DailyLimitEach int
 	// TestAsks is the type of the input, tel or email, into which a person types where a test goes.
@@ -75,7 +77,7 @@ type Outline struct {
 	To     string
 	Text   string
 	Values []rule.Field
-	// Mirrors says that it keeps a copy of the books, so that a retry takes today's values.
+	// Mirrors says that it keeps a copy of the books, so that it takes today's values when it is retried, or has been overtaken.
 	Mirrors bool
 	// Inputs are the values that a person may correct for a retry. Fill gets them as Data.Corrections.
 	Inputs []Input

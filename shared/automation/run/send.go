@@ -28,8 +28,9 @@ type attempt struct {
 	run    *row
 	stored *actionRow
 	note
-	reserved bool
-	share    int64 // of a receipt: the order's part of its money
+	reserved  bool
+	share     int64 // of a receipt: the order's part of its money
+	overtaken bool  // by the action of a later event
 }
 
 func (a *attempt) endAs(status Status, reason error) {
@@ -65,7 +66,7 @@ func (s sender) prepare(ctx context.Context, tasks []queue.Task) ([]*attempt, *a
 		attempts[i] = &attempt{Job: action.Job{Task: task}}
 		byTask[task.ID] = attempts[i]
 	}
-	read := &pgx.Batch{}
+	read, taskIDs := &pgx.Batch{}, slices.Collect(maps.Keys(byTask))
 	read.Queue(noJIT)
 	store.QueueJSON(read, func(run *row) {
 		for _, stored := range run.Actions {
@@ -73,11 +74,16 @@ func (s sender) prepare(ctx context.Context, tasks []queue.Task) ([]*attempt, *a
 				a.run, a.stored = run, stored
 			}
 		}
-	}, selectRows(`WHERE id = ANY (ARRAY(SELECT run_id FROM tingting.run_actions WHERE task_id = ANY ($1::bigint[])))`), slices.Collect(maps.Keys(byTask)))
+	}, selectRows(`WHERE id = ANY (ARRAY(SELECT run_id FROM tingting.run_actions WHERE task_id = ANY ($1::bigint[])))`), taskIDs)
+	var ahead []*row
+	if s.kind.Traits().MayMirror {
+		s.readRunsAhead(read, taskIDs, &ahead)
+	}
 	p, err := s.readRules(ctx, s.DB, read)
 	if err != nil {
 		return nil, nil, err
 	}
+	s.markOvertaken(p, attempts, ahead)
 	events, err := s.readSubjects(ctx, p, attempts)
 	if err != nil {
 		return nil, nil, err
@@ -105,7 +111,7 @@ func (s sender) readSubjects(ctx context.Context, p *present, attempts []*attemp
 	var ids []string
 	for _, a := range attempts {
 		do, _ := p.wanted(a.run, a.stored)
-		mirrors := a.stored.Retries > 0 && s.kind.Describe(do).Mirrors
+		mirrors := (a.stored.Retries > 0 || a.overtaken) && s.kind.Describe(do).Mirrors
 		if !traits.Audience.ActsOnOrder() && !a.run.Waits && !mirrors {
 			ids = append(ids, a.run.EventID)
 		}

@@ -67,7 +67,7 @@ func (a *Action) say(vietnamese, english string) string {
 
 func (a *Action) Traits() action.Traits {
 	return action.Traits{
-		Title: a.say("Ghi Google Sheets", "Row in Google Sheets"), Audience: action.Team, Batch: batchRows, Workers: 1,
+		Title: a.say("Ghi Google Sheets", "Row in Google Sheets"), Audience: action.Team, Batch: batchRows, Workers: 1, MayMirror: true,
 		Pace: func(tasks []queue.Task) time.Duration { return a.pace.wait(tasks, a.book(tasks[0].Lane).rhythm) },
 	}
 }
