@@ -1,10 +1,6 @@
 package app
 
 import (
-	"context"
-
-	"github.com/jackc/pgx/v5"
-
 	"github.com/tingting/tingting/shared/automation/rule"
 	"github.com/tingting/tingting/shared/automation/rulebook"
 	"github.com/tingting/tingting/shared/automation/run"
@@ -40,10 +36,6 @@ func drainRules(a *App) error {
 	a.notices.Receipts = rules.ReceiptsWithoutMoney
 	a.consumers = append(a.consumers, rules.Consume)
 	a.handlers = append(a.handlers, rules.Handlers()...)
-	a.chores = append(a.chores, func(ctx context.Context) error {
-		batch := &pgx.Batch{}
-		run.QueueChores(batch)
-		return a.DB.SendBatch(ctx, batch).Close()
-	})
+	a.chores = append(a.chores, rules.Chores)
 	return nil
 }

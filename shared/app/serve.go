@@ -15,6 +15,7 @@ import (
 
 	"github.com/tingting/tingting/shared/automation/run"
 	"github.com/tingting/tingting/shared/base/clock"
+	"github.com/tingting/tingting/shared/base/store"
 	"github.com/tingting/tingting/shared/books/intake"
 )
 
@@ -117,5 +118,5 @@ func (a *App) worthWaiting(ctx context.Context, err error) bool {
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && slices.Contains([]string{"28", "3D", "42"}, refusal.Code[:2]) {
 		return false
 	}
-	return ctx.Err() == nil && intake.DatabaseAway(ctx, a.DB, err)
+	return ctx.Err() == nil && (store.Deadlocked(err) || intake.DatabaseAway(ctx, a.DB, err))
 }

@@ -35,12 +35,16 @@ func RetryAsSeen(ctx context.Context, q store.Querier, id int64, seenCancelled b
 
 // RetryFailed is RetryNow for every failed task that was not cancelled, and
 // then Resume. It returns the number of failed tasks.
-func RetryFailed(ctx context.Context, q store.Querier) (int64, error) {
-	tag, err := q.Exec(ctx, startAfresh+`WHERE `+needsAPerson)
+func RetryFailed(ctx context.Context, db *store.DB) (retried int64, err error) {
+	err = store.AgainIfDeadlocked(func() error {
+		tag, err := db.Exec(ctx, startAfresh+`WHERE `+needsAPerson)
+		retried = tag.RowsAffected()
+		return err
+	})
 	if err != nil {
 		return 0, err
 	}
-	return tag.RowsAffected(), Resume(ctx, q)
+	return retried, Resume(ctx, db)
 }
 
 // reopen leaves one failure on record, so that the first success brings the
@@ -52,12 +56,14 @@ const reopen = `
 // Resume is a person's word that the destinations work again. It opens every
 // lane that was paused or blocked, and makes every task that is waiting out a
 // backoff due, oldest first. Tasks with a chosen time keep it. Wake the drainer afterwards.
-func Resume(ctx context.Context, q store.Querier) error {
-	if _, err := q.Exec(ctx, hurry); err != nil {
+func Resume(ctx context.Context, db *store.DB) error {
+	return store.AgainIfDeadlocked(func() error {
+		if _, err := db.Exec(ctx, hurry); err != nil {
+			return err
+		}
+		_, err := db.Exec(ctx, `WITH locked AS (`+lockLanes+`) `+reopen+` AND EXISTS (SELECT FROM locked)`)
 		return err
-	}
-	_, err := q.Exec(ctx, `WITH locked AS (`+lockLanes+`) `+reopen+` AND EXISTS (SELECT FROM locked)`)
-	return err
+	})
 }
 
 // Cancellable reports whether the task can be cancelled. Only a send can:

@@ -12,6 +12,7 @@ import (
 	"github.com/tingting/tingting/shared/automation/rule"
 	"github.com/tingting/tingting/shared/automation/run"
 	"github.com/tingting/tingting/shared/base/fault"
+	"github.com/tingting/tingting/shared/base/store"
 )
 
 // Change is what saving did to one rule.
@@ -53,8 +54,8 @@ func (b Book) Apply(ctx context.Context, by string, rules []rule.Rule, prune boo
 			return nil, fmt.Errorf("rule %q: %w", one.Name, err)
 		}
 	}
-	changes = map[string]Change{}
 	err = b.edit(ctx, by, func(e *editor) (err error) {
+		changes = map[string]Change{}
 		for _, program := range programs {
 			if changes[program.Name], err = e.save(program, Edit{Rule: program.Rule}); err != nil {
 				return err
@@ -106,8 +107,9 @@ type editor struct {
 }
 
 func (b Book) edit(ctx context.Context, by string, change func(*editor) error) error {
-	e := &editor{Book: b, by: by, stored: map[string]Stored{}}
-	err := b.DB.Tx(ctx, func(tx pgx.Tx) error {
+	var e *editor
+	try := func(tx pgx.Tx) error {
+		e = &editor{Book: b, by: by, stored: map[string]Stored{}}
 		if _, err := tx.Exec(ctx, run.LockRules); err != nil {
 			return err
 		}
@@ -125,7 +127,8 @@ func (b Book) edit(ctx context.Context, by string, change func(*editor) error) e
 			return rule.Invalid("", "a shop may have at most %d rules", rule.MaxRules)
 		}
 		return tx.SendBatch(ctx, &e.batch).Close()
-	})
+	}
+	err := store.AgainIfDeadlocked(func() error { return b.DB.Tx(ctx, try) })
 	if err == nil && len(e.changed) > 0 {
 		b.Log.InfoContext(ctx, "rules changed", "rules", e.changed, "by", by)
 		b.Wake(ctx)

@@ -1,14 +1,18 @@
 package run
 
 import (
+	"context"
+
 	"github.com/jackc/pgx/v5"
 
 	"github.com/tingting/tingting/shared/books/ledger"
 )
 
-// QueueChores adds the hourly work to a pipeline. What is held gets a look. A run is kept
+// Chores is the hourly work. What is held gets a look. A run is kept
 // as long as an event, counted from its start, and for as long as any of it still waits.
-func QueueChores(batch *pgx.Batch) {
+func (r *Runner) Chores(ctx context.Context) error { return changeMany(ctx, r.DB, queueChores) }
+
+func queueChores(batch *pgx.Batch) {
 	batch.Queue(noJIT)
 	batch.Queue(`
 		DELETE FROM tingting.runs WHERE id = ANY (ARRAY(

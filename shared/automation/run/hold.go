@@ -161,7 +161,14 @@ func ResumeAll(ctx context.Context, db *store.DB) error {
 	if err := queue.Resume(ctx, db); err != nil {
 		return err
 	}
-	batch := &pgx.Batch{}
-	queueLookAtHeld(batch)
-	return db.SendBatch(ctx, batch).Close()
+	return changeMany(ctx, db, queueLookAtHeld)
+}
+
+// changeMany sends a pipeline that changes many runs at once.
+func changeMany(ctx context.Context, db *store.DB, fill func(*pgx.Batch)) error {
+	return store.AgainIfDeadlocked(func() error {
+		batch := &pgx.Batch{}
+		fill(batch)
+		return db.SendBatch(ctx, batch).Close()
+	})
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/tingting/tingting/shared/automation/rule"
 	"github.com/tingting/tingting/shared/base/fault"
 	"github.com/tingting/tingting/shared/base/plain"
+	"github.com/tingting/tingting/shared/base/store"
 )
 
 // Retry says what to try again. The zero Retry is every action that has failed
@@ -50,7 +51,7 @@ func (r *Runner) Retry(ctx context.Context, by string, id int64, retry Retry) er
 
 // byPerson commits a person's act on runs, and has them looked at. Such acts take turns, with each other and with the looks.
 func (r *Runner) byPerson(ctx context.Context, act func(tx pgx.Tx, p *present, write *pgx.Batch) error) error {
-	err := r.DB.Tx(ctx, func(tx pgx.Tx) error {
+	try := func(tx pgx.Tx) error {
 		read, write := &pgx.Batch{}, &pgx.Batch{}
 		read.Queue(LockRules)
 		p, err := r.readRules(ctx, tx, read)
@@ -62,7 +63,8 @@ func (r *Runner) byPerson(ctx context.Context, act func(tx pgx.Tx, p *present, w
 		}
 		queueTimer(write)
 		return tx.SendBatch(ctx, write).Close()
-	})
+	}
+	err := store.AgainIfDeadlocked(func() error { return r.DB.Tx(ctx, try) })
 	if err == nil {
 		r.Wake(ctx)
 	}

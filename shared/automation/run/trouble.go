@@ -58,12 +58,13 @@ func queueDismissal(batch *pgx.Batch, ofRuns string, args ...any) {
 
 // Resume lets a rule that has passed its hourly limit go on, with a new hour.
 func (r *Runner) Resume(ctx context.Context, by, name string) error {
-	batch := &pgx.Batch{}
-	batch.Queue(LockRules)
-	batch.Queue(`UPDATE tingting.rules SET held_at = NULL, resumed_at = clock_timestamp() WHERE name = $1 AND held_at IS NOT NULL`, name)
-	batch.Queue(lookAgain(`code = $2`)+` AND rule = $1`, name, hourlyLimit.Code)
-	queueTimer(batch)
-	if err := r.DB.SendBatch(ctx, batch).Close(); err != nil {
+	err := changeMany(ctx, r.DB, func(batch *pgx.Batch) {
+		batch.Queue(LockRules)
+		batch.Queue(`UPDATE tingting.rules SET held_at = NULL, resumed_at = clock_timestamp() WHERE name = $1 AND held_at IS NOT NULL`, name)
+		batch.Queue(lookAgain(`code = $2`)+` AND rule = $1`, name, hourlyLimit.Code)
+		queueTimer(batch)
+	})
+	if err != nil {
 		return err
 	}
 	r.Log.InfoContext(ctx, "rule resumed", "rule", name, "by", by)

@@ -122,7 +122,7 @@ func isStale(err error) bool {
 	if queue.ClaimLost(err) {
 		return false
 	}
-	const serializationFailure, deadlock = "40001", "40P01"
+	const serializationFailure = "40001"
 	refusal, ok := errors.AsType[*pgconn.PgError](err)
-	return errors.Is(err, errStale) || ok && (refusal.Code == serializationFailure || refusal.Code == deadlock)
+	return errors.Is(err, errStale) || store.Deadlocked(err) || ok && refusal.Code == serializationFailure
 }
