@@ -225,6 +225,7 @@ func TestStormLeavesExactBooksAndLosesNothing(t *testing.T) {
 	t.Parallel()
 	s := newStorm(t, *deliveries)
 	s.blow(s.plan(min(max(*deliveries/75, 24), 200)))
+	s.awaitRotations()
 	for _, finding := range s.audit() {
 		t.Error(finding)
 	}
@@ -233,9 +234,22 @@ func TestStormLeavesExactBooksAndLosesNothing(t *testing.T) {
 	t.Logf("seed %d: %d transfers for %d orders; faults %v; at most %d webhooks in the spool; %d events read, %d came to the shop again; "+
 		"%d Zalo messages, %d rotations, %d families, %d guests, %d e-mails", *seed, len(s.transfers), len(s.orders), s.struck, s.mostSpooled, s.reader.events, s.Shop.Repeats(),
 		len(s.zalo.Sent()), zalo.Rotations, len(s.families), len(s.guests), len(s.mail.Messages()))
-	if zalo.Rotations < 6 || s.mostSpooled == 0 || len(s.zalo.Sent()) < len(s.orders)/ordersPerCustomer/5 {
-		t.Error("the tokens, the spool or the receipts were hardly tested")
+	if s.mostSpooled == 0 || len(s.zalo.Sent()) < len(s.orders)/ordersPerCustomer/5 {
+		t.Error("the spool or the receipts were hardly tested")
 	}
+}
+
+// awaitRotations shows that every chain goes on. A kill in the middle of a rotation
+// stops one for its lease and its settling, which is longer than the short storm.
+func (s *storm) awaitRotations() {
+	for _, oa := range accounts {
+		before := s.Zalo.Live(oa)
+		pgtest.Eventually(s.t, "the token of OA "+oa+" is rotated", func() bool {
+			s.tend()
+			return s.Zalo.Live(oa) != before
+		})
+	}
+	s.calm()
 }
 
 // dropOldKeys shows that every Zalo token opens with the new key alone.
