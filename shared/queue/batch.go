@@ -41,6 +41,9 @@ func (b *batch) crashedAtLeast(times int) (n int) {
 	return n
 }
 
+// blamedTogether reports whether several of its tasks have counted a death that only a task that ran alone should.
+func (b *batch) blamedTogether() bool { return b.crashedAtLeast(aloneAfter+1) > 1 }
+
 // cleared counts the suspects that ended without harm, among those that may share a batch.
 func (b *batch) cleared() (n int) {
 	for i, task := range b.tasks {

@@ -116,8 +116,8 @@ const (
 	suspectAfter = 2
 	// At this many it runs alone,
 	aloneAfter = 3
-	// and at this many it has failed.
-	maxCrashes = 4
+	// and at this many it has failed. One death alone may be chance.
+	maxCrashes = 5
 )
 
 // Backoff is the wait after the nth failure: a second, doubling up to three

@@ -188,7 +188,7 @@ func TestTaskThatKillsItsWorkerFailsAndEveryOtherComesBackAndCompletes(t *testin
 		}
 		expireLeases(t, pg)
 	}
-	if deaths < 2 || deaths > 4 {
+	if deaths < 2 || deaths > 5 {
 		t.Errorf("%d workers died", deaths)
 	}
 	expect(t, pg, `id = 4 AND status = 'failed' AND errors -> 0 ->> 'message' LIKE 'its worker died%'`, 1)
@@ -229,4 +229,14 @@ func TestTaskThatHasSeenThreeDeathsJoinsNoBatchOfSuspects(t *testing.T) {
 		return always(queue.Done())(ctx, tasks)
 	}))
 	expect(t, pg, `status = 'completed'`, 12)
+}
+
+// A run of kills or outages also meets tasks between their claim and their return.
+func TestTasksThatSawTheirLastDeathsTogetherDoNotFail(t *testing.T) {
+	t.Parallel()
+	pg := pgtest.New(t)
+	fill(t, pg, "k", 10)
+	pg.Exec(t, `UPDATE tingting.task_queue SET crashes = 9`)
+	drain(t, drainer(pg, "k", always(queue.Done())))
+	expect(t, pg, `status = 'completed'`, 10)
 }

@@ -38,7 +38,7 @@ func (d *Drainer) recordBatchIn(pipeline *pgx.Batch, b *batch) {
 	var answers []string
 	var completed, returned, suspects []int64
 	var errored []failedAttempt
-	claim, record := b.tasks[0].claim, b.lane.handler.Record
+	claim, record, blamedTogether := b.tasks[0].claim, b.lane.handler.Record, b.blamedTogether()
 	if record != nil {
 		record(pipeline, d.attempts(b))
 	}
@@ -60,7 +60,7 @@ func (d *Drainer) recordBatchIn(pipeline *pgx.Batch, b *batch) {
 		default:
 			returned = append(returned, task.ID)
 		}
-		if outcome.result == batchPanicked {
+		if outcome.result == batchPanicked || blamedTogether && task.crashes > aloneAfter {
 			suspects = append(suspects, task.ID)
 		}
 		if outcome.result == wrongLane {
@@ -77,7 +77,7 @@ func (d *Drainer) recordBatchIn(pipeline *pgx.Batch, b *batch) {
 		pipeline.Queue(`
 			UPDATE tingting.task_queue
 			SET status = 'pending', claim = NULL, lease_until = NULL, attempts = attempts - 1,
-			    crashes = CASE WHEN id = ANY ($3) THEN greatest(crashes, $4) ELSE crashes END
+			    crashes = CASE WHEN id = ANY ($3) THEN $4 ELSE crashes END
 			WHERE id = ANY ($1) AND claim = $2`,
 			returned, claim, suspects, aloneAfter)
 	}
