@@ -17,6 +17,14 @@ import (
 	"github.com/tingting/tingting/infra/test/rig"
 )
 
+// sandboxPostgres returns the id of its server once that is ready, or else zero.
+func sandboxPostgres(dir string) (pid int) {
+	if state, _ := os.ReadFile(filepath.Join(dir, ".tingting-sandbox", "postgres", "data", "postmaster.pid")); strings.Contains(string(state), "\nready") {
+		pid, _ = strconv.Atoi(strings.Fields(string(state))[0])
+	}
+	return pid
+}
+
 func TestSandboxPlaysItsStoryApartFromTheRealShopAndLeavesNoProcess(t *testing.T) {
 	t.Parallel()
 	r := rig.New(t, pgtest.New(t)) // the real shop, whose settings the sandbox is given
@@ -57,11 +65,15 @@ func TestSandboxPlaysItsStoryApartFromTheRealShopAndLeavesNoProcess(t *testing.T
 			return strings.Contains(received, "mai@example.com") && strings.Contains(received, standin.ZaloBotChat)
 		})
 
-		state, err := os.ReadFile(filepath.Join(r.Dir, ".tingting-sandbox", "postgres", "data", "postmaster.pid"))
-		if err != nil {
-			t.Fatal(err)
+		dead := sandboxPostgres(r.Dir)
+		if dead == 0 || syscall.Kill(dead, syscall.SIGQUIT) != nil {
+			t.Fatal("the sandbox's Postgres is not running")
 		}
-		postmaster, _ := strconv.Atoi(strings.Fields(string(state))[0])
+		var postmaster int
+		pgtest.Eventually(t, "the sandbox has started its Postgres again", func() bool {
+			postmaster = sandboxPostgres(r.Dir)
+			return postmaster != 0 && postmaster != dead
+		})
 		if code := sandbox.Signal(syscall.SIGINT); code != 0 || syscall.Kill(postmaster, 0) == nil {
 			t.Errorf("after Ctrl-C: exit code %d, and Postgres: %v", code, syscall.Kill(postmaster, 0))
 		}

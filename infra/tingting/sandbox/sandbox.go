@@ -87,6 +87,7 @@ func Run(ctx context.Context, dir, listen string, out io.Writer) (err error) {
 		return err
 	}
 	defer s.app.Close()
+	defer database.KeepAlive(ctx, s.app.Log)()
 	if _, err := migrations.Apply(ctx, s.app.DB); err != nil {
 		return err
 	}
