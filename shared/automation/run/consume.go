@@ -114,9 +114,9 @@ func queueBooksChanged(commit *pgx.Batch, events []ledger.Event, anyMoney bool) 
 			WHERE code = $2 AND run_id = ANY (ARRAY(SELECT id FROM tingting.runs WHERE `+isAbout+`))`, regained, moneyLeft.Code, wait)
 	}
 	if byPerson { // the act may end a hold, and be undone
-		commit.Queue(`UPDATE tingting.run_actions SET queued_at = now() + $2::interval WHERE `+isParked+` AND code = $1`, moneyWaits.Code, UndoTime)
+		commit.Queue(`UPDATE tingting.run_actions SET queued_at = now() + $2::interval WHERE `+isParked+` AND code = ANY ($1)`, heldByMoney, UndoTime)
 	}
 	if changed {
-		commit.Queue(lookAgain(`code = ANY ($1)`), []string{moneyWaits.Code, moneyPending.Code})
+		commit.Queue(lookAgain(`code = ANY ($1)`), append([]string{moneyPending.Code}, heldByMoney...))
 	}
 }

@@ -88,7 +88,7 @@ func (p *present) hold(run *row, a *actionRow, traits action.Traits, listsSince 
 	case likely.CustomerCode != "" && run.AskedBy == "":
 		return moneyWaits.With(fmt.Errorf(heldByCustomer, likely.CustomerCode))
 	case likely.SaleID != 0 && p.mayCancel(run) && run.AskedBy == "": // too common to hold a reminder for
-		return moneyWaits.With(fmt.Errorf(heldByTransaction, likely.SaleID))
+		return saleMayPay.With(fmt.Errorf(heldByTransaction, likely.SaleID))
 	case p.spool != nil:
 		return p.spool
 	case p.money.Pending:
@@ -115,12 +115,12 @@ func (p *present) mayCancel(run *row) bool {
 	})
 }
 
-// The details of moneyWaits.
+// The details of heldByMoney.
 const heldByTransaction, heldByOrder, heldByCustomer = "transaction %d", "order %s", "customer %s"
 
 // HeldBy returns the money that holds an action up, and false for any other reason.
 func (w Why) HeldBy() (money find.LikelyMoney, held bool) {
-	if w.Code != moneyWaits.Code {
+	if !slices.Contains(heldByMoney, w.Code) {
 		return money, false
 	}
 	if _, err := fmt.Sscanf(w.Detail, heldByTransaction, &money.TransactionID); err == nil {
@@ -136,11 +136,11 @@ func (w Why) HeldBy() (money find.LikelyMoney, held bool) {
 // nextLook is when to look again at an action that is held, or nil to leave that
 // to a change of the books, a person or the sweep. The longer it lasts, the rarer the looks.
 func (p *present) nextLook(a *actionRow, heldBefore Reason) *time.Time {
-	held := p.now.Sub(a.QueuedAt)
+	held, byMoney := p.now.Sub(a.QueuedAt), slices.Contains(heldByMoney, a.Code)
 	switch {
-	case a.Code == moneyWaits.Code && heldBefore.Code != a.Code:
+	case byMoney && heldBefore.Code != a.Code:
 		return &p.now // the books may have changed before it could be seen to be parked
-	case a.Code == moneyWaits.Code, a.Code == hourlyLimit.Code, a.Code == afterRestore.Code, a.Code == listFailing.Code, held > listPatience+5*time.Minute:
+	case byMoney, a.Code == hourlyLimit.Code, a.Code == afterRestore.Code, a.Code == listFailing.Code, held > listPatience+5*time.Minute:
 		return nil
 	}
 	return new(p.now.Add(min(max(held/2, time.Second/4), 5*time.Minute)))

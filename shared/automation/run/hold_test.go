@@ -264,6 +264,7 @@ func withCounterSales(t *testing.T, rules ...string) *ruletest.Shop {
 }
 
 func TestACounterSaleOfAnOrdersSumHoldsItsCancellationUntilAPersonHasDecided(t *testing.T) {
+	const held = "waiting: a transfer of just this order's sum"
 	s := withCounterSales(t, cancelAndTell)
 	s.Receive("ca phe", 300_000) // before its order
 	s.Rest()
@@ -275,17 +276,22 @@ func TestACounterSaleOfAnOrdersSumHoldsItsCancellationUntilAPersonHasDecided(t *
 	s.PG.Superuser(t).Exec(t, `UPDATE tingting.transactions SET created_at = created_at - interval '49 hours'`)
 	s.After(49 * time.Hour)
 	s.Expect("order_code="+older.Code, "done")
-	s.Expect("order_code="+whole.Code, "waiting: money that may be for this order")
-	if money := heldBy(s, s.Expect("order_code="+deposit.Code, "waiting: money that may be for this order")[0]); money.TransactionID != 2 {
+	s.Expect("order_code="+whole.Code, held)
+	if money := heldBy(s, s.Expect("order_code="+deposit.Code, held)[0]); money.TransactionID != 2 {
 		t.Errorf("it is held by %+v", money)
 	}
-	s.ExpectZalo()
+	if s.ExpectZalo(); !slices.Contains(s.Problems(), "runs-held:sale_may_pay") {
+		t.Errorf("the alerts are %v", s.Problems())
+	}
 	s.Assign(2, deposit)
 	s.OK(http.MethodPost, "/v1/rules/cancel/run", fmt.Sprintf(`{"order_code":%q,"idempotency_key":"sure"}`, whole.Code))
 	s.After(time.Minute)
 	s.Expect("order_code="+deposit.Code, "skipped")
 	if s.Order(t, whole.Code).Status != ledger.OrderCancelled {
 		t.Error("running the rule by hand did not cancel the order")
+	}
+	if s.Problems() != nil {
+		t.Errorf("the alerts are still %v", s.Problems())
 	}
 }
 

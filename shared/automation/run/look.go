@@ -54,7 +54,7 @@ func (r *Runner) readLists(ctx context.Context) error {
 		  AND coalesce((SELECT owed > 0 FROM tingting.orders WHERE code = r.order_code), transaction_id IS NOT NULL
 		               OR EXISTS (SELECT FROM tingting.orders WHERE customer_code = r.customer_code AND owed > 0))
 		  AND (state = 'waiting' OR EXISTS (SELECT FROM tingting.run_actions WHERE run_id = r.id AND `+isParked+` AND code <> ALL ($1)))`,
-		[]string{moneyWaits.Code, moneyPending.Code}).In(batch, &since)
+		append([]string{moneyPending.Code}, heldByMoney...)).In(batch, &since)
 	if err := r.DB.SendBatch(ctx, batch).Close(); err != nil {
 		return err
 	}
@@ -143,7 +143,7 @@ func (p *present) start(run *row, a Active, s rule.Subject, skip *cause.Cause) {
 
 // release gives a parked action its task, unless it is no longer wanted or must still wait.
 func (p *present) release(run *row, a *actionRow) {
-	if a.Code == moneyWaits.Code && a.QueuedAt.After(p.now) { // a person has just acted, and may undo it
+	if slices.Contains(heldByMoney, a.Code) && a.QueuedAt.After(p.now) { // a person has just acted, and may undo it
 		run.lookBy(a.QueuedAt)
 		return
 	}
