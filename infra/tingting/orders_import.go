@@ -23,7 +23,8 @@ type importOrdersCmd struct {
 	Once         bool     `xor:"repeats" help:"Rows with one reference each repeat the order's sums."`
 	IgnoreTotals bool     `help:"Import the rows though a totals row disagrees with them."`
 	Update       bool     `help:"The file corrects its known orders, though it looks like another month's or other people's."`
-	Again        bool     `help:"Bill references that were also imported with a period or without one, or that a plan bills; take a new period's paid sums and due dates as they stand."`
+	Again        bool     `help:"Bill references that were also imported with a period or without one, or that a plan bills."`
+	AsWritten    bool     `help:"Take a new period's paid sums and due dates as they stand."`
 	Plan         string   `xor:"period,links" placeholder:"NAME" help:"Make no orders: give each row's customer a monthly plan with this name and the row's amount."`
 	Day          string   `placeholder:"N" help:"With --plan, the day of the month on which it bills. Default: 1."`
 	DueDays      string   `placeholder:"N" help:"With --plan, the days until a bill is due. Default: until the row's due day."`
@@ -34,7 +35,7 @@ type importOrdersCmd struct {
 }
 
 func (c importOrdersCmd) choices() (importer.Choices, error) {
-	choices := importer.Choices{Tab: c.Tab, Columns: map[importer.Field]string{}, Period: c.Period, IgnoreTotals: c.IgnoreTotals, Update: c.Update, Again: c.Again}
+	choices := importer.Choices{Tab: c.Tab, Columns: map[importer.Field]string{}, Period: c.Period, IgnoreTotals: c.IgnoreTotals, Update: c.Update, Again: c.Again, AsWritten: c.AsWritten}
 	choices.Plan = importer.PlanChoice{Name: c.Plan, Day: c.Day, DueDays: c.DueDays, From: c.From}
 	if !choices.IsForPlans() && choices.Plan != (importer.PlanChoice{}) {
 		return choices, errors.New("--day, --due-days and --from need --plan with a name")

@@ -42,6 +42,8 @@ func refuseQuestions(o importer.Outcome, lang i18n.Language) error {
 				flag = "--column " + string(q.Field) + "=" + columnWord(o.Columns, a.Value)
 			case importer.AskTotals:
 				flag = "--ignore-totals"
+			case importer.AskLeftovers:
+				flag = "--as-written"
 			case importer.AskPeriod:
 				if a.Value == "" {
 					flag = lang.Say("(bỏ --period)", "(without --period)")

@@ -58,6 +58,8 @@ func TestTheCommandImportsAFileAndExportsOneThatChangesNothing(t *testing.T) {
 	run("Mã đơn,Số tiền\nP1,50000", "orders import - --period 2100-01", 0, "1 new")
 	run("Mã đơn,Số tiền\nP1,50000", "orders import -", 1, "--period 2100-01", "--again")
 	run("Mã đơn,Số tiền\nP1,50000", "orders import - --again", 0, "1 new")
+	run("Mã đơn,Số tiền,Đã nộp\nP1,50000,x", "orders import - --period 2100-02", 1, "is paid already", "--as-written")
+	run("Mã đơn,Số tiền,Đã nộp\nP1,50000,x", "orders import - --period 2100-02 --as-written", 0, "1 new")
 
 	const pupils = "Mã HS,Học phí\nHS1,50000"
 	run(pupils, "orders import -", 1, "--period 2")

@@ -21,9 +21,10 @@ type Choices struct {
 	// Update lets the file change most of the orders that it names.
 	Update bool
 	// Again bills references that were also imported with a period or without one, or that a plan bills.
-	// It also takes paid sums and due dates that may be left from the last period.
 	Again bool
-	Plan  PlanChoice
+	// AsWritten takes paid sums and due dates that may be left from the last period.
+	AsWritten bool
+	Plan      PlanChoice
 }
 
 // IsForPlans says that the rows are to be monthly plans, and not orders.
@@ -43,12 +44,13 @@ const (
 type Topic string
 
 const (
-	AskTab     Topic = "tab"
-	AskColumn  Topic = "column"
-	AskRepeats Topic = "repeats"
-	AskTotals  Topic = "totals" // IgnoreTotals
-	AskUpdate  Topic = "update" // Update, or another Period
-	AskPeriod  Topic = "period" // Period, or Again
+	AskTab       Topic = "tab"
+	AskColumn    Topic = "column"
+	AskRepeats   Topic = "repeats"
+	AskTotals    Topic = "totals"    // IgnoreTotals
+	AskUpdate    Topic = "update"    // Update, or another Period
+	AskPeriod    Topic = "period"    // Period, or Again
+	AskLeftovers Topic = "leftovers" // AsWritten
 )
 
 // BillAgain is the answer to AskPeriod that stands for Choices.Again. The others are periods.

@@ -91,9 +91,20 @@ func (im Importer) askOfEarlier(ctx context.Context, o *Outcome, known books, ch
 			return nil
 		}
 	}
-	if choices.Again {
+	if !choices.Again {
+		if err := im.askOfTwins(ctx, o, known, earlier); err != nil || len(o.Questions) > 0 {
+			return err
+		}
+	}
+	if choices.AsWritten {
 		return nil
 	}
+	return im.askOfLeftovers(ctx, o, known.orders, earlier)
+}
+
+// askOfTwins asks before the same fee is billed a second time.
+func (im Importer) askOfTwins(ctx context.Context, o *Outcome, known books, earlier []earlierImport) error {
+	lang := im.Language
 	twins, err := im.twinsWithoutPeriod(ctx, *o, known.orders)
 	if err != nil {
 		return err
@@ -107,10 +118,7 @@ func (im Importer) askOfEarlier(ctx context.Context, o *Outcome, known books, ch
 	if len(o.Questions) == 0 {
 		o.askOfPlans(known, lang)
 	}
-	if len(o.Questions) > 0 {
-		return nil
-	}
-	return im.askOfLeftovers(ctx, o, known.orders, earlier)
+	return nil
 }
 
 // twinsWithoutPeriod counts the rows that are new only by their period: an order without one is the same bill.

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tingting/tingting/shared/books/ledger"
 	"github.com/tingting/tingting/shared/vietnam/bank"
@@ -12,16 +13,10 @@ import (
 
 // askOfLeftovers asks before a list that serves every month gives a new period what was written for the last: who has paid, and the due date.
 func (im Importer) askOfLeftovers(ctx context.Context, o *Outcome, known map[string]*ledger.Order, earlier []earlierImport) error {
-	var periods []string
-	for _, e := range earlier {
-		if e.Period < o.Period {
-			periods = append(periods, e.Period)
-		}
-	}
-	if len(periods) == 0 {
+	last, isNewPeriod := lastPeriod(earlier, o.Period)
+	if !isNewPeriod {
 		return nil
 	}
-	last := slices.Max(periods)
 	var paid int64
 	dueEarly := map[string]*Row{} // by their references in the last period
 	for i, row := range o.Rows {
@@ -35,7 +30,7 @@ func (im Importer) askOfLeftovers(ctx context.Context, o *Outcome, known map[str
 			dueEarly[o.withoutPeriod(row.Reference)+periodSuffix(last)] = &o.Rows[i]
 		}
 	}
-	sameDue, err := im.countSameDue(ctx, dueEarly)
+	oldDue, err := im.withOldDue(ctx, dueEarly)
 	if err != nil {
 		return err
 	}
@@ -44,29 +39,40 @@ func (im Importer) askOfLeftovers(ctx context.Context, o *Outcome, known map[str
 	if paid > 0 {
 		doubts = append(doubts, lang.Say("Tệp ghi là kỳ %s đã được trả %s.", "The file says that %[2]s of the period %[1]s is paid already.", o.Period, bank.Format(paid)))
 	}
-	if sameDue > 0 {
-		doubts = append(doubts, lang.Say("Có %d dòng vẫn mang hạn trả của lần nhập trước.", "Rows that still have the due date of the last import: %d.", sameDue))
+	if len(oldDue) > 0 {
+		doubts = append(doubts, lang.Say("Có %d dòng có hạn trả đã qua hoặc giống lần nhập trước, đầu tiên là dòng %d.",
+			"Rows whose due date has passed or is that of the last import: %d, first row %d.", len(oldDue), slices.Min(oldDue)))
 	}
 	if len(doubts) > 0 {
 		o.Questions = append(o.Questions, Question{
-			Topic:   AskPeriod,
+			Topic:   AskLeftovers,
 			Text:    strings.Join(doubts, " ") + lang.Say(" Nếu đó là của tháng trước còn sót lại, hãy sửa tệp.", " If that is left from an earlier month, correct the file."),
-			Answers: []Answer{{Value: BillAgain, Label: lang.Say("Đúng là của kỳ này: vẫn nhập", "It is this period's: import it")}},
+			Answers: []Answer{{Value: "yes", Label: lang.Say("Đúng là của kỳ này: vẫn nhập", "It is this period's: import it")}},
 		})
 	}
 	return nil
 }
 
-// countSameDue takes rows by an order's reference, and counts those that have that order's due date.
-func (im Importer) countSameDue(ctx context.Context, rows map[string]*Row) (same int, _ error) {
-	if len(rows) == 0 {
-		return 0, nil
-	}
-	orders, err := im.knownOrders(ctx, slices.Collect(maps.Keys(rows)))
-	for reference, order := range orders {
-		if order.DueAt != nil && order.DueAt.Equal(rows[reference].Due) {
-			same++
+// lastPeriod returns the latest period before this one under which a list was imported. It is blank for an import that had none.
+func lastPeriod(earlier []earlierImport, period string) (last string, found bool) {
+	for _, e := range earlier {
+		if e.Period < period {
+			last, found = max(last, e.Period), true
 		}
 	}
-	return same, err
+	return last, found
+}
+
+// withOldDue takes rows by an order's reference, and returns the numbers of those whose due date has passed or is that order's.
+func (im Importer) withOldDue(ctx context.Context, rows map[string]*Row) (numbers []int, _ error) {
+	if len(rows) == 0 {
+		return nil, nil
+	}
+	orders, err := im.knownOrders(ctx, slices.Collect(maps.Keys(rows)))
+	for reference, row := range rows {
+		if order := orders[reference]; row.Due.Before(time.Now()) || order != nil && order.DueAt != nil && order.DueAt.Equal(row.Due) {
+			numbers = append(numbers, row.Number)
+		}
+	}
+	return numbers, err
 }

@@ -294,13 +294,28 @@ func TestANewPeriodDoesNotTakeTheLastOnesPaymentsOrDueDatesUnasked(t *testing.T)
 	const remedy = " If that is left from an earlier month, correct the file."
 	for file, want := range map[string]string{
 		list("x", "10/2/2100"): "The file says that 900.000đ of the period 2100-02 is paid already.",
-		list("", "10/1/2100"):  "Rows that still have the due date of the last import: 2.",
+		list("", "10/1/2100"):  "Rows whose due date has passed or is that of the last import: 2, first row 2.",
+		list("", "15/1/2026"):  "Rows whose due date has passed or is that of the last import: 2, first row 2.",
 	} {
-		s.Want("the question", []string{s.asks(file, february, importer.AskPeriod).Questions[0].Text}, want+remedy)
+		s.Want("the question", []string{s.asks(file, february, importer.AskLeftovers).Questions[0].Text}, want+remedy)
 	}
 	s.importsWith(list("", "28/1/2100"), february, 2, 0, 0) // paid in advance
 	s.importsWith(list("x", "28/1/2100"), february, 0, 0, 2)
 	s.importsWith(list("x", "10/1/2100"), importer.Choices{Period: "2100-01"}, 0, 0, 2)
-	s.asks(list("", "28/1/2100"), importer.Choices{Period: "2100-03"}, importer.AskPeriod) // February's, though January came again
-	s.importsWith(list("x", "10/3/2100"), importer.Choices{Period: "2100-03", Again: true}, 2, 0, 0)
+	s.asks(list("", "28/1/2100"), importer.Choices{Period: "2100-03"}, importer.AskLeftovers) // February's, though January came again
+	s.importsWith(list("x", "10/3/2100"), importer.Choices{Period: "2100-03", AsWritten: true}, 2, 0, 0)
+}
+
+func TestBillingAgainDoesNotAnswerForTheLastMonthsPayments(t *testing.T) {
+	s := newShop(t)
+	const list = "Mã đơn,Số tiền,Đã nộp,Hạn\na,900000,x,10/1/2100\nb,800000,,10/1/2100"
+	s.importsWith(list, importer.Choices{}, 2, 0, 0)
+	february := importer.Choices{Period: "2100-02"}
+	s.asks(list, february, importer.AskPeriod)
+	february.Again = true
+	s.Want("the question", []string{s.asks(list, february, importer.AskLeftovers).Questions[0].Text},
+		"The file says that 900.000đ of the period 2100-02 is paid already. Rows whose due date has passed or is that of the last import: 2, first row 2. "+
+			"If that is left from an earlier month, correct the file.")
+	february.AsWritten = true
+	s.importsWith(list, february, 2, 0, 0)
 }

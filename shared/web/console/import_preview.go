@@ -33,6 +33,7 @@ func postedChoices(form url.Values) importer.Choices {
 	}
 	choices.Period, choices.Repeats = last("period"), importer.Repeats(last("repeats"))
 	choices.IgnoreTotals, choices.Update = form.Has("ignore_totals"), last("bills") == "update"
+	choices.AsWritten = form.Has("as_written")
 	if last("bills") == "new" {
 		choices.Period = last("new_period")
 	}
@@ -116,7 +117,7 @@ func (p orderFiles) outcomeView(o importer.Outcome, file carried, options import
 func askedViewOf(q importer.Question, columns []importer.Column) askedView {
 	view := askedView{Question: q, Input: map[importer.Topic]string{
 		importer.AskTab: "tab", importer.AskColumn: columnInput(q.Field), importer.AskRepeats: "repeats", importer.AskTotals: "ignore_totals", importer.AskUpdate: "bills",
-		importer.AskPeriod: "twice",
+		importer.AskPeriod: "twice", importer.AskLeftovers: "as_written",
 	}[q.Topic]}
 	for i := range q.Answers {
 		q.Answers[i].Value = cmp.Or(q.Answers[i].Value, noColumn)

@@ -265,3 +265,11 @@ func TestAnImportRunsRulesOnlyWhenAsked(t *testing.T) {
 		t.Errorf("the events are %+v", events)
 	}
 }
+
+func TestANewPeriodsPaidSumsNeedAnAnswerOfTheirOwn(t *testing.T) {
+	s := newShop(t)
+	const list = "Mã đơn,Số tiền,Đã nộp,Hạn\nP1,500000,200000,5/1/2100"
+	s.goOn(s.previewImport(list)).shows("The orders are in the books")
+	p := s.goOn(s.goOn(s.previewImport(list), "period", "2100-02"), "twice", "again").shows("is paid already").hides(`id="confirm"`)
+	s.goOn(s.goOn(p, "as_written", "yes").counts(1, 0, 0)).shows("The orders are in the books")
+}
