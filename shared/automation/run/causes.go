@@ -23,8 +23,8 @@ var (
 var (
 	moneyWaits = cause.New("money_waits", "có khoản tiền có thể là của đơn này: nó đang chờ xử lý, hoặc bị trả dư vào đơn khác hay khách khác cùng số điện thoại",
 		"money that may be for this order waits for a person, or overpays another order or customer with the same phone")
-	saleMayPay = cause.New("sale_may_pay", "một khoản đúng bằng số tiền của đơn đã tự ghi là bán lẻ; nếu là tiền của đơn, hãy gán vào đơn; nếu không, ở trang của đơn hãy bấm “Gửi lại hoặc chạy một quy tắc”",
-		"a transfer of just this order's sum was taken for a counter sale; assign it if it is the order's, or else run the rule from the order's page")
+	saleMayPay = cause.New("sale_may_pay", "một khoản đúng bằng số tiền của đơn đã tự ghi là bán lẻ; nếu là tiền của đơn, hãy gán vào đơn; nếu muốn huỷ đơn, ở trang của đơn hãy bấm “Gửi lại hoặc chạy một quy tắc”",
+		"a transfer of just this order's sum was taken for a counter sale; assign it if it is the order's, or run the rule from the order's page to cancel it")
 	moneyPending = cause.New("money_pending", "có tiền vừa về và đang được ghi sổ", "money has come that is not booked yet")
 	listUnread   = cause.New("list_unread", "đang đối soát với cổng thanh toán, để chắc là khách chưa trả", "the gateway's list is still to be read")
 	listFailing  = cause.New("list_failing", "hơn một giờ nay không đối soát được với cổng thanh toán; hãy kiểm tra API token của cổng trong Cài đặt",

@@ -99,7 +99,7 @@ func (im Importer) askOfEarlier(ctx context.Context, o *Outcome, known books, ch
 	if choices.AsWritten {
 		return nil
 	}
-	return im.askOfLeftovers(ctx, o, known.orders, earlier)
+	return im.askOfLeftovers(ctx, o, known, earlier)
 }
 
 // askOfTwins asks before the same fee is billed a second time.

@@ -7,20 +7,20 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tingting/tingting/shared/books/ledger"
 	"github.com/tingting/tingting/shared/vietnam/bank"
 )
 
 // askOfLeftovers asks before a list that serves every month gives a new period what was written for the last: who has paid, and the due date.
-func (im Importer) askOfLeftovers(ctx context.Context, o *Outcome, known map[string]*ledger.Order, earlier []earlierImport) error {
-	last, isNewPeriod := lastPeriod(earlier, o.Period)
-	if !isNewPeriod {
+func (im Importer) askOfLeftovers(ctx context.Context, o *Outcome, known books, earlier []earlierImport) error {
+	// The list may also have come before as plans, which leave only its customers.
+	last, cameBefore := lastPeriod(earlier, o.Period)
+	if !cameBefore && (o.Period == "" || len(known.customers) == 0) {
 		return nil
 	}
 	var paid int64
 	dueEarly := map[string]*Row{} // by their references in the last period
 	for i, row := range o.Rows {
-		if known[row.Reference] != nil {
+		if known.orders[row.Reference] != nil {
 			continue
 		}
 		if row.Paid != nil {
@@ -37,7 +37,7 @@ func (im Importer) askOfLeftovers(ctx context.Context, o *Outcome, known map[str
 	lang := im.Language
 	var doubts []string
 	if paid > 0 {
-		doubts = append(doubts, lang.Say("Tệp ghi là kỳ %s đã được trả %s.", "The file says that %[2]s of the period %[1]s is paid already.", o.Period, bank.Format(paid)))
+		doubts = append(doubts, lang.Say("Tệp ghi là các khoản thu mới này đã được trả %s.", "The file says that %s of these new bills is paid already.", bank.Format(paid)))
 	}
 	if len(oldDue) > 0 {
 		doubts = append(doubts, lang.Say("Có %d dòng có hạn trả đã qua hoặc giống lần nhập trước, đầu tiên là dòng %d.",
@@ -53,10 +53,11 @@ func (im Importer) askOfLeftovers(ctx context.Context, o *Outcome, known map[str
 	return nil
 }
 
-// lastPeriod returns the latest period before this one under which a list was imported. It is blank for an import that had none.
+// lastPeriod returns the latest period before this one under which a list was imported, and blank for an import that had none.
+// With no period of its own, a file comes after them all.
 func lastPeriod(earlier []earlierImport, period string) (last string, found bool) {
 	for _, e := range earlier {
-		if e.Period < period {
+		if e.Period < period || period == "" && e.Period != "" {
 			last, found = max(last, e.Period), true
 		}
 	}

@@ -293,7 +293,7 @@ func TestANewPeriodDoesNotTakeTheLastOnesPaymentsOrDueDatesUnasked(t *testing.T)
 	s.importsWith(list("x", "10/1/2100"), importer.Choices{Period: "2100-01"}, 2, 0, 0)
 	const remedy = " If that is left from an earlier month, correct the file."
 	for file, want := range map[string]string{
-		list("x", "10/2/2100"): "The file says that 900.000đ of the period 2100-02 is paid already.",
+		list("x", "10/2/2100"): "The file says that 900.000đ of these new bills is paid already.",
 		list("", "10/1/2100"):  "Rows whose due date has passed or is that of the last import: 2, first row 2.",
 		list("", "15/1/2026"):  "Rows whose due date has passed or is that of the last import: 2, first row 2.",
 	} {
@@ -314,8 +314,19 @@ func TestBillingAgainDoesNotAnswerForTheLastMonthsPayments(t *testing.T) {
 	s.asks(list, february, importer.AskPeriod)
 	february.Again = true
 	s.Want("the question", []string{s.asks(list, february, importer.AskLeftovers).Questions[0].Text},
-		"The file says that 900.000đ of the period 2100-02 is paid already. Rows whose due date has passed or is that of the last import: 2, first row 2. "+
+		"The file says that 900.000đ of these new bills is paid already. Rows whose due date has passed or is that of the last import: 2, first row 2. "+
 			"If that is left from an earlier month, correct the file.")
 	february.AsWritten = true
 	s.importsWith(list, february, 2, 0, 0)
+}
+
+func TestAListThatCameWithAPeriodOrAsPlansIsAskedAboutItsPaidSums(t *testing.T) {
+	const list = "Mã HS,Học phí,Đã nộp\na,900000,x\nb,800000,"
+	s := newShop(t)
+	s.importsWith(list, importer.Choices{Plan: importer.PlanChoice{Name: "Fee", From: "2100-03"}}, 0, 0, 0)
+	s.asks(list, importer.Choices{Period: "2100-02"}, importer.AskLeftovers)
+
+	const bills = "Mã đơn,Học phí,Đã nộp\nc,900000,x\nd,800000,"
+	s.importsWith(bills, importer.Choices{Period: "2100-01"}, 2, 0, 0)
+	s.asks(bills, importer.Choices{Again: true}, importer.AskLeftovers)
 }
