@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"net"
 	"strconv"
+	"syscall"
 	"testing"
 )
 
@@ -20,9 +21,16 @@ func QuietPort(t testing.TB) int {
 			continue
 		}
 		t.Cleanup(func() { sign.Close() })
-		if listener, err := net.Listen("tcp", address); err == nil {
-			must(t, listener.Close())
+		if isFree(address) {
 			return port
 		}
 	}
+}
+
+// isFree lets no process start meanwhile: until its exec it would have a copy of the socket, and go on listening.
+func isFree(address string) bool {
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	listener, err := net.Listen("tcp", address)
+	return err == nil && listener.Close() == nil
 }
