@@ -76,14 +76,17 @@ func (s sender) prepare(ctx context.Context, tasks []queue.Task) ([]*attempt, *a
 		}
 	}, selectRows(`WHERE id = ANY (ARRAY(SELECT run_id FROM tingting.run_actions WHERE task_id = ANY ($1::bigint[])))`), taskIDs)
 	var ahead []*row
-	if s.kind.Traits().MayMirror {
+	mayMirror := s.kind.Traits().MayMirror
+	if mayMirror {
 		s.readRunsAhead(read, taskIDs, &ahead)
 	}
 	p, err := s.readRules(ctx, s.DB, read)
 	if err != nil {
 		return nil, nil, err
 	}
-	s.markOvertaken(p, attempts, ahead)
+	if mayMirror {
+		s.markOvertaken(p, attempts, ahead)
+	}
 	events, err := s.readSubjects(ctx, p, attempts)
 	if err != nil {
 		return nil, nil, err
