@@ -39,8 +39,11 @@ var (
 		"today's messages have all been sent; the rest wait until 07:00, or until the daily limit is raised")
 )
 
-// heldByMoney are the holds that a change of the books may end.
+// heldByMoney are the holds that name the money which may be the order's.
 var heldByMoney = []string{moneyWaits.Code, saleMayPay.Code}
+
+// endedByTheBooks are the holds that a change of the books may end.
+var endedByTheBooks = append([]string{moneyPending.Code}, heldByMoney...)
 
 // needAPerson are the holds that do not end by themselves, nor by the day's work in To review. afterRestore has an alert of its own.
 var needAPerson = []string{saleMayPay.Code, listFailing.Code, spoolUnreadable.Code, hourlyLimit.Code}

@@ -117,6 +117,6 @@ func queueBooksChanged(commit *pgx.Batch, events []ledger.Event, anyMoney bool) 
 		commit.Queue(`UPDATE tingting.run_actions SET queued_at = now() + $2::interval WHERE `+isParked+` AND code = ANY ($1)`, heldByMoney, UndoTime)
 	}
 	if changed {
-		commit.Queue(lookAgain(`code = ANY ($1)`), append([]string{moneyPending.Code}, heldByMoney...))
+		commit.Queue(lookAgain(`code = ANY ($1)`), endedByTheBooks)
 	}
 }

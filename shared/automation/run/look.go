@@ -54,7 +54,7 @@ func (r *Runner) readLists(ctx context.Context) error {
 		  AND coalesce((SELECT owed > 0 FROM tingting.orders WHERE code = r.order_code), transaction_id IS NOT NULL
 		               OR EXISTS (SELECT FROM tingting.orders WHERE customer_code = r.customer_code AND owed > 0))
 		  AND (state = 'waiting' OR EXISTS (SELECT FROM tingting.run_actions WHERE run_id = r.id AND `+isParked+` AND code <> ALL ($1)))`,
-		append([]string{moneyPending.Code}, heldByMoney...)).In(batch, &since)
+		endedByTheBooks).In(batch, &since)
 	if err := r.DB.SendBatch(ctx, batch).Close(); err != nil {
 		return err
 	}
